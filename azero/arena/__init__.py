@@ -1,0 +1,1 @@
+"""Players, matches, statistics and plots."""

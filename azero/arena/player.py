@@ -1,0 +1,62 @@
+"""What every player can do."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from azero.arena.spec import PlayerSpec
+from azero.errors import InputError
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Limits
+
+
+class Forfeit(Exception):
+    """A player crashed, hung or broke the rules, and loses this game. It can start another."""
+
+
+class Player(ABC):
+    """Plays one game at a time, and is not safe to share between threads.
+
+    A searching player keeps its tree whenever a position continues the one before.
+    """
+
+    tactics: bool | None = None  # None for a player that has no such switch
+    limits = Limits()  # the player's own budget
+
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        self.spec, self.game = spec, game
+
+    def analyse(self, position: Position, limits: Limits | None = None) -> Analysis:
+        """Search `position`. `limits`, when given, replaces the player's own budget."""
+        self._check(position)
+        return self._analyse(position, limits or self.limits)
+
+    def choose(self, position: Position, limits: Limits | None = None) -> int:
+        """The move that `analyse` would report, without the cost of the report."""
+        self._check(position)
+        return self._choose(position, limits or self.limits)
+
+    def new_game(self, seed: int) -> None:  # noqa: B027
+        """Forget everything, so that what follows depends on `seed` alone."""
+
+    def close(self) -> None:  # noqa: B027
+        """End any process that the player started."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _analyse(self, position: Position, limits: Limits) -> Analysis: ...
+
+    def _choose(self, position: Position, limits: Limits) -> int:
+        return self._analyse(position, limits).move
+
+    def _check(self, position: Position) -> None:
+        if position.game != self.game:
+            raise InputError(f"{self.spec} was loaded for {self.game}, not {position.game}")
+        if position.finished:
+            result = "a draw" if position.winner == "draw" else f"won by {position.winner}"
+            raise InputError(f"the game {position} is finished, {result}: take back its last move")

@@ -1,0 +1,110 @@
+"""The grammar of a player, `WHO[:option=value,...]`, the same in every verb."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from azero.errors import InputError
+
+MAX_SIMS = 100_000_000
+MAX_MS = 86_400_000
+_ENGINE = "engine:"
+_OPTION_LIST = re.compile(r"\w+=[^,/\\]*(,\w+=[^,/\\]*)*")
+
+Reader = Callable[[str], Any]
+
+
+def _number(kind: type, low: float, high: float) -> Reader:
+    def read(text: str) -> Any:
+        try:
+            number = kind(text)
+        except ValueError:
+            number = math.nan
+        if not low <= number <= high:
+            raise ValueError(f"a {'whole ' * (kind is int)}number from {low} to {high:,}")
+        return number
+
+    return read
+
+
+def _choice(**meanings: Any) -> Reader:
+    def read(text: str) -> Any:
+        if text not in meanings:
+            raise ValueError(" or ".join(meanings))
+        return meanings[text]
+
+    return read
+
+
+_SEARCH = {
+    "ms": _number(float, 0, MAX_MS),
+    "c": _number(float, 0, 1000),
+    "tactics": _choice(on=True, off=False),
+}
+_OPTIONS: dict[str, dict[str, Reader]] = {
+    "random": {},
+    "perfect": {},
+    "rollout": {"sims": _number(int, 1, MAX_SIMS), **_SEARCH},
+    "net": {
+        "sims": _number(int, 0, MAX_SIMS),
+        **_SEARCH,
+        "search": _choice(puct="puct", gumbel="gumbel"),
+        "device": _choice(auto="auto", cpu="cpu", cuda="cuda"),
+        "threads": _number(int, 1, 256),
+        "int8": _choice(on=True, off=False),
+    },
+}
+
+
+@dataclass(frozen=True)
+class PlayerSpec:
+    """A player as the user wrote it. It is checked, picklable, and has loaded nothing."""
+
+    kind: str  # random, perfect, rollout, net or engine
+    who: str  # a net's path or name, or an engine's command; otherwise the kind again
+    written: dict[str, str] = field(default_factory=dict, hash=False)  # the options, as text
+
+    def __post_init__(self) -> None:
+        for key in self.written:
+            self.option(key)
+
+    def __str__(self) -> str:
+        who = _ENGINE + self.who if self.kind == "engine" else self.who
+        options = ",".join(f"{key}={text}" for key, text in self.written.items())
+        return f"{who}:{options}" if options else who
+
+    def option(self, key: str, default: Any = None) -> Any:
+        """The typed value of one option. An engine's options are its INFO keys, and stay text."""
+        if key not in self.written or self.kind == "engine":
+            return self.written.get(key, default)
+        readers = _OPTIONS[self.kind]
+        if key not in readers:
+            known = f"use {', '.join(readers)}" if readers else "it takes none"
+            raise InputError(f"unknown option {key!r} for {self.who}: {known}")
+        try:
+            return readers[key](self.written[key])
+        except ValueError as wanted:
+            raise InputError(f"{key}={self.written[key]} for {self.who}: use {wanted}") from None
+
+    def with_options(self, **options: object) -> "PlayerSpec":
+        """This player with options added or replaced, as in `with_options(tactics="off")`."""
+        return replace(self, written=self.written | {k: str(v) for k, v in options.items()})
+
+
+def parse_player(text: str) -> PlayerSpec:
+    """Options follow the last colon, and only if they are a list of `key=value`."""
+    is_engine = text.startswith(_ENGINE)
+    who = text.removeprefix(_ENGINE)
+    written: dict[str, str] = {}
+    head, colon, tail = who.rpartition(":")
+    if colon and _OPTION_LIST.fullmatch(tail):
+        who, written = head, dict(item.split("=", 1) for item in tail.split(","))
+    if not who.strip():
+        raise InputError(
+            f"{text!r} names no player: use random, perfect, rollout, a checkpoint or engine:COMMAND"
+        )
+    if is_engine:
+        return PlayerSpec("engine", who, written)
+    return PlayerSpec(who if who in ("random", "perfect", "rollout") else "net", who, written)

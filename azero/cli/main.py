@@ -1,0 +1,71 @@
+"""Pick the verb, run it, and turn errors into a message and an exit status."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from azero import __version__
+from azero.errors import InputError, RunError
+
+# Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
+VERBS = {
+    "train": "train a net by self-play",
+    "eval": "measure players against each other",
+    "analyze": "show what a player thinks of a position",
+    "play": "play in the terminal or the browser",
+    "show": "describe game records and checkpoints",
+    "export": "write a net as an ONNX file",
+    "brain": "act as a Gomocup engine",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    # Cores go to whole processes. A BLAS pool in each would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _run(words)
+    except (InputError, RunError) as error:
+        print(f"azero: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as under `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def pbrain() -> int:
+    """`pbrain-azero`: Gomocup managers only start programs with that prefix."""
+    return main(["brain", *sys.argv[1:]])
+
+
+def _run(words: list[str]) -> int:
+    top = argparse.ArgumentParser(
+        prog="azero",
+        usage="azero VERB ...",
+        description="AlphaZero for tic-tac-toe and gomoku.\n\nverbs:\n"
+        + "\n".join(f"  {verb:9}{summary}" for verb, summary in VERBS.items()),
+        epilog="Start with: azero train game=gomoku8 minutes=1\nMore help:  azero VERB --help",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--version", action="version", version=f"azero {__version__}")
+    top.add_argument("verb", choices=VERBS, metavar="VERB", help=argparse.SUPPRESS)
+    verb = top.parse_args(words[:1] or ["--help"]).verb
+    module = importlib.import_module(f"azero.cli.{verb}")  # only now, so that --help is quick
+    if verb == "train":  # Hydra reads its own arguments
+        return int(module.run(words[1:]))
+    parser = argparse.ArgumentParser(
+        prog=f"azero {verb}",
+        description=module.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    module.add_arguments(parser)
+    return int(module.run(parser.parse_intermixed_args(words[1:])))

@@ -1,0 +1,31 @@
+"""Arguments that several verbs share."""
+
+import argparse
+
+from azero.game.rules import NAMED_GAMES, RULES
+
+PLAYER_HELP = (
+    "random, perfect, rollout, a checkpoint, a run folder, a shipped net or engine:COMMAND; "
+    "options follow a colon, as in rollout:sims=1000"
+)
+
+
+def add_game(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--game", metavar="G", help=f"{', '.join(NAMED_GAMES)} or WxHxK (default: the net's own)"
+    )
+    parser.add_argument("--rule", choices=RULES, help="standard: only exactly K in a row wins")
+
+
+def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
+    parser.add_argument("--seed", type=_seed, default=default, metavar="N", help="random seed")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _seed(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 10^18")
+    return int(text)

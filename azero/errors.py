@@ -1,0 +1,9 @@
+"""The errors that reach a user as a message, without a traceback."""
+
+
+class InputError(ValueError):
+    """A user's mistake. The message names the cause and the remedy; the exit status is 2."""
+
+
+class RunError(RuntimeError):
+    """Work that cannot go on, through no mistake in the input. The exit status is 1."""

@@ -1,0 +1,1 @@
+"""Game records, opening lists and Gomocup messages."""

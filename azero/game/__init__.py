@@ -1,0 +1,1 @@
+"""Rules, notation, symmetries, exact tactics and the exact solver."""

@@ -1,0 +1,1 @@
+"""The ResNet, its evaluators and the checkpoint file."""

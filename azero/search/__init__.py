@@ -1,0 +1,1 @@
+"""Rollout MCTS and the neural search. Read `plain.py` first."""

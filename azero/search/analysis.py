@@ -1,0 +1,44 @@
+"""What a search is allowed to spend, and what it reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from azero.game.position import Position
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A search ends at the first limit it meets, and always returns a move."""
+
+    sims: int | None = None
+    seconds: float | None = None
+    memory: int | None = None  # bytes for the tree and the cache
+    stop: Callable[[], bool] | None = None  # polled every few milliseconds
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One move in the tree. `value` and `proof` are for the player who makes it."""
+
+    move: int
+    prior: float | None  # None without a net
+    visits: int
+    value: float | None  # in [-1, 1]; None if never visited
+    proof: str | None = None  # "win", "draw" or "loss"
+    replies: tuple["Candidate", ...] = ()  # the few most visited, for the best few moves
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A search's result. `value`, `wdl` and `proof` are for the player to move."""
+
+    position: Position
+    move: int
+    value: float = 0.0
+    wdl: tuple[float, float, float] | None = None  # chances of a win, a draw and a loss
+    proof: str | None = None
+    simulations: int = 0
+    evaluations: int = 0  # positions that the net saw
+    seconds: float = 0.0
+    moves: tuple[Candidate, ...] = ()  # best first
+    line: tuple[int, ...] = ()  # the expected play, from `move` on

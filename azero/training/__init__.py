@@ -1,0 +1,1 @@
+"""Self-play, the learner and the run folder. Read `loop.py` first."""

@@ -1,0 +1,1 @@
+"""The terminal board, the web board and the Gomocup engine."""

@@ -1,0 +1,1 @@
+"""The shipped nets, installed as `azero.checkpoints`."""
