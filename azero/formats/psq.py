@@ -1,0 +1,94 @@
+"""Piskvork's `.psq` records: a header, a one-based `x,y,ms` for each move, then a trailer."""
+
+import re
+
+from azero.errors import InputError
+from azero.formats.record import Record, labelled_game, rule_label, settle_rule
+from azero.formats.text import excerpt, printable, split_lines
+from azero.game.notation import point_name
+from azero.game.position import Position
+from azero.game.rules import Game
+
+_HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)
+_MOVE = re.compile(r"(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})(?:\s*,\s*-?[0-9]*)?")
+_STATUS = re.compile(r"-?[0-9]+")
+_RESULT_AND_LEAGUE = re.compile(r"(-?[0-9])\s*,\s*([A-Za-z].*)")
+_JUDGE_FILE = re.compile(r"(?:.*[/\\])?[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.IGNORECASE)
+_RESULTS = ("draw", "black", "white")
+_NO_NAME = "?"
+_LONGEST_TRAILER = 4  # two names, a status, and `result,league`
+
+
+def looks_like_psq(text: str) -> bool:
+    return text.lstrip()[:9].lower() == "piskvorky"
+
+
+def parse_psq(text: str, file_name: str) -> Record:
+    lines = [(n, line.strip()) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+    header = _HEADER.fullmatch(lines[0][1])
+    if not header:
+        raise InputError(f"the header is {excerpt(lines[0][1])}: expected 'Piskvorky 15x15, ...'")
+    end = next((i for i in range(1, len(lines)) if not _MOVE.fullmatch(lines[i][1])), len(lines))
+    names, code, league = _read_trailer(lines[end:])
+    if re.search(r":.*,\s*1$", header[3][:40]):  # names are in slot order, and the second began
+        names.reverse()
+    game = labelled_game(int(header[1]), int(header[2]), league)
+    moves, warnings = _read_moves(game, lines[1:end])
+    # The trailer's 1 and 2 count from the end of an opening whose length the file does not give.
+    # Only GomocupJudge's file name has the winner's colour.
+    named = _JUDGE_FILE.fullmatch(file_name)
+    result = _RESULTS[int(named[1])] if named and league else "draw" if code == "0" else None
+    record = Record.of(
+        Position(game, moves), black=names[0], white=names[1], result=result, warnings=warnings
+    )
+    return settle_rule(record, league)
+
+
+def format_psq(record: Record) -> str:
+    lines = [f"Piskvorky {record.width}x{record.height}, 11:11, 0"]
+    lines += [f"{cell % record.width + 1},{cell // record.width + 1},0" for cell in record.moves]
+    code = _RESULTS.index(record.result) if record.result in _RESULTS else -1
+    lines += [_name(record.black), _name(record.white), "-1", f"{code},{rule_label(record)}"]
+    return "".join(f"{line}\r\n" for line in lines)
+
+
+def _name(name: str) -> str:
+    """A line that no reader can take for a move, a status or a result."""
+    name = printable(name) or _NO_NAME
+    return f"_{name}" if re.match(r"[-+]?\d+\s*(,|$)", name) else name
+
+
+def _read_moves(
+    game: Game, lines: list[tuple[int, str]]
+) -> tuple[tuple[int, ...], tuple[str, ...]]:
+    moves: list[int] = []
+    for number, line in lines:
+        x, y = (int(part) - 1 for part in line.split(",")[:2])
+        if not (0 <= x < game.width and 0 <= y < game.height):
+            raise InputError(
+                f"line {number}: {x + 1},{y + 1} is off the {game.width}x{game.height} board, "
+                "whose points count from 1,1"
+            )
+        cell = y * game.width + x
+        if cell in moves:
+            problem = f"move {len(moves) + 1}, {point_name(game, cell)}, is on an occupied point"
+            if number != lines[-1][0]:
+                raise InputError(f"line {number}: {problem}, yet play goes on: correct that line")
+            return tuple(moves), (f"{problem}: dropped",)  # referees record the foul
+        moves.append(cell)
+    return tuple(moves), ()
+
+
+def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
+    """The two names, the result's code and the league; each is empty if the file lacks it."""
+    texts = [line for _, line in lines]
+    ending = _RESULT_AND_LEAGUE.fullmatch(texts[-1]) if len(texts) > 1 else None
+    if ending:
+        texts.pop()
+    # A damaged move would otherwise pass for a name, and silently end the game.
+    if len(lines) > _LONGEST_TRAILER or any(re.match(r"[0-9]+\s*,", text) for text in texts):
+        raise InputError(f"line {lines[0][0]}: expected a move as x,y,ms, not {excerpt(texts[0])}")
+    if texts and _STATUS.fullmatch(texts[-1]):
+        texts.pop()
+    names = [printable(text) if text != _NO_NAME else "" for text in [*texts, "", ""][:2]]
+    return (names, ending[1], ending[2]) if ending else (names, "", "")
