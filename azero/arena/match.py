@@ -1,0 +1,233 @@
+"""Matches: every opening is played twice, once with each colour, on all cores."""
+
+import contextlib
+import functools
+import random
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from tqdm import tqdm
+
+from azero.arena.openings import draw_openings, random_openings
+from azero.arena.player import Forfeit, Player
+from azero.arena.players import open_player
+from azero.arena.pool import Pool
+from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
+from azero.arena.spec import PlayerSpec
+from azero.arena.statistics import PAIR_SCORES, sequential_verdict
+from azero.errors import InputError
+from azero.formats.text import printable
+from azero.game import compiled
+from azero.game.position import BLACK, COLOURS, WHITE, Position
+from azero.game.rules import Game
+from azero.net.finding import find_checkpoint
+from azero.search.analysis import Limits
+from azero.system import allowed_cores
+
+MAX_GAMES = 100_000  # in one match; every game is kept in memory
+MAX_WORKERS = 256
+
+
+def play_game(
+    player: Player, opponent: Player, colour: int, opening: Position, seed: int
+) -> GameResult:
+    """One game from `opening`, in which `player` has `colour`."""
+    sides = (player, opponent) if colour == BLACK else (opponent, player)
+    position, seconds, forfeit = opening, [0.0, 0.0], None
+    try:
+        for side in (BLACK, WHITE):
+            sides[side].new_game(derive_seed(seed, side))
+        while not (winner := position.winner):
+            side, start = position.to_move, time.perf_counter()
+            move = sides[side].choose(position)
+            seconds[side] += time.perf_counter() - start
+            position = position.play(move)
+    except Forfeit as reason:
+        winner, forfeit = COLOURS[1 - side], str(reason)
+    return GameResult(opening, position, colour, winner, forfeit, (seconds[BLACK], seconds[WHITE]))
+
+
+def play_pair(player: Player, opponent: Player, opening: Position, seed: int) -> Pair:
+    """`opening` with `player` as Black, then as White, in this process."""
+    return (
+        play_game(player, opponent, BLACK, opening, derive_seed(seed, BLACK)),
+        play_game(player, opponent, WHITE, opening, derive_seed(seed, WHITE)),
+    )
+
+
+def play_match(
+    player: PlayerSpec,
+    opponent: PlayerSpec,
+    game: Game,
+    games: int = 100,
+    seed: int = 0,
+    *,
+    openings: Sequence[Position] = (),
+    workers: int | None = None,
+    progress: bool = False,
+) -> MatchResult:
+    """A match as `azero eval` plays it. See `Arena` for the arguments."""
+    with Arena(game, openings, workers, progress) as arena:
+        return arena.play(Pairing(player, opponent, seed), games)
+
+
+def derive_seed(seed: int, part: int) -> int:
+    """A seed for one part of a job. `seed + part` would make neighbouring seeds share parts."""
+    return random.Random(f"{seed}/{part}").getrandbits(31)
+
+
+class Pairing(NamedTuple):
+    player: PlayerSpec
+    opponent: PlayerSpec
+    seed: int
+
+
+class Entrant(NamedTuple):
+    """What opening a player showed."""
+
+    spec: PlayerSpec  # with nothing left to default or to look up
+    tactics: bool | None
+    limits: Limits
+
+
+class Arena:
+    """Plays matches of one game, and keeps its workers between them.
+
+    A net's tactics are off unless its options say otherwise, as rollout MCTS's are. An odd number
+    of games is rounded up. With budgets in simulations, a result depends on the seed and not on
+    `workers`, which defaults to one for each core; 1 plays in this process. Without `openings`,
+    random ones are made. `progress` draws a bar on stderr.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        openings: Sequence[Position] = (),
+        workers: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        if workers is not None and not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"cannot use {workers} workers: choose from 1 to {MAX_WORKERS}")
+        for opening in openings:
+            if opening.game != game or opening.finished:
+                raise InputError(f"the opening {opening} is not an unfinished game of {game}")
+        self.game = game
+        self.matches: list[MatchResult] = []  # all that were played, in order
+        self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
+        self._openings, self._progress = openings, progress
+        workers = workers or allowed_cores()
+        self._pool = Pool(functools.partial(_worker, game), workers) if workers > 1 else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def admit(self, spec: PlayerSpec) -> Entrant:
+        """Open the player once, here.
+
+        A mistake then shows before any game is played, and the workers find the compiled code
+        in the cache.
+        """
+        name = str(spec)
+        if name not in self.entrants:
+            if spec.kind == "net":  # pinned to one file, as its run may still be adding newer ones
+                spec = replace(spec, who=str(find_checkpoint(spec.who).absolute()))
+                spec = spec if "tactics" in spec.written else spec.with_options(tactics="off")
+            with open_player(spec, self.game) as player:
+                self.entrants[name] = Entrant(spec, player.tactics, player.limits)
+        return self.entrants[name]
+
+    def play(self, pairing: Pairing, games: int) -> MatchResult:
+        return self.play_all([pairing], games)[0]
+
+    def play_all(self, pairings: Sequence[Pairing], games: int) -> list[MatchResult]:
+        """A match of `games` for each pairing. No core idles between them."""
+        with contextlib.closing(self._pairs(pairings, games)) as played:
+            pairs = list(played)
+        each = len(pairs) // len(pairings)
+        return [
+            self._record(pairing, pairs[number * each : (number + 1) * each])
+            for number, pairing in enumerate(pairings)
+        ]
+
+    def play_until_decided(
+        self, pairing: Pairing, max_games: int, margin: float
+    ) -> tuple[MatchResult, str]:
+        """The match so far and the sequential test's verdict, `undecided` if games ran out."""
+        pairs, counts = [], [0] * len(PAIR_SCORES)
+        with contextlib.closing(self._pairs([pairing], max_games)) as played:
+            for pair in played:  # in the order they began: short games must not count first
+                pairs.append(pair)
+                counts = [old + new for old, new in zip(counts, count_pairs([pair]), strict=True)]
+                if verdict := sequential_verdict(counts, margin):
+                    break
+        return self._record(pairing, pairs), verdict or "undecided"
+
+    def _record(self, pairing: Pairing, pairs: list[Pair]) -> MatchResult:
+        self.matches.append(MatchResult(pairs, str(pairing.player), str(pairing.opponent)))
+        return self.matches[-1]
+
+    def _pairs(self, pairings: Sequence[Pairing], games: int) -> Generator[Pair, None, None]:
+        if not 1 <= games <= MAX_GAMES:
+            raise InputError(f"cannot play {games} games: choose from 2 to {MAX_GAMES:,}")
+        tasks = []
+        for player, opponent, seed in pairings:
+            specs = self.admit(player).spec, self.admit(opponent).spec
+            for number, opening in enumerate(self._choose_openings((games + 1) // 2, seed)):
+                tasks.append(_Task(specs, opening, derive_seed(seed, number)))
+        title = f"{len(pairings)} matches" if pairings[1:] else f"vs {pairings[0].opponent}"
+        with contextlib.ExitStack() as stack:
+            bar = stack.enter_context(_progress_bar(title, 2 * len(tasks), self._progress))
+            played: Iterator[Pair]
+            if self._pool:
+                played = stack.enter_context(contextlib.closing(self._pool.map(tasks)))
+            else:
+                played = map(stack.enter_context(_table(self.game)), tasks)
+            for pair in played:
+                bar.update(2)
+                yield pair
+
+    def _choose_openings(self, count: int, seed: int) -> list[Position]:
+        if self._openings:
+            return draw_openings(self._openings, count, seed)
+        return random_openings(self.game, count, seed)
+
+
+class _Task(NamedTuple):
+    specs: tuple[PlayerSpec, PlayerSpec]
+    opening: Position
+    seed: int
+
+
+@contextlib.contextmanager
+def _table(game: Game) -> Iterator[Callable[[_Task], Pair]]:
+    """Gives a function that plays pairs. A player keeps its seat until another needs it."""
+    seats: dict[int, Player] = {}
+
+    def play(task: _Task) -> Pair:
+        for seat, spec in enumerate(task.specs):
+            if seat in seats and seats[seat].spec != spec:
+                seats.pop(seat).close()
+            if seat not in seats:
+                seats[seat] = open_player(spec, game)
+        return play_pair(seats[0], seats[1], task.opening, task.seed)
+
+    try:
+        yield play
+    finally:
+        for player in seats.values():
+            player.close()
+
+
+def _worker(game: Game) -> contextlib.AbstractContextManager[Callable[[_Task], Pair]]:
+    compiled.silence()
+    return _table(game)
+
+
+def _progress_bar(title: str, games: int, shown: bool) -> tqdm:
+    return tqdm(total=games, desc=printable(title), unit="game", leave=False, disable=not shown)

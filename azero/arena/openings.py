@@ -1,0 +1,72 @@
+"""Where match games start. From the empty board, two nets would play one game over and over."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.game.solver import Solver
+from azero.game.symmetry import symmetries
+
+STONES = (2, 3)  # three only once the two-stone openings are used up
+REACH = 3  # rows and columns from the centre: 6x6 points of an 8x8 board, 7x7 of a 15x15 one
+SOLVED_CELLS = 12  # up to this size, solving every opening takes no time worth noticing
+
+
+def random_openings(game: Game, count: int, seed: int) -> list[Position]:
+    """`count` openings, distinct up to symmetry while the board allows.
+
+    A longer list with the same seed begins with the shorter one.
+    """
+    rng = random.Random(seed)
+    tests: list[Callable[[Position], bool]] = [_white_is_central]
+    if game.cells <= SOLVED_CELLS:
+        solver = Solver(game)
+        tests.insert(0, lambda position: solver.value(position) == 0)
+    for is_fair in tests:
+        openings: list[Position] = []
+        while more := list(itertools.islice(_distinct(game, is_fair, rng), count - len(openings))):
+            openings += more
+        if openings:
+            return openings
+    return [Position(game)] * count  # a game so short that any stones would decide it
+
+
+def draw_openings(given: Sequence[Position], count: int, seed: int) -> list[Position]:
+    """`count` of the user's openings, in random order. None comes again before all have come."""
+    shuffled = random.Random(seed).sample(given, len(given))
+    return list(itertools.islice(itertools.cycle(shuffled), count))
+
+
+def _distinct(
+    game: Game, is_fair: Callable[[Position], bool], rng: random.Random
+) -> Iterator[Position]:
+    """Every fair opening once, in a random one of its orientations."""
+    images = symmetries(game).tolist()
+    centre = [cell for cell in range(game.cells) if max(_offsets(game, cell)) <= REACH]
+    seen = set()
+    for stones in STONES:
+        if stones // 2 + 1 >= game.connect:  # the player to move could win at once
+            return
+        candidates = list(itertools.permutations(centre, stones))
+        rng.shuffle(candidates)
+        for moves in candidates:
+            shape = min(
+                (*sorted(image[cell] for cell in moves[::2]), image[moves[1]]) for image in images
+            )
+            if shape not in seen:
+                seen.add(shape)
+                if is_fair(position := Position(game, moves)):
+                    yield position
+
+
+def _white_is_central(position: Position) -> bool:
+    """Moving first is worth a lot in gomoku, so White gets the stone nearest the centre."""
+    distances = [sum(d * d for d in _offsets(position.game, cell)) for cell in position.moves]
+    return distances[1] == min(distances)
+
+
+def _offsets(game: Game, cell: int) -> tuple[float, float]:
+    y, x = divmod(cell, game.width)
+    return abs(x - (game.width - 1) / 2), abs(y - (game.height - 1) / 2)

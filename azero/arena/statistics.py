@@ -1,0 +1,91 @@
+"""What a match's score proves: its interval, and the sequential test.
+
+The two games of a pair share an opening, so they are not independent, but pairs are. Everything
+here therefore works on `counts`: how many pairs scored 0, 1/4, 1/2, 3/4 and 1.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+Z95 = 1.959964  # standard deviations that hold 95% of a normal distribution
+ELO_PER_LOGIT = 400 / math.log(10)
+
+FALSE_ALARM = 0.025  # chance that the sequential test calls one of two equal players stronger
+MISS = 0.05  # chance that it overlooks a difference as large as its margin
+
+
+def expected_score(elo: float) -> float:
+    """The mean score of a player who is `elo` points above its opponent."""
+    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
+
+
+def mean_score(counts: Sequence[int]) -> float:
+    return sum(n * score for n, score in zip(counts, PAIR_SCORES, strict=True)) / sum(counts)
+
+
+def score_interval(counts: Sequence[int]) -> tuple[float, float]:
+    """The 95% interval of the true score: Wilson's, widened from two outcomes to five.
+
+    Each candidate score is judged by the variance that pairs would have if it were the truth.
+    The observed variance would not do: it is zero after all draws or all wins.
+    """
+    pairs, observed = sum(counts), mean_score(counts)
+
+    def plausible(score: float) -> bool:
+        chances = zip(_likeliest_chances(counts, score), PAIR_SCORES, strict=True)
+        variance = sum(chance * (x - score) ** 2 for chance, x in chances)
+        return (observed - score) ** 2 <= Z95**2 * variance / pairs
+
+    low, high = (
+        end if observed == end else _boundary(plausible, observed, end, steps=20)
+        for end in (0.0, 1.0)
+    )
+    return low, high
+
+
+def sequential_verdict(counts: Sequence[int], margin: float) -> str | None:
+    """`stronger`, `weaker`, `even` (less than `margin` Elo apart), or None to play on.
+
+    Two of Wald's probability ratio tests run side by side, of equal strength against `margin`
+    more and against `margin` less. Their error rates allow for a look after every pair.
+    """
+    equal = _log_likelihood(counts, 0.5)
+    stronger = _log_likelihood(counts, expected_score(margin)) - equal
+    weaker = _log_likelihood(counts, expected_score(-margin)) - equal
+    evidence = max(stronger, weaker)
+    if evidence >= math.log((1 - MISS) / FALSE_ALARM):
+        return "stronger" if stronger > weaker else "weaker"
+    return "even" if evidence <= math.log(MISS / (1 - FALSE_ALARM)) else None
+
+
+def _log_likelihood(counts: Sequence[int], score: float) -> float:
+    chances = _likeliest_chances(counts, score)
+    return sum(n * math.log(chance) for n, chance in zip(counts, chances, strict=True) if n)
+
+
+def _likeliest_chances(counts: Sequence[int], score: float) -> list[float]:
+    """Of all chances of the five outcomes that average to `score`, the best fit to `counts`.
+
+    By Lagrange, each is its observed share divided by `1 + tilt * (outcome - score)`.
+    """
+    pairs = sum(counts)
+    terms = [(n / pairs, x - score) for n, x in zip(counts, PAIR_SCORES, strict=True)]
+    seen = [(share, gap) for share, gap in terms if share]
+
+    def too_high(tilt: float) -> bool:
+        return sum(share * gap / (1 + tilt * gap) for share, gap in seen) > 0
+
+    tilt = _boundary(too_high, -1 / (1 - score), 1 / score, steps=36)
+    chances = [share / (1 + tilt * gap) for share, gap in terms]
+    # If the outcomes seen cannot reach `score`, what is left belongs to an extreme not yet seen.
+    chances[0 if tilt > 0 else -1] += max(0.0, 1 - sum(chances))
+    return chances
+
+
+def _boundary(holds: Callable[[float], bool], inside: float, outside: float, steps: int) -> float:
+    """Bisect for the point where `holds` stops being true. Neither end is ever tried."""
+    for _ in range(steps):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return (inside + outside) / 2
