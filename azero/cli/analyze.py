@@ -1,0 +1,164 @@
+"""Show what a player thinks of a position: each candidate's prior, visits and value.
+
+  azero analyze gomoku8 d4e5e4
+  azero analyze rollout:sims=1000 a1b2 --game tictactoe --trace 3
+  azero analyze gomoku15 game.sgf       a finished record is reviewed move by move
+
+With no POSITION, they are read from stdin, one a line. Values are for the player to move.
+"""
+
+import argparse
+import codecs
+import contextlib
+import io
+import json
+import sys
+from collections.abc import Iterator
+
+from azero.arena.player import Forfeit, Player
+from azero.arena.spec import PlayerSpec, parse_player
+from azero.cli.options import PLAYER_HELP, add_game, add_json, add_seed
+from azero.errors import InputError, RunError
+from azero.game.notation import point_name
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis
+from azero.ui import report
+from azero.ui.board import wants_colour
+
+MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
+MAX_TRACE = 1_000
+
+Task = tuple[Position, bool]  # a position, and whether to review the game that led to it
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("player", metavar="PLAYER", help=PLAYER_HELP)
+    parser.add_argument(
+        "positions",
+        nargs="*",
+        default=[],
+        metavar="POSITION",
+        help="moves such as h8i9, - for the empty board, or an SGF or .psq file",
+    )
+    add_game(parser)
+    parser.add_argument(
+        "--top",
+        type=int,
+        metavar="N",
+        help="moves in a table (default: 8, or 3 in a trace; JSON has them all)",
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--review", action="store_true", help="analyse before each move played")
+    mode.add_argument(
+        "--trace", type=int, metavar="N", help="print the four steps of the first N simulations"
+    )
+    add_seed(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from azero.arena.players import open_player
+
+    if args.top is not None and args.top < 1:
+        raise InputError(f"--top {args.top} shows nothing: use 1 or more")
+    spec = parse_player(args.player)
+    if args.trace is not None:
+        return _trace(spec, args)
+    with contextlib.ExitStack() as opened:
+        players: dict[Game, Player] = {}  # records may differ in size and rule
+        for number, (position, review) in enumerate(_tasks(spec, args)):
+            if position.game not in players:
+                players[position.game] = opened.enter_context(open_player(spec, position.game))
+            if number and not args.json:
+                print()
+            (_review if review else _analyse)(players[position.game], position, args)
+    return 0
+
+
+def _analyse(player: Player, position: Position, args: argparse.Namespace) -> None:
+    analysis = _search(player, position, args.seed)
+    if args.json:
+        print(json.dumps(report.analysis_json(analysis)), flush=True)
+    else:
+        top = args.top or report.DEFAULT_TOP
+        print(report.render_analysis(analysis, top, wants_colour(sys.stdout)), flush=True)
+
+
+def _review(player: Player, end: Position, args: argparse.Namespace) -> None:
+    if not args.json:
+        print(report.review_heading(end, wants_colour(sys.stdout)))
+    for ply, played in enumerate(end.moves):
+        analysis = _search(player, Position(end.game, end.moves[:ply]), args.seed)
+        if args.json:
+            extra = {"played": point_name(end.game, played)}
+            print(json.dumps(report.analysis_json(analysis) | extra), flush=True)
+        else:
+            print(report.review_row(analysis, played), flush=True)
+
+
+def _search(player: Player, position: Position, seed: int) -> Analysis:
+    player.new_game(seed)  # so that no answer depends on the positions before it
+    try:
+        return player.analyse(position)
+    except Forfeit as forfeit:
+        raise RunError(f"{player.spec} gave no move for {position}: {forfeit}") from None
+
+
+def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
+    from azero.ui.trace import DEFAULT_TOP, check_traceable, trace
+
+    if not 1 <= args.trace <= MAX_TRACE:
+        raise InputError(f"--trace {args.trace}: use 1 to {MAX_TRACE:,} simulations")
+    if args.json:
+        raise InputError("--trace prints text for reading: leave out --json")
+    check_traceable(spec)
+    for number, (position, _) in enumerate(_tasks(spec, args)):
+        if number:
+            print()
+        for line in trace(spec, position, args.trace, args.seed, args.top or DEFAULT_TOP):
+            print(line)
+        sys.stdout.flush()
+    return 0
+
+
+def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
+    """Arguments are all checked before the first search; stdin is answered line by line."""
+    from azero.ui.positions import PositionReader, names_file
+
+    reader = PositionReader([spec], args.game, args.rule)
+
+    def read(text: str) -> Iterator[Task]:
+        for position in reader.read(text):
+            review = args.review or (position.finished and names_file(text) and not args.trace)
+            if position.finished and not review:
+                raise InputError(
+                    f"the game {position} is finished, {report.outcome(position)}: "
+                    "take back its last move, or use --review"
+                )
+            yield position, review
+
+    if args.positions:
+        yield from [task for text in args.positions for task in read(text)]
+        return
+    for number, line in _input_lines():
+        try:
+            tasks = list(read(line))
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+        yield from tasks
+
+
+def _input_lines() -> Iterator[tuple[int, str]]:
+    if sys.stdin.isatty():
+        print("Type one position a line, such as d4e5. Ctrl-D ends.", file=sys.stderr)
+    elif isinstance(sys.stdin, io.TextIOWrapper):
+        start = sys.stdin.buffer.peek(2)[:2] if hasattr(sys.stdin.buffer, "peek") else b""
+        wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell writes files
+        encoding = "utf-16" if wide else "utf-8-sig"
+        sys.stdin.reconfigure(encoding=encoding, errors="replace", newline=None)
+    for number, line in enumerate(iter(lambda: sys.stdin.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise InputError(f"line {number} is over {MAX_LINE:,} characters: one position a line")
+        if line.strip():
+            yield number, line.strip()

@@ -1,0 +1,98 @@
+"""Play a game in the terminal, or with --web in the browser.
+
+  azero play                            gomoku8 against the shipped net
+  azero play rollout --game 7x7x4 --white
+  azero play runs/first --web           your own net, with analysis on the board
+
+With no PLAYER, the opponent is the shipped net that fits the game, or else rollout.
+"""
+
+import argparse
+import contextlib
+import io
+import sys
+
+from azero.arena.player import Forfeit
+from azero.arena.spec import PlayerSpec, parse_player
+from azero.cli.options import PLAYER_HELP, add_game, add_seed
+from azero.errors import InputError, RunError
+from azero.game.position import BLACK, WHITE, Position
+
+DEFAULT_GAME = "gomoku8"
+DEFAULT_HOST = "127.0.0.1"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "players", nargs="*", metavar="PLAYER", help=f"{PLAYER_HELP}; --web takes several"
+    )
+    add_game(parser)
+    parser.add_argument("--white", action="store_true", help="play White, and so move second")
+    parser.add_argument(
+        "--position", default="-", help="start after these moves, or at the end of a record file"
+    )
+    add_seed(parser, default=None)
+    web = parser.add_argument_group("in the browser")
+    web.add_argument("--web", action="store_true", help="serve the board and open it")
+    web.add_argument("--host", help=f"listen here (default: {DEFAULT_HOST}, this machine only)")
+    web.add_argument("--port", type=int, metavar="N", help="default: 8765 if free; 0 is any")
+    web.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(args: argparse.Namespace) -> int:
+    from azero.ui.positions import PositionReader
+
+    if not args.web:
+        if args.host is not None or args.port is not None or args.no_browser:
+            raise InputError("--host, --port and --no-browser are for the browser: add --web")
+        if len(args.players) > 1:
+            raise InputError("the terminal takes one PLAYER: add --web to offer several")
+    if not 0 <= (args.port or 0) <= 65535:
+        raise InputError(f"there is no port {args.port}: use 0 to 65535")
+    specs = [parse_player(text) for text in args.players]
+    default = "tictactoe" if specs and specs[0].kind == "perfect" else DEFAULT_GAME
+    start = PositionReader(specs[:1], args.game, args.rule, default).read(args.position)[0]
+    human = WHITE if args.white else BLACK
+    if args.web:
+        _in_browser(specs, start, human, args)
+    else:
+        _in_terminal(specs, start, human, args.seed)
+    return 0
+
+
+def _in_terminal(specs: list[PlayerSpec], start: Position, human: int, seed: int | None) -> None:
+    from azero.arena.players import open_player
+    from azero.ui.opponents import built_in_opponents, suited_to
+    from azero.ui.terminal import TerminalGame
+
+    with contextlib.suppress(ImportError):  # gives `input` line editing, where the system has it
+        import readline  # noqa: F401
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    spec = specs[0] if specs else suited_to(start.game, built_in_opponents())[0].spec
+    with open_player(spec, start.game) as opponent:
+        try:
+            TerminalGame(opponent, start, human, seed).run()
+        except Forfeit as forfeit:
+            raise RunError(f"{spec} forfeits the game: {forfeit}") from None
+
+
+def _in_browser(
+    specs: list[PlayerSpec], start: Position, human: int, args: argparse.Namespace
+) -> None:
+    from azero.ui.web import server
+    from azero.ui.web.app import create_app
+    from azero.ui.web.guard import is_loopback
+    from azero.ui.web.roster import Roster
+
+    host = args.host or DEFAULT_HOST
+    with server.listen(host, args.port) as listener, contextlib.closing(Roster(specs)) as roster:
+        roster.warm_up(start.game)
+        app = create_app(roster, start, human, args.seed, host)
+        url = server.address(listener)
+        print(f"Play at {url} (Ctrl-C stops the server)", flush=True)
+        if not is_loopback(host):
+            print(f"Anyone who can reach {host} can use it: there is no password.", file=sys.stderr)
+        if not args.no_browser:
+            server.open_browser(url)
+        server.create_server(app, listener).run()

@@ -1,0 +1,46 @@
+"""Which players can play which game, so that `azero play` needs no PLAYER."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from azero.arena.spec import PlayerSpec, parse_player
+from azero.game.rules import Game
+from azero.game.solver import MAX_SOLVED_CELLS
+from azero.net.checkpoint import load_checkpoint
+from azero.net.finding import find_checkpoint, shipped_names
+
+_GOMOCUP_CONNECT = 5
+
+
+@dataclass(frozen=True)
+class Opponent:
+    spec: PlayerSpec
+    trained_on: Game | None = None  # only a net has one
+
+    @classmethod
+    def of(cls, spec: PlayerSpec) -> "Opponent":
+        if spec.kind != "net":
+            return cls(spec)
+        return cls(spec, load_checkpoint(find_checkpoint(spec.who)).game)
+
+    def can_play(self, game: Game) -> bool:
+        if self.trained_on:
+            return self.trained_on.connect == game.connect
+        if self.spec.kind == "engine":
+            return game.connect == _GOMOCUP_CONNECT
+        return self.spec.kind != "perfect" or game.cells <= MAX_SOLVED_CELLS
+
+
+def built_in_opponents() -> list[Opponent]:
+    names = [*shipped_names(), "rollout", "perfect", "random"]
+    return [Opponent.of(parse_player(name)) for name in names]
+
+
+def suited_to(game: Game, opponents: Sequence[Opponent]) -> list[Opponent]:
+    """Those that can play `game`: nets first, by how near their own board is to its size."""
+
+    def distance(opponent: Opponent) -> float:
+        own = opponent.trained_on
+        return abs(own.cells - game.cells) if own else float("inf")
+
+    return sorted((opponent for opponent in opponents if opponent.can_play(game)), key=distance)

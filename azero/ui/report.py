@@ -1,0 +1,120 @@
+"""A search's result, as a table for people and as JSON for programs and the web board."""
+
+from typing import Any
+
+from azero.game.notation import point_name
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Candidate
+from azero.ui.board import STONES, render_board, side_name
+
+DEFAULT_TOP = 8
+_RANKS_ON_BOARD = 9  # a cell has room for one digit
+
+
+def analysis_json(analysis: Analysis) -> dict[str, Any]:
+    game = analysis.position.game
+    return {
+        "position": str(analysis.position),
+        "move": point_name(game, analysis.move),
+        "value": _rounded(analysis.value),
+        "wdl": analysis.wdl and [_rounded(chance) for chance in analysis.wdl],
+        "proof": analysis.proof,
+        "simulations": analysis.simulations,
+        "evaluations": analysis.evaluations,
+        "seconds": _rounded(analysis.seconds),
+        "line": [point_name(game, move) for move in analysis.line],
+        "moves": [_candidate_json(game, candidate) for candidate in analysis.moves],
+    }
+
+
+def _candidate_json(game: Game, candidate: Candidate) -> dict[str, Any]:
+    return {
+        "move": point_name(game, candidate.move),
+        "prior": _rounded(candidate.prior),
+        "visits": candidate.visits,
+        "value": _rounded(candidate.value),
+        "proof": candidate.proof,
+        "replies": [_candidate_json(game, reply) for reply in candidate.replies],
+    }
+
+
+def _rounded(number: float | None) -> float | None:
+    return None if number is None else round(number, 6) + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def verdict(analysis: Analysis) -> str:
+    """How the player to move stands: `proven win`, or `value +0.31`."""
+    return f"proven {analysis.proof}" if analysis.proof else f"value {signed(analysis.value)}"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{round(value, digits) + 0.0:+.{digits}f}"
+
+
+def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = False) -> str:
+    """The board with the `top` candidates numbered, a row for each, and the conclusion."""
+    position, shown = analysis.position, analysis.moves[:top]
+    game = position.game
+    ranks = {c.move: str(rank) for rank, c in enumerate(shown[:_RANKS_ON_BOARD], 1)}
+    lines = [
+        f"{game}, position {position}, {outcome(position)}",
+        "",
+        render_board(position, colour, ranks),
+        "",
+    ]
+    if shown:
+        lines.append("  #  move   prior      visits   value")
+        lines += [_row(game, rank, candidate) for rank, candidate in enumerate(shown, 1)]
+        if hidden := len(analysis.moves) - len(shown):
+            lines.append(f"     and {hidden} more")
+        lines.append("")
+    conclusion = f"Move: {point_name(game, analysis.move)}, {verdict(analysis)}"
+    if analysis.wdl and not analysis.proof:
+        conclusion += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*analysis.wdl)
+    lines.append(conclusion)
+    if len(analysis.line) > 1:
+        lines.append("Line: " + " ".join(point_name(game, move) for move in analysis.line))
+    lines.append(f"Simulations: {analysis.simulations:,} in {analysis.seconds:.3f} s")
+    return "\n".join(lines)
+
+
+def _row(game: Game, rank: int, candidate: Candidate) -> str:
+    prior = "-" if candidate.prior is None else f"{candidate.prior:.1%}"
+    value = _value_text(candidate)
+    proof = f"  proven {candidate.proof}" if candidate.proof else ""
+    point = point_name(game, candidate.move)
+    return f"{rank:3}  {point:4} {prior:>7} {candidate.visits:11,} {value:>7}{proof}"
+
+
+def outcome(position: Position) -> str:
+    if position.winner is None:
+        return f"{side_name(position.to_move)} to move"
+    return "a draw" if position.winner == "draw" else f"won by {side_name(1 - position.to_move)}"
+
+
+def review_heading(end: Position, colour: bool = False) -> str:
+    """A game's last position, and the heading for its `review_row`s."""
+    return (
+        f"{end.game}, {len(end.moves)} moves, {outcome(end)}\n\n{render_board(end, colour)}\n\n"
+        "Values are for the player who moves.\n"
+        "  #     played  value   choice  value"
+    )
+
+
+def review_row(analysis: Analysis, played: int) -> str:
+    """The move that was `played` in the analysed position, beside the search's own choice."""
+    position = analysis.position
+    candidates = {candidate.move: candidate for candidate in analysis.moves}
+
+    def judged(move: int) -> str:
+        candidate = candidates.get(move)
+        value = candidate and (candidate.proof or _value_text(candidate))
+        return f"{point_name(position.game, move):6} {value or '-':>6}"
+
+    choice = "" if analysis.move == played else f"   {judged(analysis.move)}"
+    return f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  {judged(played)}{choice}"
+
+
+def _value_text(candidate: Candidate) -> str:
+    return "-" if candidate.value is None else signed(candidate.value)

@@ -1,0 +1,115 @@
+"""The players that the page may choose among, fixed when the server starts."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from azero.arena.player import Player
+from azero.arena.players import open_player
+from azero.arena.spec import PlayerSpec
+from azero.errors import InputError
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Limits
+from azero.ui.opponents import Opponent, built_in_opponents, suited_to
+
+MAX_SIMS = 1_000_000
+MAX_SECONDS = 10.0
+MAX_TREE_BYTES = 256 * 2**20
+_MAX_IDLE = 6  # players kept open between requests
+
+# The strengths in the page's menu, in simulations a move, and the one it starts at.
+_STRENGTHS = {
+    "net": ([0, 25, 100, 400, 1_600, 6_400], 400),
+    "rollout": ([100, 1_000, 10_000, 100_000, MAX_SIMS], 10_000),
+}
+
+
+class Roster:
+    """Lends each search a player of its own that has forgotten its last game.
+
+    So requests from two tabs share nothing, and a long search does not hold up a short one.
+    """
+
+    def __init__(self, chosen: Sequence[PlayerSpec]) -> None:
+        self._chosen = [Opponent.of(spec) for spec in dict.fromkeys(chosen)]
+        self._built_in = [each for each in built_in_opponents() if each.spec not in chosen]
+        self._idle: list[Player] = []  # the most recently used is last
+        self._lock = threading.Lock()
+
+    def offered(self, game: Game) -> dict[str, PlayerSpec]:
+        """The players for `game` by name, starting with those that the user asked for."""
+        chosen = [opponent for opponent in self._chosen if opponent.can_play(game)]
+        return {str(each.spec): each.spec for each in chosen + suited_to(game, self._built_in)}
+
+    def menu(self, game: Game) -> list[dict[str, Any]]:
+        """What the page needs to know of `offered`. A strength of None is the player's own."""
+        entries = []
+        for name, spec in self.offered(game).items():
+            strengths: Sequence[int | None]
+            strengths, usual = _STRENGTHS.get(spec.kind, ([], None))
+            if strengths and spec.written.keys() & {"sims", "ms"}:
+                strengths, usual = [None, *strengths], None
+            entries.append({"name": name, "kind": spec.kind, "strengths": strengths, "sims": usual})
+        return entries
+
+    def search(
+        self,
+        name: str,
+        position: Position,
+        *,
+        sims: int | None,
+        tactics: bool | None,
+        seed: int,
+        stop: Callable[[], bool] | None,
+    ) -> Analysis:
+        """Search with the player called `name`. None leaves `sims` or `tactics` as its own."""
+        offered = self.offered(position.game)
+        if name not in offered:
+            raise InputError(f"that player is not offered here: use {', '.join(offered)}")
+        spec = offered[name]
+        searches = spec.kind in _STRENGTHS
+        if sims == 0 and tactics is None:  # "the net alone", as everywhere else
+            tactics = False
+        if searches and tactics is not None:
+            spec = spec.with_options(tactics="on" if tactics else "off")
+        fewest = 0 if spec.kind == "net" else 1
+        if sims is not None and not fewest <= sims <= MAX_SIMS:
+            raise InputError(f"simulations must be from {fewest} to {MAX_SIMS:,}")
+        with self._borrow(spec, position.game) as player:
+            player.new_game(seed)
+            if not searches:
+                return player.analyse(position)
+            limits = player.limits if sims is None else Limits(sims=sims)
+            seconds = MAX_SECONDS if limits.seconds is None else min(limits.seconds, MAX_SECONDS)
+            bounded = replace(limits, seconds=seconds, memory=MAX_TREE_BYTES, stop=stop)
+            return player.analyse(position, bounded)
+
+    def warm_up(self, game: Game) -> None:
+        """Open the first player now, so that a fault stops the command and no move waits."""
+        first = self._chosen[0].spec if self._chosen else next(iter(self.offered(game).values()))
+        with self._borrow(first, game):
+            pass
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+
+    @contextlib.contextmanager
+    def _borrow(self, spec: PlayerSpec, game: Game) -> Iterator[Player]:
+        with self._lock:
+            player = next((p for p in self._idle if (p.spec, p.game) == (spec, game)), None)
+            if player:
+                self._idle.remove(player)
+            else:
+                player = open_player(spec, game)
+        try:
+            yield player
+        finally:
+            with self._lock:
+                self._idle.append(player)
+                if len(self._idle) > _MAX_IDLE:
+                    self._idle.pop(0).close()

@@ -1,0 +1,75 @@
+// A search's result as shapes on the board.
+
+import { at, stone } from "./board.js";
+import { svg } from "./dom.js";
+import { percent, shortCount, signed } from "./format.js";
+
+const MOST_LABELS = 12;
+const FAINTEST = 0.01; // of the top move's weight; anything less is left blank
+
+/** A tile's colour deepens with `strength`, from 0 to 1. Without a label it is also smaller. */
+function tile(point, className, strength, label, analysis) {
+  const size = label ? 86 : 24 + 50 * strength;
+  const square = { x: -size / 2, y: -size / 2, width: size, height: size, rx: size / 4 };
+  const node = at(point, `tile ${className}`, svg("rect", square), svg("text", {}, label));
+  node.style.setProperty("--strength", percent(0.15 + 0.85 * strength));
+  node.classList.toggle("pale", strength < 0.6);
+  node.classList.toggle("chosen", point === analysis.move);
+  return node;
+}
+
+// When nearly every move loses, a word on each would bury the board.
+function proven({ move, proof }, rank, analysis) {
+  const labelled = rank < MOST_LABELS || proof === "win";
+  return tile(move, `proof ${proof}`, labelled ? 1 : 0.4, labelled ? proof : "", analysis);
+}
+
+/** Tiles that deepen with `weight(candidate)`. The heaviest few say `label(candidate)`. */
+function heat(analysis, className, weight, label, showProofs) {
+  const ranked = analysis.moves.toSorted((a, b) => weight(b) - weight(a));
+  const most = ranked.length > 0 ? weight(ranked[0]) : 0;
+  return ranked.flatMap((candidate, rank) => {
+    const { move, proof } = candidate;
+    if (proof && (showProofs || most === 0)) return [proven(candidate, rank, analysis)];
+    const share = most > 0 ? weight(candidate) / most : 0;
+    if (share < FAINTEST && move !== analysis.move) return [];
+    const text = rank < MOST_LABELS ? label(candidate) : "";
+    return [tile(move, className, share ** 0.7, text, analysis)];
+  });
+}
+
+function values(analysis) {
+  return analysis.moves.flatMap((candidate, rank) => {
+    const { move, value, proof } = candidate;
+    if (proof) return [proven(candidate, rank, analysis)];
+    if (value === null) return [];
+    const label = rank < MOST_LABELS ? signed(value).replace("0.", ".").replace("1.00", "1") : "";
+    return [tile(move, value < 0 ? "loss" : "win", Math.abs(value), label, analysis)];
+  });
+}
+
+function line(analysis, side) {
+  return analysis.line.map((point, step) => {
+    const shape = stone(point, (side + step) % 2, svg("text", {}, step + 1));
+    shape.classList.add("expected");
+    return shape;
+  });
+}
+
+const prior = (candidate) => candidate.prior ?? 0;
+const visits = (candidate) => candidate.visits;
+
+/** The shapes for a `kind` of overlay: prior, visits, share (of the visits), value or line. */
+export function overlay(kind, analysis, side) {
+  if (kind === "line") return line(analysis, side);
+  if (kind === "value") return values(analysis);
+  // A net that has not searched has only its prior to show.
+  const total = analysis.moves.reduce((sum, candidate) => sum + candidate.visits, 0);
+  if (kind === "prior" || total === 0) {
+    return heat(analysis, "prior", prior, (each) => percent(prior(each)), kind !== "prior");
+  }
+  const label = kind === "share" ? (n) => percent(n / total) : shortCount;
+  return heat(analysis, "visits", visits, (each) => label(each.visits), true);
+}
+
+export const hintRing = (point) => at(point, "hint", svg("circle", { r: 44 }));

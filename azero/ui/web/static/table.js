@@ -1,0 +1,99 @@
+// The game as the player sees it: the board, who is to move, the move list and its buttons.
+
+import { currentAnalysis } from "./analysis.js";
+import { Board } from "./board.js";
+import { $, html, setText } from "./dom.js";
+import { COLOURS, SIDES, playerLabel, strengthLabel, verdict } from "./format.js";
+import * as game from "./game.js";
+import { hintRing, overlay } from "./overlay.js";
+import { atEnd, finishedAt, isHuman, offered, state, subscribe } from "./store.js";
+
+/** Draw the position at the cursor on `board`, under the shapes in `shapes`. */
+export function drawPosition(board, shapes) {
+  board.draw({
+    game: state.game,
+    moves: state.moves.slice(0, state.cursor),
+    winningLine: atEnd() ? state.winning_line : [],
+    open: game.canPlace(),
+    overlay: shapes,
+  });
+}
+
+const board = new Board($("#board"), game.place);
+
+function renderBoard() {
+  const analysis = currentAnalysis();
+  const shapes = analysis ? overlay(state.overlay, analysis, state.cursor % 2) : [];
+  drawPosition(board, state.hint ? [...shapes, hintRing(state.hint.move)] : shapes);
+}
+
+function renderSeat(side) {
+  const node = $(`#seat-${side}`);
+  const seat = state.seats[side];
+  const player = state.record ? null : offered(seat.player);
+  const human = state.record ? state.record[COLOURS[side]] || SIDES[side] : "You";
+  $("b", node).textContent = player ? playerLabel(player) : human;
+  $("small", node).textContent = player?.strengths.length ? strengthLabel(seat.sims) : "";
+  const toMove = state.cursor % 2 === side && !finishedAt(state.cursor);
+  node.classList.toggle("to-move", toMove);
+  node.classList.toggle("thinking", toMove && game.computerToMove());
+}
+
+function status() {
+  const side = state.cursor % 2;
+  if (state.hint) return `Try ${state.hint.move}: ${verdict(state.hint, side)}`;
+  if (!atEnd()) return `Move ${state.cursor} of ${state.moves.length}`;
+  if (state.winner === "draw") return "Draw";
+  if (state.winner) return `${SIDES[1 - side]} wins`;
+  if (game.computerToMove()) return `${SIDES[side]} is thinking…`;
+  const yours = state.view === "play" && !state.record && isHuman(side) && !isHuman(1 - side);
+  const played = state.cursor > 0 ? `${SIDES[1 - side]} played ${state.moves.at(-1)}. ` : "";
+  return yours ? `${played}Your move` : `${SIDES[side]} to move`;
+}
+
+function renderMoves() {
+  const list = $("#moves");
+  const item = (point, ply) => {
+    const attributes = { "data-ply": ply + 1, "aria-current": ply + 1 === state.cursor };
+    return html("span", attributes, html("small", {}, ply + 1), point);
+  };
+  const signature = `${state.cursor} ${state.moves}`;
+  if (list.dataset.shown === signature) return;
+  list.dataset.shown = signature;
+  list.replaceChildren(...state.moves.map(item));
+  // scrollIntoView would scroll the whole page on a phone.
+  const current = $("[aria-current=true]", list);
+  list.scrollTop = current ? current.offsetTop - current.offsetHeight : 0;
+}
+
+function renderButtons() {
+  $("#first").disabled = $("#back").disabled = state.cursor === 0;
+  $("#forward").disabled = $("#last").disabled = atEnd();
+  $("#undo").disabled = game.undoPly() < 0;
+  $("#hint").disabled = !game.canPlace();
+  const watching = !isHuman(0) && !isHuman(1);
+  const waiting = (state.paused || !atEnd()) && !isHuman(state.cursor % 2);
+  $("#pause").hidden = state.view !== "play" || finishedAt(state.cursor) || !(watching || waiting);
+  $("#pause").textContent = waiting ? "Play on" : "Pause";
+}
+
+subscribe(() => {
+  renderBoard();
+  [0, 1].forEach(renderSeat);
+  setText($("#status"), status());
+  renderMoves();
+  renderButtons();
+});
+
+$("#moves").addEventListener("click", ({ target }) => {
+  const ply = target.closest("[data-ply]")?.dataset.ply;
+  if (ply) game.goTo(Number(ply));
+});
+$("#first").addEventListener("click", () => game.goTo(0));
+$("#back").addEventListener("click", () => game.step(-1));
+$("#forward").addEventListener("click", () => game.step(1));
+$("#last").addEventListener("click", () => game.goTo(Infinity));
+$("#undo").addEventListener("click", () => game.undo());
+$("#hint").addEventListener("click", () => game.hint());
+$("#pause").addEventListener("click", () => game.togglePause());
+$("#new").addEventListener("click", () => game.newGame());

@@ -1,0 +1,241 @@
+"""The web board in real headless Chromium, against `azero play --web` itself.
+
+Set AZERO_CHROMIUM to the browser's path if it is not on PATH. With no browser these tests are
+skipped, or with AZERO_REQUIRE_BROWSER=1 they fail.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from azero.formats.files import read_records
+from azero.game.position import Position
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+NO_NETWORK = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+]
+PATIENCE_MS = 30_000  # for a busy machine; nothing waits this long when the test passes
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = (shutil.which(name) for name in BROWSERS)
+    path = os.environ.get("AZERO_CHROMIUM") or next(filter(None, found), None)
+    if not path:
+        message = "no browser for the web board's tests: install Chromium or set AZERO_CHROMIUM"
+        required = os.environ.get("AZERO_REQUIRE_BROWSER") == "1"
+        (pytest.fail if required else pytest.skip)(message)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=NO_NETWORK)
+
+
+@pytest.fixture(scope="module")
+def url(browser, untrained):
+    net = str(untrained("gomoku8"))
+    arguments = ["play", net, "--web", "--no-browser", "--port", "0", "--seed", "1"]
+    command = [sys.executable, "-m", "azero", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def page(browser, url):
+    """A fresh tab. Any uncaught error, or request to another address, fails the test."""
+    faults = []
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda sent: url in sent.url or faults.append(sent.url))
+    yield open_tab(context, url)
+    context.close()
+    assert not faults
+
+
+def open_tab(context, url):
+    page = context.new_page()
+    page.goto(url)
+    expect(page.locator("#status")).to_have_text("Your move")
+    return page
+
+
+def point(page, name, board="#board"):
+    return page.locator(f"{board} [data-point={name}]")
+
+
+def expect_stones(page, count):
+    expect(page.locator("#board .stone:not(.expected)")).to_have_count(count)
+
+
+def paste(page, moves):
+    page.fill("#position", moves)
+    page.press("#position", "Enter")
+
+
+def choose_game(page, name, points):
+    page.select_option("#game", name)
+    expect(page.locator("#board .point")).to_have_count(points)
+
+
+def test_a_whole_game_by_clicking(page):
+    choose_game(page, "tictactoe", 9)
+    page.select_option("#player-1", "perfect")
+    status = page.locator("#status")
+    # Always taking the first empty point loses to perfect play, on the sixth move.
+    for stones in (2, 4, 6):
+        page.locator("#board .point.empty").first.click()
+        expect_stones(page, stones)
+    expect(status).to_have_text("White wins")
+    expect(page.locator("#board .winning")).to_have_attribute("points", "200,0 0,200")
+    expect(page.locator("#board .last")).to_have_count(1)
+
+    page.locator("#board .point.empty").first.click()  # too late
+    page.click("#undo")
+    expect_stones(page, 4)
+    expect(status).to_contain_text("Your move")
+    page.click("#new")
+    expect_stones(page, 0)
+
+
+def test_the_page_works_while_the_computer_thinks_and_drops_a_stale_reply(page):
+    held = []
+    page.route("**/api/search", lambda route: held.append(route), times=1)
+    point(page, "a1").click()
+    expect(page.locator("#status")).to_have_text("White is thinking…")
+    point(page, "b1").click()  # not the human's turn
+    with page.expect_event("requestfailed"):
+        page.click("#undo")
+    expect_stones(page, 0)
+    point(page, "h8").click()
+    expect_stones(page, 2)
+    expect(page.locator("#position")).to_have_value(re.compile(r"^h8[a-h]\d$"))
+
+
+def test_playing_white_and_watching_two_players(page):
+    choose_game(page, "tictactoe", 9)
+    page.select_option("#player-1", "perfect")
+    page.click("#swap")
+    expect_stones(page, 1)
+    expect(page.locator("#undo")).to_be_disabled()
+    page.select_option("#player-1", "perfect")
+    expect(page.locator("#status")).to_have_text("Draw")
+
+
+def test_a_reload_keeps_the_game_and_another_tab_has_its_own(page, url):
+    point(page, "d4").click()
+    expect_stones(page, 2)
+    moves = page.input_value("#position")
+    other = open_tab(page.context, url)
+    choose_game(other, "tictactoe", 9)
+    page.reload()
+    expect_stones(page, 2)
+    expect(page.locator("#position")).to_have_value(moves)
+
+
+def test_the_keyboard_plays_steps_and_undoes(page):
+    page.get_by_role("button", name="Side by side").focus()
+    for key in ("Tab", "ArrowLeft", "ArrowUp", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect_stones(page, 2)
+    expect(point(page, "d3")).to_have_attribute("aria-label", "d3, black")
+    page.keyboard.press("Home")
+    expect(page.locator("#status")).to_have_text("Move 0 of 2")
+    page.keyboard.press("End")
+    expect_stones(page, 2)
+    page.keyboard.press("u")
+    expect(page.locator("#status")).to_have_text("Your move")
+
+
+def test_a_record_loads_as_text_and_saves_again(page, tmp_path):
+    markup = "<img src=x onerror=alert(1)>"
+    path = tmp_path / "五子棋 (1).sgf"
+    path.write_text(
+        f"(;GM[4]SZ[15]PB[{markup}]GC[{markup}]C[{markup}];B[hh];W[ii];B[jj])(;SZ[9];B[aa])"
+    )
+    page.set_input_files("#file", path)
+    expect_stones(page, 3)
+    expect(page.locator("#seat-0 b")).to_have_text(markup)
+    expect(page.locator("#comment")).to_contain_text(markup)
+    expect(page.locator("main img")).to_have_count(0)
+    page.click("#back")
+    expect_stones(page, 2)
+    for label in ("Save SGF", "Save psq"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label).click()
+        (saved,) = read_records(download.value.path())
+        assert saved.position() == Position.parse(saved.game, "h8i9j10")
+    page.select_option("#records", "1")
+    expect(page.locator("#board .point")).to_have_count(81)
+    page.click("#pause")  # Play on
+    expect_stones(page, 2)
+
+
+def test_bad_input_gets_a_reason_and_leaves_the_game(page, tmp_path):
+    paste(page, "d4 e5")
+    paste(page, "d4 j1")
+    expect(page.locator("#message")).to_contain_text("j1 is off the 8x8 board")
+    (tmp_path / "notes.txt").write_text("hello")
+    page.set_input_files("#file", tmp_path / "notes.txt")
+    expect(page.locator("#message")).to_contain_text("not a game record")
+    expect_stones(page, 2)
+
+
+def test_analysis_and_hint_show_a_proven_win(page):
+    paste(page, "a1a3b1b3c1c3d1d3")
+    page.check("#analysing")
+    expect(page.locator("#verdict")).to_have_text("e1: a proven win for Black")
+    expect(page.locator("#chances")).to_contain_text("Black 100%")
+    expect(page.locator("#board .proof.win")).to_have_attribute("transform", "translate(400,0)")
+    page.click("#hint")
+    expect(page.locator("#board .hint")).to_have_attribute("transform", "translate(400,0)")
+
+    page.click("#first")
+    for overlay, shapes in [
+        ("Prior", ".tile.prior"),
+        ("Value", ".tile.win, #board .tile.loss"),
+        ("Line", ".expected"),
+        ("Visits", ".tile.visits"),
+    ]:
+        page.locator(".segments").get_by_text(overlay).click()
+        expect(page.locator(f"#board {shapes}").first).to_be_visible()
+    whole_game = re.compile(r"^0,1 0,0 1,0 2,0 3,0 4,0 5,0 6,0 7,0 8,0 8,1$")
+    expect(page.locator("#chart .white")).to_have_attribute("points", whole_game)
+
+
+def test_side_by_side_shows_both_searches_at_the_budgets_set(page):
+    paste(page, "d4e5")
+    page.get_by_role("button", name="Side by side").click()
+    for panel, sims in (("#compare-rollout", 700), ("#compare-net", 90)):
+        page.fill(f"{panel} input", str(sims))
+        page.press(f"{panel} input", "Enter")
+        expect(page.locator(f"{panel} .summary")).to_contain_text(f"{sims} in ")
+        expect(page.locator(f"{panel} .tile").first).to_be_visible()
+        best = page.inner_text(f"{panel} .summary b")
+        wins, visits = re.match(rf"{best}(\d+)/(\d+)", page.text_content(f"{panel} .node")).groups()
+        assert int(wins) <= int(visits) <= sims
+    point(page, "a1", "#compare-net").click()
+    expect(page.locator("#compare-rollout .stone")).to_have_count(3)
+
+
+def test_nothing_overflows_a_phone(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    choose_game(page, "gomoku15", 225)
+    page.check("#analysing")
+    expect(page.locator("#verdict b")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    page.get_by_role("button", name="Side by side").click()
+    expect(page.locator("#compare-net .node").first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340

@@ -1,0 +1,202 @@
+"""The web board's server, through Flask's test client."""
+
+import contextlib
+import json
+import socket
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from azero.arena.spec import parse_player
+from azero.errors import InputError
+from azero.game.position import BLACK, Position
+from azero.game.rules import make_game
+from azero.ui.web import roster as roster_module
+from azero.ui.web import server
+from azero.ui.web.app import MAX_JSON_BYTES, MAX_RECORD_BYTES, create_app
+from azero.ui.web.roster import MAX_SIMS, Roster
+
+GOMOKU8 = make_game("gomoku8")
+
+
+@pytest.fixture(scope="module")
+def net(untrained):
+    return str(untrained("gomoku8"))
+
+
+@pytest.fixture(scope="module")
+def roster(net):
+    with contextlib.closing(Roster([parse_player(net)])) as roster:
+        yield roster
+
+
+@pytest.fixture(scope="module")
+def client(roster):
+    return create_app(roster, Position(GOMOKU8), BLACK, None, "127.0.0.1").test_client()
+
+
+def post(client, route, **body):
+    return client.post(f"/api/{route}", json={"game": "gomoku8", "position": "-"} | body)
+
+
+def test_the_page_loads_only_its_own_scripts(client):
+    with client.get("/") as page, client.get("/static/main.js") as script:
+        assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+        assert "//" not in page.text
+        assert script.mimetype == "text/javascript"
+
+
+def test_a_position_comes_back_with_its_winner_and_line(client):
+    reply = post(client, "position", game="tictactoe", position="A1 a2, b1 b2 c1").json
+    assert reply["moves"] == ["a1", "a2", "b1", "b2", "c1"]
+    assert (reply["winner"], reply["winning_line"]) == ("black", ["a1", "b1", "c1"])
+
+
+def test_the_rule_decides_an_overline(client):
+    overline = {"game": "gomoku9", "position": "a1a9b1c9c1e9e1g9f1i9d1"}
+    assert post(client, "position", **overline).json["winner"] == "black"
+    assert post(client, "position", **overline, rule="standard").json["winner"] is None
+
+
+def test_only_players_that_can_play_the_game_are_offered(client, net):
+    def names(game):
+        return [player["name"] for player in post(client, "position", game=game).json["players"]]
+
+    assert names("gomoku15")[0] == net
+    assert net not in names("tictactoe")
+    assert "perfect" in names("tictactoe") and "perfect" not in names("gomoku8")
+    assert names("7x7x7") == ["rollout", "random"]
+
+
+def test_a_players_own_budget_is_its_usual_strength():
+    with contextlib.closing(Roster([parse_player("rollout:sims=7")])) as roster:
+        entry = roster.menu(GOMOKU8)[0]
+        options = {"sims": entry["sims"], "tactics": None, "seed": 0, "stop": None}
+        assert roster.search(entry["name"], Position(GOMOKU8), **options).simulations == 7
+
+
+def test_a_search_spends_its_budget_and_takes_the_tactics_switch(client, net):
+    plain = post(client, "search", player=net, position="a1a3b1b3c1c3d1", sims=30, tactics=False)
+    assert (plain.json["simulations"], plain.json["proof"]) == (30, None)
+    sharp = post(client, "search", player=net, position="a1a3b1b3c1c3d1d3", sims=30, tactics=True)
+    assert (sharp.json["move"], sharp.json["proof"]) == ("e1", "win")
+
+
+def test_one_search_leaves_nothing_for_the_next(client):
+    def visits(position):
+        reply = post(client, "search", player="rollout", position=position, sims=500, seed=3)
+        return [(move["move"], move["visits"]) for move in reply.json["moves"]]
+
+    alone = visits("d4e5")
+    visits("d4")
+    assert visits("d4e5") == alone
+
+
+def test_a_search_ends_at_the_time_limit_or_when_the_page_has_gone(client, monkeypatch):
+    body = {"game": "22x22x5", "position": "-", "player": "rollout", "sims": MAX_SIMS}
+    gone = {"waitress.client_disconnected": lambda: True}
+    assert client.post("/api/search", json=body, environ_base=gone).json["simulations"] < 50_000
+    monkeypatch.setattr(roster_module, "MAX_SECONDS", 0.01)
+    assert client.post("/api/search", json=body).json["simulations"] < 50_000
+
+
+def test_a_request_cannot_name_a_path_a_command_or_an_option(client, untrained, tmp_path):
+    marker = tmp_path / "ran"
+    for player in (str(untrained("gomoku9")), f"engine:touch {marker}", "rollout:sims=99"):
+        reply = post(client, "search", player=player)
+        assert reply.status_code == 400 and "not offered" in reply.json["error"]
+    assert not marker.exists()
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"sims": MAX_SIMS + 1}, "1,000,000"),
+        ({"sims": 0}, "from 1"),
+        ({"sims": True}, "sims"),
+        ({"position": "j1"}, "off the 8x8 board"),
+        ({"position": "d4d4"}, "taken"),
+        ({"game": "tictactoe", "position": "a1a2b1b2c1"}, "finished"),
+        ({"game": "99x99x5"}, "not supported"),
+        ({"rule": "renju"}, "unknown rule"),
+    ],
+)
+def test_a_bad_search_is_refused_with_its_cause(client, body, cause):
+    reply = post(client, "search", player="rollout", **body)
+    assert reply.status_code == 400 and cause in reply.json["error"]
+
+
+ANY_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=2),
+    max_leaves=3,
+)
+FIELDS = ["game", "rule", "position", "player", "sims", "tactics", "seed", "suffix", "black"]
+
+
+@given(
+    st.sampled_from(["position", "search", "save"]),
+    st.dictionaries(st.sampled_from(FIELDS), ANY_JSON, max_size=2),
+)
+def test_no_body_crashes_the_server(client, route, changes):
+    body = {"player": "random", "suffix": ".sgf"} | changes
+    assert post(client, route, **body).status_code in (200, 400)
+
+
+def test_malformed_and_oversized_requests_are_refused(client):
+    def status(route, data, content_type="application/json"):
+        return client.post(f"/api/{route}", data=data, content_type=content_type).status_code
+
+    assert status("position", "[" * 5000) == 400
+    assert status("position", "[]") == 400
+    assert status("position", " " * (MAX_JSON_BYTES + 1)) == 413
+    assert status("load", b" " * (MAX_RECORD_BYTES + 1)) == 413
+    assert status("load", b"hello") == 400
+    assert status("position", json.dumps({"game": "gomoku8"}), "text/plain") == 415
+
+
+@pytest.mark.parametrize(
+    ("listening_on", "headers", "status"),
+    [
+        ("127.0.0.1", {"Host": "127.0.0.1:8765"}, 200),
+        ("127.0.0.1", {"Host": "[::1]:9000"}, 200),
+        ("127.0.0.1", {"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
+        ("127.0.0.1", {"Host": "other.example"}, 403),
+        ("127.0.0.1", {"Host": "localhost.example"}, 403),
+        ("127.0.0.1", {"Host": "192.0.2.1"}, 403),
+        ("127.0.0.1", {"Host": "localhost:9000", "Origin": "http://other.example"}, 403),
+        ("127.0.0.1", {"Host": "localhost:9000", "Origin": "http://localhost:9001"}, 403),
+        ("127.0.0.1", {"Host": "localhost:9000", "Origin": "null"}, 403),
+        ("0.0.0.0", {"Host": "192.0.2.1:8765"}, 200),
+        ("0.0.0.0", {"Host": "other.example"}, 403),
+        ("Desk.example", {"Host": "desk.example:8765"}, 200),
+    ],
+)
+def test_host_and_origin_are_checked(roster, listening_on, headers, status):
+    app = create_app(roster, Position(GOMOKU8), BLACK, None, listening_on)
+    assert app.test_client().get("/api/setup", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("suffix", [".sgf", ".psq"])
+def test_a_saved_game_loads_again(client, suffix):
+    game = {"game": "9x4x4", "rule": "standard", "position": "a1i4c2"}
+    saved = post(client, "save", **game, suffix=suffix, black="五子棋", white="rollout")
+    (record,) = client.post(f"/api/load?name=game{suffix}", data=saved.data).json["records"]
+    assert record.items() >= (game | {"black": "五子棋", "white": "rollout"}).items()
+
+
+def test_a_record_that_goes_on_after_a_win_loads_up_to_the_win(client):
+    moves = "B[aa];W[ab];B[ba];W[bb];B[ca];W[cb];B[da];W[db];B[ea];W[hh];B[gg]"
+    (record,) = client.post("/api/load", data=f"(;SZ[15];{moves})").json["records"]
+    assert record["position"].endswith("e1") and record["warnings"]
+
+
+def test_a_taken_port_is_an_error_only_if_it_was_asked_for(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=f"port {port}"):
+            server.listen("127.0.0.1", port)
+        monkeypatch.setattr(server, "USUAL_PORT", port)
+        with server.listen("127.0.0.1", None) as other:
+            assert other.getsockname()[1] != port
