@@ -1,10 +1,7 @@
 """What azero asks of the operating system, each with a fallback for those that lack it."""
 
 import contextlib
-import multiprocessing
 import os
-import signal
-import threading
 from pathlib import Path
 
 PARTIAL = ".partial"  # ends the name of a file that is still being written
@@ -36,16 +33,3 @@ def write_atomically(path: Path, data: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
-
-
-def follow_parent() -> None:
-    """In a spawned worker: leave Ctrl-C to the parent, and exit as soon as the parent is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = multiprocessing.parent_process()
-    assert parent is not None, "only a worker has a parent to follow"
-
-    def wait() -> None:
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

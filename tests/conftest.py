@@ -41,3 +41,32 @@ def cli(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def untrained(tmp_path_factory):
+    """Gives the path of a checkpoint with random weights for the named game."""
+    from azero.game.rules import make_game
+    from azero.net.checkpoint import Checkpoint, Shape
+    from azero.net.model import get_weights, new_net
+    from azero.net.tracing import trace
+
+    folder, shape = tmp_path_factory.mktemp("untrained"), Shape(1, 16, True)
+    net = new_net(shape, 0)
+
+    def write(name):
+        path = folder / f"{name}.safetensors"
+        if not path.exists():
+            checkpoint = Checkpoint(make_game(name), shape, get_weights(net), trace(net))
+            path.write_bytes(checkpoint.to_bytes())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory):
+    """A finished run of tic-tac-toe. Do not change it."""
+    from azero import train
+
+    return train("iterations=4", run=tmp_path_factory.mktemp("tiny") / "run", progress=False)

@@ -5,19 +5,16 @@ a task under way, and neither lets a worker close the engines that it has starte
 """
 
 import contextlib
-import multiprocessing
 import signal
 import sys
 import time
-import types
-from collections.abc import Callable, Generator, Iterator, Sequence
-from multiprocessing import resource_tracker
+from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 from azero.errors import InputError, RunError
-from azero.system import follow_parent
+from azero.processes import spawn
 
 GRACE_SECONDS = 5.0  # for the workers to tidy up, before they are killed
 
@@ -70,37 +67,8 @@ class Pool:
             process.join()
 
     def _start_worker(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_work, args=(self._setup, theirs), daemon=True)
-        with theirs, _main_module_hidden(), _ctrl_c_held():
-            process.start()
-            self._workers[ours] = process
-
-
-@contextlib.contextmanager
-def _main_module_hidden() -> Iterator[None]:
-    """A spawned process runs the user's script again, unless it finds none. Ours need none."""
-    main = sys.modules["__main__"]
-    sys.modules["__main__"] = types.ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-@contextlib.contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C cannot catch it importing, before it ignores the signal."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    resource_tracker.ensure_running()  # which would otherwise start later, and undo the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        pipe, process = spawn(_work, self._setup)
+        self._workers[pipe] = process
 
 
 def _receive(pipe: Any) -> Any:
@@ -111,7 +79,6 @@ def _receive(pipe: Any) -> Any:
 
 
 def _work(setup: Setup, pipe: Connection) -> None:
-    follow_parent()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
     with setup() as do:
         try:

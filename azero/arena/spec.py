@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from azero.errors import InputError
+from azero.search.analysis import Limits
 
 MAX_SIMS = 100_000_000
 MAX_MS = 86_400_000
@@ -87,6 +88,12 @@ class PlayerSpec:
             return readers[key](self.written[key])
         except ValueError as wanted:
             raise InputError(f"{key}={self.written[key]} for {self.who}: use {wanted}") from None
+
+    def limits(self, default_sims: int) -> Limits:
+        """`ms` alone lifts the limit on simulations. With both, the first to run out counts."""
+        ms = self.option("ms")
+        sims = self.option("sims", default_sims if ms is None else None)
+        return Limits(sims, None if ms is None else ms / 1000)
 
     def with_options(self, **options: object) -> "PlayerSpec":
         """This player with options added or replaced, as in `with_options(tactics="off")`."""

@@ -1,0 +1,103 @@
+"""The players that azero has built in, and which game a list of players implies."""
+
+import random
+from collections.abc import Sequence
+
+from azero.arena.player import Player
+from azero.arena.spec import PlayerSpec
+from azero.errors import InputError
+from azero.game.position import Position
+from azero.game.rules import Game, make_game
+from azero.game.solver import Solver
+from azero.net.checkpoint import load_checkpoint
+from azero.net.finding import find_checkpoint
+from azero.search.analysis import Analysis, Candidate, Limits
+from azero.search.rollout import DEFAULT_C, RolloutSearch
+
+ROLLOUT_SIMS = 10_000
+
+
+def open_player(spec: PlayerSpec, game: Game) -> Player:
+    """A player that is ready to move: whatever it must load or compile is done here."""
+    if spec.kind == "net":  # the imports are slow, so only their users pay for them
+        from azero.arena.net_player import NetPlayer
+
+        return NetPlayer(spec, game, load_checkpoint(find_checkpoint(spec.who)))
+    if spec.kind == "engine":
+        from azero.arena.engine import EnginePlayer
+
+        return EnginePlayer(spec, game)
+    kinds = {"random": RandomPlayer, "perfect": PerfectPlayer, "rollout": RolloutPlayer}
+    return kinds[spec.kind](spec, game)
+
+
+def choose_game(
+    specs: Sequence[PlayerSpec], name: str | None, rule: str | None, default: str | None = None
+) -> Game:
+    """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
+    nets = {s.who: load_checkpoint(find_checkpoint(s.who)).game for s in specs if s.kind == "net"}
+    names = {name} if name else {game.name for game in nets.values()} or {default or ""}
+    rules = {rule} if rule else {game.rule for game in nets.values()} or {"freestyle"}
+    if len(names) > 1 or len(rules) > 1:
+        games = "; ".join(
+            f"{who} plays {game}" for game, who in {g: w for w, g in nets.items()}.items()
+        )
+        raise InputError(f"{games}: choose one with {'--game' if len(names) > 1 else '--rule'}")
+    if names == {""}:
+        raise InputError("no net says which game to play: add --game, as in --game gomoku8")
+    return make_game(names.pop(), rules.pop())
+
+
+class RandomPlayer(Player):
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        self._rng = random.Random(0)
+
+    def new_game(self, seed: int) -> None:
+        self._rng.seed(seed)
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        move = self._rng.choice(position.legal_moves())
+        return Analysis(position, move, moves=(Candidate(move, None, 0, None),), line=(move,))
+
+
+class PerfectPlayer(RandomPlayer):
+    """Any of the moves that keep the game's value; of those, one that wins at once."""
+
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        self._solver = Solver(game)
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        values = {move: -self._solver.value(position.play(move)) for move in position.legal_moves()}
+        moves = self._rng.sample(list(values), len(values))
+        moves.sort(key=lambda move: (values[move], position.play(move).finished), reverse=True)
+        names = {1: "win", 0: "draw", -1: "loss"}
+        value = values[moves[0]]
+        return Analysis(
+            position,
+            moves[0],
+            float(value),
+            (float(value > 0), float(value == 0), float(value < 0)),
+            names[value],
+            moves=tuple(Candidate(m, None, 0, float(values[m]), names[values[m]]) for m in moves),
+            line=(moves[0],),
+        )
+
+
+class RolloutPlayer(Player):
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        self.tactics, self.limits = spec.option("tactics", False), spec.limits(ROLLOUT_SIMS)
+        self._search = RolloutSearch(game, spec.option("c", DEFAULT_C), bool(self.tactics))
+        self._analyse(Position(game), Limits(sims=2))
+        self.new_game(0)
+
+    def new_game(self, seed: int) -> None:
+        self._search.seed(seed)
+
+    def _choose(self, position: Position, limits: Limits) -> int:
+        return self._search.search(position, limits)
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        return self._search.report(position, self._choose(position, limits))

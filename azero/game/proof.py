@@ -1,0 +1,45 @@
+"""A proven result as one integer, for the player to move. Higher is better.
+
+A win in d plies is `WIN - d` and a loss in d plies is `d - WIN`, so the best move by this order
+is the quickest win or the slowest loss.
+"""
+
+from azero.game.compiled import compiled
+
+WIN = 1000
+DRAW = 0
+UNPROVEN = -2000
+
+
+@compiled
+def win_in(plies: int) -> int:
+    return WIN - plies
+
+
+@compiled
+def loss_in(plies: int) -> int:
+    return plies - WIN
+
+
+@compiled
+def proof_value(proof: int) -> int:
+    """1, 0 or -1."""
+    return (proof > 0) - (proof < 0)
+
+
+@compiled
+def step_back(proof: int) -> int:
+    """What a position's proof means for the player whose move led to it."""
+    return UNPROVEN if proof == UNPROVEN else proof_value(proof) - proof
+
+
+@compiled
+def conclude(best: int, unproven_moves: int) -> int:
+    """A position's proof, from its best proven move. One win is enough; the rest needs them all."""
+    return best if best > DRAW or unproven_moves == 0 else UNPROVEN
+
+
+def proof_name(proof: int) -> str | None:
+    if proof == UNPROVEN:
+        return None
+    return "win" if proof > DRAW else "loss" if proof < DRAW else "draw"

@@ -1,0 +1,68 @@
+"""The net: a small ResNet, fully convolutional, so that one set of weights plays any board size.
+
+It has no normalisation layers. They would slow the training step on a CPU, and a net this shallow
+trains well without them. Its activations are ReLU6, whose fixed range of 0 to 6 lets them be
+stored in 8 bits without calibration.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.functional import relu, relu6
+
+from azero.net.checkpoint import Shape
+
+VALUE_HIDDEN = 64
+
+
+class Block(nn.Module):
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(channels, channels, 3, padding=1)
+        self.second = nn.Conv2d(channels, channels, 3, padding=1)
+        nn.init.kaiming_normal_(self.first.weight, nonlinearity="relu")
+
+    def forward(self, x: Tensor) -> Tensor:
+        return relu6(x + self.second(relu6(self.first(x))))
+
+
+class Net(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        # The stem's bias gives empty cells a signal, so the zero padding marks the board's edge.
+        self.stem = nn.Conv2d(shape.planes, shape.channels, 1)
+        self.blocks = nn.Sequential(*(Block(shape.channels) for _ in range(shape.blocks)))
+        self.policy = nn.Linear(shape.channels, 1, bias=False)
+        self.hidden = nn.Linear(2 * shape.channels, VALUE_HIDDEN)
+        self.result = nn.Linear(VALUE_HIDDEN, 3)
+        nn.init.normal_(self.stem.weight, std=0.5)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        """From [batch, height, width, planes] to logits [batch, cells + 3].
+
+        There is one logit for each move, and then one each for a win, a draw and a loss.
+        """
+        x = self.blocks(relu6(self.stem(planes.float().permute(0, 3, 1, 2))))
+        cells = x.permute(0, 2, 3, 1).flatten(1, 2)  # [batch, cells, channels]
+        pooled = torch.cat([cells.mean(1), cells.amax(1)], 1)
+        return torch.cat(
+            [self.policy(cells).flatten(1, 2), self.result(relu(self.hidden(pooled)))], 1
+        )
+
+
+def new_net(shape: Shape, seed: int, device: torch.device | str = "cpu") -> Net:
+    with torch.random.fork_rng(devices=[]):  # leaves the caller's own random numbers alone
+        torch.default_generator.manual_seed(seed)
+        net = Net(shape)
+    return net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def get_weights(net: nn.Module) -> dict[str, NDArray[np.float32]]:
+    return {
+        name: np.array(value.cpu().numpy(), order="C") for name, value in net.state_dict().items()
+    }
+
+
+def set_weights(net: nn.Module, weights: dict[str, NDArray[np.float32]]) -> None:
+    net.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

@@ -1,0 +1,146 @@
+"""Both searches in plain Python. Start here: the compiled ones are tested against this file.
+
+Each simulation has four steps: selection, expansion, simulation and backup. Rollout MCTS and
+AlphaZero's search differ only in how they score a move and how they value a leaf. Every value lies
+in [-1, 1], for the player to move at that node; so a move's Q is minus its child's value.
+"""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from azero.game.position import Position
+
+# From a position to a prior for each legal move, and a value.
+Judge = Callable[[Position], tuple[dict[int, float], float]]
+
+
+@dataclass
+class Node:
+    position: Position
+    priors: dict[int, float] = field(default_factory=dict)  # empty until judged, or if finished
+    children: dict[int, "Node"] = field(default_factory=dict)
+    visits: int = 0
+    total: float = 0.0
+
+    @property
+    def value(self) -> float:
+        return self.total / self.visits
+
+
+class Score(NamedTuple):
+    """Why a move is attractive: it has done well (Q), or too little is known of it (U)."""
+
+    q: float
+    u: float
+    visits: int
+    prior: float
+
+
+Scorer = Callable[[Node], dict[int, Score]]
+
+
+class Simulation(NamedTuple):
+    """What one simulation did, for `azero analyze --trace`."""
+
+    path: list[Node]  # from the root to the leaf
+    scores: list[dict[int, Score]]  # behind each move along the path
+    value: float  # of the leaf
+
+
+def uct(c: float) -> Scorer:
+    """Q + c sqrt(ln N / n). An untried move comes before any other."""
+
+    def score(node: Node) -> dict[int, Score]:
+        scores = {move: Score(0, math.inf, 0, prior) for move, prior in node.priors.items()}
+        for move, child in node.children.items():
+            u = c * math.sqrt(math.log(node.visits) / child.visits)
+            scores[move] = Score(-child.value, u, child.visits, node.priors[move])
+        return scores
+
+    return score
+
+
+def puct(c: float) -> Scorer:
+    """Q + c P sqrt(T) / (1 + n). An untried move is assumed a little worse than its parent."""
+
+    def score(node: Node) -> dict[int, Score]:
+        weight = c * math.sqrt(node.visits - 1 + 0.01)
+        untried = node.value - 0.2 * math.sqrt(sum(node.priors[move] for move in node.children))
+        scores = {move: Score(untried, weight * p, 0, p) for move, p in node.priors.items()}
+        for move, child in node.children.items():
+            prior = node.priors[move]
+            scores[move] = Score(
+                -child.value, weight * prior / (1 + child.visits), child.visits, prior
+            )
+        return scores
+
+    return score
+
+
+def random_playout(rng: random.Random) -> Judge:
+    """Rollout MCTS has no net: all moves look alike, and one random game gives the value."""
+
+    def judge(position: Position) -> tuple[dict[int, float], float]:
+        moves, end = position.legal_moves(), position
+        while not end.finished:
+            end = end.play(rng.choice(end.legal_moves()))
+        value = result(end) if end.to_move == position.to_move else -result(end)
+        rng.shuffle(moves)  # untried moves tie, and are taken in this order
+        return dict.fromkeys(moves, 1 / len(moves)), value
+
+    return judge
+
+
+def result(finished: Position) -> float:
+    """Whoever is to move in a finished game has not won it."""
+    return 0.0 if finished.winner == "draw" else -1.0
+
+
+def selection(root: Node, scorer: Scorer) -> tuple[list[Node], list[dict[int, Score]]]:
+    """Follow the highest Q + U until that leaves the tree, or the game ends."""
+    path, reasons = [root], []
+    while (node := path[-1]).priors:
+        reasons.append(scores := scorer(node))
+        move = max(scores, key=lambda move: scores[move].q + scores[move].u)
+        path.append(node.children.get(move) or expansion(node, move))
+    return path, reasons
+
+
+def expansion(node: Node, move: int) -> Node:
+    """The tree grows by one node."""
+    node.children[move] = Node(node.position.play(move))
+    return node.children[move]
+
+
+def simulation(leaf: Node, judge: Judge) -> float:
+    """Estimate the leaf's value: by the rules if the game is over, else by playout or net."""
+    if leaf.position.finished:
+        return result(leaf.position)
+    leaf.priors, value = judge(leaf.position)
+    return value
+
+
+def backup(path: list[Node], value: float) -> None:
+    """Tell every node on the path. What is good for one player is as bad for the other."""
+    for node in reversed(path):
+        node.visits += 1
+        node.total += value
+        value = -value
+
+
+def simulate(root: Node, scorer: Scorer, judge: Judge) -> Simulation:
+    path, scores = selection(root, scorer)
+    value = simulation(path[-1], judge)
+    backup(path, value)
+    return Simulation(path, scores, value)
+
+
+def search(position: Position, sims: int, scorer: Scorer, judge: Judge) -> Node:
+    """The root after `sims` simulations below it. Its most visited child is the move to play."""
+    root = Node(position)
+    for _ in range(1 + sims):  # the first only judges the root
+        simulate(root, scorer, judge)
+    return root

@@ -1,0 +1,43 @@
+"""Turns the top of either search's tree into an `Analysis`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from azero.search.analysis import Candidate
+
+_BREADTH = (5, 3, 0)  # by depth: how many of the moves listed there show their replies
+_REPLIES = 4
+_LONGEST_LINE = 20
+_PROOF_RANK = {"win": 1, "draw": 0, None: 0, "loss": -1}
+
+# From a node to its moves, each with the node it leads to, or None for a move never tried.
+Children = Callable[[int], Iterable[tuple[Candidate, int | None]]]
+
+
+def summarise(
+    children: Children, root: int, chosen: int
+) -> tuple[tuple[Candidate, ...], tuple[int, ...]]:
+    """The root's moves with `chosen` first, and the best line."""
+
+    def ranked(node: int) -> list[tuple[Candidate, int | None]]:
+        def rank(move: Candidate) -> tuple[float, ...]:
+            first = node == root and move.move == chosen
+            return first, _PROOF_RANK[move.proof], move.visits, move.value or 0, move.prior or 0
+
+        moves = [pair for pair in children(node) if node == root or pair[0].visits]
+        return sorted(moves, key=lambda pair: rank(pair[0]), reverse=True)
+
+    def describe(node: int, depth: int) -> tuple[Candidate, ...]:
+        return tuple(
+            replace(move, replies=describe(child, depth + 1))
+            if child is not None and place < _BREADTH[depth]
+            else move
+            for place, (move, child) in enumerate(ranked(node)[: _REPLIES if depth else None])
+        )
+
+    line: list[int] = []
+    node: int | None = root
+    while node is not None and len(line) < _LONGEST_LINE and (moves := ranked(node)):
+        line.append(moves[0][0].move)
+        node = moves[0][1]
+    return describe(root, 0), tuple(line)

@@ -1,0 +1,41 @@
+"""Random numbers for compiled code (SplitMix64). Each search owns its state, so it repeats."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.game.compiled import compiled
+
+Rng = NDArray[np.uint64]  # [1]
+
+
+def new_rng(seed: int | Sequence[int]) -> Rng:
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+
+
+@compiled
+def random_bits(rng: Rng) -> int:
+    """32 random bits."""
+    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    mixed = rng[0]
+    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64(mixed >> np.uint64(32))  # type: ignore[return-value]
+
+
+@compiled
+def random_below(rng: Rng, count: int) -> int:
+    return random_bits(rng) * count >> 32
+
+
+@compiled
+def random_unit(rng: Rng) -> float:
+    """Uniform between 0 and 1, and never either."""
+    return (random_bits(rng) + 0.5) / 2.0**32
+
+
+@compiled
+def random_gumbel(rng: Rng) -> float:
+    return -math.log(-math.log(random_unit(rng)))

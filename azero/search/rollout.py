@@ -1,0 +1,118 @@
+"""Drives the compiled UCT for one position at a time. Every search has a fresh tree."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from azero.game import tactics
+from azero.game.board import load, new_boards
+from azero.game.fours import new_workspace
+from azero.game.position import Position
+from azero.game.proof import UNPROVEN, proof_name, proof_value, step_back
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Candidate, Limits
+from azero.search.clock import DEFAULT_MEMORY, Clock
+from azero.search.playout import new_bitboards
+from azero.search.report import summarise
+from azero.search.rng import new_rng
+from azero.search.uct import ROOT, UCT_NODE, UctScratch, UctTactics, UctTree, run_simulations
+
+DEFAULT_C = 1.4  # sqrt(2), as in UCB1, on values from -1 to 1
+_MAX_SIMS = 2**31 - 1  # a node counts its visits in 32 bits
+_NODES_PER_SIM = 4  # at most, with the blocks that siblings have outgrown
+_CHUNK = 4096  # simulations between looks at the clock, when there is no deadline
+
+
+class RolloutSearch:
+    def __init__(self, game: Game, c: float = DEFAULT_C, use_tactics: bool = False) -> None:
+        self._game, self._c = game, float(c)
+        self._empty, root = new_boards(game, 2)
+        self._tactics = UctTactics(root, new_workspace(game)) if use_tactics else None
+        self._tree = _new_tree(1)
+        self._proving_moves: list[int] = []  # where tactics settle the root without a tree
+        self.seed(0)
+
+    def seed(self, seed: int) -> None:
+        self._rng = new_rng(seed)
+
+    def search(self, position: Position, limits: Limits) -> int:
+        """Grow a tree, and return its best move."""
+        clock, cells = Clock(limits), self._game.cells
+        sims = max(1, min(_MAX_SIMS if limits.sims is None else limits.sims, _MAX_SIMS))
+        scratch = UctScratch(
+            new_bitboards(position, 2),
+            np.zeros(cells + 1, np.int32),
+            np.zeros(cells + 1, np.int16),
+            np.zeros(cells, np.bool_),
+            np.zeros(cells, np.float32),
+            self._rng,
+        )
+        root = self._plant(position, sims, limits.memory or DEFAULT_MEMORY, scratch)
+        chunk = _CHUNK if limits.seconds is None else 128
+        while True:
+            count = min(chunk, sims - int(root["visits"]))
+            run_simulations(self._tree, scratch, self._tactics, self._c, count)
+            if root["visits"] >= sims or root["proof"] != UNPROVEN or clock.expired():
+                break
+        self._seconds = clock.elapsed()
+        return self._best_move()
+
+    def report(self, position: Position, move: int) -> Analysis:
+        """The last search in full."""
+        root = self._tree.nodes[ROOT]
+        moves, line = summarise(self._children, ROOT, move)
+        proven = root["proof"] != UNPROVEN
+        return Analysis(
+            position,
+            move,
+            float(proof_value(root["proof"]) if proven else moves[0].value or 0),
+            proof=proof_name(root["proof"]),
+            simulations=int(root["visits"]),
+            seconds=self._seconds,
+            moves=moves,
+            line=line,
+        )
+
+    def _plant(self, position: Position, sims: int, memory: int, scratch: UctScratch) -> np.void:
+        wanted = min(_NODES_PER_SIM * sims, memory // (UCT_NODE.itemsize + 8))
+        if len(self._tree.nodes) != wanted + 4 * self._game.cells:
+            self._tree = _new_tree(wanted + 4 * self._game.cells)
+        proof, options = UNPROVEN, self._game.cells - len(position.moves)
+        if self._tactics:
+            for board in (self._tactics.root, self._tactics.work.boards[0]):
+                load(position, self._empty, board)
+            proof, options = tactics.survey(self._tactics.work, tactics.ROOT, scratch.moves)
+        self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
+        self._tree.used[0] = 1
+        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof)
+        return self._tree.nodes[ROOT]
+
+    def _best_move(self) -> int:
+        """The most visited. With tactics, a proof comes first."""
+        if self._proving_moves:
+            return self._proving_moves[0]
+        root = self._tree.nodes[ROOT]
+        children = self._tree.nodes[root["first_child"] :][: root["children"]]
+        keys = [-children["total"], children["visits"]]
+        if self._tactics:
+            exact = np.array([step_back(proof) for proof in children["proof"]])
+            keys.append(np.where(exact == UNPROVEN, 0, exact))
+        return int(children["move"][np.lexsort(keys)[-1]])
+
+    def _children(self, index: int) -> Iterator[tuple[Candidate, int | None]]:
+        nodes = self._tree.nodes
+        if self._proving_moves:
+            proof = nodes[ROOT]["proof"]
+            for move in self._proving_moves:
+                yield Candidate(move, None, 0, float(proof_value(proof)), proof_name(proof)), None
+        first = int(nodes[index]["first_child"])
+        for child in range(first, first + int(nodes[index]["children"])):
+            visits, total, _, _, _, move, proof = nodes[child].item()
+            proof = step_back(proof) if self._tactics else UNPROVEN
+            value = -total / visits if proof == UNPROVEN else float(proof_value(proof))
+            yield Candidate(move, None, visits, value, proof_name(proof)), child
+
+
+def _new_tree(nodes: int) -> UctTree:
+    mean, spread = np.empty(nodes, np.float32), np.empty(nodes, np.float32)
+    return UctTree(np.empty(nodes, UCT_NODE), mean, spread, np.zeros(1, np.int64))

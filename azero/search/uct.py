@@ -1,0 +1,177 @@
+"""Rollout MCTS, compiled: UCT with one uniformly random playout for each new leaf.
+
+This is the yardstick. Unless tactics are switched on, it knows nothing but the rules.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.game.board import copy_board, play
+from azero.game.compiled import Struct, compiled
+from azero.game.fours import Workspace
+from azero.game.proof import DRAW, UNPROVEN, conclude, loss_in, proof_value, step_back
+from azero.game.tactics import LEAF, THREATS, survey
+from azero.search.playout import copy_bitboard, play_cell, playout
+from azero.search.rng import Rng, random_below
+
+ROOT = 0
+_NEVER = 1e9  # the mean of a node that its mover has won: no parent will choose it
+
+UCT_NODE = np.dtype(
+    [
+        ("visits", np.int32),
+        ("total", np.int32),  # the sum of results, for the player to move
+        ("first_child", np.int32),  # siblings lie side by side, so selection is one vector loop
+        ("children", np.int16),
+        ("options", np.int16),  # moves to choose from, tried or not
+        ("move", np.int16),
+        ("proof", np.int16),
+    ]
+)
+
+
+class UctTree(NamedTuple):
+    nodes: Struct  # [nodes]
+    mean: NDArray[np.float32]  # [nodes]: total / visits
+    spread: NDArray[np.float32]  # [nodes]: 1 / sqrt(visits)
+    used: NDArray[np.int64]  # [1]: nodes handed out
+
+
+class UctScratch(NamedTuple):
+    bitboards: Struct  # [2]: the root, and the one that a simulation plays on
+    path: NDArray[np.int32]  # [cells + 1]: the nodes that this simulation passed
+    moves: NDArray[np.int16]  # [cells + 1]
+    tried: NDArray[np.bool_]  # [cells]
+    scores: NDArray[np.float32]  # [cells]
+    rng: Rng
+
+
+class UctTactics(NamedTuple):
+    root: Struct
+    work: Workspace
+
+
+@compiled
+def run_simulations(
+    tree: UctTree, scratch: UctScratch, tactics: UctTactics | None, c: float, count: int
+) -> None:
+    nodes, path, board = tree.nodes, scratch.path, scratch.bitboards[1]
+    for _ in range(count):
+        if nodes[ROOT].proof != UNPROVEN:
+            return
+        copy_bitboard(scratch.bitboards[0], board)
+        if tactics is not None:
+            copy_board(tactics.root, tactics.work.boards[0])
+
+        # Selection
+        node, depth = nodes[ROOT], 0
+        while node.children == node.options and node.proof == UNPROVEN:
+            depth += 1
+            path[depth] = _select(tree, node, c, scratch.scores)
+            node = nodes[path[depth]]
+            play_cell(board, node.move)
+            if tactics is not None:
+                play(tactics.work.boards[0], node.move)
+
+        # Expansion. Once memory is full the tree stops growing, and the search goes on.
+        if node.proof == UNPROVEN and tree.used[0] + node.options <= len(nodes):
+            if tactics is not None:
+                survey(tactics.work, THREATS, scratch.moves)
+            else:
+                for index in range(node.options):
+                    scratch.moves[index] = board.empties[index]
+            depth += 1
+            path[depth] = _add_child(tree, node, _untried_move(tree, node, scratch))
+            node = nodes[path[depth]]
+            won = play_cell(board, node.move)
+            node.options = board.empty_count
+            node.proof = loss_in(0) if won else DRAW if node.options == 0 else UNPROVEN
+            if tactics is not None:
+                play(tactics.work.boards[0], node.move)
+                node.proof, node.options = survey(tactics.work, LEAF, scratch.moves)
+
+        # Simulation
+        value = playout(board, scratch.rng) if node.proof == UNPROVEN else proof_value(node.proof)
+
+        # Backup
+        for level in range(depth, -1, -1):
+            _add_result(tree, path[level], value)
+            value = -value
+        if tactics is not None:
+            _spread_proof(tree, path, depth)
+
+
+@compiled
+def _select(tree: UctTree, node: Struct, c: float, scores: NDArray[np.float32]) -> int:
+    """The child with the highest Q + c sqrt(ln N / n)."""
+    first, count = node.first_child, node.children
+    mean, spread = tree.mean[first : first + count], tree.spread[first : first + count]
+    weight, best = np.float32(c * math.sqrt(math.log(node.visits))), np.float32(-2 * _NEVER)
+    for index in range(count):
+        score = weight * spread[index] - mean[index]
+        scores[index] = score
+        best = score if score > best else best
+    chosen = count
+    for index in range(count):  # no early exit, so that this loop is vectorised too
+        chosen = min(chosen, index if scores[index] == best else count)
+    return first + chosen
+
+
+@compiled
+def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
+    """A random one of `scratch.moves` that is not yet a child."""
+    children, tried = tree.nodes[node.first_child :][: node.children], scratch.tried
+    for cell in range(len(tried)):
+        tried[cell] = False
+    for index in range(len(children)):
+        tried[children[index].move] = True
+    while True:
+        move = scratch.moves[random_below(scratch.rng, node.options)]
+        if not tried[move]:
+            return move
+
+
+@compiled
+def _add_child(tree: UctTree, node: Struct, move: int) -> int:
+    """Siblings move to a block twice the size when theirs is full, as a list's items do."""
+    count = node.children
+    if count & (count - 1) == 0:
+        old, new = node.first_child, tree.used[0]
+        for index in range(count):
+            tree.nodes[new + index] = tree.nodes[old + index]
+            tree.mean[new + index] = tree.mean[old + index]
+            tree.spread[new + index] = tree.spread[old + index]
+        node.first_child = new
+        tree.used[0] += min(max(1, 2 * count), node.options)
+    node.children += 1
+    child = tree.nodes[node.first_child + count]
+    child.visits = child.total = child.first_child = child.children = 0
+    child.move = move
+    return node.first_child + count
+
+
+@compiled
+def _add_result(tree: UctTree, index: int, value: int) -> None:
+    node = tree.nodes[index]
+    node.visits += 1
+    node.total += value
+    tree.mean[index] = node.total / node.visits
+    tree.spread[index] = 1 / math.sqrt(node.visits)
+
+
+@compiled
+def _spread_proof(tree: UctTree, path: NDArray[np.int32], depth: int) -> None:
+    """MCTS-Solver: carry the leaf's proof, if it has one, as far up the path as it decides."""
+    while depth > 0 and tree.nodes[path[depth]].proof != UNPROVEN:
+        proof = tree.nodes[path[depth]].proof
+        tree.mean[path[depth]] = _NEVER if proof > DRAW else proof_value(proof)
+        depth -= 1
+        node = tree.nodes[path[depth]]
+        best, unproven = UNPROVEN, node.options
+        for index in range(node.first_child, node.first_child + node.children):
+            best = max(best, step_back(tree.nodes[index].proof))
+            unproven -= tree.nodes[index].proof != UNPROVEN
+        node.proof = conclude(best, unproven)
