@@ -16,7 +16,8 @@ _RESULT_AND_LEAGUE = re.compile(r"(-?[0-9])\s*,\s*([A-Za-z].*)")
 _JUDGE_FILE = re.compile(r"(?:.*[/\\])?[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.IGNORECASE)
 _RESULTS = ("draw", "black", "white")
 _NO_NAME = "?"
-_LONGEST_TRAILER = 4  # two names, a status, and `result,league`
+# What cannot be a name or a note: a damaged move, or a second game.
+_NO_TEXT = re.compile(r"[0-9]+\s*(,|[;\s]\s*[0-9])|Piskvorky\s+[0-9]", re.IGNORECASE)
 
 
 def looks_like_psq(text: str) -> bool:
@@ -55,7 +56,7 @@ def format_psq(record: Record) -> str:
 def _name(name: str) -> str:
     """A line that no reader can take for a move, a status or a result."""
     name = printable(name) or _NO_NAME
-    return f"_{name}" if re.match(r"[-+]?\d+\s*(,|$)", name) else name
+    return f"_{name}" if re.match(r"[-+]?\d+\s*(,|$)", name) or _NO_TEXT.match(name) else name
 
 
 def _read_moves(
@@ -80,15 +81,19 @@ def _read_moves(
 
 
 def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
-    """The two names, the result's code and the league; each is empty if the file lacks it."""
+    """The two names, the result's code and the league; each is empty if the file lacks it.
+
+    In full it is two names, a status, and `result,league`. Any text after that is somebody's note.
+    """
     texts = [line for _, line in lines]
-    ending = _RESULT_AND_LEAGUE.fullmatch(texts[-1]) if len(texts) > 1 else None
+    statuses = [index for index, text in enumerate(texts[:3]) if _STATUS.fullmatch(text)]
+    names, notes = (texts[: statuses[-1]], texts[statuses[-1] + 1 :]) if statuses else (texts, [])
+    last = notes or texts[2:]
+    ending = _RESULT_AND_LEAGUE.fullmatch(last[0]) if last else None
     if ending:
-        texts.pop()
+        (notes or names).remove(ending[0])
     # A damaged move would otherwise pass for a name, and silently end the game.
-    if len(lines) > _LONGEST_TRAILER or any(re.match(r"[0-9]+\s*,", text) for text in texts):
+    if len(names) > 2 or any(_NO_TEXT.match(text) for text in names + notes):
         raise InputError(f"line {lines[0][0]}: expected a move as x,y,ms, not {excerpt(texts[0])}")
-    if texts and _STATUS.fullmatch(texts[-1]):
-        texts.pop()
-    names = [printable(text) if text != _NO_NAME else "" for text in [*texts, "", ""][:2]]
+    names = [printable(text) if text != _NO_NAME else "" for text in [*names, "", ""][:2]]
     return (names, ending[1], ending[2]) if ending else (names, "", "")
