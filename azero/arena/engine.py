@@ -1,0 +1,155 @@
+"""`engine:COMMAND`: an outside Gomocup engine as a player, with azero as its manager."""
+
+import time
+
+from azero.arena.engine_process import EngineProcess
+from azero.arena.player import Forfeit, Player
+from azero.arena.spec import MAX_MS, PlayerSpec
+from azero.errors import InputError
+from azero.formats import gomocup
+from azero.formats.record import FIVE
+from azero.formats.text import excerpt, printable
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Limits
+
+START_SECONDS = 30.0
+GRACE_SECONDS = 5.0  # a late engine only forfeits after this: a busy machine is not its fault
+_DEFAULT_TURN_MS = 1000
+_LONG_TURN_MS = 30_000  # Gomocup's, for an engine that has some other budget
+_BUDGETS = {"timeout_match", "max_node", "max_depth"}
+
+
+class EnginePlayer(Player):
+    """The options are sent as INFO. After a `Forfeit`, the next request starts a new process."""
+
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        if game.connect != FIVE:
+            raise InputError(f"Gomocup engines play five in a row, not {game}: use another --game")
+        self._info = _settings(spec, game)
+        self._process: EngineProcess | None = EngineProcess(spec.who)
+        self._used = False  # whether this process has played a game
+        self._board: tuple[int, ...] | None = None  # the engine's stones; None before START
+        self._sent: dict[str, str] = {}
+        self._spent = 0.0  # seconds of the match clock
+
+    def new_game(self, seed: int) -> None:
+        self._board = None  # the protocol has no seed
+
+    def close(self) -> None:
+        self._end(politely=True)
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        try:
+            return self._request_move(self._started(), position, limits)
+        except BaseException as error:
+            self._end(politely=False)
+            if isinstance(error, Forfeit):
+                raise Forfeit(f"{printable(str(self.spec))} {error}") from None
+            raise
+
+    def _end(self, politely: bool) -> None:
+        process, self._process = self._process, None
+        self._board, self._used = None, False
+        if process:
+            process.close(politely)
+
+    def _started(self) -> EngineProcess:
+        """A process that has agreed to this game."""
+        if self._process and self._used and self._board is None:
+            try:
+                self._start(self._process)
+            except (Forfeit, InputError):  # some engines play only one game a process
+                self._end(politely=False)
+        self._process = self._process or EngineProcess(self.spec.who)
+        if self._board is None:
+            self._start(self._process)
+        return self._process
+
+    def _start(self, process: EngineProcess) -> None:
+        width, height = self.game.width, self.game.height
+        process.settle()
+        process.send(f"START {width}" if width == height else f"RECTSTART {width},{height}")
+        deadline = time.perf_counter() + (GRACE_SECONDS if self._used else START_SECONDS)
+        while (line := process.reply(deadline)).text.upper() != "OK":  # skip any banner
+            if line.command in ("ERROR", "UNKNOWN"):
+                raise InputError(
+                    f"{self.spec} refuses a {width}x{height} board ({printable(line.text)[:200]}): "
+                    "use another --game"
+                )
+        process.answered()
+        self._board, self._sent, self._spent, self._used = (), {}, 0.0, True
+
+    def _request_move(self, process: EngineProcess, position: Position, limits: Limits) -> Analysis:
+        process.settle()
+        if stray := process.next_line(timeout=0):
+            raise Forfeit(f"said {excerpt(stray.text)} out of turn")
+        allowed = self._send_settings(process, limits)
+        began = time.perf_counter()
+        process.send(*self._request(position))
+
+        def pass_on_stop() -> None:
+            if limits.stop and self._sent["timeout_turn"] != "0" and limits.stop():
+                self._sent["timeout_turn"] = "0"
+                process.send("INFO timeout_turn 0")
+
+        deadline = began + allowed + GRACE_SECONDS
+        line = process.reply(deadline, pass_on_stop)
+        if line.command == "SUGGEST":
+            process.send(f"PLAY {line.argument}")
+            line = process.reply(deadline)
+        process.answered()
+        try:
+            move = gomocup.parse_point(self.game, line.text)
+        except InputError as error:
+            raise Forfeit(f"gave no legal move: {error}") from None
+        if move in position.moves:
+            raise Forfeit(f"gave no legal move: {line.text} is already taken")
+        seconds = max(0.0, line.at - began)
+        self._board, self._spent = (*position.moves, move), self._spent + seconds
+        return Analysis(position, move, seconds=seconds, line=(move,))
+
+    def _send_settings(self, process: EngineProcess, limits: Limits) -> float:
+        """Send the settings that have changed. Returns the seconds that the move may take."""
+        info = {"max_node": "0"} if "max_node" in self._sent else {}  # lifts an earlier limit
+        info |= self._info
+        if limits.seconds is not None:  # never 0, which Rapfi takes for no limit
+            info["timeout_turn"] = str(max(1, int(1000 * limits.seconds)))
+        if limits.sims is not None:
+            info["max_node"] = str(max(1, limits.sims))
+        process.send(
+            *(f"INFO {k} {value}" for k, value in info.items() if self._sent.get(k) != value)
+        )
+        self._sent = info
+        allowed = int(info["timeout_turn"]) / 1000
+        if match_ms := int(info["timeout_match"]):
+            left = match_ms / 1000 - self._spent
+            process.send(f"INFO time_left {int(1000 * left)}")  # last: Rapfi resets it otherwise
+            allowed = min(allowed, left)
+        return allowed
+
+    def _request(self, position: Position) -> list[str]:
+        points = [gomocup.format_point(self.game, move) for move in position.moves]
+        if not points and not self._board:
+            return ["BEGIN"]
+        if self._board and position.moves[:-1] == self._board:
+            return [f"TURN {points[-1]}"]
+        owners = (gomocup.OWN, gomocup.OPPONENT)
+        stones = (f"{point},{owners[(len(points) - i) % 2]}" for i, point in enumerate(points))
+        return ["BOARD", *stones, "DONE"]
+
+
+def _settings(spec: PlayerSpec, game: Game) -> dict[str, str]:
+    rule = str(gomocup.RULE_CODES[game.rule])
+    turn = _LONG_TURN_MS if spec.written.keys() & _BUDGETS else _DEFAULT_TURN_MS
+    info = {"rule": rule, "timeout_turn": str(turn), "timeout_match": "0"} | spec.written
+    if info["rule"] != rule:
+        raise InputError(
+            f"rule={info['rule']} for {spec.who} is not the game's: use --rule instead"
+        )
+    for key in ("timeout_turn", "timeout_match"):
+        text = info[key]
+        if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) <= MAX_MS):
+            raise InputError(f"{key}={text} for {spec.who}: use milliseconds, up to {MAX_MS:,}")
+    return info

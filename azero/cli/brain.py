@@ -1,0 +1,61 @@
+"""Act as a Gomocup engine, playing five in a row over stdin and stdout.
+
+  azero brain                        the shipped net that best fits the board
+  azero brain runs/first:sims=400    sims= and ms= cap what the manager's clock allows
+  azero brain rollout
+
+Managers such as Piskvork need the name pbrain-azero, which takes the same arguments.
+"""
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from azero.cli.options import PLAYER_HELP, add_seed
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("player", nargs="?", metavar="PLAYER", help=PLAYER_HELP)
+    add_seed(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with _protocol_output() as write:
+        from azero.arena.spec import parse_player
+        from azero.formats.gomocup import LineReader
+        from azero.ui.brain import Brain
+        from azero.ui.brain_players import check_player, open_brain_player
+
+        spec = None if args.player is None else parse_player(args.player)
+        check_player(spec)
+        lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0))
+        Brain(partial(open_brain_player, spec), lines, write, args.seed).run()
+    return 0
+
+
+@contextlib.contextmanager
+def _protocol_output() -> Iterator[Callable[[str], None]]:
+    """Mute stdout and stderr, and yield the only way to write a line.
+
+    Piskvork forfeits a game for one stray line on either, and native libraries write to the
+    descriptors directly.
+    """
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+
+    def write(line: str) -> None:
+        os.write(saved[1], line.encode("ascii", "backslashreplace") + b"\n")
+
+    with open(os.devnull, "wb") as nowhere:
+        for descriptor in saved:
+            os.dup2(nowhere.fileno(), descriptor)
+    try:
+        yield write
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)
