@@ -8,17 +8,15 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from tqdm import tqdm
-
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.player import Forfeit, Player
 from azero.arena.players import open_player
 from azero.arena.pool import Pool
+from azero.arena.progress import Progress
 from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
 from azero.arena.spec import PlayerSpec
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
-from azero.formats.text import printable
 from azero.game import compiled
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import Game
@@ -98,7 +96,7 @@ class Arena:
     A net's tactics are off unless its options say otherwise, as rollout MCTS's are. An odd number
     of games is rounded up. With budgets in simulations, a result depends on the seed and not on
     `workers`, which defaults to one for each core; 1 plays in this process. Without `openings`,
-    random ones are made. `progress` draws a bar on stderr.
+    random ones are made. `progress` is shown on stderr.
     """
 
     def __init__(
@@ -116,7 +114,7 @@ class Arena:
         self.game = game
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
-        self._openings, self._progress = openings, progress
+        self._openings, self._progress = openings, Progress(progress)
         workers = workers or allowed_cores()
         self._pool = Pool(functools.partial(_worker, game), workers) if workers > 1 else None
 
@@ -182,14 +180,14 @@ class Arena:
                 tasks.append(_Task(specs, opening, derive_seed(seed, number)))
         title = f"{len(pairings)} matches" if pairings[1:] else f"vs {pairings[0].opponent}"
         with contextlib.ExitStack() as stack:
-            bar = stack.enter_context(_progress_bar(title, 2 * len(tasks), self._progress))
+            show = stack.enter_context(self._progress.job(title, 2 * len(tasks)))
             played: Iterator[Pair]
             if self._pool:
                 played = stack.enter_context(contextlib.closing(self._pool.map(tasks)))
             else:
                 played = map(stack.enter_context(_table(self.game)), tasks)
-            for pair in played:
-                bar.update(2)
+            for count, pair in enumerate(played, 1):
+                show(2 * count)
                 yield pair
 
     def _choose_openings(self, count: int, seed: int) -> list[Position]:
@@ -227,7 +225,3 @@ def _table(game: Game) -> Iterator[Callable[[_Task], Pair]]:
 def _worker(game: Game) -> contextlib.AbstractContextManager[Callable[[_Task], Pair]]:
     compiled.silence()
     return _table(game)
-
-
-def _progress_bar(title: str, games: int, shown: bool) -> tqdm:
-    return tqdm(total=games, desc=printable(title), unit="game", leave=False, disable=not shown)

@@ -1,0 +1,143 @@
+"""The ladder: how many rollout simulations does it take to match a player?"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from azero.arena.exact import optimal_move_rate
+from azero.arena.match import Arena, Pairing
+from azero.arena.players import open_player
+from azero.arena.results import MatchResult
+from azero.arena.spec import PlayerSpec, parse_player
+
+BUDGETS = (1, 10, 100, 1_000, 10_000, 100_000)
+FIRST_BUDGET = 1_000  # cheap, and below it a trained net has nothing to show
+EXACT_CELLS = 9  # on a board this small, every position is put to the player as well
+
+
+@dataclass(frozen=True)
+class Equivalent:
+    """The rollout budget that would score 0.5, and its 95% interval. None is off the ladder."""
+
+    sims: int | None
+    low: int | None
+    high: int | None
+
+
+@dataclass
+class Climb:
+    """One player's matches against rollout MCTS."""
+
+    player: PlayerSpec
+    sims: int | None  # its own, if it is a net with a budget in simulations
+    rungs: dict[int, MatchResult] = field(default_factory=dict)  # by the rollout budget
+    equal_time: MatchResult | None = None  # no rung, since it depends on the machine
+    optimal_moves: tuple[int, int] | None = None  # in so many positions, of so many
+
+    @property
+    def label(self) -> str:
+        if self.sims is None:
+            return str(self.player)
+        return (
+            f"{self.sims:,} neural simulation{'s' * (self.sims > 1)}" if self.sims else "net alone"
+        )
+
+    def sentence(self) -> str:
+        subject = "The net alone" if self.sims == 0 else self.label
+        plays = f"{subject} {'play' if (self.sims or 0) > 1 else 'plays'} like"
+        found = equivalent_budget(self.rungs)
+        if found.sims:
+            low, high = (f"{end:,}" if end else "" for end in (found.low, found.high))
+            if low and high:
+                interval = f"95% interval {low} to {high}"
+            elif low or high:
+                interval = f"95% interval {low} or more" if low else f"95% interval up to {high}"
+            else:
+                interval = "too few games for an interval"
+            return f"{plays} about {found.sims:,} rollout simulations ({interval})."
+        if found.low:
+            return (
+                f"{plays} at least {found.low:,} rollout simulations (95% bound; "
+                f"the ladder ends at {max(self.rungs):,}, which did not come out ahead)."
+            )
+        if found.high:
+            return f"{plays} at most {found.high:,} rollout simulations (95% bound)."
+        return f"{subject}: no rung was clearly won or lost. Play more games."
+
+
+def climb_ladder(arena: Arena, player: PlayerSpec, games: int, seed: int) -> Iterator[Climb]:
+    """A net climbs twice, alone and with its search. Any other player climbs once."""
+    limits = arena.admit(player).limits
+    sims = limits.sims if player.kind == "net" and limits.seconds is None else None
+    if player.kind == "net" and sims != 0:
+        yield _climb(arena, Climb(player.with_options(sims=0), 0), games, seed)
+    yield _climb(arena, Climb(player, sims), games, seed)
+
+
+def _climb(arena: Arena, climb: Climb, games: int, seed: int) -> Climb:
+    entrant = arena.admit(climb.player)
+
+    def against(**budget: object) -> MatchResult:
+        like_for_like = {"tactics": "on"} if entrant.tactics else {}
+        rollout = parse_player("rollout").with_options(**budget, **like_for_like)
+        return arena.play(Pairing(climb.player, rollout, seed), games)
+
+    # Up to the first clear loss and down to the first clear win: rungs beyond would add nothing.
+    first = BUDGETS.index(FIRST_BUDGET)
+    for budget in BUDGETS[first:]:
+        climb.rungs[budget] = against(sims=budget)
+        if climb.rungs[budget].score_high < 0.5:
+            break
+    for budget in reversed(BUDGETS[:first]):
+        if climb.rungs[min(climb.rungs)].score_low > 0.5:
+            break
+        climb.rungs[budget] = against(sims=budget)
+    if climb.sims:
+        if climb.sims not in climb.rungs:
+            climb.rungs[climb.sims] = against(sims=climb.sims)
+        ms = MatchResult(pair for rung in climb.rungs.values() for pair in rung.pairs).ms_per_move
+        climb.equal_time = against(ms=round(ms, 2))
+    if arena.game.cells <= EXACT_CELLS:
+        with open_player(entrant.spec, arena.game) as opened:
+            climb.optimal_moves = optimal_move_rate(opened)
+    climb.rungs = dict(sorted(climb.rungs.items()))
+    return climb
+
+
+def equivalent_budget(rungs: dict[int, MatchResult]) -> Equivalent:
+    """Where the score crosses 0.5, and where the two ends of its interval do.
+
+    No curve is fitted, because scores level off on boards where good players draw. Between two
+    rungs, Elo is taken to fall evenly with the logarithm of the budget.
+    """
+    up = [(math.log(budget), rung) for budget, rung in sorted(rungs.items())]
+    down = up[::-1]
+    ahead_until = _end_of_lead([(x, _logit(m.score, 0.5 / m.games)) for x, m in up])
+    behind_from = _end_of_lead([(x, -_logit(m.score, 0.5 / m.games)) for x, m in down])
+    middle = None if ahead_until is None or behind_from is None else (ahead_until + behind_from) / 2
+    low = _end_of_lead([(x, _logit(m.score_low)) for x, m in up])
+    high = _end_of_lead([(x, -_logit(m.score_high)) for x, m in down])
+    return Equivalent(
+        *(None if x is None else _two_digits(math.exp(x)) for x in (middle, low, high))
+    )
+
+
+def _logit(score: float, margin: float = 1e-9) -> float:
+    """Elo in other units. `margin` keeps it finite at scores of 0 and 1."""
+    score = min(max(score, margin), 1 - margin)
+    return math.log(score / (1 - score))
+
+
+def _end_of_lead(points: Sequence[tuple[float, float]]) -> float | None:
+    """The x at which a line through (x, lead) first falls to zero. None if it starts there."""
+    if points[0][1] <= 0:
+        return None
+    for (x, lead), (next_x, next_lead) in itertools.pairwise(points):
+        if next_lead <= 0:
+            return x + (next_x - x) * lead / (lead - next_lead)
+    return points[-1][0]
+
+
+def _two_digits(number: float) -> int:
+    return round(float(f"{number:.2g}"))

@@ -1,0 +1,116 @@
+"""Results as rows of facts, which `azero eval` prints as JSON or lays out as a table."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from azero.arena.match import Arena
+from azero.arena.results import MatchResult
+from azero.formats.record import Record
+from azero.formats.text import printable
+from azero.game.position import BLACK
+
+Row = dict[str, Any]
+FIELD = "field"  # the opponent of a row that sums a player's matches
+
+_SWITCH = {True: "on", False: "off", None: "-"}
+_BOUNDS = {"lower": " or more", "upper": " or less", "both": " or beyond", None: ""}
+_CELLS: dict[str, Callable[[Row], str]] = {
+    "player": lambda row: row["player"],
+    "opponent": lambda row: row["opponent"],
+    "seeds": lambda row: str(row["seeds"]),
+    "trained": lambda row: f"{row['training_seconds']:,.0f} s",
+    "evaluations": lambda row: f"{row['training_evaluations']:,}",
+    "tactics": lambda row: (
+        _SWITCH[row["player_tactics"]]
+        + f"/{_SWITCH[row['opponent_tactics']]}" * (row["opponent"] != FIELD)
+    ),
+    "ms a move": lambda row: f"{row['player_ms']:.1f}/{row['opponent_ms']:.1f}",
+    "games": lambda row: str(row["games"]),
+    "distinct": lambda row: str(row["distinct_games"]),
+    "wins": lambda row: str(row["wins"]),
+    "draws": lambda row: str(row["draws"]),
+    "losses": lambda row: str(row["losses"]),
+    "score": lambda row: f"{row['score']:.3f}",
+    "95% interval": lambda row: f"{row['score_low']:.2f} to {row['score_high']:.2f}",
+    "Elo": lambda row: f"{round(row['elo']):+}",
+    "95% of Elo": lambda row: (
+        f"{round(row['elo_low']):+} to {round(row['elo_high']):+}" + _BOUNDS[row["elo_bound"]]
+    ),
+    "": lambda row: f"equal {row['equal']}" if row.get("equal") else "",
+}
+_LEFT_ALIGNED = ("player", "opponent", "95% of Elo", "")
+_GAMES = ("games", "distinct", "wins", "draws", "losses", "score")
+MATCH_COLUMNS = ("opponent", "tactics", "ms a move", *_GAMES, "95% interval", "")
+RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
+STAGE_COLUMNS = ("trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
+
+
+def match_row(arena: Arena, match: MatchResult) -> Row:
+    entrants = arena.entrants
+    return {
+        "player": match.player,
+        "opponent": match.opponent,
+        "game": arena.game.name,
+        "rule": arena.game.rule,
+        "games": match.games,
+        "wins": match.wins,
+        "draws": match.draws,
+        "losses": match.losses,
+        "score": round(match.score, 6),
+        "score_low": round(match.score_low, 6),
+        "score_high": round(match.score_high, 6),
+        "distinct_games": match.distinct_games,
+        "forfeits": match.forfeits,
+        "player_forfeits": match.player_forfeits,
+        "opponent_forfeits": match.opponent_forfeits,
+        "player_tactics": entrants[match.player].tactics,
+        "opponent_tactics": entrants[match.opponent].tactics
+        if match.opponent in entrants
+        else None,
+        "player_ms": round(match.ms_per_move, 3),
+        "opponent_ms": round(match.swapped().ms_per_move, 3),
+    }
+
+
+def field_row(arena: Arena, names: Sequence[str]) -> Row:
+    """All the games of these players together, under the first one's name."""
+    own = [match for match in arena.matches if match.player in names]
+    own += [match.swapped() for match in arena.matches if match.opponent in names]
+    pairs = (pair for match in own for pair in match.pairs)
+    return match_row(arena, MatchResult(pairs, names[0], FIELD))
+
+
+def table(rows: Sequence[Row], columns: Sequence[str]) -> str:
+    cells = [list(columns), *([printable(_CELLS[name](row)) for name in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if name in _LEFT_ALIGNED else cell.rjust(width)
+            for cell, width, name in zip(line, widths, columns, strict=True)
+        ).rstrip()
+        for line in cells
+    )
+
+
+def forfeit_notes(match: MatchResult) -> list[str]:
+    """A line for each side that forfeited, with its first reason."""
+    notes = []
+    for name, score in ((match.player, 0.0), (match.opponent, 1.0)):
+        reasons = [r.forfeit for r in match.results if r.forfeit is not None and r.score == score]
+        if reasons:
+            notes.append(f"{name} forfeited {len(reasons)} of {match.games} games: {reasons[0]}")
+    return notes
+
+
+def records(match: MatchResult) -> list[Record]:
+    """The match's games, ready to be saved."""
+    saved = []
+    for result in match.results:
+        black, white = (match.player, match.opponent)[:: 1 if result.colour == BLACK else -1]
+        comment = f"Opening {result.opening}."
+        if result.forfeit is not None:
+            comment += f" Won by forfeit: {result.forfeit}"
+        saved.append(
+            Record.of(result.final, black=black, white=white, result=result.winner, comment=comment)
+        )
+    return saved

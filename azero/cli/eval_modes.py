@@ -1,0 +1,212 @@
+"""What `azero eval` does in each of its modes, and what it prints."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from azero.arena import report
+from azero.arena.ladder import Climb, climb_ladder, equivalent_budget
+from azero.arena.match import Arena, Pairing
+from azero.arena.players import choose_game
+from azero.arena.report import Row
+from azero.arena.spec import PlayerSpec, parse_player
+from azero.errors import InputError
+from azero.formats.files import check_record_path, write_records
+from azero.formats.openings import read_openings
+from azero.formats.text import printable
+from azero.net.finding import is_run, shipped_names, sweep_runs
+
+if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
+    from azero.arena.curves import Stage
+    from azero.arena.ratings import Rating
+
+DEFAULT_ANCHOR = "rollout:sims=10000"
+DEFAULT_GAMES = {"match": 100, "sprt": 2000, "ladder": 40, "ratings": 20, "run": 20, "sweep": 20}
+VERDICTS = {
+    "stronger": "{player} is stronger than {opponent}",
+    "weaker": "{player} is weaker than {opponent}",
+    "even": "{player} and {opponent} are less than {margin:g} Elo apart",
+    "undecided": "{player} against {opponent} is undecided",
+}
+
+
+def evaluate(args: argparse.Namespace) -> None:
+    player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
+    mode = _choose_mode(args, player)
+    anchor = parse_player(args.anchor or DEFAULT_ANCHOR)
+    if args.save:
+        check_record_path(args.save, games=2)
+    if args.plot:
+        from azero.arena.plots import check_plot_path
+
+        check_plot_path(args.plot)
+    stages: list[Stage] = []
+    players = [player, *opponents]
+    if mode in ("run", "sweep"):
+        from azero.arena import curves
+
+        stages = curves.run_stages(player) if mode == "run" else curves.sweep_stages(player)
+        players = curves.by_training_time(stages)
+    game = choose_game([*players, anchor], args.game, args.rule)
+    openings = read_openings(args.openings, game) if args.openings else []
+    games = args.games
+    if games is None:
+        games = 2 * len(openings) if openings and mode == "match" else DEFAULT_GAMES[mode]
+
+    with Arena(game, openings, args.workers, progress=True) as arena:
+        for spec in players:
+            arena.admit(spec)
+        if games > 0 and games % 2:
+            _warn(f"playing {games + 1} games a match, so that each opening has both colours")
+        session = _Session(args, arena, games)
+        if mode == "ladder":
+            session.ladder(player)
+        elif mode == "ratings":
+            session.ratings(players, anchor)
+        elif stages:
+            session.training(stages, players, anchor, pooled=mode == "sweep")
+        else:
+            session.matches(player, opponents)
+    for match in arena.matches:
+        for note in report.forfeit_notes(match):
+            _warn(note)
+    if args.save:
+        write_records(
+            args.save, [game for match in arena.matches for game in report.records(match)]
+        )
+
+
+def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
+    folder = Path(player.who)
+    is_folder = player.kind == "net" and player.who not in shipped_names() and os.path.isdir(folder)
+    if args.sprt and not args.vs:
+        raise InputError("--sprt compares two players: name the other with --vs")
+    if is_folder and not is_run(folder) and sweep_runs(folder):
+        if args.vs:
+            raise InputError(
+                f"{printable(player.who)} is a sweep: name one of its runs, "
+                "or rate them all with --anchor in place of --vs"
+            )
+        return "sweep"
+    if args.ratings:
+        return "run" if is_folder and is_run(folder) and not args.vs else "ratings"
+    if args.anchor:
+        raise InputError("--anchor sets the zero of ratings: add --ratings, or use --vs")
+    return "sprt" if args.sprt else "match" if args.vs else "ladder"
+
+
+class _Session:
+    def __init__(self, args: argparse.Namespace, arena: Arena, games: int) -> None:
+        self.args, self.arena, self.games, self.seed = args, arena, games, args.seed
+
+    def matches(self, player: PlayerSpec, opponents: Sequence[PlayerSpec]) -> None:
+        pairings = [Pairing(player, opponent, self.seed) for opponent in opponents]
+        margin, rows, notes = self.args.sprt, [], []
+        if margin:
+            for pairing in pairings:
+                match, verdict = self.arena.play_until_decided(pairing, self.games, margin)
+                rows.append(report.match_row(self.arena, match) | {"verdict": verdict})
+                finding = VERDICTS[verdict].format(margin=margin, **rows[-1])
+                notes.append(f"After {match.games} games, {finding}.")
+        else:
+            played = self.arena.play_all(pairings, self.games)
+            rows = [report.match_row(self.arena, match) for match in played]
+        self._show(f"{player} on {self.arena.game}", rows, report.MATCH_COLUMNS)
+        for row in rows:
+            if 2 * row["distinct_games"] < row["games"]:
+                _warn(
+                    f"only {row['distinct_games']} of the {row['games']} games against "
+                    f"{row['opponent']} differ, so the score says little beyond these openings"
+                )
+        self._say(*notes)
+        if self.args.plot:
+            from azero.arena import plots
+
+            plots.save_plot(plots.match_plot(self.arena.matches), self.args.plot)
+
+    def ladder(self, player: PlayerSpec) -> None:
+        climbs = []
+        for climb in climb_ladder(self.arena, player, self.games, self.seed):
+            climbs.append(climb)
+            title = f"{player} on {self.arena.game}" + f": {climb.label}" * (climb.sims is not None)
+            self._show(title, self._climb_rows(climb), report.MATCH_COLUMNS)
+            if climb.optimal_moves:
+                optimal, positions = climb.optimal_moves
+                self._say(f"Optimal moves: {optimal:,} of all {positions:,} positions.")
+            self._say("")
+        self._say(*(climb.sentence() for climb in climbs))
+        if self.args.plot:
+            from azero.arena import plots
+
+            figure = plots.ladder_plot(climbs, f"{player} against rollout MCTS, {self.arena.game}")
+            plots.save_plot(figure, self.args.plot)
+
+    def ratings(self, players: Sequence[PlayerSpec], anchor: PlayerSpec) -> None:
+        from azero.arena.ratings import rate
+
+        ratings = rate(self.arena, players, anchor, self.games, self.seed)
+        rows = [self._rated_row([name], ratings.of(name)) for name in ratings.names]
+        rows.sort(key=lambda row: -row["elo"])
+        self._show(f"Elo on {self.arena.game}, with {anchor} at 0", rows, report.RATING_COLUMNS)
+        if self.args.plot:
+            from azero.arena import plots
+
+            plots.save_plot(plots.ratings_plot(ratings, str(self.arena.game)), self.args.plot)
+
+    def training(
+        self, stages: list["Stage"], nets: Sequence[PlayerSpec], anchor: PlayerSpec, pooled: bool
+    ) -> None:
+        from azero.arena.ratings import rate
+
+        ratings = rate(self.arena, nets, anchor, self.games, self.seed)
+        rows = [
+            self._rated_row([str(net.player) for net in stage.nets], stage.rating(ratings))
+            | {"training_seconds": stage.seconds, "training_evaluations": stage.evaluations}
+            | ({"player": stage.setting, "seeds": len(stage.nets)} if pooled else {})
+            for stage in stages
+        ]
+        title = f"{self.args.player} on {self.arena.game}"
+        columns = ("player", "seeds") * pooled + report.STAGE_COLUMNS
+        self._show(f"Elo of {title}, with {anchor} at 0", rows, columns)
+        if self.args.plot:
+            from azero.arena import plots
+
+            plots.save_plot(plots.training_plot(stages, ratings, title), self.args.plot)
+
+    def _climb_rows(self, climb: Climb) -> list[Row]:
+        found = equivalent_budget(climb.rungs)
+        facts = {f"equivalent_{key}": value for key, value in asdict(found).items()}
+        if climb.optimal_moves:
+            facts["optimal_moves"], facts["positions"] = climb.optimal_moves
+        played = [(m, "simulations" if n == climb.sims else None) for n, m in climb.rungs.items()]
+        if climb.equal_time:
+            played.append((climb.equal_time, "time"))
+        return [report.match_row(self.arena, m) | {"equal": equal} | facts for m, equal in played]
+
+    def _rated_row(self, names: list[str], rating: "Rating") -> Row:
+        return report.field_row(self.arena, names) | {
+            "elo": round(rating.elo, 1),
+            "elo_low": round(rating.low, 1),
+            "elo_high": round(rating.high, 1),
+            "elo_bound": rating.bound,
+        }
+
+    def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
+        if self.args.json:
+            print(*map(json.dumps, rows), sep="\n", flush=True)
+        else:
+            print(printable(title), report.table(rows, columns), sep="\n\n", flush=True)
+
+    def _say(self, *lines: str) -> None:
+        """Sentences for people, kept out of the way of JSON."""
+        for line in lines:
+            print(printable(line), file=sys.stderr if self.args.json else sys.stdout, flush=True)
+
+
+def _warn(message: str) -> None:
+    print(f"azero: {printable(message)}", file=sys.stderr)
