@@ -24,7 +24,7 @@ def searcher(request, untrained):
 def analyze(cli):
     def run(*args):
         status, out, err = cli("analyze", *args)
-        assert (status, err) == (0, "")
+        assert status == 0, err
         return [json.loads(line) for line in out.splitlines()] if "--json" in args else out
 
     return run

@@ -48,7 +48,9 @@ def url(browser, untrained):
     command = [sys.executable, "-m", "azero", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
+            assert address, "the server did not start"
+            yield address[0]
         finally:
             server.terminate()
 

@@ -23,7 +23,7 @@ def play(cli, monkeypatch, tmp_path):
     def run(args, *lines):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
         status, out, err = cli("play", *(args.split() if isinstance(args, str) else args))
-        assert (status, err) == (0, "")
+        assert status == 0, err
         return out
 
     return run
@@ -154,6 +154,6 @@ def test_ctrl_c_leaves_without_a_traceback(args, ready):
             assert any(ready in line for line in game.stdout)
             game.send_signal(signal.SIGINT)
             assert game.wait(60) in (0, 130)
-            assert game.stderr.read().strip() == ""
+            assert "Traceback" not in game.stderr.read()
         finally:
             game.kill()

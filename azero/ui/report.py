@@ -75,7 +75,7 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
     lines.append(conclusion)
     if len(analysis.line) > 1:
         lines.append("Line: " + " ".join(point_name(game, move) for move in analysis.line))
-    lines.append(f"Simulations: {analysis.simulations:,} in {analysis.seconds:.3f} s")
+    lines.append(f"Simulations: {analysis.simulations:,} in {1000 * analysis.seconds:,.1f} ms")
     return "\n".join(lines)
 
 

@@ -88,10 +88,14 @@ class Roster:
             return player.analyse(position, bounded)
 
     def warm_up(self, game: Game) -> None:
-        """Open the first player now, so that a fault stops the command and no move waits."""
-        first = self._chosen[0].spec if self._chosen else next(iter(self.offered(game).values()))
-        with self._borrow(first, game):
-            pass
+        """Open a player of each search now: a fault stops the command, and no move compiles."""
+        offered = self.offered(game)
+        first = self._chosen[0].spec if self._chosen else next(iter(offered.values()))
+        nets = [spec for spec in offered.values() if spec.kind == "net"]
+        rollout = offered["rollout"]
+        for spec in (first, *nets[:1], rollout, rollout.with_options(tactics="on")):
+            with self._borrow(spec, game):
+                pass
 
     def close(self) -> None:
         with self._lock:
@@ -104,8 +108,7 @@ class Roster:
             player = next((p for p in self._idle if (p.spec, p.game) == (spec, game)), None)
             if player:
                 self._idle.remove(player)
-            else:
-                player = open_player(spec, game)
+        player = player or open_player(spec, game)
         try:
             yield player
         finally:

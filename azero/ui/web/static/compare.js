@@ -10,7 +10,7 @@ import { playerOptions } from "./settings.js";
 import { finishedAt, offered, positionAt, state, subscribe, update } from "./store.js";
 import { drawPosition } from "./table.js";
 
-const BRANCHES = 3; // of each node in the drawn tree
+const BRANCHES = [3, 3, 1]; // of a node in the drawn tree, by its depth
 
 const setCompare = (changes) => update({ compare: { ...state.compare, ...changes } });
 const nets = () => state.players.filter((player) => player.kind === "net");
@@ -21,9 +21,9 @@ function chosenNet() {
 }
 
 /** One move and the replies under it. `side` makes the move. */
-function branch({ move, prior, visits, value, proof, replies }, side) {
+function branch({ move, prior, visits, value, proof, replies }, side, depth) {
   const wins = Math.round((visits * (1 + (value ?? 0))) / 2);
-  const note = proof ?? (prior === null ? "" : `P ${percent(prior)}`);
+  const note = proof ?? (prior === null || depth > 1 ? "" : `P ${percent(prior)}`);
   const label = html(
     "span",
     { class: "node" },
@@ -31,11 +31,11 @@ function branch({ move, prior, visits, value, proof, replies }, side) {
     `${count(wins)}/${count(visits)}`,
     html("small", { class: proof ?? "" }, note),
   );
-  return html("li", {}, label, ...branches(replies, 1 - side));
+  return html("li", {}, label, ...branches(replies, 1 - side, depth + 1));
 }
 
-function branches(candidates, side) {
-  const items = candidates.slice(0, BRANCHES).map((each) => branch(each, side));
+function branches(candidates, side, depth = 0) {
+  const items = candidates.slice(0, BRANCHES[depth] ?? 0).map((each) => branch(each, side, depth));
   return items.length > 0 ? [html("ul", {}, ...items)] : [];
 }
 
