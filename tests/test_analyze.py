@@ -1,5 +1,6 @@
 """`azero analyze`: its table, its JSON, reviews of records, and traces."""
 
+import io
 import json
 import math
 import re
@@ -92,13 +93,20 @@ def test_a_bad_line_of_stdin_is_named(line, cause):
     assert b"line 2" in done.stderr and cause in done.stderr
 
 
+def test_empty_stdin_gets_a_notice(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
+    status, out, err = cli("analyze", "random", *TICTACTOE)
+    assert (status, out) == (0, "") and "no position" in err
+
+
 def test_a_finished_record_is_reviewed_and_an_unfinished_one_analysed(analyze, tmp_path):
     path = tmp_path / "五子棋 (1).sgf"
     path.write_text(WON_BY_BLACK)
     review = analyze("rollout:sims=50,tactics=on", path, "--json")
     assert "".join(result["played"] for result in review) == "a1a3b1b3c1c3d1d3e1"
     assert (review[0]["position"], review[-1]["proof"]) == ("-", "win")
-    assert re.search(r"9 +X +e1 +win\n", analyze("rollout:sims=50,tactics=on", path))
+    table = analyze("rollout:sims=50,tactics=on", path)
+    assert re.search(r"8 +O +d3 +loss +e1 .*\n +9 +X +e1 +win\n$", table)
     path.write_text(WON_BY_BLACK.replace(";B[ea]", ""))
     (result,) = analyze("rollout:tactics=on", path, "--json")
     assert (result["position"], result["move"]) == ("a1a3b1b3c1c3d1d3", "e1")

@@ -9,10 +9,12 @@ import sys
 
 import pytest
 
+from azero.arena.spec import parse_player
 from azero.formats.files import read_records
 from azero.game.position import Position
 from azero.game.rules import make_game
 from azero.ui.board import render_board
+from azero.ui.opponents import Opponent, suited_to
 
 
 @pytest.fixture
@@ -60,6 +62,15 @@ def test_a_game_starts_without_questions_and_ends_with_the_input(play):
 def test_the_result_is_told_and_play_stops(play, args, moves, result):
     out = play(f"perfect {args}", *moves, "b3", "hint")
     assert result in out and out.count("the game is over") == 2
+
+
+def test_the_default_opponent_is_the_nearest_net_with_the_same_k():
+    names = ("gomoku6", "gomoku8", "gomoku15")
+    nets = [Opponent(parse_player(name), make_game(name)) for name in names]
+    offered = [Opponent(parse_player("rollout")), *nets]
+    games = ("gomoku9", "20x20x5", "9x4x4", "7x7x7")
+    best = [suited_to(make_game(game), offered)[0].spec.who for game in games]
+    assert best == ["gomoku8", "gomoku15", "gomoku6", "rollout"]
 
 
 def test_a_net_plays_its_own_game(play, untrained, tmp_path):

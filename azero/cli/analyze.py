@@ -11,6 +11,7 @@ import argparse
 import codecs
 import contextlib
 import io
+import itertools
 import json
 import sys
 from collections.abc import Iterator
@@ -88,13 +89,15 @@ def _analyse(player: Player, position: Position, args: argparse.Namespace) -> No
 def _review(player: Player, end: Position, args: argparse.Namespace) -> None:
     if not args.json:
         print(report.review_heading(end, wants_colour(sys.stdout)))
-    for ply, played in enumerate(end.moves):
-        analysis = _search(player, Position(end.game, end.moves[:ply]), args.seed)
+    positions = (Position(end.game, end.moves[:ply]) for ply in range(len(end.moves) + 1))
+    analyses = (None if each.finished else _search(player, each, args.seed) for each in positions)
+    for played, (analysis, after) in zip(end.moves, itertools.pairwise(analyses), strict=False):
+        assert analysis, "only the last position can be finished"
         if args.json:
             extra = {"played": point_name(end.game, played)}
             print(json.dumps(report.analysis_json(analysis) | extra), flush=True)
         else:
-            print(report.review_row(analysis, played), flush=True)
+            print(report.review_row(analysis, played, after), flush=True)
 
 
 def _search(player: Player, position: Position, seed: int) -> Analysis:
@@ -141,12 +144,15 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
     if args.positions:
         yield from [task for text in args.positions for task in read(text)]
         return
+    number = 0
     for number, line in _input_lines():
         try:
             tasks = list(read(line))
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
         yield from tasks
+    if not number:
+        print("azero: stdin held no position; the empty board is written -", file=sys.stderr)
 
 
 def _input_lines() -> Iterator[tuple[int, str]]:

@@ -9,6 +9,7 @@ from azero.search.analysis import Analysis, Candidate
 from azero.ui.board import STONES, render_board, side_name
 
 DEFAULT_TOP = 8
+_OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
 _RANKS_ON_BOARD = 9  # a cell has room for one digit
 
 
@@ -81,7 +82,7 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
 
 def _row(game: Game, rank: int, candidate: Candidate) -> str:
     prior = "-" if candidate.prior is None else f"{candidate.prior:.1%}"
-    value = _value_text(candidate)
+    value = "-" if candidate.value is None else signed(candidate.value)
     proof = f"  proven {candidate.proof}" if candidate.proof else ""
     point = point_name(game, candidate.move)
     return f"{rank:3}  {point:4} {prior:>7} {candidate.visits:11,} {value:>7}{proof}"
@@ -102,19 +103,20 @@ def review_heading(end: Position, colour: bool = False) -> str:
     )
 
 
-def review_row(analysis: Analysis, played: int) -> str:
-    """The move that was `played` in the analysed position, beside the search's own choice."""
-    position = analysis.position
-    candidates = {candidate.move: candidate for candidate in analysis.moves}
+def review_row(before: Analysis, played: int, after: Analysis | None) -> str:
+    """The move that was `played`, beside the search's own choice.
 
-    def judged(move: int) -> str:
-        candidate = candidates.get(move)
-        value = candidate and (candidate.proof or _value_text(candidate))
-        return f"{point_name(position.game, move):6} {value or '-':>6}"
-
-    choice = "" if analysis.move == played else f"   {judged(analysis.move)}"
-    return f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  {judged(played)}{choice}"
-
-
-def _value_text(candidate: Candidate) -> str:
-    return "-" if candidate.value is None else signed(candidate.value)
+    A search spends little on a blunder, so the move is judged by the search `after` it. That is
+    None if the move ended the game.
+    """
+    position = before.position
+    if after is None:
+        worth = "draw" if position.play(played).winner == "draw" else "win"
+    else:
+        worth = _OPPOSITE[after.proof] if after.proof else signed(-after.value)
+    row = f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  "
+    row += f"{point_name(position.game, played):6} {worth:>6}"
+    if before.move != played:
+        own = before.proof or signed(before.value)
+        row += f"   {point_name(position.game, before.move):6} {own:>6}"
+    return row

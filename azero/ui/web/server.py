@@ -29,7 +29,8 @@ def listen(host: str, port: int | None) -> socket.socket:
     try:
         return socket.create_server((host, port or 0), family=family)
     except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
-        cause = os.strerror(error.errno) if getattr(error, "errno", 0) > 0 else "unknown address"
+        code = getattr(error, "errno", None) or 0
+        cause = os.strerror(code) if code > 0 else "unknown address"
         raise InputError(
             f"cannot listen on {host!r}, port {port or 0} ({cause}): use another --host or --port"
         ) from None

@@ -20,7 +20,10 @@ export function gameLabel({ name, width, height, connect }) {
 
 export function playerLabel({ name, kind }) {
   const labels = { rollout: "Rollout MCTS", random: "Random", perfect: "Perfect" };
-  return kind === "net" ? `Net ${name}` : (name === kind && labels[kind]) || name;
+  if (kind !== "net") return (name === kind && labels[kind]) || name;
+  // A menu cuts off the end of a long name, which in a path is the part that tells nets apart.
+  const parts = name.replace(".safetensors", "").split(/[/\\]/).filter(Boolean);
+  return `Net ${parts.length > 3 ? ["…", ...parts.slice(-3)].join("/") : parts.join("/")}`;
 }
 
 export function strengthLabel(sims) {
