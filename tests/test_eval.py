@@ -182,7 +182,7 @@ def test_a_plot_draws_names_as_text_and_the_running_win_rate(tmp_path):
     figure = plots.win_rate_plot({r"_$\nonsense$ 五": [1, 0.5, 0, 1]}, "$^$")
     plots.save_plot(figure, tmp_path / "odd.png")
     assert list(figure.axes[0].lines[0].get_ydata()) == [1, 1 / 2, 1 / 3, 2 / 4]
-    assert "nonsense" in figure.axes[0].get_legend().get_texts()[0].get_text()
+    assert "nonsense" in figure.legends[0].get_texts()[0].get_text()
 
 
 @pytest.mark.parametrize(

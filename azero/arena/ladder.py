@@ -58,8 +58,8 @@ class Climb:
             return f"{plays} about {found.sims:,} rollout simulations ({interval})."
         if found.low:
             return (
-                f"{plays} at least {found.low:,} rollout simulations (95% bound; "
-                f"the ladder ends at {max(self.rungs):,}, which did not come out ahead)."
+                f"{plays} at least {found.low:,} rollout simulations (95% bound), "
+                f"and held its own at {max(self.rungs):,}, where the ladder ends."
             )
         if found.high:
             return f"{plays} at most {found.high:,} rollout simulations (95% bound)."

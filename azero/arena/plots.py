@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
 
 from azero.arena.curves import Stage
 from azero.arena.ladder import Climb
@@ -51,7 +52,7 @@ def ladder_plot(climbs: Sequence[Climb], title: str) -> Figure:
     axes.axhline(0.5, color="grey", linestyle="--", linewidth=1)
     axes.set(xscale="log", xlabel="rollout simulations a move", ylabel="score", ylim=(-0.02, 1.02))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.legend()
+    _legend(figure)
     return figure
 
 
@@ -64,7 +65,8 @@ def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
         rates = [won / games for won, games in zip(wins, played, strict=True)]
         axes.plot(played, rates, label=_plain(name))
     axes.set(xlabel="games played", ylabel="cumulative win rate", ylim=(-0.02, 1.02))
-    axes.legend()
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    _legend(figure)
     return figure
 
 
@@ -100,7 +102,7 @@ def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figu
     by_time.set(xlabel="training time (seconds)", ylabel=_elo_label(ratings))
     by_work.set(xlabel="net evaluations in self-play")
     by_work.xaxis.set_major_formatter(EngFormatter(sep=""))
-    by_time.legend()
+    _legend(figure)
     return figure
 
 
@@ -115,6 +117,14 @@ def _figure(title: str, panels: int) -> tuple[Figure, list[Axes]]:
     return figure, row
 
 
+def _legend(figure: Figure) -> None:
+    """Below the panels, where it hides no curve. The figure grows to make room."""
+    lines, labels = figure.axes[0].get_legend_handles_labels()
+    columns = 2 if max(map(len, labels)) <= 28 * len(figure.axes) else 1
+    figure.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False)
+    figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / columns))
+
+
 def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], label: str) -> None:
     x, y, low, high = zip(*points, strict=True)
     (line,) = axes.plot(x, y, marker="o", markersize=4, label=_plain(label))
@@ -124,7 +134,7 @@ def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], labe
 
 
 def _elo_label(ratings: Ratings) -> str:
-    return f"Elo ({_plain(ratings.names[0])} = 0)"
+    return f"Elo relative to {_plain(ratings.names[0])}"
 
 
 def _plain(text: str, longest: int = LONGEST_LABEL) -> str:

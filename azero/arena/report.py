@@ -35,6 +35,8 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "Elo": lambda row: f"{round(row['elo']):+}",
     "95% of Elo": lambda row: (
         f"{round(row['elo_low']):+} to {round(row['elo_high']):+}" + _BOUNDS[row["elo_bound"]]
+        if row["elo_low"] < row["elo_high"]
+        else "anchor"
     ),
     "": lambda row: f"equal {row['equal']}" if row.get("equal") else "",
 }
