@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """Work that cannot go on, through no mistake in the input. The exit status is 1."""
+
+
+class Stopped(KeyboardInterrupt):
+    """A signal stopped a run, which can be resumed. The exit status is 128 + the signal."""
+
+    def __init__(self, signal: int) -> None:
+        super().__init__(signal)
+        self.signal = signal

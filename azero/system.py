@@ -1,7 +1,9 @@
 """What azero asks of the operating system, each with a fallback for those that lack it."""
 
 import contextlib
+import ctypes
 import os
+import platform
 from pathlib import Path
 
 PARTIAL = ".partial"  # ends the name of a file that is still being written
@@ -33,3 +35,20 @@ def write_atomically(path: Path, data: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def processor_name() -> str:
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each training step's tensors to the system, page by page."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from azero import __version__
-from azero.errors import InputError, RunError
+from azero.errors import InputError, RunError, Stopped
 
 # Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
 VERBS = {
@@ -34,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, RunError) as error:
         print(f"azero: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+    except Stopped as stop:
+        return 128 + stop.signal
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130

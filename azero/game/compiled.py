@@ -21,9 +21,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|inlined)", re.MULTILINE)
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
-_njit = numba.njit(
-    nogil=True, fastmath=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
-)
+_OPTIONS = {
+    "nogil": True,
+    "fastmath": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def compiled(function: Function) -> Function:
@@ -31,18 +35,20 @@ def compiled(function: Function) -> Function:
 
     Without allocation Numba needs no reference counts, which would cost more than the search.
     """
-    dispatcher: Any = _njit(function)
     config: Any = numba.config
     if config.DISABLE_JIT:
         return function
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
+    # Python calls one copy. Compiled code calls another, without the slow-to-compile glue.
+    outer: Any = numba.njit(**_OPTIONS)(function)
+    inner: Any = numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+    outer.get_call_template = lambda args, kws: inner.get_call_template(tuple(map(_widen, args)), kws)
+    outer.get_overload = inner.get_overload
     if folder := _cache_folder():
         usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
-            dispatcher._cache = _ForgivingCache(function)
+            outer._cache = _ForgivingCache(function)
         config.CACHE_DIR = usual
-    return dispatcher
+    return outer
 
 
 def inlined(function: Function) -> Function:

@@ -1,0 +1,91 @@
+"""The public Python API. docs/api.md describes it; everything else in the package is internal."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.arena import match, players
+from azero.arena.player import Player
+from azero.arena.results import MatchResult
+from azero.arena.spec import PlayerSpec, parse_player
+from azero.errors import InputError
+from azero.game import planes
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.net.finding import by_cycle, is_run, read_run_file
+from azero.search.analysis import Analysis
+
+PathLike = str | os.PathLike[str]
+
+
+def load_player(who: PathLike, game: Game | str | None = None) -> Player:
+    """A player, written as on the command line. A net knows its own game."""
+    spec = _spec(who)
+    return players.open_player(spec, _game([spec], game))
+
+
+def analyse(player: Player, position: Position | str = "-") -> Analysis:
+    """What `player` makes of a position, given as a `Position` or as moves such as `h8i9`."""
+    if isinstance(position, str):
+        position = Position.parse(player.game, position)
+    return player.analyse(position)
+
+
+def play_match(
+    player: PathLike,
+    opponent: PathLike,
+    game: Game | str | None = None,
+    *,
+    games: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+) -> MatchResult:
+    """A match as `azero eval PLAYER --vs OPPONENT` plays it."""
+    first, second = _spec(player), _spec(opponent)
+    return match.play_match(first, second, _game([first, second], game), games, seed, workers=workers)
+
+
+def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:
+    """As `azero train`, with the same overrides. Returns the run's folder."""
+    from azero.cli import train
+
+    return train.train([*overrides, *([] if run is None else [f"run={os.fspath(run)}"])], progress)
+
+
+def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
+    """The self-play positions that a run still holds, oldest first.
+
+    `stones` and `policy` are [positions, height, width], and `wdl` is [positions, 3].
+    """
+    from azero.training.samples import join, no_samples
+    from azero.training.saves import REPLAY, read_chunk
+
+    folder = Path(run)
+    if not is_run(folder):
+        raise InputError(f"{folder} is not a run folder")
+    game = Game(**read_run_file(folder)["config"]["game"])
+    chunks = map(read_chunk, by_cycle(folder / REPLAY).values())
+    stones, policy, wdl = join([no_samples(game.cells), *chunks])
+    board = (-1, game.height, game.width)
+    return {
+        "stones": stones.reshape(board),
+        "policy": policy.reshape(board).astype(np.float32),
+        "wdl": wdl,
+    }
+
+
+def encode(position: Position, threat_planes: bool = True) -> NDArray[np.uint8]:
+    """The input of an exported net, for one position: [1, height, width, planes]."""
+    stones = planes.stones_of(position)[None]
+    return planes.encode_stones(position.game, stones, planes.plane_count(threat_planes))
+
+
+def _spec(who: PathLike) -> PlayerSpec:
+    return parse_player(who) if isinstance(who, str) else PlayerSpec("net", os.path.abspath(who))
+
+
+def _game(specs: Sequence[PlayerSpec], game: Game | str | None) -> Game:
+    return game if isinstance(game, Game) else players.choose_game(specs, game, None)

@@ -1,0 +1,119 @@
+"""From Hydra overrides to a checked `Config`."""
+
+import contextlib
+import difflib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import cast
+
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from azero import configs
+from azero.errors import InputError
+from azero.system import allowed_cores
+from azero.training.config import Config, flatten
+
+MODULE, NAME = "azero.configs", "train"
+PATH_KEYS = ("run", "init")
+_FOLDER = Path(configs.__file__).parent
+
+ConfigStore.instance().store("azero_schema", Config)
+
+
+def key_of(word: str) -> str:
+    return word.partition("=")[0].lstrip("+~")
+
+
+def for_hydra(words: Sequence[str]) -> list[str]:
+    """Quote the paths, which Hydra's grammar rejects, and let a budget clear the preset's."""
+    keys = {key_of(word) for word in words if not word.endswith("=null")}
+    cleared = ["minutes=null"] if "iterations" in keys and "minutes" not in keys else []
+    return [*cleared, *map(_quote_path, words)]
+
+
+def _quote_path(word: str) -> str:
+    key, _, path = word.partition("=")
+    if key not in PATH_KEYS or path == "null":
+        return word
+    if not path:
+        raise InputError(f"{key}= needs a path")
+    return f"{key}={quoted(os.path.expanduser(path))}"
+
+
+def quoted(text: str) -> str:
+    """`text` as a value in which neither Hydra nor OmegaConf finds any syntax."""
+    return QuotedString(re.sub(r"(\\*)\$\{", r"\1\1\\${", text), Quote.single).with_quotes()
+
+
+def compose(overrides: Sequence[str]) -> Config:
+    """`overrides` are in Hydra's own grammar: see `for_hydra`."""
+    with hydra_errors(overrides):
+        return to_config(_compose(overrides))
+
+
+def to_config(settings: DictConfig) -> Config:
+    return cast(Config, OmegaConf.to_object(settings))
+
+
+def resolve_device(config: Config) -> None:
+    """Fill in what depends on the machine. Under a launcher, that is the node that runs the job."""
+    from azero.net.cuda import choose_device
+
+    device, cores = config.device, allowed_cores()
+    device.name = choose_device(device.name)
+    preset = cast(DictConfig, OmegaConf.load(_FOLDER / "device" / f"{device.name}.yaml"))
+    for key, value in asdict(device).items():
+        setattr(device, key, preset[key] if value is None else value)
+    device.workers = device.workers or cores
+    if config.ray.address:
+        device.lanes, device.threads = device.lanes or 1, device.threads or min(cores, 16)
+    device.lanes = device.lanes or max(1, min((cores - 1) // device.workers, 4))
+    device.threads = device.threads or max(1, min(device.workers // 2, cores // 2, 16))
+
+
+@contextlib.contextmanager
+def hydra_errors(overrides: Sequence[str]) -> Iterator[None]:
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
+        raise InputError(_explain(error, overrides)) from None
+
+
+def _compose(overrides: Sequence[str]) -> DictConfig:
+    outer, GlobalHydra.instance().hydra = GlobalHydra.instance().hydra, None  # a caller's own Hydra
+    try:
+        with hydra.initialize_config_module(MODULE, version_base="1.3"):
+            return hydra.compose(NAME, list(overrides))
+    finally:
+        GlobalHydra.instance().hydra = outer
+
+
+def _explain(error: BaseException, overrides: Sequence[str]) -> str:
+    keys = list(flatten(cast(dict, OmegaConf.to_container(_compose([])))))
+    for word in overrides:
+        key, value = key_of(word), word.partition("=")[2]
+        choices = sorted(path.stem for path in _FOLDER.glob("*/*.yaml") if path.parent.name == key)
+        if "=" not in word:
+            return f"cannot read {word!r}: settings are written key=value, as in game=gomoku8"
+        if choices and not set(value.split(",")) <= set(choices):
+            other = "; game.width=, game.height= and game.connect= change it" * (key == "game")
+            return f"unknown {key} {value!r}: use {', '.join(choices)}{other}"
+        if not choices and key not in keys and not key.startswith("hydra"):
+            near = [k for k in keys if k.endswith(f".{key}")] or difflib.get_close_matches(key, keys, 1)
+            hint = f"did you mean {near[0]}?" if near else "see azero train --help"
+            return f"unknown key {key!r}: {hint}"
+    if "Ambiguous value" in str(error):
+        return "several values for one key make a sweep: add --multirun"
+    cause = error.__cause__ or error
+    at_fault = getattr(cause, "full_key", None)
+    detail = str(cause).strip().partition("\n")[0]
+    return f"bad value for {at_fault}: {detail}" if at_fault else f"cannot read the settings: {detail}"

@@ -1,0 +1,161 @@
+"""Every setting of a run, with its type and its range. The values are in `configs/`."""
+
+import math
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+from azero.errors import InputError
+from azero.game.rules import Game
+from azero.net.checkpoint import Shape
+from azero.search.forest import Settings
+
+MAX_JOB_BYTES = 16 << 30
+
+
+def _within(low: float, high: float = math.inf) -> Any:
+    return field(metadata={"range": (low, high)})
+
+
+def _one_of(*choices: str) -> Any:
+    return field(metadata={"choices": choices})
+
+
+@dataclass
+class GameConfig:
+    width: int
+    height: int
+    connect: int
+    rule: str
+
+
+@dataclass
+class NetConfig:
+    blocks: int
+    channels: int
+
+
+@dataclass
+class SelfPlayConfig:
+    games: int = _within(1, 100_000)
+    sims: int = _within(1, 100_000)
+    opening_stones: int = _within(0, 484)
+    opening_spread: float = _within(0.1, 1000)
+
+
+@dataclass
+class LearnerConfig:
+    rate: float = _within(0, 1e30)
+    batch: int = _within(1, 65_536)
+    reuse: float = _within(0.01, 1000)
+    window: int = _within(1, 100_000_000)
+
+
+@dataclass
+class RecipeConfig:
+    search: str = _one_of("gumbel", "puct")
+    c: float = _within(0, 1000)
+    gumbel_scale: float = _within(0, 1000)
+    noise: float = _within(0, 1)
+    tactics: bool = field()
+    threat_planes: bool = field()
+    value_blend: float = _within(0, 1)
+    opening_choices: int = _within(1, 256)
+    decided_share: float = _within(0.01, 1)
+    cache: bool = field()
+    int8: bool = field()
+    optimiser: str = _one_of("muon", "adamw")
+    average: float = _within(0, 0.99999)
+
+
+@dataclass
+class DeviceConfig:
+    name: str = _one_of("auto", "cpu", "cuda")
+    workers: int | None = _within(1, 1024)
+    lanes: int | None = _within(1, 256)
+    games_factor: int | None = _within(1, 1024)
+    batch_factor: int | None = _within(1, 1024)
+    threads: int | None = _within(1, 256)
+
+
+@dataclass
+class MonitorConfig:
+    share: float = _within(0, 0.9)
+    opponents: list[int] = _within(1, 100_000_000)
+
+
+@dataclass
+class RayConfig:
+    address: str | None
+    gpus: bool
+
+
+@dataclass
+class Config:
+    run: str | None
+    init: str | None
+    seed: int = _within(0, 2**63 - 1)
+    minutes: float | None = _within(1e-6, 1e7)
+    iterations: int | None = _within(1, 10**9)
+    game: GameConfig = field()
+    net: NetConfig = field()
+    selfplay: SelfPlayConfig = field()
+    learner: LearnerConfig = field()
+    recipe: RecipeConfig = field()
+    device: DeviceConfig = field()
+    monitor: MonitorConfig = field()
+    ray: RayConfig = field()
+
+    def __post_init__(self) -> None:
+        _check_ranges(self)
+        if (self.minutes is None) == (self.iterations is None):
+            raise InputError("give the run one budget: either minutes= or iterations=")
+        cells, _ = self.rules.cells, self.shape
+        needed = self.games_per_lane * (self.device.lanes or 1) * cells * (7 * self.selfplay.sims + 4 * cells)
+        if needed > MAX_JOB_BYTES:
+            raise InputError(
+                f"a worker's trees could need {needed >> 30} GB, and the limit is "
+                f"{MAX_JOB_BYTES >> 30}: lower selfplay.games or selfplay.sims"
+            )
+
+    @property
+    def rules(self) -> Game:
+        return Game(self.game.width, self.game.height, self.game.connect, self.game.rule)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.net.blocks, self.net.channels, self.recipe.threat_planes)
+
+    @property
+    def search(self) -> Settings:
+        recipe = self.recipe
+        gumbel = recipe.search == "gumbel"
+        return Settings(recipe.c, recipe.tactics, gumbel, recipe.gumbel_scale, recipe.noise)
+
+    @property
+    def games_per_lane(self) -> int:
+        return self.selfplay.games * (self.device.games_factor or 1)
+
+    @property
+    def batch(self) -> int:
+        return self.learner.batch * (self.device.batch_factor or 1)
+
+
+def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings under the keys that a user types, such as `game.width`."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _check_ranges(group: Any, prefix: str = "") -> None:
+    for item in fields(group):
+        key, value = prefix + item.name, getattr(group, item.name)
+        if is_dataclass(value):
+            _check_ranges(value, f"{key}.")
+        elif "choices" in item.metadata and value not in item.metadata["choices"]:
+            raise InputError(f"{key}={value}: use {' or '.join(item.metadata['choices'])}")
+        elif "range" in item.metadata and value is not None:
+            low, high = item.metadata["range"]
+            if not all(low <= one <= high for one in (value if isinstance(value, list) else [value])):
+                raise InputError(f"{key}={value} is out of range: use {low:,} to {high:,}")

@@ -1,0 +1,111 @@
+"""A run's folder: its lock, and the record of what was asked for and on which machine."""
+
+import contextlib
+import json
+import os
+import platform
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from azero import __version__
+from azero.errors import InputError
+from azero.net.finding import RUN_FILE, is_run, read_run_file, sweep_runs
+from azero.net.tensorfile import FORMAT_VERSION
+from azero.system import PARTIAL, allowed_cores, processor_name, write_atomically
+from azero.training.config import Config, flatten
+
+_LOCK = ".lock"
+_FIXED = ("game.", "net.", "recipe.threat_planes", "recipe.optimiser")  # a save depends on these
+_LIBRARIES = ("torch", "numpy", "numba", "onnxruntime")
+
+
+def new_folder(name: str) -> Path:
+    """Creates a folder under `runs/` that no other run has, even one started this second."""
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    for number in count(1):
+        folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
+        with _creating(folder):
+            folder.parent.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                folder.mkdir()
+                break
+    return folder
+
+
+def check_folder(folder: Path, config: Config) -> None:
+    """Refuse, before anything is written, a folder that this run cannot use or continue."""
+    if not is_run(folder):
+        if sweep_runs(folder):
+            raise InputError(f"{folder} holds a sweep: add --multirun, or choose another run=")
+        if os.path.isdir(folder / "nets") or os.path.isdir(folder / "saves"):
+            raise InputError(f"{folder} has no {RUN_FILE}: restore it, or choose another run=")
+        return
+    record = read_run_file(folder)
+    before, now = flatten(record["config"]), flatten(asdict(config))
+    for key, value in now.items():
+        fixed = key.startswith(_FIXED) or (key == "init" and value is not None)
+        if fixed and value != before.get(key, value):
+            raise InputError(
+                f"cannot continue {folder} with {key}={value}: it has {key}={before[key]}. Repeat "
+                f"its settings ({' '.join(record['overrides']) or 'none'}), or choose another run="
+            )
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The operating system holds the lock, so it ends with the process, however that ends."""
+    lock = filelock.FileLock(folder / _LOCK)
+    with _creating(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise InputError(f"{folder} is in use by another run: choose another run=") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def record_start(folder: Path, config: Config, overrides: list[str], gpu: str | None) -> None:
+    settings = asdict(config)
+    if is_run(folder):
+        settings["init"] = read_run_file(folder)["config"].get("init")
+    record: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "overrides": overrides,
+        "config": settings,
+        "versions": {"azero": __version__, "python": platform.python_version()}
+        | {name: _version(name) for name in _LIBRARIES},
+        "hardware": {
+            "system": platform.platform(),
+            "processor": processor_name(),
+            "cores": allowed_cores(),
+            "gpu": gpu,
+        },
+    }
+    write_atomically(folder / RUN_FILE, json.dumps(record, indent=2).encode() + b"\n")
+    for leftover in folder.glob(f"*/.*{PARTIAL}"):
+        leftover.unlink()
+
+
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:  # installed under another name, as onnxruntime-gpu is
+        return None
+
+
+@contextlib.contextmanager
+def _creating(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot use {folder} as a run folder: {error.strerror}") from None

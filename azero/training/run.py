@@ -1,0 +1,135 @@
+"""A run from start to finish: its checks, its folder and workers, the loop, and the verdict."""
+
+import contextlib
+import errno
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import torch
+
+from azero.errors import InputError, RunError, Stopped
+from azero.net.checkpoint import Checkpoint, load_checkpoint
+from azero.net.finding import by_cycle, find_checkpoint
+from azero.training import exam
+from azero.training.budget import Budget
+from azero.training.config import Config
+from azero.training.folder import check_folder, locked, new_folder, record_start
+from azero.training.learner import Learner
+from azero.training.loop import Trainer
+from azero.training.monitor import VERDICT_PART, Monitor
+from azero.training.saves import SAVES, Saves
+from azero.training.selfplay import warm_up
+from azero.training.stopping import stop_requests
+from azero.training.workers import open_workers
+
+SHORTEST_VERDICT = 3.0  # seconds
+
+
+def check_run(config: Config) -> Checkpoint | None:
+    """Raise for whatever would stop the run from starting. Returns the net to start from."""
+    if config.run:
+        check_folder(Path(config.run), config)
+    if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
+        return None
+    init = load_checkpoint(find_checkpoint(config.init))
+    if init.shape != config.shape:
+        raise InputError(
+            f"init={config.init} is another net: add net.blocks={init.shape.blocks} "
+            f"net.channels={init.shape.channels} "
+            f"recipe.threat_planes={str(init.shape.threat_planes).lower()}"
+        )
+    return init
+
+
+def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
+    """Start or continue the run, and return its folder. `overrides` are only recorded."""
+
+    def say(text: str) -> None:
+        if shown:
+            print(text, flush=True)
+
+    init = check_run(config)
+    folder = Path(config.run) if config.run else new_folder(config.rules.name)
+    path = shlex.quote(str(folder))
+    with locked(folder), _write_errors_explained(folder):
+        check_folder(folder, config)  # again, now that nobody else can change it
+        saves = Saves(folder, config.learner.window)
+        save = saves.newest()
+        warm_up(config)  # here first, so that the workers find it compiled
+        try:
+            with stop_requests() as check, _threads(config.device.threads or 1):
+                with contextlib.closing(open_workers(config)) as workers:
+                    learner = Learner(config, shlex.join(["azero", "train", *overrides]))
+                    if init:
+                        learner.start_from(init)
+                    trainer = Trainer(config, learner, saves, workers, check)
+                    if save:
+                        trainer.resume(save)
+                    start = trainer.net.progress
+                    gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
+                    record_start(folder, config, overrides, gpu)
+                    saves.discard_after(start.cycle)
+                    say(_introduction(config, trainer.net, path))
+                    if not Budget(config).spent(start):
+                        with contextlib.closing(Monitor(folder, config, start, check, shown)) as monitor:
+                            trainer.run(monitor)
+                say(_summary(trainer.net))
+                if shown and config.monitor.share:
+                    say(_verdict(config, trainer.net, check))
+        except Stopped:
+            again = shlex.join(["azero", "train", *overrides, f"run={folder}"])
+            say(f"Stopped. Every finished cycle is saved. To continue: {again}")
+            raise
+    say(f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
+    return folder
+
+
+def _introduction(config: Config, net: Checkpoint, path: str) -> str:
+    cycle, workers = net.progress.cycle, config.device.workers
+    if Budget(config).spent(net.progress):
+        return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
+    who = f"workers on {config.ray.address}" if config.ray.address else f"{workers} worker{'s' * (workers != 1)}"
+    return (
+        f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
+        f"{net.parameters:,} parameters, {config.device.name}, {who}, in {path}\n"
+        f"Watch it:   tensorboard --logdir {path}"
+    )
+
+
+def _summary(net: Checkpoint) -> str:
+    progress = net.progress
+    return (
+        f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, {progress.games:,} games, "
+        f"{progress.simulations / progress.seconds:,.0f} simulations a second."
+    )
+
+
+def _verdict(config: Config, net: Checkpoint, check: Callable[[], None]) -> str:
+    seconds = max(SHORTEST_VERDICT, VERDICT_PART * config.monitor.share * net.progress.seconds)
+    match = exam.verdict(net, seconds, check)
+    return f"{match.player} against {match.opponent}, {match.games} games:\n  {match}"
+
+
+@contextlib.contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def _write_errors_explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        raise RunError(
+            f"cannot write to {folder}: {'the disk is full' if full else error}. The last finished "
+            f"cycle is saved: {'free some space' if full else 'fix that'}, and repeat the command"
+        ) from None

@@ -1,0 +1,7 @@
+# cuda if torch finds a GPU, else cpu. Each null comes from that device's own file.
+name: auto
+workers: null
+lanes: null
+games_factor: null
+batch_factor: null
+threads: null

@@ -1,0 +1,7 @@
+# @package _global_
+game: { width: 3, height: 3, connect: 3, rule: freestyle }
+minutes: 1
+net: { blocks: 2, channels: 32 }
+selfplay: { games: 256, sims: 32, opening_stones: 7, opening_spread: 10 }
+learner: { rate: 0.006, batch: 256, reuse: 2, window: 50000 }
+monitor: { opponents: [10, 100] }

@@ -1,0 +1,14 @@
+# The textbook recipe. fast.yaml explains the keys.
+search: puct
+c: 1.25
+gumbel_scale: 0.1
+noise: 0.25
+tactics: false
+threat_planes: false
+value_blend: 0.0
+opening_choices: 1
+decided_share: 1.0
+cache: true
+int8: false
+optimiser: adamw
+average: 0.0

@@ -1,0 +1,24 @@
+# The root of `azero train`'s settings. Types and ranges are in azero/training/config.py.
+defaults:
+  - azero_schema
+  - _self_
+  - game: tictactoe # the board and the sizes
+  - recipe: fast # the algorithm's switches
+  - device: auto # the batching
+  - override hydra/hydra_logging: none
+  - override hydra/job_logging: none
+
+run: null # the run's folder; a new one under runs/ if null
+init: null # a checkpoint to start from
+seed: 0
+iterations: null # the budget in cycles, in place of the game's minutes
+
+monitor:
+  share: 0.1 # of the run's time may go to measuring the net; 0 turns that off
+
+ray:
+  address: null # HOST:PORT of a running Ray cluster, or auto; null plays on this machine
+  gpus: false # one worker for each of the cluster's GPUs, in place of one for each core
+
+hydra:
+  output_subdir: null
