@@ -45,7 +45,9 @@ def play_match(
 ) -> MatchResult:
     """A match as `azero eval PLAYER --vs OPPONENT` plays it."""
     first, second = _spec(player), _spec(opponent)
-    return match.play_match(first, second, _game([first, second], game), games, seed, workers=workers)
+    return match.play_match(
+        first, second, _game([first, second], game), games, seed, workers=workers
+    )
 
 
 def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:

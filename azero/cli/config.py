@@ -108,7 +108,9 @@ def _explain(error: BaseException, overrides: Sequence[str]) -> str:
             other = "; game.width=, game.height= and game.connect= change it" * (key == "game")
             return f"unknown {key} {value!r}: use {', '.join(choices)}{other}"
         if not choices and key not in keys and not key.startswith("hydra"):
-            near = [k for k in keys if k.endswith(f".{key}")] or difflib.get_close_matches(key, keys, 1)
+            near = [k for k in keys if k.endswith(f".{key}")] or difflib.get_close_matches(
+                key, keys, 1
+            )
             hint = f"did you mean {near[0]}?" if near else "see azero train --help"
             return f"unknown key {key!r}: {hint}"
     if "Ambiguous value" in str(error):
@@ -116,4 +118,6 @@ def _explain(error: BaseException, overrides: Sequence[str]) -> str:
     cause = error.__cause__ or error
     at_fault = getattr(cause, "full_key", None)
     detail = str(cause).strip().partition("\n")[0]
-    return f"bad value for {at_fault}: {detail}" if at_fault else f"cannot read the settings: {detail}"
+    return (
+        f"bad value for {at_fault}: {detail}" if at_fault else f"cannot read the settings: {detail}"
+    )

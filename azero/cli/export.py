@@ -14,7 +14,9 @@ from azero.system import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("checkpoint", metavar="CHECKPOINT", help="a file, run folder or shipped net")
+    parser.add_argument(
+        "checkpoint", metavar="CHECKPOINT", help="a file, run folder or shipped net"
+    )
     parser.add_argument("out", metavar="OUT.onnx", type=Path)
 
 

@@ -37,7 +37,9 @@ def sweep(words: list[str]) -> None:
     with hydra_errors(overrides):
         parsed = OverridesParser.create().parse_overrides(overrides)
         swept = {
-            override.get_key_element(): list(itertools.islice(override.sweep_string_iterator(), MAX_JOBS + 1))
+            override.get_key_element(): list(
+                itertools.islice(override.sweep_string_iterator(), MAX_JOBS + 1)
+            )
             for override in parsed
             if override.is_sweep_override()
         }
@@ -77,5 +79,7 @@ def _job(settings: DictConfig) -> None:
     config, job = to_config(settings), HydraConfig.get()
     config.run = os.path.join(job.sweep.dir, job.sweep.subdir)
     resolve_device(config)
-    typed = [word for word in job.overrides.task if key_of(word) != "run" and word != "minutes=null"]
+    typed = [
+        word for word in job.overrides.task if key_of(word) != "run" and word != "minutes=null"
+    ]
     train(config, typed)

@@ -34,7 +34,9 @@ def run(words: list[str]) -> int:
         return _print_config(words)
     overrides = [word for word in words if word not in _MULTIRUN]
     if flags := [word for word in overrides if word.startswith("-")]:
-        raise InputError(f"train has no flag {flags[0]}: settings are written key=value; see --help")
+        raise InputError(
+            f"train has no flag {flags[0]}: settings are written key=value; see --help"
+        )
     if overrides == words:
         train(overrides)
     else:

@@ -41,7 +41,9 @@ def compiled(function: Function) -> Function:
     # Python calls one copy. Compiled code calls another, without the slow-to-compile glue.
     outer: Any = numba.njit(**_OPTIONS)(function)
     inner: Any = numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
-    outer.get_call_template = lambda args, kws: inner.get_call_template(tuple(map(_widen, args)), kws)
+    outer.get_call_template = lambda args, kws: inner.get_call_template(
+        tuple(map(_widen, args)), kws
+    )
     outer.get_overload = inner.get_overload
     if folder := _cache_folder():
         usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)

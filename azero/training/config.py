@@ -110,7 +110,12 @@ class Config:
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
         cells, _ = self.rules.cells, self.shape
-        needed = self.games_per_lane * (self.device.lanes or 1) * cells * (7 * self.selfplay.sims + 4 * cells)
+        needed = (
+            self.games_per_lane
+            * (self.device.lanes or 1)
+            * cells
+            * (7 * self.selfplay.sims + 4 * cells)
+        )
         if needed > MAX_JOB_BYTES:
             raise InputError(
                 f"a worker's trees could need {needed >> 30} GB, and the limit is "
@@ -144,7 +149,9 @@ def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under the keys that a user types, such as `game.width`."""
     flat: dict[str, Any] = {}
     for key, value in settings.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        flat |= (
+            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
     return flat
 
 
@@ -157,5 +164,7 @@ def _check_ranges(group: Any, prefix: str = "") -> None:
             raise InputError(f"{key}={value}: use {' or '.join(item.metadata['choices'])}")
         elif "range" in item.metadata and value is not None:
             low, high = item.metadata["range"]
-            if not all(low <= one <= high for one in (value if isinstance(value, list) else [value])):
+            if not all(
+                low <= one <= high for one in (value if isinstance(value, list) else [value])
+            ):
                 raise InputError(f"{key}={value} is out of range: use {low:,} to {high:,}")

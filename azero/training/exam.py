@@ -42,7 +42,9 @@ class Exam:
         if game.cells <= EXACT_CELLS:
             self._questions["optimal_moves"] = _all_positions(game)
         shown = [Position(game), *self._openings[:2]]
-        self._shown = np.stack([*map(stones_of, shown), *(q[0][0] for q in self._questions.values())])
+        self._shown = np.stack(
+            [*map(stones_of, shown), *(q[0][0] for q in self._questions.values())]
+        )
 
     def sit(self, net: Checkpoint) -> tuple[dict[str, float], NDArray[np.uint8]]:
         """The net alone, without search or tactics: its scores, and a picture of its policy."""
@@ -63,7 +65,9 @@ class Exam:
         self, net: Checkpoint, evaluator: Evaluator, stones: NDArray[np.int8]
     ) -> NDArray[np.float32]:
         planes = encode_stones(self._game, stones, net.shape.planes)
-        logits = np.concatenate([evaluator(planes[at : at + 64]) for at in range(0, len(planes), 64)])
+        logits = np.concatenate(
+            [evaluator(planes[at : at + 64]) for at in range(0, len(planes), 64)]
+        )
         return softmax(np.where(stones == 0, logits[:, :-3], -np.inf))
 
 
@@ -100,13 +104,18 @@ def _puzzles(game: Game) -> dict[str, Questions]:
     """From the ends of random games: positions with just one move that wins, or that saves."""
     positions = []
     for order in clustered_orders(game, PUZZLE_GAMES, 2.0, np.random.default_rng(0)).tolist():
-        length = next(n for n in range(1, game.cells + 1) if Position(game, tuple(order[:n])).finished)
+        length = next(
+            n for n in range(1, game.cells + 1) if Position(game, tuple(order[:n])).finished
+        )
         positions += [Position(game, tuple(order[: length - back])) for back in (1, 2)]
     stones = np.stack([stones_of(position) for position in positions])
     planes = encode_stones(game, stones, THREAT_PLANES).reshape(len(stones), game.cells, -1)
     mine, theirs = planes[..., 1] > 0, planes[..., 1 + THREAT_PLANES // 2] > 0  # makes a five
     wins, saves = mine.sum(1) == 1, (theirs.sum(1) == 1) & ~mine.any(1)
-    kinds = {"winning_move": (stones[wins], mine[wins]), "saving_move": (stones[saves], theirs[saves])}
+    kinds = {
+        "winning_move": (stones[wins], mine[wins]),
+        "saving_move": (stones[saves], theirs[saves]),
+    }
     return {name: questions for name, questions in kinds.items() if len(questions[0])}
 
 

@@ -10,7 +10,9 @@ _SIDE, _MARGIN, _CAPTION = 240, 10, 18  # pixels
 _COLD, _HOT = np.array([236, 214, 165]), np.array([200, 30, 30])
 
 
-def heat_map(game: Game, stones: NDArray[np.int8], policy: NDArray[np.float32]) -> NDArray[np.uint8]:
+def heat_map(
+    game: Game, stones: NDArray[np.int8], policy: NDArray[np.float32]
+) -> NDArray[np.uint8]:
     """[height, width, rgb]: one board for each row of `stones`, red where the net would play."""
     size = _SIDE // max(game.width, game.height)
     step = game.width * size + _MARGIN

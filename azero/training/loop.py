@@ -27,7 +27,12 @@ LAG = 2
 
 class Trainer:
     def __init__(
-        self, config: Config, learner: Learner, saves: Saves, workers: Workers, check: Callable[[], None]
+        self,
+        config: Config,
+        learner: Learner,
+        saves: Saves,
+        workers: Workers,
+        check: Callable[[], None],
     ) -> None:
         """`check` raises if the run has been asked to stop."""
         self._config, self._learner, self._saves = config, learner, saves

@@ -34,15 +34,21 @@ class Monitor:
         self, folder: Path, config: Config, start: Progress, check: Callable[[], None], shown: bool
     ) -> None:
         self._config, self._budget, self._start, self._last = config, Budget(config), start, start
-        self._exam = Exam(config.rules, config.monitor.opponents, check) if config.monitor.share else None
+        self._exam = (
+            Exam(config.rules, config.monitor.opponents, check) if config.monitor.share else None
+        )
         self._exam_seconds = self._learner_net_seconds = 0.0
         self._scalars: dict[str, float] = {}
-        self._seconds: dict[str, float] = defaultdict(float)  # of this thread, since the last report
+        self._seconds: dict[str, float] = defaultdict(
+            float
+        )  # of this thread, since the last report
         self._strength = ""
         self._charts = Charts(folder, start.cycle)
         settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
         strengths = [f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents]
-        self._charts.describe(start.cycle, settings, [*strengths, "held_out/policy", "held_out/value"])
+        self._charts.describe(
+            start.cycle, settings, [*strengths, "held_out/policy", "held_out/value"]
+        )
         self._bar = tqdm(
             total=self._budget.total,
             initial=min(self._budget.used(start), self._budget.total),
@@ -101,7 +107,10 @@ class Monitor:
     def _shares(self, now: Progress, games: Games, learner_net_seconds: float) -> dict[str, float]:
         """Each part's processor time, as a share of what this machine's cores offered."""
         mine, self._seconds = self._seconds, defaultdict(float)
-        passes, threads = learner_net_seconds - self._learner_net_seconds, self._config.device.threads
+        passes, threads = (
+            learner_net_seconds - self._learner_net_seconds,
+            self._config.device.threads,
+        )
         self._learner_net_seconds = learner_net_seconds
         seconds = {
             "self_play_net": games.tally["net_us"] / 1e6,

@@ -35,4 +35,6 @@ class Replay:
         slots = (self._added - 1 - ages) % self._limit
         cells = self._symmetries[rng.integers(len(self._symmetries), size=count)]
         flat = slots[:, None] * cells.shape[1] + cells
-        return Samples(self._ring.stones.take(flat), self._ring.policy.take(flat), self._ring.wdl[slots])
+        return Samples(
+            self._ring.stones.take(flat), self._ring.policy.take(flat), self._ring.wdl[slots]
+        )

@@ -72,7 +72,9 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
                     saves.discard_after(start.cycle)
                     say(_introduction(config, trainer.net, path))
                     if not Budget(config).spent(start):
-                        with contextlib.closing(Monitor(folder, config, start, check, shown)) as monitor:
+                        with contextlib.closing(
+                            Monitor(folder, config, start, check, shown)
+                        ) as monitor:
                             trainer.run(monitor)
                 say(_summary(trainer.net))
                 if shown and config.monitor.share:
@@ -89,7 +91,11 @@ def _introduction(config: Config, net: Checkpoint, path: str) -> str:
     cycle, workers = net.progress.cycle, config.device.workers
     if Budget(config).spent(net.progress):
         return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
-    who = f"workers on {config.ray.address}" if config.ray.address else f"{workers} worker{'s' * (workers != 1)}"
+    who = (
+        f"workers on {config.ray.address}"
+        if config.ray.address
+        else f"{workers} worker{'s' * (workers != 1)}"
+    )
     return (
         f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
         f"{net.parameters:,} parameters, {config.device.name}, {who}, in {path}\n"

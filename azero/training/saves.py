@@ -46,7 +46,9 @@ class Saves:
                 if cycle != min(paths):
                     _warn(f"{path} is damaged; falling back to the save before it")
                     continue
-                raise InputError(f"{damage}. No save is left to resume from; {self._remedy}") from None
+                raise InputError(
+                    f"{damage}. No save is left to resume from; {self._remedy}"
+                ) from None
             self._chunks = [(cycle, size) for cycle, size in facts["chunks"]]
             return Save(Progress(**facts["progress"]), tensors, self._chunks)
         if max(by_cycle(self._folder / NETS), default=0) > 1:
@@ -83,7 +85,9 @@ class Saves:
 
         oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
         self._chunks.append((cycle, len(games.samples.stones)))
-        spare = sum(size for _, size in self._chunks) - window_size(progress.positions, self._window)
+        spare = sum(size for _, size in self._chunks) - window_size(
+            progress.positions, self._window
+        )
         while self._chunks[0][1] <= spare:
             spare -= self._chunks.pop(0)[1]
         facts = {"progress": asdict(progress), "chunks": self._chunks}

@@ -87,7 +87,9 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
             break
 
     lengths, moves = forest.roots["ply"], table.plies["move"].tolist()
-    finals = [Position(game, tuple(row[:length])) for row, length in zip(moves, lengths, strict=True)]
+    finals = [
+        Position(game, tuple(row[:length])) for row, length in zip(moves, lengths, strict=True)
+    ]
     won = np.array([final.winner != "draw" for final in finals])
     samples = samples_of(table.plies, table.policies, lengths, won, config.recipe.value_blend)
     tally.update(simulations=int(table.simulations[0]), total_us=_microseconds_since(began))

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 
 from azero.errors import Stopped
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)]
+_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGUSR1") if hasattr(signal, name)
+]
 
 
 @contextlib.contextmanager
@@ -20,7 +22,11 @@ def stop_requests() -> Iterator[Callable[[], None]]:
     replaced = {}
     if threading.current_thread() is threading.main_thread():
         for number in _SIGNALS:
-            if signal.getsignal(number) in (signal.SIG_DFL, signal.SIG_IGN, signal.default_int_handler):
+            if signal.getsignal(number) in (
+                signal.SIG_DFL,
+                signal.SIG_IGN,
+                signal.default_int_handler,
+            ):
                 replaced[number] = signal.signal(number, lambda number, _: received.append(number))
 
     def check() -> None:

@@ -1,0 +1,43 @@
+# Sourced by the launchers, which set $root. Keeps $root/.venv installed and up to date.
+
+venv=$root/.venv
+
+# Usage: ensure_environment EXTRAS, where EXTRAS is "" or "[dev]".
+ensure_environment() {
+    wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/scripts/constraints.txt"; } | cksum)
+    is_current "$1" && return
+    (
+        # Two launchers started together must not install over each other.
+        if command -v flock >/dev/null; then flock 9; fi
+        is_current "$1" || install "$1"
+    ) 9<"$root/pyproject.toml" </dev/null >&2 || {
+        echo "azero: could not set up $venv; see above" >&2
+        exit 1
+    }
+}
+
+is_current() {
+    [ -x "$venv/bin/python" ] && [ "$(cat "$venv/installed$1" 2>/dev/null)" = "$wanted" ]
+}
+
+install() {
+    echo "azero: installing into $venv; the first time takes a few minutes"
+    if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
+        python=$(find_python) && "$python" -m venv --clear "$venv" || return 1
+    fi
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+        --constraint "$root/scripts/constraints.txt" --editable "$root$1" || return 1
+    echo "$wanted" >"$venv/installed"
+    echo "$wanted" >"$venv/installed$1"
+}
+
+find_python() {
+    for name in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
+        if "$name" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; then
+            echo "$name"
+            return
+        fi
+    done
+    echo "azero: needs Python 3.11, 3.12 or 3.13: install one, or set PYTHON to its path" >&2
+    return 1
+}
