@@ -65,12 +65,18 @@ def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
     from azero.training.samples import join, no_samples
     from azero.training.saves import REPLAY, read_chunk
 
-    folder = Path(run)
+    folder = Path(run).expanduser()
     if not is_run(folder):
         raise InputError(f"{folder} is not a run folder")
     game = Game(**read_run_file(folder)["config"]["game"])
-    chunks = map(read_chunk, by_cycle(folder / REPLAY).values())
-    stones, policy, wdl = join([no_samples(game.cells), *chunks])
+    chunks = [no_samples(game.cells)]
+    for path in by_cycle(folder / REPLAY).values():
+        try:
+            chunks.append(read_chunk(path))
+        except InputError:
+            if path.exists():  # otherwise the run is still training, and has just dropped it
+                raise
+    stones, policy, wdl = join(chunks)
     board = (-1, game.height, game.width)
     return {
         "stones": stones.reshape(board),

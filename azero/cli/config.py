@@ -5,7 +5,7 @@ import difflib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import cast
 
@@ -24,6 +24,8 @@ from azero.training.config import Config, flatten
 
 MODULE, NAME = "azero.configs", "train"
 PATH_KEYS = ("run", "init")
+_SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
+_LANES = 4  # the most that a worker gets by default
 _FOLDER = Path(configs.__file__).parent
 
 ConfigStore.instance().store("azero_schema", Config)
@@ -42,7 +44,7 @@ def for_hydra(words: Sequence[str]) -> list[str]:
 
 def _quote_path(word: str) -> str:
     key, _, path = word.partition("=")
-    if key not in PATH_KEYS or path == "null":
+    if key_of(word) not in PATH_KEYS or path == "null" or key.startswith("~"):
         return word
     if not path:
         raise InputError(f"{key}= needs a path")
@@ -57,27 +59,62 @@ def quoted(text: str) -> str:
 def compose(overrides: Sequence[str]) -> Config:
     """`overrides` are in Hydra's own grammar: see `for_hydra`."""
     with hydra_errors(overrides):
-        return to_config(_compose(overrides))
+        # Hydra would add a key that is written with a plus, and nothing would ever read it.
+        if mistake := _unknown_setting([word for word in overrides if word.startswith("+")]):
+            raise InputError(mistake)
+        config = to_config(_compose(overrides))
+    if config.ray.gpus and not config.ray.address:
+        raise InputError("ray.gpus=true needs a cluster: add ray.address=HOST:PORT")
+    return config
 
 
 def to_config(settings: DictConfig) -> Config:
     return cast(Config, OmegaConf.to_object(settings))
 
 
-def resolve_device(config: Config) -> None:
+def adopt_net(config: Config, words: Sequence[str]) -> None:
+    """Under `init=`, the net's shape is the checkpoint's, except where the user has typed one."""
+    if not config.init:
+        return
+    from azero.net.checkpoint import load_checkpoint
+    from azero.net.finding import find_checkpoint, is_run, read_run_file, run_checkpoints
+
+    if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
+        before = flatten(read_run_file(folder)["config"])  # the checkpoint may be gone by now
+        shape = [before.get(key) for key in _SHAPE_KEYS]
+    else:
+        shape = list(astuple(load_checkpoint(find_checkpoint(config.init)).shape))
+    typed = set(map(key_of, words))
+    for key, value in zip(_SHAPE_KEYS, shape, strict=True):
+        group, name = key.split(".")
+        if value is not None and not {key, group} & typed:
+            setattr(getattr(config, group), name, value)
+
+
+def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
     """Fill in what depends on the machine. Under a launcher, that is the node that runs the job."""
     from azero.net.cuda import choose_device
 
     device, cores = config.device, allowed_cores()
     device.name = choose_device(device.name)
-    preset = cast(DictConfig, OmegaConf.load(_FOLDER / "device" / f"{device.name}.yaml"))
+    preset = _device_preset(device.name)
     for key, value in asdict(device).items():
         setattr(device, key, preset[key] if value is None else value)
+    if config.ray.address:  # the workers' device is not the learner's, and they are not here
+        theirs = _device_preset("cuda" if config.ray.gpus else "cpu")
+        defaults = {"workers": None, "lanes": theirs.lanes, "games_factor": theirs.games_factor}
+        for key, value in defaults.items():
+            if f"device.{key}" not in map(key_of, words):
+                setattr(device, key, value)
+        device.lanes, device.threads = device.lanes or _LANES, device.threads or min(cores, 16)
+        return
     device.workers = device.workers or cores
-    if config.ray.address:
-        device.lanes, device.threads = device.lanes or 1, device.threads or min(cores, 16)
-    device.lanes = device.lanes or max(1, min((cores - 1) // device.workers, 4))
+    device.lanes = device.lanes or max(1, min((cores - 1) // device.workers, _LANES))
     device.threads = device.threads or max(1, min(device.workers // 2, cores // 2, 16))
+
+
+def _device_preset(name: str) -> DictConfig:
+    return cast(DictConfig, OmegaConf.load(_FOLDER / "device" / f"{name}.yaml"))
 
 
 @contextlib.contextmanager
@@ -97,7 +134,9 @@ def _compose(overrides: Sequence[str]) -> DictConfig:
         GlobalHydra.instance().hydra = outer
 
 
-def _explain(error: BaseException, overrides: Sequence[str]) -> str:
+def _unknown_setting(overrides: Sequence[str]) -> str | None:
+    if not overrides:
+        return None
     keys = list(flatten(cast(dict, OmegaConf.to_container(_compose([])))))
     for word in overrides:
         key, value = key_of(word), word.partition("=")[2]
@@ -113,6 +152,14 @@ def _explain(error: BaseException, overrides: Sequence[str]) -> str:
             )
             hint = f"did you mean {near[0]}?" if near else "see azero train --help"
             return f"unknown key {key!r}: {hint}"
+    return None
+
+
+def _explain(error: BaseException, overrides: Sequence[str]) -> str:
+    if mistake := _unknown_setting(overrides):
+        return mistake
+    if "Could not find 'hydra/launcher/submitit" in str(error):
+        return "that launcher is missing: use submitit_slurm or submitit_local, from azero[slurm]"
     if "Ambiguous value" in str(error):
         return "several values for one key make a sweep: add --multirun"
     cause = error.__cause__ or error

@@ -47,10 +47,13 @@ def run(words: list[str]) -> int:
 
 
 def train(words: list[str], shown: bool = True) -> Path:
-    from azero.cli.config import compose, for_hydra, key_of, resolve_device
+    from azero.cli.config import adopt_net, compose, for_hydra, key_of, resolve_device
 
+    if for_sweeps := [word for word in words if key_of(word).startswith(("hydra.", "hydra/"))]:
+        raise InputError(f"{for_sweeps[0]} needs --multirun; a single run's folder is set by run=")
     config = compose(for_hydra(words))
-    resolve_device(config)
+    adopt_net(config, words)
+    resolve_device(config, words)
     from azero.training import run  # only now, since a mistake should not wait for torch
 
     return run.train(config, [word for word in words if key_of(word) != "run"], shown)

@@ -15,8 +15,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import summary
 
 from azero.system import write_atomically
-
-METRICS = "metrics.jsonl"
+from azero.training.folder import METRICS
 
 
 class Charts:

@@ -18,10 +18,11 @@ from azero import __version__
 from azero.errors import InputError
 from azero.net.finding import RUN_FILE, is_run, read_run_file, sweep_runs
 from azero.net.tensorfile import FORMAT_VERSION
-from azero.system import PARTIAL, allowed_cores, processor_name, write_atomically
+from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
+from azero.training.saves import SUBFOLDERS
 
-_LOCK = ".lock"
+METRICS, _LOCK = "metrics.jsonl", ".lock"
 _FIXED = ("game.", "net.", "recipe.threat_planes", "recipe.optimiser")  # a save depends on these
 _LIBRARIES = ("torch", "numpy", "numba", "onnxruntime")
 
@@ -39,13 +40,21 @@ def new_folder(name: str) -> Path:
     return folder
 
 
+def make_folder(folder: Path) -> None:
+    with _creating(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+
+
 def check_folder(folder: Path, config: Config) -> None:
     """Refuse, before anything is written, a folder that this run cannot use or continue."""
     if not is_run(folder):
-        if sweep_runs(folder):
+        if os.path.isdir(folder) and sweep_runs(folder):
             raise InputError(f"{folder} holds a sweep: add --multirun, or choose another run=")
-        if os.path.isdir(folder / "nets") or os.path.isdir(folder / "saves"):
-            raise InputError(f"{folder} has no {RUN_FILE}: restore it, or choose another run=")
+        for name in (*SUBFOLDERS, METRICS):  # a new run would delete or overwrite what is there
+            if os.path.lexists(folder / name):
+                raise InputError(
+                    f"{folder} has {name}, but no {RUN_FILE}: restore that, or choose another run="
+                )
         return
     record = read_run_file(folder)
     before, now = flatten(record["config"]), flatten(asdict(config))
@@ -62,8 +71,8 @@ def check_folder(folder: Path, config: Config) -> None:
 def locked(folder: Path) -> Iterator[None]:
     """The operating system holds the lock, so it ends with the process, however that ends."""
     lock = filelock.FileLock(folder / _LOCK)
+    make_folder(folder)
     with _creating(folder):
-        folder.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(timeout=0)
         except filelock.Timeout:
@@ -74,14 +83,22 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def record_start(folder: Path, config: Config, overrides: list[str], gpu: str | None) -> None:
-    settings = asdict(config)
-    if is_run(folder):
-        settings["init"] = read_run_file(folder)["config"].get("init")
+def record_start(
+    folder: Path, config: Config, overrides: list[str], gpu: str | None, cycle: int
+) -> None:
+    """For a run that is about to train on from `cycle`. Settings that change are not forgotten."""
+    settings, earlier = asdict(config), []
+    if cycle:
+        before = read_run_file(folder)
+        settings["init"], earlier = before["config"].get("init"), before.get("earlier", [])
+        now = flatten(settings) | {"run": before["config"].get("run")}
+        if changed := {k: v for k, v in flatten(before["config"]).items() if v != now.get(k)}:
+            earlier.append({"until_cycle": cycle, "config": changed})
     record: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "overrides": overrides,
         "config": settings,
+        "earlier": earlier,
         "versions": {"azero": __version__, "python": platform.python_version()}
         | {name: _version(name) for name in _LIBRARIES},
         "hardware": {
@@ -92,8 +109,6 @@ def record_start(folder: Path, config: Config, overrides: list[str], gpu: str | 
         },
     }
     write_atomically(folder / RUN_FILE, json.dumps(record, indent=2).encode() + b"\n")
-    for leftover in folder.glob(f"*/.*{PARTIAL}"):
-        leftover.unlink()
 
 
 def _version(library: str) -> str | None:

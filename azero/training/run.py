@@ -13,6 +13,7 @@ from azero.net.checkpoint import Checkpoint, load_checkpoint
 from azero.net.finding import by_cycle, find_checkpoint
 from azero.training import exam
 from azero.training.budget import Budget
+from azero.training.cluster import check_cluster
 from azero.training.config import Config
 from azero.training.folder import check_folder, locked, new_folder, record_start
 from azero.training.learner import Learner
@@ -30,6 +31,8 @@ def check_run(config: Config) -> Checkpoint | None:
     """Raise for whatever would stop the run from starting. Returns the net to start from."""
     if config.run:
         check_folder(Path(config.run), config)
+    if config.ray.address:
+        check_cluster(config.ray.address)
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
         return None
     init = load_checkpoint(find_checkpoint(config.init))
@@ -68,7 +71,8 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
                         trainer.resume(save)
                     start = trainer.net.progress
                     gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
-                    record_start(folder, config, overrides, gpu)
+                    if not Budget(config).spent(start):
+                        record_start(folder, config, overrides, gpu, start.cycle)
                     saves.discard_after(start.cycle)
                     say(_introduction(config, trainer.net, path))
                     if not Budget(config).spent(start):

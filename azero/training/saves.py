@@ -16,12 +16,13 @@ from azero.formats.record import Record
 from azero.net.checkpoint import SUFFIX, Checkpoint, Progress
 from azero.net.finding import NETS, by_cycle
 from azero.net.tensorfile import DamagedFile, Tensors, pack, unpack
-from azero.system import write_atomically
+from azero.system import PARTIAL, write_atomically
 from azero.training.replay import window_size
 from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
 SAVES, REPLAY, GAMES = "saves", "replay", "games"
+SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
 
 
@@ -44,7 +45,7 @@ class Saves:
                 tensors, facts = unpack(path, "save")
             except DamagedFile as damage:
                 if cycle != min(paths):
-                    _warn(f"{path} is damaged; falling back to the save before it")
+                    warn(f"{path} is damaged; falling back to the save before it")
                     continue
                 raise InputError(
                     f"{damage}. No save is left to resume from; {self._remedy}"
@@ -65,11 +66,13 @@ class Saves:
             try:
                 yield read_chunk(self._path(REPLAY, cycle))
             except InputError as damage:
-                _warn(f"{damage}; going on without those positions")
+                warn(f"{damage}; going on without those positions")
 
     def discard_after(self, cycle: int) -> None:
-        for name in (SAVES, NETS, REPLAY, GAMES):
+        for name in SUBFOLDERS:
             (self._folder / name).mkdir(exist_ok=True)
+            for half_written in (self._folder / name).glob(f".*{PARTIAL}"):
+                half_written.unlink()
             for later, path in by_cycle(self._folder / name).items():
                 if later > cycle:
                     path.unlink()
@@ -119,5 +122,5 @@ def spread(cycles: list[int], count: int) -> list[int]:
     return kept
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     print(f"azero: warning: {message}", file=sys.stderr)

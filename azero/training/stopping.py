@@ -35,6 +35,7 @@ def stop_requests() -> Iterator[Callable[[], None]]:
 
     try:
         yield check
+        check()  # a signal after the last check must still stop a sweep, or the calling program
     finally:
         for number, handler in replaced.items():
             signal.signal(number, handler)

@@ -17,6 +17,9 @@ from azero.training.config import Config
 from azero.training.selfplay import Games, Job, run_job, warm_up
 
 ATTEMPTS = 3  # a job that kills this many workers would kill them all
+KEEP_DYING = (
+    "self-play workers keep dying: if memory ran out, lower device.workers or selfplay.games"
+)
 
 
 class Workers(Protocol):
@@ -76,9 +79,7 @@ class LocalWorkers:
             pipe = self._start(number)
         while (item := self._jobs.get()) and not self._closed:
             job, future = item
-            answer: Games | Exception = RunError(
-                "self-play workers keep dying: if memory ran out, lower device.workers or selfplay.games"
-            )
+            answer: Games | RunError = RunError(KEEP_DYING)
             for _ in range(ATTEMPTS):
                 try:
                     pipe = pipe or self._start(number)
@@ -87,7 +88,7 @@ class LocalWorkers:
                     break
                 except (EOFError, OSError):
                     pipe = None
-            if isinstance(answer, Exception):
+            if isinstance(answer, RunError):
                 future.set_exception(answer)
             else:
                 future.set_result(answer)
@@ -100,18 +101,22 @@ class LocalWorkers:
         return pipe
 
 
+def answer_to(job: Job, device: str) -> Games | RunError:
+    """What a worker sends back. An error in a job would only happen again, so it ends the run."""
+    try:
+        return run_job(job, device)
+    except Exception as error:
+        return RunError(f"self-play failed: {error!r}")
+
+
 def _work(config: Config, pipe: Connection) -> None:
     compiled.silence()
-    if hasattr(signal, "SIGUSR1"):  # a scheduler signals the whole job; the parent decides
-        signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+    for name in ("SIGUSR1", "SIGUSR2"):  # a scheduler signals the whole job; the parent decides
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     if hasattr(os, "nice"):  # the learner goes first, and self-play fills whatever time it leaves
         os.nice(10)
     warm_up(config)
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            job = pipe.recv()
-            try:
-                answer: Games | Exception = run_job(job, config.device.name)
-            except Exception as error:
-                answer = RunError(f"self-play failed: {error!r}")
-            pipe.send(answer)
+            pipe.send(answer_to(pipe.recv(), config.device.name))
