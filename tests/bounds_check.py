@@ -1,0 +1,29 @@
+"""Searches at the ends of their arrays. test_cases.py runs this with Numba's bounds checks on."""
+
+import numpy as np
+import pytest
+from searches import NEURAL, analyse, new_search
+from test_signatures import SIGNATURES, signature
+
+from azero.game.position import Position
+from azero.game.rules import make_game
+from azero.search.rng import random_bits
+
+with pytest.raises(IndexError):
+    random_bits(np.zeros(0, np.uint64))
+
+for name in (*NEURAL, "rollout+tactics"):
+    assert signature(name) == SIGNATURES[name], name
+    for game, moves in [
+        (make_game("tictactoe"), "a1b1c1b2a2a3c2"),  # two free cells
+        (make_game("tictactoe"), "a1b1c1b2a2a3c2c3"),
+        (make_game("3x3x2"), "-"),
+        (make_game("9x4x4", "standard"), "a1i4b1h4"),
+        (make_game("22x22x5", "standard"), "v22a1u22a2t22v1v21a22"),
+    ]:
+        search = new_search(name, game, batch=8, noise=0.25)
+        for sims, memory in [(0, 1 << 20), (1, 1 << 20), (3, 1 << 20), (200, 1 << 20), (2000, 1)]:
+            position = Position.parse(game, moves)
+            for seed in (0, None, None):  # the later searches keep the tree
+                if not position.finished:
+                    position = position.play(analyse(search, position, sims, seed, memory).move)

@@ -1,0 +1,39 @@
+"""Small nets, inputs and settings for the tests of the net and the learner."""
+
+import random
+
+import numpy as np
+import reference
+
+from azero.cli.config import compose, for_hydra, resolve_device
+from azero.game.planes import stones_of
+from azero.game.position import Position
+from azero.net.checkpoint import Checkpoint
+from azero.net.model import get_weights, new_net
+from azero.net.tracing import trace
+from azero.training.selfplay import play_games
+
+
+def random_checkpoint(game, shape):
+    net = new_net(shape, 0)
+    return Checkpoint(game, shape, get_weights(net), trace(net))
+
+
+def random_stones(game, count):
+    """[count, cells], from the middle of random games."""
+    rng = random.Random(0)
+    games = (reference.random_game(game, rng)[0] for _ in range(count))
+    return np.stack([stones_of(Position(game, tuple(m[: rng.randrange(len(m))]))) for m in games])
+
+
+def configure(*overrides):
+    small = ["net.blocks=1", "net.channels=16", "selfplay.games=8", "selfplay.sims=16"]
+    config = compose(for_hydra(["device=cpu", *small, *overrides]))
+    resolve_device(config)
+    return config
+
+
+def self_play(config, seed=0):
+    """Games from a net that likes every move equally."""
+    outputs = config.rules.cells + 3
+    return play_games(config, lambda planes: np.zeros((len(planes), outputs), np.float32), (seed,))

@@ -1,0 +1,137 @@
+"""The GPU's code. Most of it runs on the CPU or on fake tensors; the rest needs a real GPU."""
+
+import contextlib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from nets import configure, random_checkpoint, random_stones, self_play
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+from azero import load_player, train
+from azero.arena.exact import optimal_move_rate
+from azero.game.planes import encode_stones
+from azero.game.rules import make_game
+from azero.net.checkpoint import Shape
+from azero.net.cuda import TorchEvaluator, choose_device
+from azero.net.evaluators import open_evaluator
+from azero.training import selfplay
+from azero.training.learner import Learner
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+EIGHT, SHAPE = make_game("gomoku8"), Shape(2, 16, True)
+
+
+@pytest.fixture(scope="module")
+def net():
+    return random_checkpoint(EIGHT, SHAPE)
+
+
+@pytest.fixture(scope="module")
+def planes():
+    return encode_stones(EIGHT, random_stones(EIGHT, 70), SHAPE.planes)
+
+
+def test_cuda_without_a_gpu_is_an_error_and_auto_is_the_cpu(cli, untrained, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    player = f"{untrained('gomoku8')}:device=cuda"
+    for args in [
+        ("train", "device=cuda", f"run={tmp_path / 'run'}"),
+        ("analyze", player, "a1"),
+        ("eval", player, "--vs", "random"),
+    ]:
+        status, _, err = cli(*args)
+        assert (status, "device=cuda, but" in err) == (2, True)
+    assert not (tmp_path / "run").exists()
+    assert choose_device("auto") == "cpu"
+
+
+def test_a_gpu_is_used_unless_the_cpu_is_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert list(map(choose_device, ["auto", "cuda", "cpu"])) == ["cuda", "cuda", "cpu"]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, device):
+    evaluator, expected = TorchEvaluator(net, device), open_evaluator(net, int8=False)(planes)
+    sizes, tolerance = [1, 2, 16, 17, 33, 70] * 2, 1e-4 if device == "cpu" else 0.05
+    with ThreadPoolExecutor(3) as threads:
+        answers = list(threads.map(lambda size: evaluator(planes[:size]), sizes))
+    for size, outputs in zip(sizes, answers, strict=True):
+        assert outputs.dtype == np.float32
+        assert outputs == pytest.approx(expected[:size], abs=tolerance)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_lanes_share_one_evaluator_and_play_their_own_games(device, monkeypatch):
+    config = configure("game=gomoku6", "device.lanes=3")
+    net = random_checkpoint(config.rules, config.shape)
+    evaluator = TorchEvaluator(net, device)
+    monkeypatch.setattr(selfplay, "open_evaluator", lambda *_, **__: evaluator)
+    games = selfplay.run_job(selfplay.Job(config, net, (0,)), device)
+    assert len(set(games.finals)) == len(games.finals) == 3 * config.games_per_lane
+    assert all(final.finished for final in games.finals)
+    if device == "cpu":
+        alone = [selfplay.play_games(config, evaluator, (0, lane)).finals for lane in range(3)]
+        assert games.finals == [final for lane in alone for final in lane]
+
+
+@pytest.fixture
+def fake_tensors(monkeypatch):
+    """They hold no data, and refuse to mix devices as real ones do.
+
+    A torch built without CUDA cannot even fake it, so the device `meta` stands in. It has neither
+    autocast nor a fused optimiser.
+    """
+    adamw = torch.optim.AdamW
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+    monkeypatch.setattr(torch.optim, "AdamW", lambda *a, **k: adamw(*a, **k | {"fused": False}))
+    mode = FakeTensorMode(allow_non_fake_inputs=True)
+    with mode, pytest.raises(RuntimeError, match="device"):
+        torch.zeros(2, device="meta") + torch.zeros(2)
+    return mode
+
+
+@pytest.mark.filterwarnings("ignore:.*non-meta parameter")
+def test_the_evaluator_computes_on_its_device(net, planes, fake_tensors):
+    evaluator = TorchEvaluator(net, "meta")
+    with fake_tensors:
+        logits = evaluator.logits(torch.from_numpy(planes))
+    assert (logits.device.type, logits.dtype) == ("meta", torch.float32)
+    assert len(planes) <= len(logits) <= len(planes) * 9 / 8
+
+
+@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
+def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
+    config = configure("game=gomoku6", f"recipe={recipe}")
+    samples, config.device.name = self_play(config).samples, "meta"
+    learner = Learner(config)
+    with fake_tensors:
+        losses = learner.step(samples, 0.01)
+    assert {tensor.device.type for tensor in (losses, *learner.net.parameters())} == {"meta"}
+
+
+@needs_gpu
+@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
+def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(recipe):
+    config = configure("game=gomoku6", f"recipe={recipe}")
+    samples, config.device.name = self_play(config).samples, "cuda"
+    learner, resumed = Learner(config), Learner(config)
+    before = learner.measure(samples)
+    learner.fit([samples] * 100, 0)
+    assert learner.measure(samples)["value"] < before["value"]
+    resumed.restore(learner.state())
+    assert resumed.measure(samples) == pytest.approx(learner.measure(samples), abs=1e-3)
+    assert np.isfinite(list(resumed.fit([samples], 0).values())).all()
+
+
+@needs_gpu
+def test_a_net_trained_on_the_gpu_plays_well_on_either_device(tmp_path):
+    run = train("device=cuda", "iterations=8", run=tmp_path / "run", progress=False)
+    for device in ("cpu", "cuda"):
+        optimal, positions = optimal_move_rate(
+            load_player(f"{run}:sims=0,tactics=off,device={device}")
+        )
+        assert optimal > 0.9 * positions

@@ -1,0 +1,34 @@
+"""A change that is meant only to be faster must leave these alone."""
+
+import zlib
+
+import pytest
+from searches import SEARCHES, analyse, new_search, visits
+
+from azero.game.position import Position
+from azero.game.rules import make_game
+
+SIGNATURES = {
+    "rollout": "f2g8d6g9a7f7 a015422e",
+    "puct": "g6h4h3c3d9b5 3efec2a5",
+    "gumbel": "i6i9e8d7i4h3 219e659d",
+    "rollout+tactics": "c5f3i1d1g3h2 bda245a2",
+    "puct+tactics": "g6d1a5b3a3b6 1544cc21",
+    "gumbel+tactics": "i6i9e8d7d8g3 647aa42d",
+}
+
+
+def signature(name):
+    """Six moves of self-play, and a checksum of the visits behind them."""
+    game = make_game("gomoku9")
+    search, position, counts = new_search(name, game), Position.parse(game, "e5d4f5d5f4e3"), []
+    for _ in range(6):
+        found = analyse(search, position, 1000 if "rollout" in name else 100, seed=None)
+        counts.append(sorted(visits(found).items()))
+        position = position.play(found.move)
+    return f"{Position(game, position.moves[6:])} {zlib.crc32(str(counts).encode()):08x}"
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_signature(name):
+    assert signature(name) == SIGNATURES[name]

@@ -1,0 +1,159 @@
+"""What the net is taught: the labels of self-play, their symmetries, and the loss."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import reference
+from nets import configure, self_play
+
+from azero.game.planes import stones_of
+from azero.game.position import COLOURS, Position
+from azero.game.rules import make_game
+from azero.game.solver import unfinished_positions
+from azero.search.rng import new_rng
+from azero.training.learner import Learner
+from azero.training.replay import Replay, window_size
+from azero.training.samples import samples_of
+from azero.training.table import new_table, sample_move
+
+NINE = make_game("gomoku9")
+WIN, DRAW, LOSS = np.eye(3).tolist()
+BLACK_WINS, WHITE_WINS = "a1a3b1b3c1c3d1d3e1", "a1a3b1b3c1c3d1d3h8e3"
+
+
+def labelled(finals, blend=0.0, **searched):
+    """The samples of these games. Each policy is the move that was played."""
+    table = new_table(len(finals), finals[0].game.cells, 1, 1.0)
+    for index, final in enumerate(finals):
+        plies = table.plies[index, : len(final.moves)]
+        plies["move"], plies["kept"] = final.moves, True
+        table.policies[index, range(len(plies)), final.moves] = 1
+        for name, values in searched.items():
+            plies[name] = values
+    lengths = np.array([len(final.moves) for final in finals], np.int32)
+    won = np.array([final.winner != "draw" for final in finals])
+    return samples_of(table.plies, table.policies, lengths, won, blend)
+
+
+def test_the_winners_positions_are_wins_and_the_losers_are_losses():
+    finals = [
+        reference.mirrored(Position.parse(NINE, moves), image)
+        for image in reference.mirrors(NINE)
+        for moves in (BLACK_WINS, WHITE_WINS)
+    ]
+    samples = labelled(finals)
+    steps = [(f, Position(NINE, f.moves[:ply])) for f in finals for ply in range(len(f.moves))]
+    assert samples.wdl.tolist() == [
+        WIN if COLOURS[p.to_move] == f.winner else LOSS for f, p in steps
+    ]
+    assert samples.stones.tolist() == [reference.board_of(p) for _, p in steps]
+    assert samples.policy.argmax(1).tolist() == [f.moves[len(p.moves)] for f, p in steps]
+
+
+def test_a_drawn_game_is_a_draw_for_both():
+    final = Position.parse(make_game("tictactoe"), "a1b1c1b2a2c2c3a3b3")
+    assert labelled([final]).wdl.tolist() == [DRAW] * 9
+
+
+def test_the_blend_mixes_in_each_search_from_the_last_move_back():
+    final = Position.parse(NINE, WHITE_WINS)
+    values = np.linspace(-0.5, 0.4, 10)
+    wdl = labelled([final], 0.2, value=values, draw=0.3).wdl
+    value, draw = -1.0, 0.0
+    for ply in reversed(range(10)):
+        value, draw = 0.8 * -value + 0.2 * values[ply], 0.8 * draw + 0.2 * 0.3
+        expected = [(1 - draw + value) / 2, draw, (1 - draw - value) / 2]
+        assert wdl[ply] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_proof_outranks_the_result_except_in_the_textbook_recipe():
+    final, searched = Position.parse(NINE, WHITE_WINS), {"value": 1, "proven": True}
+    assert labelled([final], 0.2, **searched).wdl[8].tolist() == WIN
+    assert labelled([final], 0.0, **searched).wdl[8].tolist() == LOSS
+
+
+@pytest.mark.parametrize("search", ["puct", "gumbel"])
+@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
+def test_self_play_gives_legal_games_and_sound_targets(recipe, search):
+    board = ["game.width=9", "game.height=4", "game.connect=4", "game.rule=standard"]
+    config = configure("game=gomoku6", *board, f"recipe={recipe}", f"recipe.search={search}")
+    games = self_play(config)
+    assert games.finals == self_play(config).finals != self_play(config, seed=1).finals
+    assert all(Position.parse(config.rules, str(final)).finished for final in games.finals)
+    stones, policy, wdl = games.samples[:3]
+    assert not policy[stones != 0].any()
+    assert (policy >= 0).all() and (wdl >= 0).all()
+    assert wdl.sum(1) == pytest.approx(1, abs=1e-4)
+    lost = wdl[:, 2] == 1
+    assert policy[~lost].astype(float).sum(1) == pytest.approx(1, abs=2e-3)
+
+
+def test_the_targets_of_a_long_search_are_those_of_perfect_play():
+    config = configure("game=tictactoe", "selfplay.games=200", "selfplay.sims=400")
+    positions = {stones_of(p).tobytes(): p for p in unfinished_positions(config.rules)}
+    seen = Counter()
+    for stones, policy, wdl, *_ in zip(*self_play(config).samples, strict=True):
+        if np.count_nonzero(stones) >= 3:  # before that, 400 simulations may prove nothing
+            position = positions[stones.tobytes()]
+            value = reference.minimax(position)[0]
+            assert wdl.argmax() == 1 - value, position
+            for move in np.flatnonzero(policy > 0.01).tolist():
+                assert -reference.minimax(position.play(move))[0] == value, position
+            seen[value, position.to_move] += 1
+    assert len(seen) == 6
+
+
+def test_a_move_is_sampled_by_its_temperature_and_is_legal_however_cold():
+    policy, rng = np.array([0, 0.1, 0.3, 0.6, 0], np.float32), new_rng(0)
+    for temperature, expected in [(1.0, policy), (0.5, policy**2 / 0.46), (0.001, [0, 0, 0, 1, 0])]:
+        moves = [sample_move(policy, temperature, rng, 0) for _ in range(4000)]
+        assert np.bincount(moves, minlength=5) / 4000 == pytest.approx(expected, abs=0.025)
+        assert not {0, 4} & set(moves)
+
+
+@pytest.mark.parametrize(("name", "count"), [("gomoku9", 8), ("9x4x4", 4)])
+def test_replay_mirrors_a_target_with_its_board(name, count):
+    game = make_game(name)
+    final = Position.parse(game, "b1a3c1b3d1c3e1" if count == 4 else "h7" + BLACK_WINS)
+
+    def rows(samples):
+        return {tuple(part.tobytes() for part in row) for row in zip(*samples, strict=True)}
+
+    replay, samples = Replay(game, 100), labelled([final])
+    replay.add(samples)
+    drawn = replay.draw(3000, len(samples.stones), np.random.default_rng(0))
+    images = reference.mirrors(game)
+    assert len(images) == count
+    assert rows(drawn) == rows(labelled([reference.mirrored(final, image) for image in images]))
+
+
+def test_replay_draws_from_the_newest_positions_only():
+    replay, rng = Replay(NINE, 4), np.random.default_rng(0)
+    samples = labelled([Position.parse(NINE, WHITE_WINS)])
+    for start, stop, newest in [(0, 3, {0, 1, 2}), (3, 5, {1, 2, 3, 4}), (5, 10, {6, 7, 8, 9})]:
+        replay.add(type(samples)(*(part[start:stop] for part in samples)))
+        assert set(np.count_nonzero(replay.draw(200, stop, rng).stones, axis=1)) == newest
+    assert window_size(10**5, 10**6) < window_size(10**6, 10**6) < 10**6
+
+
+@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
+def test_overfitting_one_batch_reaches_the_entropy_of_its_targets(recipe):
+    """With softmax applied twice, the loss would stall far above it."""
+    config = configure("game=tictactoe", f"recipe={recipe}", "learner.rate=0.01")
+    batch = labelled([Position.parse(config.rules, "a1b1c1b2a2c2c3a3b3")])
+    batch.policy[:] *= 0.75
+    batch.policy[:, 7] += 0.25
+    batch.wdl[::2] = [0.9, 0.1, 0]
+    batch.wdl[1::2] = [0, 0.1, 0.9]
+
+    def entropy(*chances):
+        return -sum(chance * np.log(chance) for chance in chances)
+
+    learner = Learner(config)
+    for share_done in (0, 0.9):
+        learner.fit([batch] * 120, share_done)
+    losses = learner.measure(batch)
+    assert losses["target_entropy"] == pytest.approx(8 / 9 * entropy(0.75, 0.25), abs=1e-3)
+    assert losses["policy"] == pytest.approx(losses["target_entropy"], abs=0.02)
+    assert losses["value"] == pytest.approx(entropy(0.9, 0.1), abs=0.02)
