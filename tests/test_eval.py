@@ -4,13 +4,15 @@ import json
 import re
 import shutil
 import sys
+import tempfile
 
 import pytest
 
-from azero.arena import curves, plots, progress
-from azero.arena.spec import parse_player
+from azero.arena import curves, ladder, plots, progress
+from azero.arena.match import Arena
 from azero.formats.files import read_records
 from azero.game.notation import format_moves
+from azero.net.checkpoint import load_checkpoint
 from azero.net.finding import run_checkpoints
 
 CONTRACT = "player opponent games wins draws losses score score_low score_high distinct_games"
@@ -158,6 +160,39 @@ def test_every_net_of_a_run_is_rated(rows, tiny_run, tmp_path):
     assert (tmp_path / "run.png").read_bytes().startswith(PNG)
 
 
+@pytest.mark.parametrize(
+    "args",
+    [
+        ("live:sims=0", "--vs", "live:sims=2", "--workers", 2),
+        ("live:sims=0", "--ratings", "--anchor", "live:sims=1"),
+        ("live:sims=2",),
+    ],
+)
+def test_a_run_may_delete_its_nets_while_it_is_evaluated(
+    rows, tiny_run, tmp_path, monkeypatch, args
+):
+    shutil.copytree(tiny_run, tmp_path / "live")
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    monkeypatch.setattr(ladder, "EXACT_CELLS", 0)
+    monkeypatch.setattr(ladder, "BUDGETS", (ladder.FIRST_BUDGET,))
+
+    def prune_and_enter(arena):
+        shutil.rmtree(tmp_path / "live" / "nets")
+        return arena
+
+    monkeypatch.setattr(Arena, "__enter__", prune_and_enter)
+    assert rows(*args, "--games", 4)
+    assert not list((tmp_path / "temporary").glob("azero*"))
+
+
+def test_a_net_that_is_deleted_as_its_run_is_listed_is_left_out(rows, tiny_run, monkeypatch):
+    nets = run_checkpoints(tiny_run)
+    monkeypatch.setattr(curves, "run_checkpoints", lambda _: [nets[0].with_stem("gone"), nets[1]])
+    rated = rows(f"{tiny_run}:sims=0", "--ratings", "--anchor", "random", "--games", 2)
+    assert [row["player"] for row in rated] == [f"{nets[1]}:sims=0"]
+
+
 def test_a_sweep_pools_the_seeds_of_each_setting(rows, evaluate, tiny_run, tmp_path, monkeypatch):
     typed = {
         "0": ["minutes=1", "recipe=fast", "seed=1"],
@@ -170,7 +205,7 @@ def test_a_sweep_pools_the_seeds_of_each_setting(rows, evaluate, tiny_run, tmp_p
     rated = rows("sweep (1):sims=0", "--anchor", "random", "--games", 2, "--plot", "sweep.png")
     settings = {(row["player"], row["seeds"]) for row in rated}
     assert settings == {("recipe=fast", 2), ("recipe=alphazero", 1)}
-    last = curves.run_stages(parse_player(str(tiny_run)))[-1]
+    last = load_checkpoint(run_checkpoints(tiny_run)[-1]).progress
     assert rated[-1]["training_evaluations"] == last.evaluations
     assert (tmp_path / "sweep.png").read_bytes().startswith(PNG)
     status, _, err = evaluate("sweep (1)", "--vs", "random")

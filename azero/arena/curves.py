@@ -1,6 +1,7 @@
 """Strength over training: the nets of one run, or of a sweep with its seeds pooled."""
 
 import math
+import os
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,10 +10,11 @@ from pathlib import Path
 
 from scipy.special import stdtrit
 
+from azero.arena.players import load_net
 from azero.arena.ratings import Rating, Ratings
+from azero.arena.shelf import Shelf
 from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
-from azero.net.checkpoint import load_checkpoint
 from azero.net.finding import run_checkpoints, run_overrides, sweep_runs
 
 # The shares of each run's time at which a sweep is rated. All its nets would take hours.
@@ -54,12 +56,12 @@ class Stage:
         return replace(mean, low=mean.elo - error, high=mean.elo + error)
 
 
-def run_stages(run: PlayerSpec) -> list[Stage]:
+def run_stages(run: PlayerSpec, shelf: Shelf) -> list[Stage]:
     """Every net of a run folder, oldest first, each with the options of `run`."""
-    return [Stage(run.who, (net,)) for net in _nets(Path(run.who), run)]
+    return [Stage(run.who, (net,)) for net in _nets(Path(run.who), run, shelf)]
 
 
-def sweep_stages(sweep: PlayerSpec) -> list[Stage]:
+def sweep_stages(sweep: PlayerSpec, shelf: Shelf) -> list[Stage]:
     """`STAGES` for each setting of a sweep's folder. Runs that differ only in seed are pooled."""
     runs = {
         folder: sorted(word for word in run_overrides(folder) if not word.startswith("seed="))
@@ -69,7 +71,7 @@ def sweep_stages(sweep: PlayerSpec) -> list[Stage]:
     settings: dict[str, list[list[Net]]] = defaultdict(list)
     for folder, words in runs.items():
         setting = " ".join(word for word in words if word not in common)
-        settings[setting or " ".join(words) or "defaults"].append(_nets(folder, sweep))
+        settings[setting or " ".join(words) or "defaults"].append(_nets(folder, sweep, shelf))
     return [
         Stage(setting, nets)
         for setting, seeds in settings.items()
@@ -83,11 +85,17 @@ def by_training_time(stages: Sequence[Stage]) -> list[PlayerSpec]:
     return [net.player for net in sorted(nets, key=lambda net: net.seconds)]
 
 
-def _nets(folder: Path, options: PlayerSpec) -> list[Net]:
+def _nets(folder: Path, options: PlayerSpec, shelf: Shelf) -> list[Net]:
     nets = []
     for path in run_checkpoints(folder):
-        progress = load_checkpoint(path).progress
-        nets.append(Net(replace(options, who=str(path)), progress.seconds, progress.evaluations))
+        try:
+            player = shelf.keep(replace(options, who=str(path)))
+        except InputError:
+            if os.path.lexists(path):
+                raise
+            continue  # the run is still training, and has just deleted this one
+        progress = load_net(player).progress
+        nets.append(Net(player, progress.seconds, progress.evaluations))
     if not nets:
         raise InputError(f"the run {folder} has saved no net yet: let it train, or move it away")
     return nets

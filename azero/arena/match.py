@@ -5,7 +5,6 @@ import functools
 import random
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 from azero.arena.openings import draw_openings, random_openings
@@ -14,13 +13,13 @@ from azero.arena.players import open_player
 from azero.arena.pool import Pool
 from azero.arena.progress import Progress
 from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
+from azero.arena.shelf import Shelf
 from azero.arena.spec import PlayerSpec
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
 from azero.game import compiled
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import Game
-from azero.net.finding import find_checkpoint
 from azero.search.analysis import Limits
 from azero.system import allowed_cores
 
@@ -115,6 +114,7 @@ class Arena:
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
         self._openings, self._progress = openings, Progress(progress)
+        self._shelf = Shelf()
         workers = workers or allowed_cores()
         self._pool = Pool(functools.partial(_worker, game), workers) if workers > 1 else None
 
@@ -124,6 +124,7 @@ class Arena:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.close()
+        self._shelf.close()
 
     def admit(self, spec: PlayerSpec) -> Entrant:
         """Open the player once, here.
@@ -133,9 +134,9 @@ class Arena:
         """
         name = str(spec)
         if name not in self.entrants:
-            if spec.kind == "net":  # pinned to one file, as its run may still be adding newer ones
-                spec = replace(spec, who=str(find_checkpoint(spec.who).absolute()))
-                spec = spec if "tactics" in spec.written else spec.with_options(tactics="off")
+            spec = self._shelf.keep(spec)
+            if spec.kind == "net" and "tactics" not in spec.written:
+                spec = spec.with_options(tactics="off")
             with open_player(spec, self.game) as player:
                 self.entrants[name] = Entrant(spec, player.tactics, player.limits)
         return self.entrants[name]

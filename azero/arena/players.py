@@ -9,7 +9,7 @@ from azero.errors import InputError
 from azero.game.position import Position
 from azero.game.rules import Game, make_game
 from azero.game.solver import Solver
-from azero.net.checkpoint import load_checkpoint
+from azero.net.checkpoint import Checkpoint, load_checkpoint
 from azero.net.finding import find_checkpoint
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.search.rollout import DEFAULT_C, RolloutSearch
@@ -22,7 +22,7 @@ def open_player(spec: PlayerSpec, game: Game) -> Player:
     if spec.kind == "net":  # the imports are slow, so only their users pay for them
         from azero.arena.net_player import NetPlayer
 
-        return NetPlayer(spec, game, load_checkpoint(find_checkpoint(spec.who)))
+        return NetPlayer(spec, game, load_net(spec))
     if spec.kind == "engine":
         from azero.arena.engine import EnginePlayer
 
@@ -31,11 +31,15 @@ def open_player(spec: PlayerSpec, game: Game) -> Player:
     return kinds[spec.kind](spec, game)
 
 
+def load_net(spec: PlayerSpec) -> Checkpoint:
+    return load_checkpoint(spec.copy or find_checkpoint(spec.who))
+
+
 def choose_game(
     specs: Sequence[PlayerSpec], name: str | None, rule: str | None, default: str | None = None
 ) -> Game:
     """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
-    nets = {s.who: load_checkpoint(find_checkpoint(s.who)).game for s in specs if s.kind == "net"}
+    nets = {s.who: load_net(s).game for s in specs if s.kind == "net"}
     names = {name} if name else {game.name for game in nets.values()} or {default or ""}
     rules = {rule} if rule else {game.rule for game in nets.values()} or {"freestyle"}
     if len(names) > 1 or len(rules) > 1:

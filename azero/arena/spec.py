@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from azero.errors import InputError
@@ -66,6 +67,7 @@ class PlayerSpec:
     kind: str  # random, perfect, rollout, net or engine
     who: str  # a net's path or name, or an engine's command; otherwise the kind again
     written: dict[str, str] = field(default_factory=dict, hash=False)  # the options, as text
+    copy: Path | None = field(default=None, compare=False)  # of a net's file, to play in its place
 
     def __post_init__(self) -> None:
         for key in self.written:
@@ -110,7 +112,8 @@ def parse_player(text: str) -> PlayerSpec:
         who, written = head, dict(item.split("=", 1) for item in tail.split(","))
     if not who.strip():
         raise InputError(
-            f"{text!r} names no player: use random, perfect, rollout, a checkpoint or engine:COMMAND"
+            f"{text!r} names no player: "
+            "use random, perfect, rollout, a checkpoint or engine:COMMAND"
         )
     if is_engine:
         return PlayerSpec("engine", who, written)

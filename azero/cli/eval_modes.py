@@ -1,6 +1,7 @@
 """What `azero eval` does in each of its modes, and what it prints."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
@@ -14,6 +15,7 @@ from azero.arena.ladder import Climb, climb_ladder, equivalent_budget
 from azero.arena.match import Arena, Pairing
 from azero.arena.players import choose_game
 from azero.arena.report import Row
+from azero.arena.shelf import Shelf
 from azero.arena.spec import PlayerSpec, parse_player
 from azero.errors import InputError
 from azero.formats.files import check_record_path, write_records
@@ -36,9 +38,14 @@ VERDICTS = {
 
 
 def evaluate(args: argparse.Namespace) -> None:
+    with contextlib.closing(Shelf()) as shelf:
+        _evaluate(args, shelf)
+
+
+def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
     mode = _choose_mode(args, player)
-    anchor = parse_player(args.anchor or DEFAULT_ANCHOR)
+    anchor = shelf.keep(parse_player(args.anchor or DEFAULT_ANCHOR))
     if args.save:
         check_record_path(args.save, games=2)
     if args.plot:
@@ -46,12 +53,13 @@ def evaluate(args: argparse.Namespace) -> None:
 
         check_plot_path(args.plot)
     stages: list[Stage] = []
-    players = [player, *opponents]
     if mode in ("run", "sweep"):
         from azero.arena import curves
 
-        stages = curves.run_stages(player) if mode == "run" else curves.sweep_stages(player)
+        stages = (curves.run_stages if mode == "run" else curves.sweep_stages)(player, shelf)
         players = curves.by_training_time(stages)
+    else:
+        player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
     game = choose_game([*players, anchor], args.game, args.rule)
     openings = read_openings(args.openings, game) if args.openings else []
     games = args.games
