@@ -20,6 +20,7 @@ from azero.formats.files import (
 )
 from azero.formats.openings import MAX_OPENINGS, parse_openings, read_openings
 from azero.formats.record import Record
+from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH, MAX_GAMES
 from azero.formats.stones import has_line
 from azero.game.notation import parse_moves
@@ -227,12 +228,18 @@ def test_limits():
         "(;" * (MAX_DEPTH + 1),
         "(" * 10**6,
         "(;)" * (MAX_GAMES + 1),
+        "(;AB[aa:oo]AE[aa:oo])" * MAX_RANGES,
         " " * (MAX_BYTES + 1),
     ]:
         with pytest.raises(InputError, match="limit"):
             only(text)
     with pytest.raises(InputError, match="limit"):
         parse_openings(b"h8\n" * (MAX_OPENINGS + 1), GOMOKU)
+
+
+def test_long_runs_of_blanks_are_read_only_once():
+    """A pattern that rescanned them would take hours here."""
+    assert only("(" * 99 + " " * 10**6 + "x(;C[" + "\r" * 10**6 + "x]B[hh])").moves == (112,)
 
 
 GAMES = st.builds(

@@ -13,13 +13,18 @@ from azero.game.notation import point_name
 from azero.game.position import COLOURS, Position
 from azero.game.rules import Game
 
+MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board
 _DEFAULT_SIZE = "15"
 _LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point
+_STONE_KEYS = ("B", "W", "AB", "AW", "AE")
 _RESULTS = {"black": "B+", "white": "W+", "draw": "0"}
 
 
 def parse_sgf(data: bytes) -> list[Record]:
     main_lines = read_main_lines(data)
+    stones = (values for line in main_lines for key, values in line if key in _STONE_KEYS)
+    if sum(":" in value for values in stones for value in values) > MAX_RANGES:
+        raise InputError(f"the file has more than the limit of {MAX_RANGES:,} ranges: split it")
     records = []
     for number, properties in enumerate(main_lines, 1):
         try:

@@ -12,7 +12,8 @@ from azero.formats.text import excerpt, printable, readings, split_lines
 MAX_DEPTH = 1000  # twice the longest game, with a variation at every move
 MAX_GAMES = 100_000
 
-_TREE_START = re.compile(r"\([\s(]*+;|\((?:\s*+\(){100}")  # the second: to refuse it as too deep
+# A hundred brackets count too, to be refused as too deep. The look-behind reads each run only once.
+_TREE_START = re.compile(r"(?<![\s(])\s*+(\()(?:[\s(]*+;|(?:\s*+\(){100})")
 _VALUE = r"\[((?:[^\\\]]++|\\.)*+)\]"
 _VALUES = re.compile(_VALUE, re.DOTALL)
 # Semicolons count as blanks: the order of the properties says all that the nodes would.
@@ -71,7 +72,7 @@ def _parse(text: str) -> _Parse:
         if len(main_lines) == MAX_GAMES:
             raise InputError(f"the file has more than the limit of {MAX_GAMES:,} games: split it")
         main_lines.append([])
-        at, depth, on_main_line = start.start() + 1, 1, True
+        at, depth, on_main_line = start.end(1), 1, True
         while depth:
             token = _TOKEN.match(text, at)
             if not token:

@@ -30,7 +30,7 @@ def excerpt(text: str) -> str:
 
 def split_lines(text: str) -> list[str]:
     """Split at CRLF, LF or CR only. `str.splitlines` also splits at some Latin-1 bytes."""
-    return re.split(r"\r*\n|\r", text)
+    return re.split(r"\r{0,2}\n|\r", text)
 
 
 def read_limited(path: Path) -> bytes:
