@@ -78,6 +78,14 @@ def test_a_second_byte_is_not_syntax(encoding, label):
 
 
 @pytest.mark.parametrize(
+    "comment", ["乗".encode("gbk"), "慮好".encode("gbk"), "ゾ 表".encode("shift_jis")]
+)
+def test_a_utf8_file_with_a_comment_in_another_encoding(comment):
+    data = "(;CA[UTF-8]C[?];B[hh]LB[ih:花](;W[ig]LB[ii:浦];B[ai])(;W[aa]))".encode()
+    assert str(only(data.replace(b"?", comment)).position()) == "h8i7a9"
+
+
+@pytest.mark.parametrize(
     ("label", "name", "encoding"),
     [
         ("", "ソフト表", "shift_jis"),

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from azero.errors import InputError
-from azero.formats.text import excerpt, printable, readings, split_lines
+from azero.formats.text import excerpt, mixed_reading, printable, readings, split_lines
 
 MAX_DEPTH = 1000  # twice the longest game, with a variation at every move
 MAX_GAMES = 100_000
@@ -41,8 +41,11 @@ def read_main_lines(data: bytes) -> list[list[Property]]:
     the encoding is the one under which the file parses into the most values.
     """
     label = re.search(rb"CA\s*\[\s*([\w-]{1,30})\s*\]", data)
+    texts = readings(data, label[1].decode() if label else "")
+    if "utf-8" not in texts:
+        texts["mixed"] = mixed_reading(data)
     parses, errors = [], []
-    for encoding, text in readings(data, label[1].decode() if label else "").items():
+    for encoding, text in texts.items():
         try:
             parses.append(_parse(text))
         except InputError as error:

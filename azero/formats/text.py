@@ -15,6 +15,11 @@ _WIDE_MARKS = (
 )
 # Control codes, line separators, overrides of the writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# A run that is UTF-8 to its end, or else a run of two-byte characters.
+_RUN = re.compile(
+    rb"((?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3})++)"
+    rb"(?![\x80-\xff])|(?:[\x80-\xff][\x40-\xfe]?)++"
+)
 _KANA = re.compile("[\u3041-\u30ff]")
 
 
@@ -70,6 +75,12 @@ def readings(data: bytes, declared: str = "") -> dict[str, str]:
     if "gb18030" in texts and not _known(declared) and _KANA.search(texts.get("cp932", "")):
         texts = {name: texts[name] for name in ("utf-8", "cp932") if name in texts} | texts
     return texts
+
+
+def mixed_reading(data: bytes) -> str:
+    """For a UTF-8 file to which a program has added text in GBK or Shift-JIS."""
+    recoded = _RUN.sub(lambda run: run[1] or run[0].decode("gb18030", "replace").encode(), data)
+    return recoded.decode(errors="replace")
 
 
 def decode(data: bytes) -> str:
