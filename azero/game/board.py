@@ -5,6 +5,8 @@ who could still win with it. An enemy stone inside blocks it; under the standard
 player's own stone just beyond either end. That is the only place where the two rules differ.
 """
 
+import functools
+
 import numpy as np
 
 from azero.game.compiled import Struct, compiled
@@ -49,6 +51,11 @@ BOARD = np.dtype(
 
 def new_boards(game: Game, count: int) -> Struct:
     """An array of `count` empty boards."""
+    return _empty_board(game).repeat(count)
+
+
+@functools.lru_cache(maxsize=8)
+def _empty_board(game: Game) -> Struct:
     boards = np.zeros(1, BOARD)
     board, connect = boards[0], game.connect
     board["width"], board["cells"], board["connect"] = game.width, game.cells, connect
@@ -69,7 +76,7 @@ def new_boards(game: Game, count: int) -> Struct:
         empty_line = board["counter"][0] << DIRECTION_BITS * direction
         board["threats"][:, : game.cells] += through.clip(0) * empty_line
     board["census"][:, 0] = board["line_count"]
-    return boards.repeat(count)
+    return boards
 
 
 def _room(coordinate: np.ndarray, step: int, size: int) -> np.ndarray:

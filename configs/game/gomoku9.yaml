@@ -1,7 +1,7 @@
 # @package _global_
 game: { width: 9, height: 9, connect: 5, rule: freestyle }
-minutes: 10
+minutes: 5
 net: { blocks: 3, channels: 32 }
-selfplay: { games: 24, sims: 48, opening_stones: 6, opening_spread: 2.5 }
-learner: { rate: 0.006, batch: 128, reuse: 3, window: 100000 }
+selfplay: { games: 24, sims: 32, opening_stones: 12, opening_spread: 3 }
+learner: { rate: 0.004, batch: 64, reuse: 1.5, window: 100000 }
 monitor: { opponents: [100, 1000] }

@@ -1,7 +1,7 @@
 # The textbook recipe. fast.yaml explains the keys.
 search: puct
 c: 1.25
-gumbel_scale: 0.1
+gumbel_scale: 0.3
 noise: 0.25
 tactics: false
 threat_planes: false
