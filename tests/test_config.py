@@ -1,5 +1,6 @@
 """`azero train`'s settings: every mistake is named, and nothing is written."""
 
+import socket
 import sys
 import types
 from importlib.machinery import ModuleSpec
@@ -7,9 +8,9 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+import tiny
 import torch
 
-import tiny
 from azero import configs, make_game
 from azero.cli.config import compose, for_hydra, resolve_device
 from azero.game.rules import NAMED_GAMES
@@ -152,10 +153,22 @@ def test_a_cluster_needs_ray(cli, monkeypatch, tmp_path):
     assert (status, "azero[ray]" in err, list(tmp_path.iterdir())) == (2, True, [])
 
 
-@pytest.mark.parametrize("address", ["local", "ray://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1"])
-def test_an_address_that_is_not_a_clusters_never_reaches_ray(cli, monkeypatch, address):
+@pytest.fixture
+def hollow_ray(monkeypatch):
+    """Ray itself is only ever started in the cluster's test."""
     hollow = types.ModuleType("ray")
     hollow.__spec__ = ModuleSpec("ray", None)
     monkeypatch.setitem(sys.modules, "ray", hollow)
+
+
+@pytest.mark.parametrize("address", ["local", "ray://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1"])
+def test_an_address_that_is_not_a_clusters_never_reaches_ray(cli, hollow_ray, address):
     status, _, err = cli("train", f"ray.address={address}")
     assert (status, "HOST:PORT" in err) == (2, True)
+
+
+def test_a_cluster_that_is_not_there_is_refused_at_once(cli, hollow_ray, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        status, _, err = cli("train", f"ray.address=127.0.0.1:{deaf.getsockname()[1]}")
+    assert (status, "cannot reach" in err, list(tmp_path.iterdir())) == (2, True, [])

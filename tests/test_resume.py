@@ -13,9 +13,9 @@ from unittest import mock
 
 import numpy as np
 import pytest
+import tiny
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
-import tiny
 from azero import Game, load_samples
 from azero.net.tensorfile import FORMAT_VERSION
 from azero.training.learner import Learner

@@ -11,6 +11,7 @@ import queue
 import signal
 import socket
 import threading
+import time
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any
@@ -100,6 +101,7 @@ class RayWorkers:
         self._threads: list[threading.Thread] = []
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._warned: set[str] = set()
+        self._last_staffed = time.monotonic()  # when some actor was last known to be ready
         self._add_seats()
 
     @property
@@ -142,11 +144,12 @@ class RayWorkers:
                 self._start(seat)
                 self._feed(seat)
             except errors.RayError as error:
-                if seat.ready:
-                    self._warn("a worker has died; its games will be played again")
-                elif not isinstance(error, errors.ActorUnschedulableError):
+                raised = isinstance(error, errors.RayTaskError)
+                if not seat.ready and (raised or getattr(error, "actor_init_failed", False)):
                     seat.failed_starts += 1
                     self._report_failed_start(error)
+                elif not isinstance(error, errors.ActorUnschedulableError):
+                    self._warn("a worker has died; its games will be played again")
             with self._lock:
                 self._dismiss(seat)
             self._closed.wait(0.5 * 2 ** min(seat.failed_starts, 7))
@@ -157,12 +160,12 @@ class RayWorkers:
                 return
             seat.actor = self._players.remote()
             started = seat.actor.start.remote(self._config, __version__).future()
-        waited = 0.0
         while wait([started], 0.2).not_done:
             if self._closed.is_set():
                 return
-            waited = 0 if any(other.ready for other in self._seats) else waited + 0.2
-            if waited > PATIENCE:
+            if any(other.ready for other in self._seats):
+                self._last_staffed = time.monotonic()
+            elif time.monotonic() - self._last_staffed > PATIENCE:
                 self._warn(
                     f"waiting for a worker: the cluster has no free {self._resource}, "
                     "or its nodes are still compiling the search"
@@ -173,6 +176,7 @@ class RayWorkers:
     def _feed(self, seat: _Seat) -> None:
         actor = seat.actor
         while not self._closed.is_set():
+            self._last_staffed = time.monotonic()
             try:
                 order = self._orders.get(timeout=0.2)
             except queue.Empty:
@@ -205,7 +209,7 @@ class RayWorkers:
         cause = _last_line(error)
         self._warn(f"a worker could not start: {cause}")
         if all(seat.failed_starts >= ATTEMPTS for seat in self._seats):
-            failure = RunError(f"no worker can start ({cause}): install this azero on every node")
+            failure = RunError(f"no worker can start ({cause}): fix the nodes, and try again")
             with contextlib.suppress(queue.Empty):
                 while True:
                     self._orders.get_nowait().future.set_exception(failure)

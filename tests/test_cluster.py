@@ -1,0 +1,201 @@
+"""Self-play on a real Ray cluster, whose hosts are Linux namespaces with no route out.
+
+Ray asks cloud metadata addresses as it starts, so it must never run outside them.
+"""
+
+import contextlib
+import importlib.util
+import os
+import re
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tiny
+
+import azero
+
+HEAD, NODE = "10.77.0.1", "10.77.0.2"
+ADDRESS = f"{HEAD}:6379"
+RAY = str(Path(sys.executable).with_name("ray"))
+ISOLATE = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+AS_ROOT = ["--user", "--map-root-user"]
+SMALL = ["--object-store-memory=100000000", "--disable-usage-stats"]
+SETTINGS = {
+    "RAY_AUTH_MODE": "token",
+    "RAY_TMPDIR": "/dev/shm",  # which each host has to itself
+    # So that a dead node is noticed in seconds.
+    "RAY_health_check_initial_delay_ms": "0",
+    "RAY_health_check_period_ms": "500",
+    "RAY_health_check_timeout_ms": "1000",
+}
+
+
+class Host:
+    """Has its own network, mounts and processes. They all end with its first process."""
+
+    def __init__(self, beside=None):
+        outer = (
+            ["nsenter", f"--target={beside.pid}", "--user", "--preserve-credentials"]
+            if beside
+            else []
+        )
+        command = [*outer, *ISOLATE, *([] if beside else AS_ROOT), "sh", "-c", "echo; read line"]
+        self._keeper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._keeper.stdout.readline() == b"\n"
+        keeper = self._keeper.pid
+        self.pid = int(Path(f"/proc/{keeper}/task/{keeper}/children").read_text())
+        self.run("ip", "link", "set", "lo", "up")
+        self.run("mount", "-t", "tmpfs", "tmpfs", "/dev/shm")
+        assert self.run("ip", "route") == ""
+
+    def command(self, *words):
+        enter = ["--user", "--net", "--mount", "--pid", "--preserve-credentials"]
+        return ["nsenter", f"--target={self.pid}", *enter, *map(str, words)]
+
+    def run(self, *words):
+        done = subprocess.run(self.command(*words), capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def players(self):
+        """The process ids of its actors, as it knows them."""
+        titles = Path(f"/proc/{self.pid}/root/proc").glob("[0-9]*/cmdline")
+        found = []
+        for title in titles:
+            with contextlib.suppress(OSError):
+                if title.read_bytes().startswith(b"ray::Player"):
+                    found.append(int(title.parent.name))
+        return found
+
+    def close(self):
+        """Every process in it gets SIGKILL."""
+        if self._keeper.returncode is None:
+            self._keeper.communicate()
+
+
+@pytest.fixture(scope="module")
+def head():
+    if importlib.util.find_spec("ray") is None:
+        pytest.skip("Ray is not installed")
+    if missing := [tool for tool in ("unshare", "nsenter", "ip") if not shutil.which(tool)]:
+        pytest.skip(f"network namespaces need {', '.join(missing)}")
+    link = ["ip", "link", "add", "one", "type", "veth", "peer", "name", "two"]
+    probe = subprocess.run([*ISOLATE, *AS_ROOT, *link], capture_output=True, text=True)
+    if probe.returncode:
+        pytest.skip(f"cannot make network namespaces here: {probe.stderr.strip()}")
+
+    with pytest.MonkeyPatch.context() as patch, contextlib.closing(Host()) as host:
+        for name, value in (SETTINGS | {"RAY_AUTH_TOKEN": secrets.token_hex(32)}).items():
+            patch.setenv(name, value)
+        patch.delenv("RAY_ADDRESS", raising=False)
+        host.run("ip", "address", "add", f"{HEAD}/32", "dev", "lo")
+        start = [RAY, "start", "--head", f"--node-ip-address={HEAD}", "--include-dashboard=false"]
+        host.run(*start, "--num-cpus=0", *SMALL)
+        yield host
+
+
+@contextlib.contextmanager
+def node(head, address, hidden, *resources):
+    """A second host on a cable to the head. It cannot see the folder `hidden`."""
+    with contextlib.closing(Host(beside=head)) as host:
+        cable = f"to{address[-1]}"
+        link = [
+            "ip",
+            "link",
+            "add",
+            cable,
+            "type",
+            "veth",
+            "peer",
+            "name",
+            "eth0",
+            "netns",
+            str(host.pid),
+        ]
+        enter = ["nsenter", f"--target={head.pid}", "--user", "--net", "--preserve-credentials"]
+        subprocess.run([*enter, *link], check=True)
+        for side, device, own, other in (
+            (head, cable, HEAD, address),
+            (host, "eth0", address, HEAD),
+        ):
+            side.run("ip", "address", "add", own, "peer", other, "dev", device)
+            side.run("ip", "link", "set", device, "up")
+        host.run("mount", "-t", "tmpfs", "tmpfs", hidden)
+        host.run(
+            RAY, "start", f"--address={ADDRESS}", f"--node-ip-address={address}", *resources, *SMALL
+        )
+        yield host
+
+
+def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(head, tmp_path):
+    run, words = tmp_path / "run", ("iterations=100",)
+    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
+    with tiny.started(command) as learner:
+
+        def goes_on():
+            cycle = tiny.saved(run) + 4  # past any games that were already on their way
+            tiny.wait_until(lambda: tiny.saved(run) >= cycle, learner)
+
+        with node(head, NODE, tmp_path, "--num-cpus=1") as first:
+            goes_on()
+            first.run("sh", "-c", f"kill -9 {first.players()[0]}")
+            goes_on()
+        assert tiny.saved(run) < 90
+        with node(head, "10.77.0.3", tmp_path, "--num-cpus=1") as late:
+            _, err = learner.communicate(timeout=240)
+            tiny.wait_until(lambda: not late.players())
+    assert (learner.returncode, "a worker has died" in err, "Traceback" in err) == (
+        0,
+        True,
+        False,
+    ), err
+    tiny.train(tmp_path / "local", *words)
+    assert tiny.weights(run) == tiny.weights(tmp_path / "local")
+
+
+def test_a_run_grows_and_shrinks_with_the_cluster_and_stops_on_sigterm(head, tmp_path):
+    run = tmp_path / "run"
+    train = tiny.command(run, tiny.ENDLESS, "ray.address=auto", without=["device.workers"])
+    command = head.command("sh", "-c", 'echo $$; exec "$@"', "sh", *train)
+
+    def plays(games):
+        """Whether the last cycle had this many."""
+        rows = tiny.metrics(run)[-2:] if tiny.saved(run) >= 2 else []
+        return bool(rows) and rows[1]["total/games"] - rows[0]["total/games"] == games
+
+    with (
+        tiny.started(command) as learner,
+        node(head, "10.77.0.4", tmp_path, "--num-cpus=1") as stays,
+    ):
+        pid = learner.stdout.readline().strip()
+        tiny.wait_until(lambda: plays(8), learner)
+        with node(head, "10.77.0.5", tmp_path, "--num-cpus=1") as goes:
+            tiny.wait_until(lambda: plays(16) and goes.players(), learner)
+        tiny.wait_until(lambda: plays(8), learner)
+        head.run("sh", "-c", f"kill -TERM {pid}")
+        out, err = learner.communicate(timeout=60)
+        tiny.wait_until(lambda: not stays.players())
+    assert (learner.returncode, "To continue" in out) == (128 + signal.SIGTERM, True), err
+    assert "SIGTERM" not in err  # in the stack that Ray's own handler prints
+
+
+def test_a_wrong_token_is_a_message(head, tmp_path):
+    command = head.command(*tiny.command(tmp_path, "iterations=1", f"ray.address={ADDRESS}"))
+    env = os.environ | {"RAY_AUTH_TOKEN": "wrong"}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=240, env=env)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    assert "token" in done.stderr.splitlines()[-1]
+
+
+def test_nodes_without_azero_end_the_run(head, tmp_path):
+    command = head.command(*tiny.command(tmp_path, "iterations=1", f"ray.address={ADDRESS}"))
+    package = Path(azero.__file__).parent
+    with tiny.started(command) as learner, node(head, "10.77.0.6", package, "--num-cpus=1"):
+        _, err = learner.communicate(timeout=240)
+    assert (learner.returncode, "Traceback" in err) == (1, False), err
+    assert re.search("no worker can start.*azero", err.splitlines()[-1]), err
