@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
@@ -21,7 +21,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|inlined)", re.MULTILINE)
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "fastmath": True,
     "error_model": "numpy",
@@ -40,7 +40,7 @@ def compiled(function: Function) -> Function:
         return function
     # Python calls one copy. Compiled code calls another, without the slow-to-compile glue.
     outer: Any = numba.njit(**_OPTIONS)(function)
-    inner: Any = numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+    inner: Any = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
     outer.get_call_template = lambda args, kws: inner.get_call_template(
         tuple(map(_widen, args)), kws
     )
@@ -55,7 +55,7 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Pasted into its compiled callers, which lets it return a struct or a slice of an array."""
-    return numba.njit(inline="always")(function)
+    return cast(Function, numba.njit(inline="always")(function))
 
 
 def _widen(argument: Any) -> Any:

@@ -1,5 +1,7 @@
 """A board built for one job, random playouts: a bit mask for each row, column and diagonal."""
 
+from typing import Any
+
 import numpy as np
 
 from azero.game.board import MAX_CELLS
@@ -82,7 +84,9 @@ def playout(board: Struct, rng: Rng) -> int:
 
 @compiled
 def _add_stone(board: Struct, player: int, cell: int) -> bool:
-    x, y, own = np.int64(board.x[cell]), np.int64(board.y[cell]), player * _MASKS
+    x: Any = np.int64(board.x[cell])  # signed, for x - y
+    y: Any = np.int64(board.y[cell])
+    own = player * _MASKS
     row = _set_bit(board, own + _ROW + y, x)
     column = _set_bit(board, own + _COLUMN + x, y)
     diagonal = _set_bit(board, own + _DIAGONAL + x - y, x)
