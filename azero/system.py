@@ -46,7 +46,7 @@ def processor_name() -> str:
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from returning each training step's tensors to the system, page by page."""
+    """Stop glibc from returning each step's arrays to the system, page by page."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # from malloc.h
         mallopt = ctypes.CDLL(None).mallopt

@@ -23,7 +23,8 @@ from azero.training.openings import choose_openings
 from azero.training.samples import Samples, join, samples_of
 from azero.training.table import advance, new_table, start_games
 
-_CACHE_BYTES = 32 << 20
+# A cache holds this many searches of each game. A larger one costs more in misses than it saves.
+_CACHED_SEARCHES, _MAX_CACHE_BYTES = 12, 256 << 20
 
 
 class Job(NamedTuple):
@@ -69,6 +70,7 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
         return outputs
 
     game, count, sims = config.rules, config.games_per_lane, config.selfplay.sims
+    cache_bytes = min(_CACHED_SEARCHES * count * sims * 4 * game.cells, _MAX_CACHE_BYTES)
     forest = new_forest(
         game,
         config.search,
@@ -76,7 +78,7 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
         games=count,
         batch=count,
         evaluations=sims + 32,  # a search goes on past its budget while every move tried loses
-        cache_bytes=_CACHE_BYTES * config.recipe.cache,
+        cache_bytes=cache_bytes * config.recipe.cache,
         seed=(*seed, 1),
     )
     table = new_table(count, game.cells, sims, config.recipe.decided_share)
