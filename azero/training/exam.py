@@ -34,8 +34,9 @@ Questions = tuple[NDArray[np.int8], NDArray[np.bool_]]
 
 
 class Exam:
-    def __init__(self, game: Game, opponents: list[int], check: Callable[[], None]) -> None:
-        self._game, self._check = game, check
+    def __init__(self, net: Checkpoint, opponents: list[int], check: Callable[[], None]) -> None:
+        self._game, self._check = (game := net.game), check
+        NetPlayer(_net(sims=0), game, net)  # compiles its search now, off the run's clock
         self._openings = random_openings(game, PAIRS, 0)
         self._opponents = {sims: open_player(_rollout(sims), game) for sims in opponents}
         self._questions = _puzzles(game)

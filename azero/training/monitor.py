@@ -20,23 +20,22 @@ from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
 HELD_OUT = 128
-EXAM_PART, VERDICT_PART = 0.7, 0.3  # of `monitor.share`
+EXAM_PART, VERDICT_PART = 0.4, 0.6  # of `monitor.share`
 
 
 def held_out(games: Games) -> Samples:
-    """Some of a cycle's positions, to measure the loss on before the net has been fitted to them."""
+    """Some of a cycle's positions, whose loss is measured before the net is fitted to them."""
     stride = -(-len(games.samples.stones) // HELD_OUT)
     return Samples(*(array[::stride] for array in games.samples))
 
 
 class Monitor:
     def __init__(
-        self, folder: Path, config: Config, start: Progress, check: Callable[[], None], shown: bool
+        self, folder: Path, config: Config, net: Checkpoint, check: Callable[[], None], shown: bool
     ) -> None:
+        start = net.progress
         self._config, self._budget, self._start, self._last = config, Budget(config), start, start
-        self._exam = (
-            Exam(config.rules, config.monitor.opponents, check) if config.monitor.share else None
-        )
+        self._exam = Exam(net, config.monitor.opponents, check) if config.monitor.share else None
         self._exam_seconds = self._learner_net_seconds = 0.0
         self._scalars: dict[str, float] = {}
         self._seconds: dict[str, float] = defaultdict(

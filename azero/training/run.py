@@ -77,7 +77,7 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
                     say(_introduction(config, trainer.net, path))
                     if not Budget(config).spent(start):
                         with contextlib.closing(
-                            Monitor(folder, config, start, check, shown)
+                            Monitor(folder, config, trainer.net, check, shown)
                         ) as monitor:
                             trainer.run(monitor)
                 say(_summary(trainer.net))
