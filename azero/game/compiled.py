@@ -28,6 +28,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
+_INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
@@ -40,7 +41,7 @@ def compiled(function: Function) -> Function:
         return function
     # Python calls one copy. Compiled code calls another, without the slow-to-compile glue.
     outer: Any = numba.njit(**_OPTIONS)(function)
-    inner: Any = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
+    inner: Any = numba.njit(**_INNER_OPTIONS)(function)
     outer.get_call_template = lambda args, kws: inner.get_call_template(
         tuple(map(_widen, args)), kws
     )
