@@ -2,7 +2,7 @@
 
 venv=$root/.venv
 
-# Usage: ensure_environment EXTRAS, where EXTRAS is "" or "[dev]".
+# Usage: ensure_environment EXTRAS, where EXTRAS is "" or, say, "[dev]".
 ensure_environment() {
     wanted=$({ echo "$root"; cat "$root/pyproject.toml" "$root/scripts/constraints.txt"; } | cksum)
     is_current "$1" && return

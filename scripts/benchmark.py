@@ -1,0 +1,269 @@
+"""Measure azero's speed on this machine, each figure beside its peer. Run nothing else meanwhile.
+
+OpenSpiel, the peer for rollout MCTS, comes with the `benchmark` extra. docs/speed.md explains each
+section.
+"""
+
+import argparse
+import importlib.util
+import itertools
+import json
+import multiprocessing
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import azero
+from azero.cli.config import compose, resolve_device
+from azero.net.checkpoint import Checkpoint, load_checkpoint
+from azero.net.finding import find_checkpoint
+from azero.system import allowed_cores, keep_freed_memory, processor_name
+from azero.training.config import Config
+from azero.training.replay import Replay
+from azero.training.samples import no_samples
+from azero.training.selfplay import Job, run_job, warm_up
+
+AZERO = [sys.executable, "-m", "azero"]
+GAMES = ("gomoku8", "gomoku15")
+ROUNDS, SIMS = 5, 10_000
+
+Work = Callable[[], float]  # does something, and says how many units of work that was
+
+
+def race(*workers: Work, seconds: float = 0.3) -> list[float]:
+    """Each one's median units a second. They take turns, so a busy moment slows all alike."""
+
+    def rate(work: Work) -> float:
+        began, units = time.perf_counter(), 0.0
+        while (elapsed := time.perf_counter() - began) < seconds:
+            units += work()
+        return units / elapsed
+
+    for work in workers:
+        work()
+    rounds = [[rate(work) for work in workers] for _ in range(ROUNDS)]
+    return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
+
+
+def compare(what: str, ours: float, peer: str, theirs: float) -> None:
+    print(f"  {what:42}{ours:10,.0f}/s   {peer} {theirs:,.0f}/s: {ours / theirs:.2f} times")
+
+
+def searching(who: str, game: str, position: str = "-") -> Work:
+    player, seeds = azero.load_player(who, game), itertools.count()
+
+    def search() -> float:
+        player.new_game(next(seeds))
+        return azero.analyse(player, position).simulations
+
+    return search
+
+
+def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
+    """The bare forward pass: fp32 on one thread of a CPU, and mixed precision on a GPU."""
+    import torch
+
+    from azero.net.model import new_net, set_weights
+
+    torch.set_num_threads(1)
+    model, on_gpu = new_net(net.shape, 0, device), device == "cuda"
+    set_weights(model, net.weights)
+    shape = (batch, net.game.height, net.game.width, net.shape.planes)
+    planes = torch.randint(2, shape, dtype=torch.uint8, device=device)
+
+    def forward() -> float:
+        with torch.inference_mode(), torch.autocast(device, enabled=on_gpu):
+            model(planes)
+        if on_gpu:
+            torch.cuda.synchronize()
+        return batch
+
+    return forward
+
+
+def open_spiel_search(size: int) -> Work:
+    import pyspiel
+
+    game = pyspiel.load_game("gomoku", {"size": size, "connect": 5})
+    playouts = pyspiel.RandomRolloutEvaluator(1, 0)
+    bot = pyspiel.MCTSBot(game, playouts, 1.4, SIMS, 1000, False, 0, False)  # no solver
+    return lambda: bot.mcts_search(game.new_initial_state()).explore_count
+
+
+def self_play_job(config: Config, net: Checkpoint, tally: Counter[str]) -> Work:
+    seeds = itertools.count()
+
+    def job() -> float:
+        games = run_job(Job(config, net, (next(seeds),)), config.device.name)
+        tally.update(games.tally)
+        return games.tally["simulations"]
+
+    return job
+
+
+def shipped(game: str) -> Checkpoint:
+    return load_checkpoint(find_checkpoint(game))
+
+
+def rollout(device: str) -> None:
+    """Rollout MCTS at 10,000 simulations from the empty board, on one thread"""
+    for game in GAMES:
+        ours = searching(f"rollout:sims={SIMS}", game)
+        if importlib.util.find_spec("pyspiel"):
+            mine, theirs = race(ours, open_spiel_search(azero.make_game(game).width))
+            compare(f"{game}, simulations", mine, "OpenSpiel", theirs)
+        else:
+            print(f"  {game}, simulations: {race(ours)[0]:,.0f}/s; open_spiel is not installed")
+
+
+def self_play(device: str) -> None:
+    """One self-play worker with the shipped net, all costs included"""
+    for game in GAMES:
+        config, net = compose([f"game={game}", f"device={device}"]), shipped(game)
+        resolve_device(config)
+        batch, tally = config.games_per_lane if device == "cuda" else 64, Counter[str]()
+        mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
+        peer = f"torch at batch {batch}"
+        compare(f"{game}, simulations", mine, peer, bare)
+        evaluations = mine * tally["evaluations"] / tally["simulations"]
+        compare(f"{game}, net evaluations", evaluations, peer, bare)
+
+
+def search(device: str) -> None:
+    """One search of 2,000 simulations on 15x15, with an empty tree and cache"""
+    ours = searching(f"gomoku15:sims=2000,device={device}", "gomoku15", "h8i9j7g9")
+    mine, theirs = race(ours, torch_forward(shipped("gomoku15"), 1, device))
+    compare("simulations", mine, "torch, once a leaf", theirs)
+
+
+def training(device: str) -> None:
+    """Thirty seconds of training from the shipped net: shares of all the cores' time"""
+    for game in GAMES:
+        rate, shares = train_briefly(game, device, allowed_cores())
+        outside = sum(share for part, share in shares.items() if not part.endswith("_net"))
+        print(f"  {game}: {rate:,.0f} simulations/s, {outside:.0%} outside the net")
+        print("    " + ", ".join(f"{part} {share:.0%}" for part, share in shares.items()))
+        if device == "cpu" and allowed_cores() > 1 and hasattr(os, "sched_setaffinity"):
+            alone, _ = train_briefly(game, device, 1)
+            print(f"    {allowed_cores()} cores give {rate / alone:.2f} times one")
+
+
+def train_briefly(game: str, device: str, cores: int) -> tuple[float, dict[str, float]]:
+    def pin() -> None:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+    with tempfile.TemporaryDirectory() as run:
+        settings = [f"game={game}", f"init={game}", "minutes=0.5", f"device={device}", f"run={run}"]
+        subprocess.run(
+            [*AZERO, "train", *settings],
+            check=True,
+            capture_output=True,
+            preexec_fn=pin if cores < allowed_cores() else None,
+        )
+        rows = [json.loads(line) for line in Path(run, "metrics.jsonl").read_text().splitlines()]
+    ends = [0, *(row["total/seconds"] for row in rows)]
+    shares = {
+        key.removeprefix("time/"): float(np.average([r[key] for r in rows], weights=np.diff(ends)))
+        for key in rows[0]
+        if key.startswith("time/")
+    }
+    # The first cycles wait for two rounds of games, which the last ones then leave unused.
+    first = rows[min(2, len(rows) - 2)]
+    simulations = rows[-1]["total/simulations"] - first["total/simulations"]
+    return simulations / (ends[-1] - first["total/seconds"]), shares
+
+
+def start_up(device: str) -> None:
+    """Seconds to start, with warm caches unless it says otherwise"""
+
+    def seconds(*words: str, **environment: str) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            began, env = time.perf_counter(), os.environ | environment
+            subprocess.run([*AZERO, *words], check=True, capture_output=True, cwd=folder, env=env)
+            return time.perf_counter() - began
+
+    one_cycle = ("train", "game=gomoku8", "iterations=1", "monitor.share=0", f"device={device}")
+    for words in (("--help",), ("analyze", "rollout", "-", "--game", "gomoku8"), one_cycle):
+        print(f"  {statistics.median(seconds(*words) for _ in range(3)):5.2f}  {' '.join(words)}")
+    with tempfile.TemporaryDirectory() as cache:
+        cold = seconds("train", "game=gomoku8", "iterations=1", NUMBA_CACHE_DIR=cache)
+    print(f"  {cold:5.2f}  train game=gomoku8 iterations=1, compiling everything, with its verdict")
+
+
+def growth(device: str) -> None:
+    """The cost of ten times as much, each size in a process of its own"""
+    sizes = {"rollout simulations": 100_000, "neural simulations": 3000}
+    sizes |= {"self-play games": 40, "replay positions": 100_000}
+    for what, size in sizes.items():
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            small, large = pool.starmap(cost, [(what, size), (what, 10 * size)], chunksize=1)
+        print(
+            f"  {size:,} {what}: {small[0]:.2f} to {large[0]:.2f} s, "
+            f"{small[1]:.0f} to {large[1]:.0f} MB"
+        )
+
+
+def cost(what: str, size: int) -> tuple[float, float]:
+    """Seconds, and how far the process's peak memory rose."""
+    game = azero.make_game("gomoku8")
+
+    def fill_and_draw() -> float:
+        replay, chunk, rng = (
+            Replay(game, size),
+            no_samples(game.cells, 1000),
+            np.random.default_rng(),
+        )
+        for _ in range(size // 1000):
+            replay.add(chunk)
+            replay.draw(1000, 10 * size, rng)
+        return size
+
+    work: Work = fill_and_draw
+    if what.endswith("simulations"):
+        who = "rollout" if what.startswith("rollout") else "gomoku8"
+        work = searching(f"{who}:sims={size}", "gomoku8")
+    elif what.endswith("games"):
+        warm_up(config := compose(["game=gomoku8", "device=cpu", f"selfplay.games={size}"]))
+        work = self_play_job(config, shipped("gomoku8"), Counter())
+    before, began = peak_megabytes(), time.perf_counter()
+    work()
+    return time.perf_counter() - began, peak_megabytes() - before
+
+
+def peak_megabytes() -> float:
+    """NaN where there is no /proc."""
+    status = Path("/proc/self/status")
+    found = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(found[1]) / 1024 if found else float("nan")
+
+
+def main() -> None:
+    from azero.net.cuda import choose_device
+
+    sections = {f.__name__: f for f in (rollout, self_play, search, training, start_up, growth)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    args = parser.parse_args()
+    try:
+        device = choose_device(args.device)
+    except azero.InputError as error:
+        parser.error(str(error))
+    keep_freed_memory()
+    print(f"azero {azero.__version__}, {processor_name()}, {allowed_cores()} cores, {device}")
+    for name in args.only:
+        print(f"\n{sections[name].__doc__}", flush=True)
+        sections[name](device)
+
+
+if __name__ == "__main__":
+    main()
