@@ -4,14 +4,17 @@ One kill in five falls during start-up. The others fall within two cycles of the
 """
 
 import argparse
+import importlib
 import json
+import multiprocessing
+import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from azero.cli import main as cli
 from azero.net.checkpoint import load_checkpoint
 from azero.net.finding import NETS, by_cycle, find_checkpoint
 from azero.system import PARTIAL
@@ -25,30 +28,45 @@ SETTINGS = (
 CYCLES_PER_KILL = 5  # more than a start can finish, so that the run outlasts the kills
 
 
-def start(run: Path, cycles: int) -> subprocess.Popen[str]:
-    words = [*SETTINGS.split(), f"iterations={cycles}", f"run={run}"]
-    return subprocess.Popen(
-        [sys.executable, "-m", "azero", "train", *words],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
+class Start:
+    """`azero train` in a forked process, which spares each start the seconds that imports take."""
+
+    def __init__(self, run: Path, cycles: int) -> None:
+        words = ["train", *SETTINGS.split(), f"iterations={cycles}", f"run={run}"]
+        self._reader, writer = os.pipe()
+
+        def train() -> None:
+            for stream in (1, 2):
+                os.dup2(writer, stream)
+            sys.stdout = sys.stderr = os.fdopen(writer, "w", buffering=1, encoding="utf-8")
+            sys.exit(cli.main(words))
+
+        self.process = multiprocessing.get_context("fork").Process(target=train)
+        self.process.start()
+        os.close(writer)
+
+    def output(self) -> str:
+        """Returns only once the run's worker has gone too."""
+        with open(self._reader, encoding="utf-8", errors="replace") as pipe:
+            text = pipe.read()
+        self.process.join()
+        return text
 
 
 def newest(run: Path, subfolder: str) -> int:
     return max(by_cycle(run / subfolder), default=0)
 
 
-def await_save(run: Path, process: subprocess.Popen[str]) -> None:
+def await_save(run: Path, start: Start) -> None:
     before = newest(run, SAVES)
-    while newest(run, SAVES) == before and process.poll() is None:
+    while newest(run, SAVES) == before and start.process.is_alive():
         time.sleep(0.005)
 
 
-def finish(process: subprocess.Popen[str]) -> None:
-    output = process.communicate()[0]
-    if process.returncode:
-        sys.exit(f"FAILED: a run ended with status {process.returncode}:\n{output}")
+def finish(start: Start) -> None:
+    output = start.output()
+    if start.process.exitcode:
+        sys.exit(f"FAILED: a run ended with status {start.process.exitcode}:\n{output}")
 
 
 def outcome(run: Path) -> tuple[dict[str, bytes], list[tuple[int, float]]]:
@@ -68,26 +86,29 @@ def main() -> None:
     args = parser.parse_args()
     rng, cycles = random.Random(args.seed), CYCLES_PER_KILL * max(args.kills, 4)
 
+    for module in ("azero.cli.config", "azero.training.run", "torch._dynamo"):
+        importlib.import_module(module)
+
     with tempfile.TemporaryDirectory() as folder:
         alone, killed = Path(folder, "alone"), Path(folder, "killed")
-        began, process = time.monotonic(), start(alone, cycles)
-        await_save(alone, process)
+        began, start = time.monotonic(), Start(alone, cycles)
+        await_save(alone, start)
         start_up = time.monotonic() - began
-        finish(process)
+        finish(start)
         cycle_time = (time.monotonic() - began - start_up) / cycles
 
         mid_save = 0
         for kill in range(1, args.kills + 1):
-            before, process = newest(killed, SAVES), start(killed, cycles)
+            before, start = newest(killed, SAVES), Start(killed, cycles)
             if training := rng.random() > 0.2:
-                await_save(killed, process)
+                await_save(killed, start)
             deadline = time.monotonic() + rng.uniform(0, 2 * cycle_time if training else start_up)
             while time.monotonic() < deadline and newest(killed, SAVES) < before + 4:
                 time.sleep(0.001)
-            if process.poll() is not None:
-                sys.exit(f"FAILED: the run ended before kill {kill}:\n{process.communicate()[0]}")
-            process.kill()
-            output = process.communicate()[0]  # returns only once the worker has gone too
+            if not start.process.is_alive():
+                sys.exit(f"FAILED: the run ended before kill {kill}:\n{start.output()}")
+            start.process.kill()
+            output = start.output()
             saved = newest(killed, SAVES)
             resumed = not (training and before) or f"Resuming after cycle {before}:" in output
             if saved < before or not resumed or "warning" in output:
@@ -95,9 +116,12 @@ def main() -> None:
             ahead = max(newest(killed, REPLAY), newest(killed, NETS)) > saved
             mid_save += saved > before and (ahead or any(killed.glob(f"*/.*{PARTIAL}")))
             print(f"kill {kill}: saved up to cycle {saved}", flush=True)
-        finish(start(killed, cycles))
-        if outcome(killed) != outcome(alone):
-            sys.exit("FAILED: the killed run's weights or losses differ")
+        finish(Start(killed, cycles))
+        (weights, losses), (right_weights, right_losses) = outcome(killed), outcome(alone)
+        if wrong := set(losses) ^ set(right_losses):
+            sys.exit(f"FAILED: the losses differ from cycle {min(wrong)[0]} on")
+        if (weights, losses) != (right_weights, right_losses):
+            sys.exit("FAILED: the final weights differ, or a cycle is logged twice")
     print(f"{args.kills} kills, {mid_save} mid-save, {cycles} cycles: the same weights and losses")
 
 
