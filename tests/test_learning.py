@@ -1,0 +1,74 @@
+"""Real training, with real workers: a tiny run must learn, and its charts must say so."""
+
+import json
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import azero
+from azero.arena.exact import optimal_move_rate
+from azero.game.rules import NAMED_GAMES
+
+CHARTS = {
+    "strength/vs_rollout_10",
+    "accuracy/winning_move",
+    "accuracy/saving_move",
+    "accuracy/optimal_moves",
+    "loss/policy",
+    "loss/value",
+    "loss/policy_entropy",
+    "held_out/policy",
+    "held_out/value",
+    "self_play/first_player_wins",
+    "self_play/draws",
+    "self_play/second_player_wins",
+    "self_play/game_length",
+    "speed/simulations_per_second",
+    "time/self_play_net",
+    "time/learner_net",
+}
+
+
+@pytest.fixture(scope="module", params=["fast", "alphazero"])
+def run(request, tmp_path_factory):
+    settings = ("iterations=16", "device=cpu", "device.workers=2", f"recipe={request.param}")
+    return azero.train(*settings, run=tmp_path_factory.mktemp("learn") / "run", progress=False)
+
+
+def test_the_net_alone_learns_tictactoe(run, untrained):
+    def rate(net):
+        optimal, positions = optimal_move_rate(azero.load_player(f"{net}:sims=0,tactics=off"))
+        return optimal / positions
+
+    assert rate(untrained("tictactoe")) < 0.8
+    assert rate(run) > 0.95
+
+
+def test_the_charts_show_that_it_learned(run):
+    rows = [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+    first, last = rows[0], rows[-1]
+    assert last.keys() >= CHARTS
+    assert last["accuracy/optimal_moves"] > max(0.95, first["accuracy/optimal_moves"])
+    assert last["accuracy/winning_move"] > 0.9
+    assert last["held_out/policy"] < first["held_out/policy"]
+
+    events = EventAccumulator(str(run)).Reload()
+    for chart in last.keys() - {"cycle"}:
+        assert events.Scalars(chart)[-1].value == pytest.approx(last[chart])
+    assert events.Images("policy")[-1].step == last["cycle"]
+    assert "config/text_summary" in events.Tags()["tensors"]
+
+
+def test_a_run_ends_with_a_verdict_and_the_next_commands(cli, tmp_path):
+    status, out, _ = cli("train", "iterations=2", "device=cpu", f"run={tmp_path}")
+    assert status == 0
+    assert f"tensorboard --logdir {tmp_path}" in out
+    assert "against rollout:sims=10000" in out
+    assert "95% interval" in out
+
+
+@pytest.mark.parametrize("game", NAMED_GAMES)
+def test_every_preset_trains(cli, game, tmp_path):
+    small = ("iterations=1", "selfplay.games=2", "monitor.share=0", "device.workers=1")
+    assert cli("train", f"game={game}", *small, f"run={tmp_path}")[0] == 0
+    assert azero.load_player(tmp_path).game == azero.make_game(game)
