@@ -23,7 +23,7 @@ def choose_device(wanted: str) -> str:
 
 
 class TorchEvaluator:
-    """Threads may share it. Each has its own stream, so one's tree work overlaps another's batch."""
+    """Threads may share it. Each has a stream, so one's tree work overlaps another's batch."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._device = torch.device(device)

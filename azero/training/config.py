@@ -80,7 +80,7 @@ class DeviceConfig:
 @dataclass
 class MonitorConfig:
     share: float = _within(0, 0.9)
-    opponents: list[int] = _within(1, 100_000_000)
+    opponents: list[int] = _within(1, 100_000_000)  # noqa: RUF009 - a field, not a default
 
 
 @dataclass

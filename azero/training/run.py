@@ -1,9 +1,9 @@
 """A run from start to finish: its checks, its folder and workers, the loop, and the verdict."""
 
-import contextlib
 import errno
 import shlex
 from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import torch
@@ -47,48 +47,52 @@ def check_run(config: Config) -> Checkpoint | None:
 
 def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
     """Start or continue the run, and return its folder. `overrides` are only recorded."""
-
-    def say(text: str) -> None:
-        if shown:
-            print(text, flush=True)
-
     init = check_run(config)
     folder = Path(config.run) if config.run else new_folder(config.rules.name)
     path = shlex.quote(str(folder))
     with locked(folder), _write_errors_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
-        saves = Saves(folder, config.learner.window)
-        save = saves.newest()
-        warm_up(config)  # here first, so that the workers find it compiled
         try:
-            with stop_requests() as check, _threads(config.device.threads or 1):
-                with contextlib.closing(open_workers(config)) as workers:
-                    learner = Learner(config, shlex.join(["azero", "train", *overrides]))
-                    if init:
-                        learner.start_from(init)
-                    trainer = Trainer(config, learner, saves, workers, check)
-                    if save:
-                        trainer.resume(save)
-                    start = trainer.net.progress
-                    gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
-                    if not Budget(config).spent(start):
-                        record_start(folder, config, overrides, gpu, start.cycle)
-                    saves.discard_after(start.cycle)
-                    say(_introduction(config, trainer.net, path))
-                    if not Budget(config).spent(start):
-                        with contextlib.closing(
-                            Monitor(folder, config, trainer.net, check, shown)
-                        ) as monitor:
-                            trainer.run(monitor)
-                say(_summary(trainer.net))
-                if shown and config.monitor.share:
-                    say(_verdict(config, trainer.net, check))
+            _train_in(folder, config, overrides, init, shown)
         except Stopped:
             again = shlex.join(["azero", "train", *overrides, f"run={folder}"])
-            say(f"Stopped. Every finished cycle is saved. To continue: {again}")
+            _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
             raise
-    say(f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
+    _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
     return folder
+
+
+def _train_in(
+    folder: Path, config: Config, overrides: list[str], init: Checkpoint | None, shown: bool
+) -> None:
+    saves = Saves(folder, config.learner.window)
+    save = saves.newest()
+    warm_up(config)  # here first, so that the workers find it compiled
+    with stop_requests() as check, _threads(config.device.threads or 1):
+        with closing(open_workers(config)) as workers:
+            learner = Learner(config, shlex.join(["azero", "train", *overrides]))
+            if init:
+                learner.start_from(init)
+            trainer = Trainer(config, learner, saves, workers, check)
+            if save:
+                trainer.resume(save)
+            start = trainer.net.progress
+            if unfinished := not Budget(config).spent(start):
+                gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
+                record_start(folder, config, overrides, gpu, start.cycle)
+            saves.discard_after(start.cycle)
+            _say(shown, _introduction(config, trainer.net, shlex.quote(str(folder))))
+            if unfinished:
+                with closing(Monitor(folder, config, trainer.net, check, shown)) as monitor:
+                    trainer.run(monitor)
+        _say(shown, _summary(trainer.net))
+        if shown and config.monitor.share:
+            print(_verdict(config, trainer.net, check))
+
+
+def _say(shown: bool, text: str) -> None:
+    if shown:
+        print(text, flush=True)
 
 
 def _introduction(config: Config, net: Checkpoint, path: str) -> str:
@@ -110,8 +114,8 @@ def _introduction(config: Config, net: Checkpoint, path: str) -> str:
 def _summary(net: Checkpoint) -> str:
     progress = net.progress
     return (
-        f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, {progress.games:,} games, "
-        f"{progress.simulations / progress.seconds:,.0f} simulations a second."
+        f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, "
+        f"{progress.games:,} games, {progress.simulations / progress.seconds:,.0f} simulations a second."
     )
 
 
@@ -121,7 +125,7 @@ def _verdict(config: Config, net: Checkpoint, check: Callable[[], None]) -> str:
     return f"{match.player} against {match.opponent}, {match.games} games:\n  {match}"
 
 
-@contextlib.contextmanager
+@contextmanager
 def _threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(count)
@@ -131,7 +135,7 @@ def _threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-@contextlib.contextmanager
+@contextmanager
 def _write_errors_explained(folder: Path) -> Iterator[None]:
     try:
         yield
