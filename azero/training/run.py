@@ -113,9 +113,10 @@ def _introduction(config: Config, net: Checkpoint, path: str) -> str:
 
 def _summary(net: Checkpoint) -> str:
     progress = net.progress
+    rate = progress.simulations / progress.seconds
     return (
         f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, "
-        f"{progress.games:,} games, {progress.simulations / progress.seconds:,.0f} simulations a second."
+        f"{progress.games:,} games, {rate:,.0f} simulations a second."
     )
 
 
