@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple
+from importlib import resources
 from pathlib import Path
 from typing import cast
 
@@ -17,7 +18,6 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from azero import configs
 from azero.errors import InputError
 from azero.system import allowed_cores
 from azero.training.config import Config, flatten
@@ -26,7 +26,7 @@ MODULE, NAME = "azero.configs", "train"
 PATH_KEYS = ("run", "init")
 _SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
 _LANES = 4  # the most that a worker gets by default
-_FOLDER = Path(configs.__file__).parent
+_FOLDER = Path(str(resources.files(MODULE)))
 
 ConfigStore.instance().store("azero_schema", Config)
 

@@ -3,17 +3,17 @@
 import json
 import os
 import re
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from azero import checkpoints
 from azero.errors import InputError
 from azero.game.rules import NAMED_GAMES
 from azero.net.checkpoint import SUFFIX
 from azero.net.tensorfile import check_version
 
 RUN_FILE, NETS = "run.json", "nets"
-_SHIPPED = Path(checkpoints.__file__).parent
+_SHIPPED = Path(str(resources.files("azero.checkpoints")))
 
 
 def shipped_names() -> list[str]:

@@ -26,7 +26,9 @@ _RANGES = {
 
 def quantise(model: onnx.ModelProto) -> None:
     graph = model.graph
-    tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    tensors: dict[str, Any] = {
+        tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer
+    }
     for kind, (scale, zero) in _RANGES.items():
         tensors |= {f"{kind}.scale": np.float32(scale), f"{kind}.zero": np.uint8(zero)}
     added = {name for node in graph.node if node.op_type == "Add" for name in node.input}

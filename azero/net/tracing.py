@@ -14,7 +14,7 @@ from torch import fx, nn
 from azero.net.graph import INPUT, IR_VERSION, OPSET, OUTPUT
 from azero.net.model import Net
 
-_CONSTANTS = {
+_CONSTANTS: dict[str, np.ndarray] = {
     "zero": np.array(0, np.float32),
     "six": np.array(6, np.float32),
     "as_moves": np.array([0, -1], np.int64),  # Reshape copies an axis given as 0
@@ -29,7 +29,7 @@ def trace(net: Net) -> bytes:
     for node in fx.symbolic_trace(net).graph.nodes:
         if node.op != "placeholder":
             nodes += _translate(node, net)
-    planes = ["batch", "height", "width", net.stem.in_channels]
+    planes: list[str | int] = ["batch", "height", "width", net.stem.in_channels]
     graph = helper.make_graph(
         nodes,
         "azero",

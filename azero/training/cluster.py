@@ -92,7 +92,7 @@ class RayWorkers:
             _connect(config.ray.address or "auto")
         lanes = config.device.lanes or 1
         self._resource, self._each = ("GPU", 1) if config.ray.gpus else ("CPU", lanes)
-        needs = {"num_cpus": 0, "num_gpus": 1} if config.ray.gpus else {"num_cpus": lanes}
+        needs: Any = {"num_cpus": 0, "num_gpus": 1} if config.ray.gpus else {"num_cpus": lanes}
         self._players: Any = ray.remote(**needs)(Player)
         self._orders: queue.PriorityQueue[_Order] = queue.PriorityQueue()
         self._numbers = itertools.count()

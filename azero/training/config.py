@@ -50,19 +50,19 @@ class LearnerConfig:
     window: int = _within(1, 100_000_000)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class RecipeConfig:
     search: str = _one_of("gumbel", "puct")
     c: float = _within(0, 1000)
     gumbel_scale: float = _within(0, 1000)
     noise: float = _within(0, 1)
-    tactics: bool = field()
-    threat_planes: bool = field()
+    tactics: bool
+    threat_planes: bool
     value_blend: float = _within(0, 1)
     opening_choices: int = _within(1, 256)
     decided_share: float = _within(0.01, 1)
-    cache: bool = field()
-    int8: bool = field()
+    cache: bool
+    int8: bool
     optimiser: str = _one_of("muon", "adamw")
     average: float = _within(0, 0.99999)
 
@@ -89,21 +89,21 @@ class RayConfig:
     gpus: bool
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Config:
     run: str | None
     init: str | None
     seed: int = _within(0, 2**63 - 1)
     minutes: float | None = _within(1e-6, 1e7)
     iterations: int | None = _within(1, 10**9)
-    game: GameConfig = field()
-    net: NetConfig = field()
-    selfplay: SelfPlayConfig = field()
-    learner: LearnerConfig = field()
-    recipe: RecipeConfig = field()
-    device: DeviceConfig = field()
-    monitor: MonitorConfig = field()
-    ray: RayConfig = field()
+    game: GameConfig
+    net: NetConfig
+    selfplay: SelfPlayConfig
+    learner: LearnerConfig
+    recipe: RecipeConfig
+    device: DeviceConfig
+    monitor: MonitorConfig
+    ray: RayConfig
 
     def __post_init__(self) -> None:
         _check_ranges(self)

@@ -26,7 +26,7 @@ EXAM_PART, VERDICT_PART = 0.4, 0.6  # of `monitor.share`
 def held_out(games: Games) -> Samples:
     """Some of a cycle's positions, whose loss is measured before the net is fitted to them."""
     stride = -(-len(games.samples.stones) // HELD_OUT)
-    return Samples(*(array[::stride] for array in games.samples))
+    return games.samples.rows(slice(None, None, stride))
 
 
 class Monitor:

@@ -25,8 +25,8 @@ class Replay:
     def add(self, samples: Samples) -> None:
         count = min(len(samples.stones), self._limit)
         slots = np.arange(self._added, self._added + count) % self._limit
-        for ring, new in zip(self._ring, samples, strict=True):
-            ring[slots] = new[len(new) - count :]
+        newest, ring = samples.rows(slice(len(samples.stones) - count, None)), self._ring
+        ring.stones[slots], ring.policy[slots], ring.wdl[slots] = newest
         self._added += count
 
     def draw(self, count: int, total: int, rng: np.random.Generator) -> Samples:

@@ -17,6 +17,9 @@ class Samples(NamedTuple):
     policy: NDArray[np.float16]  # [positions, cells]: sums to 1, or to 0 where every move loses
     wdl: NDArray[np.float32]  # [positions, 3]: the chances of a win, a draw and a loss
 
+    def rows(self, which: slice) -> "Samples":
+        return Samples(self.stones[which], self.policy[which], self.wdl[which])
+
 
 def no_samples(cells: int, room: int = 0) -> Samples:
     return Samples(
