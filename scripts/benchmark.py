@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +37,7 @@ from azero.training.selfplay import Job, run_job, warm_up
 AZERO = [sys.executable, "-m", "azero"]
 GAMES = ("gomoku8", "gomoku15")
 ROUNDS, SIMS = 5, 10_000
+MAX_SEPARATE_RUNS = 4  # each takes about 1 GB
 
 Work = Callable[[], float]  # does something, and says how many units of work that was
 
@@ -148,27 +151,33 @@ def search(device: str) -> None:
 def training(device: str) -> None:
     """Thirty seconds of training from the shipped net: shares of all the cores' time"""
     for game in GAMES:
-        rate, shares = train_briefly(game, device, allowed_cores())
+        rate, shares = train_briefly(game, device)
         outside = sum(share for part, share in shares.items() if not part.endswith("_net"))
         print(f"  {game}: {rate:,.0f} simulations/s, {outside:.0%} outside the net")
         print("    " + ", ".join(f"{part} {share:.0%}" for part, share in shares.items()))
-        if device == "cpu" and allowed_cores() > 1 and hasattr(os, "sched_setaffinity"):
-            alone, _ = train_briefly(game, device, 1)
-            print(f"    {allowed_cores()} cores give {rate / alone:.2f} times one")
+        if device == "cpu" and allowed_cores() > 1 and shutil.which("taskset"):
+            scaling(game, rate)
 
 
-def train_briefly(game: str, device: str, cores: int) -> tuple[float, dict[str, float]]:
-    def pin() -> None:
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+def scaling(game: str, rate: float) -> None:
+    """Cores share caches and power, so even runs that share nothing else slow each other."""
+    cores = sorted(os.sched_getaffinity(0))
+    alone, _ = train_briefly(game, "cpu", cores[0])
+    print(f"    {len(cores)} cores give {rate / alone:.2f} times one")
+    if len(cores) <= MAX_SEPARATE_RUNS:
+        with ThreadPoolExecutor(len(cores)) as threads:
+            apart = sum(threads.map(lambda core: train_briefly(game, "cpu", core)[0], cores))
+        print(f"    separate runs, one on each core, give {apart / alone:.2f} times one")
 
+
+def train_briefly(
+    game: str, device: str, core: int | None = None
+) -> tuple[float, dict[str, float]]:
+    """Simulations a second, and each part's share of the time. By default, on all cores."""
     with tempfile.TemporaryDirectory() as run:
         settings = [f"game={game}", f"init={game}", "minutes=0.5", f"device={device}", f"run={run}"]
-        subprocess.run(
-            [*AZERO, "train", *settings],
-            check=True,
-            capture_output=True,
-            preexec_fn=pin if cores < allowed_cores() else None,
-        )
+        pin = [] if core is None else ["taskset", "--cpu-list", str(core)]
+        subprocess.run([*pin, *AZERO, "train", *settings], check=True, capture_output=True)
         rows = [json.loads(line) for line in Path(run, "metrics.jsonl").read_text().splitlines()]
     ends = [0, *(row["total/seconds"] for row in rows)]
     shares = {

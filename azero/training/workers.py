@@ -13,7 +13,6 @@ from typing import Protocol
 from azero.errors import RunError
 from azero.game import compiled
 from azero.processes import spawn
-from azero.system import keep_freed_memory
 from azero.training.config import Config
 from azero.training.selfplay import Games, Job, run_job, warm_up
 
@@ -112,7 +111,6 @@ def answer_to(job: Job, device: str) -> Games | RunError:
 
 def _work(config: Config, pipe: Connection) -> None:
     compiled.silence()
-    keep_freed_memory()
     for name in ("SIGUSR1", "SIGUSR2"):  # a scheduler signals the whole job; the parent decides
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
