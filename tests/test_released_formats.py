@@ -1,0 +1,52 @@
+"""Files that a release wrote must open in every later one. Never regenerate `fixtures/`: add to it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import azero
+from azero.net.checkpoint import load_checkpoint
+from azero.net.finding import find_checkpoint, run_checkpoints, run_overrides
+from azero.net.tensorfile import FORMAT_VERSION
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def release(request, tmp_path):
+    return shutil.copytree(FIXTURES / f"format-{request.param}", tmp_path / "copy")
+
+
+def test_a_checkpoint_says_what_it_said_then(release):
+    expected = json.loads((release / "expected.json").read_text())
+    player = azero.load_player(f"{release / 'net.safetensors'}:sims=0,tactics=off,int8=off")
+    analysis = azero.analyse(player, expected["position"])
+    priors = {str(candidate.move): candidate.prior for candidate in analysis.moves}
+    assert priors == pytest.approx(expected["priors"], abs=1e-4)
+    assert analysis.value == pytest.approx(expected["value"], abs=1e-4)
+
+
+def test_a_checkpoint_starts_a_new_run(release, tmp_path):
+    settings = (f"init={release / 'net.safetensors'}", "iterations=1", "monitor.share=0")
+    run = azero.train(*settings, run=tmp_path / "new", progress=False)
+    shapes = [
+        load_checkpoint(path).shape
+        for path in (find_checkpoint(str(run)), release / "net.safetensors")
+    ]
+    assert shapes[0] == shapes[1]
+
+
+def test_a_run_opens_whole_and_continues(release, cli):
+    run, expected = release / "run", json.loads((release / "expected.json").read_text())
+    assert len(azero.load_samples(run)["wdl"]) == expected["samples"]
+    assert cli("show", *run_checkpoints(run), *(run / "games").iterdir())[0] == 0
+
+    before = (run / "metrics.jsonl").read_text()
+    status, out, err = cli("train", *run_overrides(run), "iterations=3", f"run={run}")
+    assert status == 0
+    assert "Resuming after cycle 2" in out
+    assert "warning" not in err
+    assert (run / "metrics.jsonl").read_text().startswith(before)
+    assert load_checkpoint(find_checkpoint(str(run))).progress.cycle == 3
