@@ -1,7 +1,8 @@
 """What each switch in `recipe=fast` is worth: turn it off alone, and train for the same time.
 
-Every run plays the shipped net of its game, with tactics off on both sides. The result is a
-Markdown table. Runs that are already in the folder are not trained again.
+Every run's net plays the shipped net of its game. Neither searches, because on a small board a
+search draws most games, whatever the net. The result is a Markdown table. Runs that are already in
+the folder are not trained again.
 """
 
 import argparse
@@ -29,15 +30,14 @@ CHANGES = (
     "recipe.average=0",
     "recipe=alphazero",
 )
-SIMS = 16
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="gomoku8")
-    parser.add_argument("--seconds", type=float, default=10, help="of training for each run")
-    parser.add_argument("--seeds", type=int, choices=range(2, 21), default=3, metavar="N")
-    parser.add_argument("--games", type=int, default=200, help="played by each run")
+    parser.add_argument("--game", default="gomoku9")
+    parser.add_argument("--seconds", type=float, default=15, help="of training for each run")
+    parser.add_argument("--seeds", type=int, choices=range(2, 21), default=4, metavar="N")
+    parser.add_argument("--games", type=int, default=400, help="played by each run")
     parser.add_argument("--folder", type=Path, default=Path("runs/switches"))
     args = parser.parse_args()
     keep_freed_memory()
@@ -49,7 +49,7 @@ def main() -> None:
             for change in CHANGES:
                 run = args.folder / f"{change},seed={seed}"
                 azero.train(*common, change, f"seed={seed}", run=run, progress=False)
-                player = parse_player(f"{run}:sims={SIMS}")
+                player = parse_player(f"{run}:sims=0")
                 scores[change].append(arena.play(Pairing(player, opponent, seed), args.games).score)
 
     print("| Change | Score | 95% interval | Each seed |\n|---|---|---|---|")

@@ -58,8 +58,8 @@ class Climb:
             return f"{plays} about {found.sims:,} rollout simulations ({interval})."
         if found.low:
             return (
-                f"{plays} at least {found.low:,} rollout simulations (95% bound), "
-                f"and held its own at {max(self.rungs):,}, where the ladder ends."
+                f"{plays} at least {found.low:,} rollout simulations (95% bound). "
+                f"The ladder ends at {max(self.rungs):,}."
             )
         if found.high:
             return f"{plays} at most {found.high:,} rollout simulations (95% bound)."
