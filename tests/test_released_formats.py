@@ -1,4 +1,4 @@
-"""Files that a release wrote must open in every later one. Never regenerate `fixtures/`: add to it."""
+"""What a release wrote must open in every later one. Add to `fixtures/`; never regenerate it."""
 
 import json
 import shutil
