@@ -15,7 +15,7 @@ from azero.search.rollout import RolloutSearch
 
 C = 1.25
 TEXTBOOK = ("rollout", "puct", "gumbel")
-WITH_TACTICS = ("rollout+tactics", "puct+tactics", "gumbel+tactics")
+WITH_TACTICS = ("rollout+tactics", "puct+tactics", "gumbel+tactics", "puct+threats")
 SEARCHES = TEXTBOOK + WITH_TACTICS
 NEURAL = tuple(name for name in SEARCHES if not name.startswith("rollout"))
 
@@ -51,10 +51,10 @@ def judge_with(net):
 
 def new_search(name, game, net=hashed_net, batch=1, noise=0.0):
     """Every constant is spelled out, so that tuning a default changes no test."""
-    use_tactics, gumbel = name.endswith("+tactics"), name.startswith("gumbel")
+    use_tactics, gumbel = "+" in name, name.startswith("gumbel")
     if name.startswith("rollout"):
         return RolloutSearch(game, 1.4, use_tactics)
-    settings = Settings(c=C, tactics=use_tactics, gumbel=gumbel, gumbel_scale=0.1, noise=noise)
+    settings = Settings(C, use_tactics, gumbel, 0.1, noise, threat_nodes=30 * ("threats" in name))
     return NeuralSearch(game, net, THREAT_PLANES, settings, batch)
 
 

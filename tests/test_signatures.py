@@ -15,6 +15,7 @@ SIGNATURES = {
     "rollout+tactics": "c5f3i1d1g3h2 bda245a2",
     "puct+tactics": "g6d1a5b3a3b6 1544cc21",
     "gumbel+tactics": "i6i9e8d7d8g3 647aa42d",
+    "puct+threats": "e2d6d3a7g3c7 413525fb",
 }
 
 

@@ -16,6 +16,7 @@ from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
 
 NET_SIMS = 400
+_THREAT_NODES = 30  # about a sixth of the cost of asking the 15x15 net
 _CPU_BATCH, _GPU_BATCH = 8, 128  # leaves at most; the CPU's is for each thread
 
 
@@ -32,6 +33,7 @@ class NetPlayer(Player):
             c=float(spec.option("c", Settings().c)),
             tactics=bool(self.tactics),
             gumbel=spec.option("search") == "gumbel",
+            threat_nodes=_THREAT_NODES * self.tactics,
         )
         threads, device = spec.option("threads", 1), spec.option("device", "cpu")
         self._planes = checkpoint.shape.planes

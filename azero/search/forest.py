@@ -10,6 +10,7 @@ from azero.game.board import new_boards
 from azero.game.compiled import Struct, inlined
 from azero.game.fours import Workspace, new_workspace
 from azero.game.rules import Game
+from azero.game.threes import Prover, new_prover
 from azero.search.cache import Cache, new_cache
 from azero.search.rng import Rng, new_rng
 from azero.search.tree import EDGE, HEAD, NODE, Tree
@@ -27,6 +28,7 @@ class Settings(NamedTuple):
     gumbel: bool = False  # at the root, in place of PUCT
     gumbel_scale: float = 0.1
     noise: float = 0.0  # Dirichlet noise's share of a PUCT root's prior
+    threat_nodes: int = 0  # for `continuous_threats` at each leaf; it needs `tactics`
 
 
 class Batch(NamedTuple):
@@ -47,6 +49,7 @@ class Forest(NamedTuple):
     cache: Cache
     rng: Rng
     work: Workspace  # the board that a simulation plays on, and room for tactics
+    prover: Prover
     moves: NDArray[np.int16]  # [cells + 1]: scratch
     numbers: NDArray[np.float32]  # [cells + 3]: scratch
 
@@ -80,6 +83,7 @@ def new_forest(
         new_cache(game, cache_bytes),
         new_rng(seed),
         new_workspace(game),
+        new_prover(game),
         np.zeros(game.cells + 1, np.int16),
         np.zeros(game.cells + 3, np.float32),
     )

@@ -25,7 +25,7 @@ from azero.search.report import summarise
 from azero.search.rng import new_rng
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
-from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, keep_subtree
+from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, keep_subtree
 
 _MAX_CACHE_BYTES = 64 << 20
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
@@ -54,6 +54,7 @@ class NeuralSearch:
         """Load all the compiled code now, and not on some move's clock."""
         start = Position(self._game)
         self.report(start, self.search(start, Limits(sims=2)))
+        find_child(self._tree, ROOT, 0)
         self._keep_subtree(ROOT)
         self.seed(0)
 
@@ -121,14 +122,12 @@ class NeuralSearch:
             return False
         if len(position.moves) <= len(searched) or position.moves[: len(searched)] != searched:
             return False
-        nodes, index = self._tree.nodes, ROOT
+        index = ROOT
         for move in position.moves[len(searched) :]:
-            index = nodes[index]["first_child"]
-            while index != NO_NODE and nodes[index]["move"] != move:
-                index = nodes[index]["sibling"]
+            index = find_child(self._tree, index, move)
             if index == NO_NODE:
                 return False
-        self._keep_subtree(int(index))
+        self._keep_subtree(index)
         return True
 
     def _keep_subtree(self, root: int) -> None:

@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.game import tactics
-from azero.game.board import copy_board
+from azero.game.board import NO_CELL, copy_board
 from azero.game.compiled import compiled
-from azero.game.proof import UNPROVEN, step_back
+from azero.game.proof import UNPROVEN, step_back, win_in
+from azero.game.threes import continuous_threats
 from azero.search.forest import Forest, Settings, tree_of
 from azero.search.gumbel import improved_policy, noisy_score, value_weight
+from azero.search.proving import ROOT_FACTOR
 from azero.search.puct import visit_policy
 from azero.search.simulation import expand
 from azero.search.tree import (
@@ -31,6 +33,11 @@ def begin(forest: Forest, game: int, budget: int, keep: bool) -> None:
     copy_board(forest.roots[game], forest.work.boards[0])
     effort = tactics.ROOT if use_tactics else tactics.RULES_ONLY
     proof, count = tactics.survey(forest.work, effort, forest.moves)
+    if proof == UNPROVEN:
+        limit = ROOT_FACTOR * forest.settings.threat_nodes
+        move, plies = continuous_threats(forest.prover, forest.roots[game], limit)
+        if move != NO_CELL:
+            proof, count, forest.moves[0] = win_in(plies), 1, move
     if not keep or proof != UNPROVEN or tree.nodes[ROOT].state in (NEW, SETTLED):
         clear(tree)
         expand(tree, tree.nodes[ROOT], proof, forest.moves[:count], use_tactics)

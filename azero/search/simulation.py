@@ -13,11 +13,13 @@ from azero.game.proof import UNPROVEN
 from azero.search.cache import identify, recall, remember
 from azero.search.forest import Forest, tree_of
 from azero.search.gumbel import sample_moves, select_gumbel
+from azero.search.proving import is_due, prove_child, prove_leaf
 from azero.search.puct import add_dirichlet_noise, select_puct
 from azero.search.tree import (
     EVALUATED,
     FORCED,
     NEW,
+    NO_NODE,
     ROOT,
     SETTLED,
     WAITING,
@@ -46,9 +48,7 @@ def simulate(forest: Forest, game: int) -> int:
     index = ROOT
     node = tree.nodes[index]
     while node.proof == UNPROVEN and node.state in (EVALUATED, FORCED):
-        index = (
-            _select_at_root(forest, tree) if index == ROOT else select_puct(tree, index, settings.c)
-        )
+        index = _select(forest, tree, index)
         node = tree.nodes[index]
         play(board, node.move)
         if node.state == NEW:
@@ -61,7 +61,9 @@ def simulate(forest: Forest, game: int) -> int:
 
     if node.proof == UNPROVEN:
         key, symmetry = identify(forest.cache, board)
-        if not recall(forest.cache, key, symmetry, forest.numbers):
+        if recall(forest.cache, key, symmetry, forest.numbers):
+            _take_outputs(tree, node, forest.numbers)
+        elif index == ROOT or not prove_leaf(forest, node):
             batch = forest.batch
             leaf = batch.leaves[batch.size[0]]
             leaf.game, leaf.node, leaf.key, leaf.symmetry = game, index, key, symmetry
@@ -70,7 +72,6 @@ def simulate(forest: Forest, game: int) -> int:
             node.state = WAITING
             mark_pending(tree, index, 1)
             return QUEUED
-        _take_outputs(tree, node, forest.numbers)
     back_up(tree, index, settings.tactics)
     return COMPLETE
 
@@ -100,8 +101,14 @@ def expand(tree: Tree, node: Struct, proof: int, moves: NDArray[np.int16], skip:
 
 
 @compiled
-def _select_at_root(forest: Forest, tree: Tree) -> int:
+def _select(forest: Forest, tree: Tree, parent: int) -> int:
     settings, head = forest.settings, tree.head
+    if is_due(forest, tree.nodes[parent]):
+        winner = prove_child(forest, tree, parent)
+        if winner != NO_NODE:
+            return winner
+    if parent != ROOT:
+        return select_puct(tree, parent, settings.c)
     if not head.prepared:
         head.prepared = True
         if settings.gumbel:

@@ -34,6 +34,7 @@ NODE = np.dtype(
         ("state", np.int16),
         ("pending", np.int16),  # simulations through here that are waiting for the net
         ("visits", np.int32),
+        ("examined", np.int32),  # its visits when continuous threats were last looked for
         ("prior", np.float32),
         ("gumbel", np.float32),  # the noise on this move, at a Gumbel root
         ("net_value", np.float32),
@@ -75,7 +76,7 @@ def _add_node(tree: Tree, parent: int) -> int:
     node.parent, node.first_child, node.sibling = parent, NO_NODE, NO_NODE
     node.first_edge = node.edges = node.tried = node.pending = node.visits = 0
     node.gumbel = node.net_value = node.net_draw = node.value = node.draw = 0
-    node.proof, node.state = UNPROVEN, NEW
+    node.proof, node.state, node.examined = UNPROVEN, NEW, 0
     return index
 
 
@@ -102,6 +103,15 @@ def add_child(tree: Tree, parent: int) -> int:
     node.first_child = index
     node.tried += 1
     line_up_best(tree, node)
+    return index
+
+
+@compiled
+def find_child(tree: Tree, parent: int, move: int) -> int:
+    """NO_NODE if `move` has not been tried."""
+    index = tree.nodes[parent].first_child
+    while index != NO_NODE and tree.nodes[index].move != move:
+        index = tree.nodes[index].sibling
     return index
 
 

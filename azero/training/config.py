@@ -38,6 +38,7 @@ class NetConfig:
 class SelfPlayConfig:
     games: int = _within(1, 100_000)
     sims: int = _within(1, 100_000)
+    threat_nodes: int = _within(0, 100_000)
     opening_stones: int = _within(0, 484)
     opening_spread: float = _within(0.1, 1000)
 
@@ -133,8 +134,8 @@ class Config:
     @property
     def search(self) -> Settings:
         recipe = self.recipe
-        gumbel = recipe.search == "gumbel"
-        return Settings(recipe.c, recipe.tactics, gumbel, recipe.gumbel_scale, recipe.noise)
+        gumbel, nodes = recipe.search == "gumbel", self.selfplay.threat_nodes * recipe.tactics
+        return Settings(recipe.c, recipe.tactics, gumbel, recipe.gumbel_scale, recipe.noise, nodes)
 
     @property
     def games_per_lane(self) -> int:
