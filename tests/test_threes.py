@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from itertools import pairwise
 
 import pytest
 import reference
@@ -13,6 +14,7 @@ from azero.game.position import Position
 from azero.game.proof import DRAW, UNPROVEN
 from azero.game.rules import RULES, make_game
 from azero.game.threes import continuous_threats, new_prover
+from azero.search.analysis import Limits
 
 TWO_OPEN_TWOS = "g8a1h8o1i6a15i7o15"  # i8 makes two open threes
 
@@ -97,7 +99,7 @@ def test_the_search_wins_every_game_that_it_has_proved():
     game, late = make_game("gomoku9"), 0
     attacker, defender = (new_search("puct+threats", game, flat_net, batch=4) for _ in range(2))
     for start in crowded_positions(game, 400):
-        if survey(start)[0] != UNPROVEN or threats(start, 2000)[0] == NO_CELL:
+        if survey(start)[0] != UNPROVEN or threats(start, 600)[0] == NO_CELL:
             continue
         found, position = analyse(attacker, start, 3000), start
         assert found.proof == "win", start
@@ -107,3 +109,18 @@ def test_the_search_wins_every_game_that_it_has_proved():
             position = position.play(analyse(search, position, 3000, seed=None).move)
         assert position.winner == ("black", "white")[start.to_move], start
     assert late > 0
+
+
+def test_the_clock_is_read_after_a_bounded_amount_of_proving():
+    """Proven leaves never wait for the net, so a whole search could pass without a look at it."""
+    game = make_game("gomoku15")
+    search, spent = new_search("puct+threats", game, flat_net, batch=8), []
+
+    def note_work():
+        spent.append(int(search._forest.prover.spent[0]))
+        return False
+
+    for start in crowded_positions(game, 60):
+        search.search(start, Limits(sims=600, stop=note_work))
+    assert spent[-1] > 50_000
+    assert max(after - before for before, after in pairwise(spent)) < 1500

@@ -48,11 +48,12 @@ class Prover(NamedTuple):
     work: Workspace
     goals: Struct  # [_MAX_GOALS]: a tree, with its root first
     moves: NDArray[np.int16]  # [cells + 1]: scratch
+    spent: NDArray[np.int64]  # [1]: the goals expanded so far, by all searches
 
 
 def new_prover(game: Game) -> Prover:
     moves = np.zeros(game.cells + 1, np.int16)
-    return Prover(new_workspace(game), np.empty(_MAX_GOALS, GOAL), moves)
+    return Prover(new_workspace(game), np.empty(_MAX_GOALS, GOAL), moves, np.zeros(1, np.int64))
 
 
 @compiled
@@ -72,6 +73,7 @@ def continuous_threats(prover: Prover, start: Struct, node_limit: int) -> tuple[
         goals[index].first_child = used
         _expand(prover, index, depth, last_threat)
         used += goals[index].children
+        prover.spent[0] += 1
         for level in range(depth, -1, -1):
             _update(goals, goals[index], level % 2 == 0)
             index = goals[index].parent

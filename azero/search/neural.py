@@ -29,7 +29,9 @@ from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, keep_sub
 
 _MAX_CACHE_BYTES = 64 << 20
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
-_SIMS_PER_STEP = 256  # at most, so that the clock is read even if no leaf needs the net
+# The clock is read between steps, so a step is bounded even if no leaf needs the net: in its
+# simulations, and in the goals of `continuous_threats` for each place in the batch.
+_SIMS_PER_STEP, _GOALS_PER_LEAF = 256, 64
 _UNLIMITED = 1 << 30
 
 
@@ -161,8 +163,11 @@ def _step(forest: Forest, outputs: NDArray[np.float32], hurry: bool, expired: bo
     if expired or is_done(tree, cells, hurry):
         return True
     leaves = min(1 + tree.nodes[ROOT].visits // _VISITS_PER_LEAF, len(forest.batch.leaves))
+    spent = forest.prover.spent
+    allowance = spent[0] + _GOALS_PER_LEAF * len(forest.batch.leaves)
     for _ in range(_SIMS_PER_STEP):
         collided = simulate(forest, 0) == COLLIDED
-        if collided or forest.batch.size[0] == leaves or is_done(tree, cells, hurry):
+        full = forest.batch.size[0] == leaves or spent[0] >= allowance
+        if collided or full or is_done(tree, cells, hurry):
             break
     return False

@@ -19,7 +19,7 @@ from azero.search.tree import (
 
 ROOT_FACTOR = 10  # a root gets this many times a leaf's nodes
 _GROWTH, _NODES_A_VISIT = 4, 4
-_MAX_NODES = 2000  # a few milliseconds, during which the clock is not read
+_MAX_NODES = 600  # up to 10 ms on a slow CPU, during which the clock is not read
 
 
 @compiled
