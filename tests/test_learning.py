@@ -55,7 +55,10 @@ def test_the_charts_show_that_it_learned(run):
     events = EventAccumulator(str(run)).Reload()
     for chart in last.keys() - {"cycle"}:
         assert events.Scalars(chart)[-1].value == pytest.approx(last[chart])
-    assert events.Images("policy")[-1].step == last["cycle"]
+    heat_maps = [events.Images(tag)[-1] for tag in events.Tags()["images"]]
+    assert len(heat_maps) > 3
+    assert all(image.step == last["cycle"] for image in heat_maps)
+    assert all(image.width <= image.height for image in heat_maps)  # one board fills a card
     assert "config/text_summary" in events.Tags()["tensors"]
 
 

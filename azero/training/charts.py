@@ -40,11 +40,14 @@ class Charts:
         for part in summary.hparams(plain, dict.fromkeys(metrics))[:2]:
             self._write(cycle + 1, summary=part)
 
-    def add(self, cycle: int, scalars: dict[str, float], picture: NDArray[np.uint8] | None) -> None:
+    def show(self, cycle: int, pictures: list[NDArray[np.uint8]]) -> None:
+        for number, picture in enumerate(pictures, 1):
+            image = summary.image(f"policy/position_{number}", picture, dataformats="HWC")
+            self._write(cycle, summary=image)
+
+    def add(self, cycle: int, scalars: dict[str, float]) -> None:
         values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
         self._write(cycle, summary=Summary(value=values))
-        if picture is not None:
-            self._write(cycle, summary=summary.image("policy", picture, dataformats="HWC"))
         self._rows.write(json.dumps({"cycle": cycle, **scalars}).encode() + b"\n")
         self._rows.flush()
 

@@ -47,8 +47,8 @@ class Exam:
             [*map(stones_of, shown), *(q[0][0] for q in self._questions.values())]
         )
 
-    def sit(self, net: Checkpoint) -> tuple[dict[str, float], NDArray[np.uint8]]:
-        """The net alone, without search or tactics: its scores, and a picture of its policy."""
+    def sit(self, net: Checkpoint) -> tuple[dict[str, float], list[NDArray[np.uint8]]]:
+        """The net alone, without search or tactics: its scores, and pictures of its policy."""
         scores, evaluator = {}, open_evaluator(net)
         player = NetPlayer(_net(sims=0), self._game, net)
         for sims, opponent in self._opponents.items():
@@ -60,7 +60,8 @@ class Exam:
         for name, (stones, right) in self._questions.items():
             moves = self._policy(net, evaluator, stones).argmax(1)
             scores[f"accuracy/{name}"] = float(right[np.arange(len(moves)), moves].mean())
-        return scores, heat_map(self._game, self._shown, self._policy(net, evaluator, self._shown))
+        shown = zip(self._shown, self._policy(net, evaluator, self._shown), strict=True)
+        return scores, [heat_map(self._game, stones, policy) for stones, policy in shown]
 
     def _policy(
         self, net: Checkpoint, evaluator: Evaluator, stones: NDArray[np.int8]

@@ -72,7 +72,7 @@ class Monitor:
         self._scalars |= {f"{group}/{name}": value for name, value in values.items()}
 
     def report(self, net: Checkpoint, games: Games, learner_net_seconds: float) -> None:
-        progress, picture = net.progress, None
+        progress = net.progress
         self.note("self_play", _results(games))
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))
@@ -80,13 +80,14 @@ class Monitor:
         with self.timing("monitor"):
             if self._exam and (self._exam_is_due(progress) or self._budget.spent(progress)):
                 began = time.perf_counter()
-                scores, picture = self._exam.sit(net)
+                scores, pictures = self._exam.sit(net)
+                self._charts.show(progress.cycle, pictures)
                 self._exam_seconds += time.perf_counter() - began
                 self._scalars |= scores
                 for sims in self._config.monitor.opponents[-1:]:
                     score = scores[f"strength/vs_rollout_{sims}"]
                     self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
-            self._charts.add(progress.cycle, self._scalars, picture)
+            self._charts.add(progress.cycle, self._scalars)
         self._scalars, self._last = {}, progress
         self._bar.set_postfix_str(f"{progress.games:,} games{self._strength}", refresh=False)
         done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
