@@ -16,7 +16,7 @@ from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
 
 NET_SIMS = 400
-_THREAT_NODES = 30  # about a sixth of the cost of asking the 15x15 net
+_THREAT_NODES = 30  # for each leaf, with tactics
 _CPU_BATCH, _GPU_BATCH = 8, 128  # leaves at most; the CPU's is for each thread
 
 

@@ -25,6 +25,7 @@ from azero.game.fours import Workspace, new_workspace
 from azero.game.proof import DRAW, UNPROVEN, WIN
 from azero.game.rules import Game
 from azero.game.tactics import LEAF, THREATS, survey
+from azero.game.threats import makes
 
 GOAL = np.dtype(
     [
@@ -122,7 +123,7 @@ def _expand(prover: Prover, index: int, depth: int, last_threat: int) -> None:
     for move in prover.moves[:count]:
         cost = 1.0 if attacking else _REPLY_COST
         if attacking and count > 1:  # a forced block need not be a threat: an old one may stand
-            if board.threats[to_move(board), move] & (MAKES_FOUR | MAKES_OPEN_THREE) == 0:
+            if not makes(board, to_move(board), move, MAKES_FOUR | MAKES_OPEN_THREE):
                 continue
             cost += _THREAT_COST * math.exp(-_promise(board, move, last_threat))
         child = prover.goals[goal.first_child + goal.children]
