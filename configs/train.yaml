@@ -2,8 +2,8 @@
 defaults:
   - azero_schema
   - _self_
-  - game: tictactoe # the board and the sizes
   - recipe: fast # the algorithm's switches
+  - game: tictactoe # the board and the sizes; after the recipe, so that it can tune a switch
   - device: auto # the batching
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none
