@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -85,6 +86,18 @@ def expect_stones(page, count):
 def paste(page, moves):
     page.fill("#position", moves)
     page.press("#position", "Enter")
+
+
+@contextmanager
+def held_back(page, route):
+    """Keep the next request to `route` from the server until the block ends."""
+    held = []
+    page.route(f"**/api/{route}", lambda request: held.append(request), times=1)
+    with page.expect_request(f"**/api/{route}"):
+        yield
+    while not held:  # Playwright calls the handler only while it is waiting
+        page.wait_for_timeout(10)
+    held[0].continue_()
 
 
 def choose_game(page, name, points):
@@ -195,6 +208,36 @@ def test_bad_input_gets_a_reason_and_leaves_the_game(page, tmp_path):
     expect_stones(page, 2)
 
 
+def test_a_late_reply_leaves_what_is_being_typed(page):
+    with held_back(page, "position"):
+        paste(page, "d4 e5")
+        page.fill("#position", "a1 b2 c3")
+    expect_stones(page, 2)
+    expect(page.locator("#position")).to_have_value("a1 b2 c3")
+    page.press("#position", "Enter")
+    expect_stones(page, 3)
+    expect(page.locator("#position")).to_have_value("a1b2c3")
+
+
+def test_the_computers_move_leaves_what_is_being_typed_until_the_game_goes_on(page):
+    with held_back(page, "search"):
+        point(page, "d4").click()
+        expect_stones(page, 1)
+        page.fill("#position", "a1 b")
+    expect_stones(page, 2)
+    expect(page.locator("#position")).to_have_value("a1 b")
+    page.click("#back")
+    expect(page.locator("#position")).to_have_value("d4")
+
+
+def test_a_search_that_ends_leaves_the_budget_being_typed(page):
+    with held_back(page, "search"):
+        page.get_by_role("button", name="Side by side").click()
+        page.fill("#compare-rollout input", "12")
+    expect(page.locator("#compare-rollout .summary")).to_contain_text("10,000 in ")
+    expect(page.locator("#compare-rollout input")).to_have_value("12")
+
+
 def test_analysis_and_hint_show_a_proven_win(page):
     paste(page, "a1a3b1b3c1c3d1d3")
     page.check("#analysing")
@@ -219,6 +262,7 @@ def test_analysis_and_hint_show_a_proven_win(page):
 
 def test_side_by_side_shows_both_searches_at_the_budgets_set(page):
     paste(page, "d4e5")
+    expect_stones(page, 2)
     page.get_by_role("button", name="Side by side").click()
     for panel, sims in (("#compare-rollout", 700), ("#compare-net", 90)):
         page.fill(f"{panel} input", str(sims))

@@ -10,6 +10,7 @@ const LONGEST_NOTE = 2000;
 
 let records = []; // the games in the file that was loaded last
 let shownPosition = null;
+let edited = false; // the text box holds typing that has not been set
 
 function open(index) {
   const { game, rule, position, black, white, comment, warnings } = records[index];
@@ -37,10 +38,18 @@ async function save(suffix) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-subscribe(() => {
-  // Half-typed text stays until the position itself changes.
+/** The box follows the position, but never while someone types: a reply can come at any time. */
+function renderPosition() {
   const { position } = positionAt(state.cursor);
-  if (position !== shownPosition) $("#position").value = shownPosition = position;
+  if (position === shownPosition) return;
+  shownPosition = position;
+  if (edited && $("#position-form").contains(document.activeElement)) return;
+  $("#position").value = position;
+  edited = false;
+}
+
+subscribe(() => {
+  renderPosition();
   $("#comment").textContent = state.record?.note ?? "";
   $("#comment").hidden = !state.record?.note;
   const several = state.record && records.length > 1 ? records : [];
@@ -48,8 +57,10 @@ subscribe(() => {
   setOptions($("#records"), options, state.record?.index);
 });
 
+$("#position").addEventListener("input", () => (edited = true));
 $("#position-form").addEventListener("submit", (event) => {
   event.preventDefault();
+  edited = false;
   study(positionAt(0, $("#position").value));
 });
 $("#load").addEventListener("click", () => $("#file").click());
