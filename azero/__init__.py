@@ -1,6 +1,7 @@
 """AlphaZero for tic-tac-toe and gomoku. The names in `__all__` are the public API."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -8,6 +9,9 @@ if TYPE_CHECKING:
     from azero.errors import InputError, RunError
     from azero.game.position import Position
     from azero.game.rules import Game, make_game
+
+# ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
 __all__ = [

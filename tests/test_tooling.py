@@ -105,3 +105,19 @@ def test_cores_are_counted_where_there_is_no_affinity(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 3)
     tiny.train("run", "iterations=1", without=["device.workers"])
     assert tiny.record(Path("run"))["config"]["device"]["workers"] == 3
+
+
+def test_telemetry_is_off_before_onnx_runtime_is_imported():
+    script = (
+        "import os, sys\n"
+        "def watch(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'onnxruntime':\n"
+        "        print(os.environ.get('ORT_DISABLE_TELEMETRY'), flush=True)\n"
+        "        os._exit(0)\n"
+        "sys.addaudithook(watch)\n"
+        "import azero\n"
+        "azero.load_player('tictactoe')\n"
+    )
+    env = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert done.stdout == "1\n"
