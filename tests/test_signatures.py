@@ -3,10 +3,12 @@
 import zlib
 
 import pytest
-from searches import SEARCHES, analyse, new_search, visits
+from nets import configure
+from searches import SEARCHES, analyse, hashed_net, new_search, visits
 
 from azero.game.position import Position
 from azero.game.rules import make_game
+from azero.training.selfplay import play_games
 
 SIGNATURES = {
     "rollout": "f2g8d6g9a7f7 a015422e",
@@ -16,6 +18,11 @@ SIGNATURES = {
     "puct+tactics": "g6d1a5b3a3b6 1544cc21",
     "gumbel+tactics": "i6i9e8d7d8g3 647aa42d",
     "puct+threats": "e2d6d3a7g3c7 413525fb",
+}
+SELF_PLAY = {
+    "recipe=fast": "366 4921 d2c0cba9",
+    "recipe=alphazero": "337 5392 1252b800",
+    "selfplay.threat_nodes=30": "232 2505 aee9cff4",
 }
 
 
@@ -33,3 +40,16 @@ def signature(name):
 @pytest.mark.parametrize("name", SEARCHES)
 def test_signature(name):
     assert signature(name) == SIGNATURES[name]
+
+
+def self_play_signature(setting):
+    """Counts, and a checksum of the games and of each kept position's best move and result."""
+    games = play_games(configure("game=gomoku9", setting), hashed_net, (0,))
+    stones, policy, wdl = games.samples
+    facts = [str(final) for final in games.finals], policy.argmax(1).tolist(), wdl.argmax(1).tolist()
+    return f"{len(stones)} {games.tally['simulations']} {zlib.crc32(str(facts).encode()):08x}"
+
+
+@pytest.mark.parametrize("setting", SELF_PLAY)
+def test_self_play_signature(setting):
+    assert self_play_signature(setting) == SELF_PLAY[setting]
