@@ -26,7 +26,9 @@ import numpy as np
 
 import azero
 from azero.cli.config import compose, resolve_device
+from azero.game.planes import encode_stones
 from azero.net.checkpoint import Checkpoint, load_checkpoint
+from azero.net.evaluators import open_evaluator
 from azero.net.finding import find_checkpoint
 from azero.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.config import Config
@@ -36,6 +38,7 @@ from azero.training.selfplay import Job, run_job, warm_up
 
 AZERO = [sys.executable, "-m", "azero"]
 GAMES = ("gomoku8", "gomoku15")
+MIDDLE_GAME = "h8i9j7g9"
 ROUNDS, SIMS = 5, 10_000
 MAX_SEPARATE_RUNS = 4  # each takes about 1 GB
 
@@ -78,7 +81,7 @@ def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
     from azero.net.model import new_net, set_weights
 
     torch.set_num_threads(1)
-    model, on_gpu = new_net(net.shape, 0, device), device == "cuda"
+    model, on_gpu = new_net(net.shape, net.game, 0, device), device == "cuda"
     set_weights(model, net.weights)
     shape = (batch, net.game.height, net.game.width, net.shape.planes)
     planes = torch.randint(2, shape, dtype=torch.uint8, device=device)
@@ -130,22 +133,51 @@ def rollout(device: str) -> None:
 
 def self_play(device: str) -> None:
     """One self-play worker with the shipped net, all costs included"""
-    for game in GAMES:
-        config, net = compose([f"game={game}", f"device={device}"]), shipped(game)
+    for who in ("gomoku8", "gomoku15-resnet", "gomoku15"):
+        net = shipped(who)
+        config = compose([f"game={net.game.name}", f"net={net.shape.kind}", f"device={device}"])
         resolve_device(config)
         batch, tally = config.games_per_lane if device == "cuda" else 64, Counter[str]()
         mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
         peer = f"torch at batch {batch}"
-        compare(f"{game}, simulations", mine, peer, bare)
+        compare(f"{who}, simulations", mine, peer, bare)
         evaluations = mine * tally["evaluations"] / tally["simulations"]
-        compare(f"{game}, net evaluations", evaluations, peer, bare)
+        compare(f"{who}, net evaluations", evaluations, peer, bare)
 
 
 def search(device: str) -> None:
-    """One search of 2,000 simulations on 15x15, with an empty tree and cache"""
-    ours = searching(f"gomoku15:sims=2000,device={device}", "gomoku15", "h8i9j7g9")
-    mine, theirs = race(ours, torch_forward(shipped("gomoku15"), 1, device))
-    compare("simulations", mine, "torch, once a leaf", theirs)
+    """One search on 15x15, of 200 ms from an empty tree and cache"""
+    players = ["gomoku15:ms=200", f"gomoku15-resnet:ms=200,device={device}"]
+    players += [f"gomoku15:ms=200,threads={allowed_cores()}"]
+    searches = [searching(who, "gomoku15", MIDDLE_GAME) for who in players]
+    leaf = torch_forward(shipped("gomoku15-resnet"), 1, device)
+    lines, resnet, threaded, bare = race(*searches, leaf)
+    compare("gomoku15, simulations", lines, "gomoku15-resnet", resnet)
+    compare(f"gomoku15, {allowed_cores()} threads", threaded, "one thread", lines)
+    compare("gomoku15-resnet, simulations", resnet, "torch, once a leaf", bare)
+
+
+def line_net(device: str) -> None:
+    """The line net's compiled forward pass, on positions from its own self-play"""
+    import torch
+
+    from azero.net.model import new_net, set_weights
+
+    net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])
+    stones = run_job(Job(config, net, (0,)), "cpu").samples.stones
+    evaluator, model = open_evaluator(net), new_net(net.shape, net.game, 0)
+    set_weights(model, net.weights)
+    ours, theirs = race(lambda: len(evaluator.judge(stones)), torch_forward(net, 64, "cpu"))
+    compare("evaluations", ours, "torch at batch 64", theirs)
+    with torch.no_grad():
+        exact = model(torch.from_numpy(encode_stones(net.game, stones, 2))).numpy()
+    exact, rough = (
+        np.where(stones == 0, outputs[:, :-3], -np.inf)
+        for outputs in (exact, evaluator.judge(stones))
+    )
+    # Mirror images of a move tie, up to float32's rounding.
+    same = exact[np.arange(len(stones)), rough.argmax(1)] >= exact.max(1) - 1e-4
+    print(f"  torch's top move, in float32, in {same.mean():.1%} of {len(stones):,} positions")
 
 
 def training(device: str) -> None:
@@ -258,7 +290,8 @@ def peak_megabytes() -> float:
 def main() -> None:
     from azero.net.cuda import choose_device
 
-    sections = {f.__name__: f for f in (rollout, self_play, search, training, start_up, growth)}
+    parts = (rollout, self_play, search, line_net, training, start_up, growth)
+    sections = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")

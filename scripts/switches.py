@@ -1,65 +1,91 @@
-"""What each switch in `recipe=fast` is worth: turn it off alone, and train for the same time.
+"""What each switch in `recipe=fast` is worth, from a factorial experiment.
 
-Every run's net plays the shipped net of its game. Neither searches, because on a small board a
-search draws most games, whatever the net. The result is a Markdown table. Runs that are already in
-the folder are not trained again.
+One run trains a common start. Sixteen more go on from it for the same time, each on one core and
+with a seed of its own. Each switch is on in eight of them, in a pattern that balances every other
+switch, so each effect compares eight seeds with eight. Then all the nets play each other. The
+result is a Markdown table. Runs that are already in the folder are not trained again.
 """
 
 import argparse
-import statistics
+import itertools
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from scipy import stats
+import numpy as np
+from scipy import linalg, stats
 
 import azero
 from azero.arena.match import Arena, Pairing
 from azero.arena.spec import parse_player
-from azero.system import keep_freed_memory
 
-CHANGES = (
-    "recipe=fast",
-    "recipe.search=puct",
-    "recipe.tactics=false",
-    "recipe.threat_planes=false",
-    "recipe.value_blend=0",
-    "recipe.opening_choices=1",
-    "recipe.decided_share=1",
-    "recipe.cache=false",
-    "recipe.int8=false",
-    "recipe.optimiser=adamw",
-    "recipe.average=0",
-    "recipe=alphazero",
-)
+SWITCHES = {  # off, on
+    "recipe.search": ("puct", "gumbel"),
+    "recipe.value_blend": (0, 0.3),
+    "recipe.opening_choices": (1, 8),
+    "recipe.decided_share": (1, 0.3),
+    "recipe.average": (0, 0.98),
+    "recipe.optimiser": ("adamw", "muon"),
+    "selfplay.sims": (40, 120),
+    "learner.reuse": (1.2, 2.5),
+}
+# [run, switch]: 1 for on, -1 for off. No column is the product of two others, so two switches
+# that act together are not mistaken for a third.
+DESIGN = linalg.hadamard(16)[:, [1, 2, 4, 7, 8, 11, 13, 14]]
+PLAYER = "sims=64,tactics=on"
+
+
+def train(run: Path, *settings: str, core: int | None = None) -> None:
+    pin = [] if core is None else ["taskset", "--cpu-list", str(core)]
+    command = [sys.executable, "-m", "azero", "train", "monitor.share=0", *settings, f"run={run}"]
+    subprocess.run([*pin, *command], check=True, stdout=subprocess.DEVNULL)
+
+
+def ratings(runs: list[Path], game: str, games: int) -> np.ndarray:
+    """Each run's Elo against the field."""
+    totals = np.zeros(len(runs))
+    with Arena(azero.make_game(game)) as arena:
+        for seed, pair in enumerate(itertools.combinations(range(len(runs)), 2)):
+            first, second = (parse_player(f"{runs[number]}:{PLAYER}") for number in pair)
+            score = arena.play(Pairing(first, second, seed), games).score
+            totals[list(pair)] += score, 1 - score
+    scores = (totals + 0.5) / len(runs)  # with a draw against itself
+    return 400 * np.log10(scores / (1 - scores))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="gomoku9")
-    parser.add_argument("--seconds", type=float, default=15, help="of training for each run")
-    parser.add_argument("--seeds", type=int, choices=range(2, 21), default=4, metavar="N")
-    parser.add_argument("--games", type=int, default=400, help="played by each run")
+    parser.add_argument("--game", default="gomoku15")
+    parser.add_argument("--seconds", type=float, default=90, help="of training for each run")
+    parser.add_argument("--games", type=int, default=20, help="between each two runs")
     parser.add_argument("--folder", type=Path, default=Path("runs/switches"))
     args = parser.parse_args()
-    keep_freed_memory()
-    common = (f"game={args.game}", f"minutes={args.seconds / 60}", "monitor.share=0")
-    opponent, seeds = parse_player(f"{args.game}:sims=0"), range(1, args.seeds + 1)
-    scores: dict[str, list[float]] = {change: [] for change in CHANGES}
-    with Arena(azero.make_game(args.game)) as arena:
-        for seed in seeds:  # outermost, so that a slow spell of the machine hits no one setting
-            for change in CHANGES:
-                run = args.folder / f"{change},seed={seed}"
-                azero.train(*common, change, f"seed={seed}", run=run, progress=False)
-                player = parse_player(f"{run}:sims=0")
-                scores[change].append(arena.play(Pairing(player, opponent, seed), args.games).score)
+    common, start = (f"game={args.game}", f"minutes={args.seconds / 60}"), args.folder / "start"
+    runs = [args.folder / f"seed={seed}" for seed in range(1, len(DESIGN) + 1)]
+    cores = sorted(os.sched_getaffinity(0))
 
-    print("| Change | Score | 95% interval | Each seed |\n|---|---|---|---|")
-    # A few seeds say little about one setting's spread, so it is pooled over all the settings.
-    spread = statistics.mean(map(statistics.variance, scores.values())) ** 0.5
-    margin = stats.t.ppf(0.975, len(CHANGES) * (args.seeds - 1)) * spread / args.seeds**0.5
-    for change, each in scores.items():
-        mean, listed = statistics.mean(each), ", ".join(f"{score:.2f}" for score in each)
-        interval = f"{max(0, mean - margin):.2f} to {min(1, mean + margin):.2f}"
-        print(f"| `{change}` | {mean:.2f} | {interval} | {listed} |")
+    def train_share(place: int) -> None:
+        for number in range(place, len(runs), len(cores)):
+            levels = zip(SWITCHES.items(), DESIGN[number], strict=True)
+            settings = [f"{key}={on if level > 0 else off}" for (key, (off, on)), level in levels]
+            settings += [f"init={start}", runs[number].name]
+            train(runs[number], *common, *settings, core=cores[place])
+
+    train(start, *common)
+    with ThreadPoolExecutor(len(cores)) as threads:
+        list(threads.map(train_share, range(len(cores))))
+
+    elo = ratings(runs, args.game, args.games)
+    effects = 2 * DESIGN.T @ elo / len(runs)
+    unexplained, spare = elo - elo.mean() - DESIGN @ effects / 2, len(runs) - 1 - len(SWITCHES)
+    margin = stats.t.ppf(0.975, spare) * 2 * (unexplained @ unexplained / spare / len(runs)) ** 0.5
+    print("| Key | Value | Against | Elo | 95% interval |\n|---|---|---|---|---|")
+    for (key, (off, on)), gain in zip(SWITCHES.items(), effects, strict=True):
+        interval = f"{gain - margin:+.0f} to {gain + margin:+.0f}"
+        print(f"| `{key}` | {on} | {off} | {gain:+.0f} | {interval} |")
+    print("\nEach run:", ", ".join(f"{rating:+.0f}" for rating in elo))
 
 
 if __name__ == "__main__":

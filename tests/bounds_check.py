@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from searches import NEURAL, analyse, new_search
+from searches import NEURAL, analyse, cheap_search, new_search
 from test_signatures import SIGNATURES, signature
 
 from azero.game.position import Position
@@ -27,3 +27,8 @@ for name in (*NEURAL, "rollout+tactics"):
             for seed in (0, None, None):  # the later searches keep the tree
                 if not position.finished:
                     position = position.play(analyse(search, position, sims, seed, memory).move)
+
+for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "standard")):
+    search, position = cheap_search(game, threads=2), Position(game)
+    for sims in (0, 1, 20_000, 300):
+        position = position.play(analyse(search, position, sims, None, memory=1).move)

@@ -52,7 +52,7 @@ def untrained(tmp_path_factory):
     from azero.net.tracing import trace
 
     folder, shape = tmp_path_factory.mktemp("untrained"), Shape(1, 16, True)
-    net = new_net(shape, 0)
+    net = new_net(shape, make_game("gomoku8"), 0)
 
     def write(name):
         path = folder / f"{name}.safetensors"

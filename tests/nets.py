@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import reference
+from searches import flat_net
 
 from azero.cli.config import compose, for_hydra, resolve_device
 from azero.game.planes import stones_of
@@ -11,12 +12,13 @@ from azero.game.position import Position
 from azero.net.checkpoint import Checkpoint
 from azero.net.model import get_weights, new_net
 from azero.net.tracing import trace
+from azero.search.batched import BatchedEvaluator
 from azero.training.selfplay import play_games
 
 
 def random_checkpoint(game, shape):
-    net = new_net(shape, 0)
-    return Checkpoint(game, shape, get_weights(net), trace(net))
+    net = new_net(shape, game, 0)
+    return Checkpoint(game, shape, get_weights(net), trace(net) if shape.kind == "resnet" else b"")
 
 
 def random_stones(game, count):
@@ -33,7 +35,6 @@ def configure(*overrides):
     return config
 
 
-def self_play(config, seed=0):
-    """Games from a net that likes every move equally."""
-    outputs = config.rules.cells + 3
-    return play_games(config, lambda planes: np.zeros((len(planes), outputs), np.float32), (seed,))
+def self_play(config, seed=0, net=flat_net):
+    """By default, games from a net that likes every move equally."""
+    return play_games(config, BatchedEvaluator(config.rules, net, config.shape.planes, 1), (seed,))

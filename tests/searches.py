@@ -8,7 +8,10 @@ from azero.game import tactics
 from azero.game.board import load, new_boards
 from azero.game.fours import new_workspace
 from azero.game.planes import THREAT_PLANES, encode_stones, stones_of
+from azero.net.checkpoint import Shape
+from azero.net.evaluators import open_evaluator
 from azero.search.analysis import Limits
+from azero.search.batched import BatchedEvaluator
 from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
 from azero.search.rollout import RolloutSearch
@@ -55,7 +58,17 @@ def new_search(name, game, net=hashed_net, batch=1, noise=0.0):
     if name.startswith("rollout"):
         return RolloutSearch(game, 1.4, use_tactics)
     settings = Settings(C, use_tactics, gumbel, 0.1, noise, threat_nodes=30 * ("threats" in name))
-    return NeuralSearch(game, net, THREAT_PLANES, settings, batch)
+    return NeuralSearch(BatchedEvaluator(game, net, THREAT_PLANES, batch), settings)
+
+
+def cheap_search(game, threads=1, **changes):
+    """With an untrained line net, whose policy is made sharp enough for the tree to grow deep."""
+    from nets import random_checkpoint
+
+    net = random_checkpoint(game, Shape(1, 8, True, "lines"))
+    net.weights["policy.weight"] *= 60
+    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, transpositions=True, narrow=5.0)
+    return NeuralSearch(open_evaluator(net), settings._replace(**changes), threads)
 
 
 def analyse(search, position, sims, seed=0, memory=16 << 20):

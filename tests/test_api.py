@@ -136,7 +136,7 @@ def test_an_export_matches_torch_on_any_board(run, cli, tmp_path):
     out, checkpoint = tmp_path / "net.onnx", tiny.net(run)
     assert cli("export", run, out)[0] == 0
     onnx.checker.check_model(out, full_check=True)
-    net = new_net(checkpoint.shape, 0)
+    net = new_net(checkpoint.shape, checkpoint.game, 0)
     set_weights(net, checkpoint.weights)
     session = onnxruntime.InferenceSession(out)
     assert json.loads(session.get_modelmeta().custom_metadata_map["game"])["width"] == 9

@@ -14,8 +14,9 @@ from azero.arena.exact import optimal_move_rate
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
 from azero.net.checkpoint import Shape
-from azero.net.cuda import TorchEvaluator, choose_device
+from azero.net.cuda import TorchNet, choose_device
 from azero.net.evaluators import open_evaluator
+from azero.search.batched import BatchedEvaluator
 from azero.training import selfplay
 from azero.training.learner import Learner
 
@@ -55,7 +56,7 @@ def test_a_gpu_is_used_unless_the_cpu_is_asked_for(monkeypatch):
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, device):
-    evaluator, expected = TorchEvaluator(net, device), open_evaluator(net, int8=False)(planes)
+    evaluator, expected = TorchNet(net, device), open_evaluator(net, int8=False).net(planes)
     sizes, tolerance = [1, 2, 16, 17, 33, 70] * 2, 1e-4 if device == "cpu" else 0.05
     with ThreadPoolExecutor(3) as threads:
         answers = list(threads.map(lambda size: evaluator(planes[:size]), sizes))
@@ -68,7 +69,7 @@ def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, de
 def test_lanes_share_one_evaluator_and_play_their_own_games(device, monkeypatch):
     config = configure("game=gomoku6", "device.lanes=3")
     net = random_checkpoint(config.rules, config.shape)
-    evaluator = TorchEvaluator(net, device)
+    evaluator = BatchedEvaluator(config.rules, TorchNet(net, device), config.shape.planes, 8)
     monkeypatch.setattr(selfplay, "open_evaluator", lambda *_, **__: evaluator)
     games = selfplay.run_job(selfplay.Job(config, net, (0,)), device)
     assert len(set(games.finals)) == len(games.finals) == 3 * config.games_per_lane
@@ -96,7 +97,7 @@ def fake_tensors(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:.*non-meta parameter")
 def test_the_evaluator_computes_on_its_device(net, planes, fake_tensors):
-    evaluator = TorchEvaluator(net, "meta")
+    evaluator = TorchNet(net, "meta")
     with fake_tensors:
         logits = evaluator.logits(torch.from_numpy(planes))
     assert (logits.device.type, logits.dtype) == ("meta", torch.float32)
@@ -114,9 +115,9 @@ def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
 
 
 @needs_gpu
-@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
-def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(recipe):
-    config = configure("game=gomoku6", f"recipe={recipe}")
+@pytest.mark.parametrize("setting", ["recipe=fast", "recipe=alphazero", "net=lines"])
+def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
+    config = configure("game=gomoku6", setting)
     samples, config.device.name = self_play(config).samples, "cuda"
     learner, resumed = Learner(config), Learner(config)
     before = learner.measure(samples)

@@ -29,7 +29,7 @@ def inputs(game, shape, count=16):
 
 
 def in_torch(checkpoint, planes):
-    net = new_net(checkpoint.shape, 1)
+    net = new_net(checkpoint.shape, checkpoint.game, 1)
     set_weights(net, checkpoint.weights)
     with torch.no_grad():
         return net(torch.from_numpy(planes)).numpy()
@@ -38,7 +38,7 @@ def in_torch(checkpoint, planes):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_onnx_equals_torch_on_any_board_and_batch(shape):
     checkpoint = random_checkpoint(EIGHT, shape)
-    evaluator = open_evaluator(checkpoint, int8=False)
+    evaluator = open_evaluator(checkpoint, int8=False).net
     for name, count in [("gomoku8", 16), ("9x5x5", 3), ("5x9x5", 1), ("20x20x5", 2)]:
         game = make_game(name)
         planes = inputs(game, shape, count)
@@ -59,7 +59,7 @@ def test_a_stone_changes_the_logits_around_its_own_cell():
 
 def check_int8(checkpoint):
     planes = inputs(checkpoint.game, checkpoint.shape, 64)
-    exact, rough = (open_evaluator(checkpoint, int8=int8)(planes) for int8 in (False, True))
+    exact, rough = (open_evaluator(checkpoint, int8=int8).net(planes) for int8 in (False, True))
     assert not np.array_equal(exact, rough)
     taken = random_stones(checkpoint.game, 64) != 0
     policies = [softmax(np.where(taken, -1e4, outputs[:, :-3])) for outputs in (exact, rough)]
@@ -76,7 +76,9 @@ def test_int8_is_close_to_fp32(shape):
 
 def test_int8_is_close_to_fp32_in_trained_nets(tiny_run):
     for who in (str(tiny_run), *shipped_names()):
-        check_int8(load_checkpoint(find_checkpoint(who)))
+        checkpoint = load_checkpoint(find_checkpoint(who))
+        if checkpoint.shape.kind == "resnet":
+            check_int8(checkpoint)
 
 
 @pytest.mark.parametrize("factor", [0, 1, 1000])
@@ -98,7 +100,7 @@ def test_int8_cannot_overflow_on_a_cpu_without_vnni(factor):
 
 def test_the_seed_decides_the_weights_and_leaves_torchs_own_numbers_alone():
     before = torch.get_rng_state()
-    first, other, again = (get_weights(new_net(SHAPES[0], seed)) for seed in (1, 2, 1))
+    first, other, again = (get_weights(new_net(SHAPES[0], EIGHT, seed)) for seed in (1, 2, 1))
     assert all(np.array_equal(first[name], again[name]) for name in first)
     assert not all(np.array_equal(first[name], other[name]) for name in first)
     assert torch.equal(before, torch.get_rng_state())

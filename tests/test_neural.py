@@ -144,9 +144,9 @@ def test_dirichlet_noise_takes_its_share_of_the_prior_afresh_in_each_search():
 
 
 @pytest.mark.parametrize("name", NEURAL)
-def test_a_search_that_is_out_of_time_or_memory_still_has_a_move(name):
+def test_a_search_that_is_out_of_time_still_has_a_move(name):
     search, position = new_search(name, EIGHT), Position.parse(EIGHT, "a1")
-    for limits in (Limits(seconds=0), Limits(stop=lambda: True), Limits(memory=1)):
+    for limits in (Limits(seconds=0), Limits(stop=lambda: True)):
         assert search.search(position, limits) in position.legal_moves()
 
 

@@ -11,12 +11,12 @@ from azero.net.checkpoint import load_checkpoint
 from azero.net.finding import find_checkpoint
 
 
-@pytest.mark.parametrize("name", NAMED_GAMES)
+@pytest.mark.parametrize("name", [*NAMED_GAMES, "gomoku15-resnet"])
 def test_each_named_game_has_a_small_net_from_one_command(name):
     path = find_checkpoint(name)
     net = load_checkpoint(path)
     assert path.stat().st_size <= 3_000_000
-    assert net.game == azero.make_game(name)
+    assert net.game == azero.make_game(name.removesuffix("-resnet"))
     assert net.command.startswith("azero train")
     assert "init=" not in net.command
 
@@ -33,7 +33,7 @@ def test_gomoku6_wins_as_black():
     assert {game.winner for game in games} == {"black"}
 
 
-@pytest.mark.parametrize("name", ["gomoku8", "gomoku9", "gomoku15"])
+@pytest.mark.parametrize("name", ["gomoku8", "gomoku9", "gomoku15", "gomoku15-resnet"])
 def test_the_net_alone_beats_rollout_mcts(name):
     match = azero.play_match(f"{name}:sims=0", "rollout:sims=1000", games=20, workers=1)
     assert match.score_low > 0.5

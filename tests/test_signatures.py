@@ -3,12 +3,11 @@
 import zlib
 
 import pytest
-from nets import configure
+from nets import configure, self_play
 from searches import SEARCHES, analyse, hashed_net, new_search, visits
 
 from azero.game.position import Position
 from azero.game.rules import make_game
-from azero.training.selfplay import play_games
 
 SIGNATURES = {
     "rollout": "f2g8d6g9a7f7 a015422e",
@@ -44,9 +43,13 @@ def test_signature(name):
 
 def self_play_signature(setting):
     """Counts, and a checksum of the games and of each kept position's best move and result."""
-    games = play_games(configure("game=gomoku9", setting), hashed_net, (0,))
+    games = self_play(configure("game=gomoku9", setting), net=hashed_net)
     stones, policy, wdl = games.samples
-    facts = [str(final) for final in games.finals], policy.argmax(1).tolist(), wdl.argmax(1).tolist()
+    facts = (
+        [str(final) for final in games.finals],
+        policy.argmax(1).tolist(),
+        wdl.argmax(1).tolist(),
+    )
     return f"{len(stones)} {games.tally['simulations']} {zlib.crc32(str(facts).encode()):08x}"
 
 

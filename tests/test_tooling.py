@@ -54,7 +54,7 @@ def test_an_engine_with_no_cache_to_write_speaks_only_the_protocol(azero, tmp_pa
 def test_a_truncated_cache_is_compiled_again(tmp_path):
     script = tmp_path / "double.py"
     script.write_text(
-        "from azero.game.compiled import compiled\n"
+        "from azero.jit.compiled import compiled\n"
         "@compiled\n"
         "def double(x): return 2 * x\n"
         "print(double(21))\n"

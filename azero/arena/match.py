@@ -17,9 +17,9 @@ from azero.arena.shelf import Shelf
 from azero.arena.spec import PlayerSpec
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
-from azero.game import compiled
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import Game
+from azero.jit import compiled
 from azero.search.analysis import Limits
 from azero.system import allowed_cores
 

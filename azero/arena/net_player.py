@@ -6,18 +6,18 @@ from numpy.typing import NDArray
 from azero.arena.player import Player
 from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
-from azero.game.planes import encode_stones, stones_of
+from azero.game.planes import stones_of
 from azero.game.position import Position
 from azero.game.rules import Game
 from azero.net.checkpoint import Checkpoint
-from azero.net.evaluators import OnnxEvaluator, open_evaluator
+from azero.net.evaluators import open_evaluator
 from azero.search.analysis import Analysis, Limits
-from azero.search.forest import Settings
+from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
+from azero.system import allowed_cores
 
 NET_SIMS = 400
-_THREAT_NODES = 30  # for each leaf, with tactics
-_CPU_BATCH, _GPU_BATCH = 8, 128  # leaves at most; the CPU's is for each thread
+_THREAT_NODES = 30  # with tactics; see `Settings`
 
 
 class NetPlayer(Player):
@@ -29,17 +29,19 @@ class NetPlayer(Player):
                 f"and cannot play {game}, {game.connect} in a row: choose a game with the same K"
             )
         self.tactics, self.limits = spec.option("tactics", True), spec.limits(NET_SIMS)
-        self.settings = Settings(
-            c=float(spec.option("c", Settings().c)),
+        threads, device = spec.option("threads", 1), spec.option("device", "cpu")
+        self._evaluator = open_evaluator(
+            checkpoint, device, spec.option("int8", True), threads, game
+        )
+        tuned = Settings() if self._evaluator.batch else FOR_A_CHEAP_NET
+        self.settings = tuned._replace(
+            c=float(spec.option("c", tuned.c)),
             tactics=bool(self.tactics),
             gumbel=spec.option("search") == "gumbel",
-            threat_nodes=_THREAT_NODES * self.tactics,
+            threat_nodes=_THREAT_NODES if self.tactics else 0,
         )
-        threads, device = spec.option("threads", 1), spec.option("device", "cpu")
-        self._planes = checkpoint.shape.planes
-        self._evaluator = open_evaluator(checkpoint, device, spec.option("int8", True), threads)
-        batch = _CPU_BATCH * threads if isinstance(self._evaluator, OnnxEvaluator) else _GPU_BATCH
-        self._search = NeuralSearch(game, self._evaluator, self._planes, self.settings, batch)
+        # Threads spin as they wait for each other, so more of them than cores would only hinder.
+        self._search = NeuralSearch(self._evaluator, self.settings, min(threads, allowed_cores()))
         self._search.warm_up()
 
     def new_game(self, seed: int) -> None:
@@ -47,7 +49,7 @@ class NetPlayer(Player):
 
     def judge(self, position: Position) -> tuple[dict[int, float], float]:
         """The net's prior and value, for the plain search."""
-        logits = self._evaluator(encode_stones(self.game, stones_of(position)[None], self._planes))
+        logits = self._evaluator.judge(stones_of(position)[None])
         moves, (win, _, loss) = position.legal_moves(), softmax(logits[0, -3:])
         return dict(zip(moves, softmax(logits[0, moves]).tolist(), strict=True)), float(win - loss)
 

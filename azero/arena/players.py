@@ -85,8 +85,15 @@ class PerfectPlayer(RandomPlayer):
             (float(value > 0), float(value == 0), float(value < 0)),
             names[value],
             moves=tuple(Candidate(m, None, 0, float(values[m]), names[values[m]]) for m in moves),
-            line=(moves[0],),
+            line=self._line(position.play(moves[0]))[len(position.moves) :],
         )
+
+    def _line(self, position: Position) -> tuple[int, ...]:
+        """All the moves of a game that goes on perfectly from `position`."""
+        while not position.finished:
+            after = map(position.play, self._solver.optimal_moves(position))
+            position = max(after, key=lambda then: then.finished)
+        return position.moves
 
 
 class RolloutPlayer(Player):

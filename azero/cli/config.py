@@ -5,10 +5,10 @@ import difflib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from importlib import resources
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import hydra
 from hydra.core.config_store import ConfigStore
@@ -19,12 +19,14 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from azero.errors import InputError
+from azero.net.checkpoint import LINES, RESNET
 from azero.system import allowed_cores
 from azero.training.config import Config, flatten
 
 MODULE, NAME = "azero.configs", "train"
 PATH_KEYS = ("run", "init")
 _SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
+_NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
 _LANES = 4  # the most that a worker gets by default
 _FOLDER = Path(str(resources.files(MODULE)))
 
@@ -72,23 +74,42 @@ def to_config(settings: DictConfig) -> Config:
     return cast(Config, OmegaConf.to_object(settings))
 
 
-def adopt_net(config: Config, words: Sequence[str]) -> None:
-    """Under `init=`, the net's shape is the checkpoint's, except where the user has typed one."""
-    if not config.init:
-        return
+def adopt_net(config: Config, overrides: Sequence[str]) -> Config:
+    """A run keeps the net that it has, and takes that of `init=`, except where one is typed.
+
+    `config` was composed from `overrides`. Another kind of net has other sizes, so it is composed
+    again.
+    """
+    inherited = _inherited_net(config)
+    typed = {key_of(word) for word in overrides if not _NET_CHOICE.fullmatch(word)}
+    kind = config.net.kind
+    if "net.kind" not in typed and not any(map(_NET_CHOICE.fullmatch, overrides)):
+        kind = inherited.get("net.kind", kind if _suits_lines(config, overrides) else RESNET)
+    if kind != config.net.kind or "net.kind" in typed:
+        config = replace(compose([*overrides, f"net={kind}"]), run=config.run)
+    if kind == inherited.get("net.kind"):
+        for key in _SHAPE_KEYS:
+            group, name = key.split(".")
+            if key in inherited and not {key, group} & typed:
+                setattr(getattr(config, group), name, inherited[key])
+    return config
+
+
+def _inherited_net(config: Config) -> dict[str, Any]:
     from azero.net.checkpoint import load_checkpoint
     from azero.net.finding import find_checkpoint, is_run, read_run_file, run_checkpoints
 
     if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
-        before = flatten(read_run_file(folder)["config"])  # the checkpoint may be gone by now
-        shape = [before.get(key) for key in _SHAPE_KEYS]
-    else:
-        shape = list(astuple(load_checkpoint(find_checkpoint(config.init)).shape))
-    typed = set(map(key_of, words))
-    for key, value in zip(_SHAPE_KEYS, shape, strict=True):
-        group, name = key.split(".")
-        if value is not None and not {key, group} & typed:
-            setattr(getattr(config, group), name, value)
+        return flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
+    if not config.init:
+        return {}
+    shape = load_checkpoint(find_checkpoint(config.init)).shape
+    return dict(zip((*_SHAPE_KEYS, "net.kind"), astuple(shape), strict=True))
+
+
+def _suits_lines(config: Config, overrides: Sequence[str]) -> bool:
+    """The line net is made for five in a row on a CPU, and is no part of the textbook."""
+    return config.game.connect == 5 and not config.ray.gpus and "recipe=alphazero" not in overrides
 
 
 def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
@@ -100,12 +121,13 @@ def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
     preset = _device_preset(device.name)
     for key, value in asdict(device).items():
         setattr(device, key, preset[key] if value is None else value)
-    if config.ray.address:  # the workers' device is not the learner's, and they are not here
+    if config.ray.address or config.net.kind == LINES:  # the workers' device is not the learner's
         theirs = _device_preset("cuda" if config.ray.gpus else "cpu")
         defaults = {"workers": None, "lanes": theirs.lanes, "games_factor": theirs.games_factor}
         for key, value in defaults.items():
             if f"device.{key}" not in map(key_of, words):
                 setattr(device, key, value)
+    if config.ray.address:  # the workers are not on this machine
         device.lanes, device.threads = device.lanes or _LANES, device.threads or min(cores, 16)
         return
     device.workers = device.workers or cores

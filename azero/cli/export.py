@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from onnx import helper
 
-    from azero.net.checkpoint import load_checkpoint
+    from azero.net.checkpoint import LINES, load_checkpoint
     from azero.net.evaluators import open_evaluator
     from azero.net.finding import find_checkpoint
     from azero.net.graph import onnx_model
@@ -31,8 +31,13 @@ def run(args: argparse.Namespace) -> int:
     if args.out.suffix.lower() != ".onnx":  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")
     net = load_checkpoint(find_checkpoint(args.checkpoint))
-    open_evaluator(net, int8=False)  # refuses weights that do not fit the graph
-    model = onnx_model(net)
+    open_evaluator(net, int8=False)  # refuses weights that do not fit the net
+    if net.shape.kind == LINES:
+        from azero.net.lines.export import exported  # only this kind needs torch
+
+        model = exported(net)
+    else:
+        model = onnx_model(net)
     model.producer_name, model.doc_string = "azero", __doc__
     helper.set_model_props(model, {"game": json.dumps(asdict(net.game)), "command": net.command})
     try:

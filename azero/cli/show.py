@@ -94,13 +94,15 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     net = load_checkpoint(path)
     shape, progress = net.shape, net.progress
     if as_json:
-        facts = {"file": str(path), "kind": "checkpoint", **asdict(net.game), **asdict(shape)}
+        facts = {"file": str(path), **asdict(net.game), **asdict(shape)}
+        facts |= {"kind": "checkpoint", "net": shape.kind}
         facts |= {"parameters": net.parameters, **asdict(progress), "command": net.command}
         yield json.dumps(facts)
         return
     rows = {
         "game": _game_text(net.game),
-        "net": f"{shape.blocks} blocks of {shape.channels} channels, {net.parameters:,} parameters",
+        "net": f"{shape.kind}, {shape.blocks} blocks of {shape.channels} channels, "
+        f"{net.parameters:,} parameters",
         "input": "stones and threats" if shape.threat_planes else "stones",
         "trained": f"{progress.seconds / 60:.1f} minutes, {progress.cycle:,} cycles",
         "played": f"{progress.games:,} games, {progress.positions:,} positions",

@@ -91,8 +91,7 @@ def _check_jobs(fixed: list[str], swept: dict[str, list[str]]) -> str | None:
         config = compose([*fixed, *settings])
         if (parent := config.run) is not None:
             config.run = os.path.join(parent, ",".join(settings) or "0")
-        adopt_net(config, [*fixed, *settings])
-        check_run(config)
+        check_run(adopt_net(config, [*fixed, *settings]))
     return parent
 
 
@@ -121,6 +120,6 @@ def _job(settings: DictConfig) -> None:
         for word in job.overrides.task
         if key_of(word) != "run" and word != "minutes=null"
     ]
-    adopt_net(config, words)
+    config = adopt_net(config, job.overrides.task)
     resolve_device(config, words)
     train(config, words)

@@ -5,6 +5,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9 or gomoku15
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); repeat the command to continue
+  net=resnet        lines (gomoku15's default) or resnet
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU
@@ -51,8 +52,8 @@ def train(words: list[str], shown: bool = True) -> Path:
 
     if for_sweeps := [word for word in words if key_of(word).startswith(("hydra.", "hydra/"))]:
         raise InputError(f"{for_sweeps[0]} needs --multirun; a single run's folder is set by run=")
-    config = compose(for_hydra(words))
-    adopt_net(config, words)
+    overrides = for_hydra(words)
+    config = adopt_net(compose(overrides), overrides)
     resolve_device(config, words)
     from azero.training import run  # only now, since a mistake should not wait for torch
 
@@ -62,8 +63,8 @@ def train(words: list[str], shown: bool = True) -> Path:
 def _print_config(words: list[str]) -> int:
     from omegaconf import OmegaConf
 
-    from azero.cli.config import compose, for_hydra
+    from azero.cli.config import adopt_net, compose, for_hydra
 
-    overrides = [word for word in words if word not in ("--cfg", "job")]
-    sys.stdout.write(OmegaConf.to_yaml(compose(for_hydra(overrides))))
+    overrides = for_hydra([word for word in words if word not in ("--cfg", "job")])
+    sys.stdout.write(OmegaConf.to_yaml(adopt_net(compose(overrides), overrides)))
     return 0

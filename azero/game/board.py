@@ -9,9 +9,9 @@ import functools
 
 import numpy as np
 
-from azero.game.compiled import Struct, compiled
 from azero.game.position import Position
 from azero.game.rules import DIRECTIONS, MAX_SIDE, Game
+from azero.jit.compiled import Struct, compiled
 
 MAX_CELLS = MAX_SIDE * MAX_SIDE
 NO_CELL = -1
@@ -26,6 +26,9 @@ MAKES_FOUR = MAKES_FIVE << 4
 MAKES_THREE = MAKES_FIVE << 8
 MAKES_OPEN_THREE = 0x0E00_0E00_0E00_0E00  # in two or more lines of one direction
 DIRECTION_BITS = 16
+
+# [player, cell]: a position's hash is the exclusive or of these, over its stones.
+STONE_KEYS = np.random.default_rng(0).integers(1, 1 << 62, size=(2, MAX_CELLS))
 
 BOARD = np.dtype(
     [

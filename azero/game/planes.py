@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.game.board import DIRECTION_BITS, EMPTY, copy_board, new_boards, put, to_move
-from azero.game.compiled import Struct, compiled
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.jit.compiled import Struct, compiled
 
 # (stones that a line lacks, at least this many such open lines through the cell in one direction).
 # Only the first that applies counts. In five in a row they are: a five, an open four, a four,

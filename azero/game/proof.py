@@ -4,7 +4,7 @@ A win in d plies is `WIN - d` and a loss in d plies is `d - WIN`, so the best mo
 is the quickest win or the slowest loss.
 """
 
-from azero.game.compiled import compiled
+from azero.jit.compiled import compiled
 
 WIN = 1000
 DRAW = 0

@@ -11,14 +11,15 @@ from azero.game.board import (
     last_move_won,
     to_move,
 )
-from azero.game.compiled import Struct, compiled
-from azero.game.fours import Workspace, continuous_fours
+from azero.game.fours import ALL_FREE, Workspace, continuous_fours
 from azero.game.proof import DRAW, UNPROVEN, loss_in, win_in
 from azero.game.threats import completions, four_cells, makes, winning_cells
+from azero.jit.compiled import Struct, compiled
 
 # How hard `survey` looks. From LEAF on, it is the number of free fours in `continuous_fours`.
 RULES_ONLY, THREATS, LEAF, ROOT = -1, 0, 1, 3
 FOUR_NODES = 100  # for one free four; each further one gets four times as many
+ALL_FOUR_NODES = 200_000  # a fifth of a second. Nearly every position needs under a thousand
 
 
 @compiled
@@ -61,6 +62,17 @@ def survey(work: Workspace, effort: int, moves: np.ndarray) -> tuple[int, int]:
             return UNPROVEN, defences
         return loss_in(4), count
     return UNPROVEN, empty_cells(board, moves)
+
+
+@compiled
+def survey_root(work: Workspace, four_nodes: int, moves: np.ndarray) -> tuple[int, int]:
+    """`survey` at its hardest, and then every run of fours, until `four_nodes` have been tried."""
+    proof, count = survey(work, ROOT, moves)
+    if proof == UNPROVEN and four_nodes:
+        move, plies = continuous_fours(work, ALL_FREE, four_nodes)
+        if move != NO_CELL:
+            proof, count, moves[0] = win_in(plies), 1, move
+    return proof, count
 
 
 @compiled

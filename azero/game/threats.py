@@ -11,7 +11,7 @@ from azero.game.board import (
     line_index,
     line_offsets,
 )
-from azero.game.compiled import Struct, compiled
+from azero.jit.compiled import Struct, compiled
 
 
 @compiled

@@ -20,12 +20,12 @@ from azero.game.board import (
     play,
     to_move,
 )
-from azero.game.compiled import Struct, compiled
 from azero.game.fours import Workspace, new_workspace
 from azero.game.proof import DRAW, UNPROVEN, WIN
 from azero.game.rules import Game
 from azero.game.tactics import LEAF, THREATS, survey
 from azero.game.threats import makes
+from azero.jit.compiled import Struct, compiled
 
 GOAL = np.dtype(
     [
@@ -83,6 +83,25 @@ def continuous_threats(prover: Prover, start: Struct, node_limit: int) -> tuple[
         if root.cost >= _HOPELESS or used + board.cells > len(goals):
             break
     return NO_CELL, 0
+
+
+@compiled
+def threats_and_replies(prover: Prover, out: np.ndarray) -> int:
+    """List the win that `continuous_threats` has just found, as far as `survey` cannot see it.
+
+    The defender holds out for as long as it can.
+    """
+    goals, index, count = prover.goals, 0, 0
+    while goals[index].children:
+        goal = goals[index]
+        index = _most_urgent(goals, goal, True)
+        if count % 2:
+            for reply in range(goal.first_child, goal.first_child + goal.children):
+                if goals[reply].plies > goals[index].plies:
+                    index = reply
+        out[count] = goals[index].move
+        count += 1
+    return count
 
 
 @compiled

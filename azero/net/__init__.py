@@ -1,1 +1,1 @@
-"""The ResNet, its evaluators and the checkpoint file."""
+"""The nets, their evaluators and the checkpoint file."""

@@ -13,6 +13,7 @@ from azero.net.tensorfile import DamagedFile, pack, unpack
 
 SUFFIX = ".safetensors"
 MAX_BLOCKS, MAX_CHANNELS = 40, 512
+RESNET, LINES = "resnet", "lines"
 _KIND, _GRAPH = "checkpoint", "onnx_graph"
 
 
@@ -21,8 +22,11 @@ class Shape:
     blocks: int
     channels: int
     threat_planes: bool
+    kind: str = RESNET  # format 1 knew no other
 
     def __post_init__(self) -> None:
+        if self.kind not in (RESNET, LINES):
+            raise InputError(f"unknown net {self.kind!r}: use {LINES} or {RESNET}")
         if not (1 <= self.blocks <= MAX_BLOCKS and 1 <= self.channels <= MAX_CHANNELS):
             raise InputError(
                 f"net.blocks={self.blocks} net.channels={self.channels}: "
@@ -51,7 +55,7 @@ class Checkpoint:
     game: Game
     shape: Shape
     weights: dict[str, NDArray[np.float32]]
-    graph: bytes  # ONNX, without the weights; it lets the net play without torch
+    graph: bytes  # a ResNet's ONNX, without the weights, to play without torch; else empty
     progress: Progress = Progress()
     command: str = ""  # the one that trained it
 

@@ -22,12 +22,12 @@ def choose_device(wanted: str) -> str:
     raise InputError(f"device=cuda, but torch {torch.__version__} {cause}: use device=cpu or auto")
 
 
-class TorchEvaluator:
+class TorchNet:
     """Threads may share it. Each has a stream, so one's tree work overlaps another's batch."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._device = torch.device(device)
-        self._net = new_net(checkpoint.shape, 0, self._device)
+        self._net = new_net(checkpoint.shape, checkpoint.game, 0, self._device)
         set_weights(self._net, checkpoint.weights)
         self._thread = threading.local()
 

@@ -1,43 +1,36 @@
-"""Turns a checkpoint into the function that a search calls. On the CPU it never imports torch."""
+"""Turns a checkpoint into the evaluator that a search calls. On the CPU it never imports torch.
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
+Each kind of net imports its own libraries, which are slow to load and take memory.
+"""
 
-from azero.errors import InputError
-from azero.net.checkpoint import Checkpoint
-from azero.net.graph import INPUT, OUTPUT, onnx_model
-from azero.net.int8 import quantise
-from azero.search.forest import Evaluator
+from azero.game.rules import Game
+from azero.net.checkpoint import LINES, Checkpoint
+from azero.search.batched import BatchedEvaluator
+from azero.search.evaluator import Evaluator
+
+_CPU_BATCH, _GPU_BATCH = 8, 128  # one search's leaves at most; the CPU's is for each thread
 
 
 def open_evaluator(
-    checkpoint: Checkpoint, device: str = "cpu", int8: bool = True, threads: int = 1
+    checkpoint: Checkpoint,
+    device: str = "cpu",
+    int8: bool = True,
+    threads: int = 1,
+    game: Game | None = None,
 ) -> Evaluator:
-    """`device` is cpu, cuda or auto. `int8` and `threads` apply to the CPU."""
-    if device != "cpu":
-        from azero.net.cuda import TorchEvaluator, choose_device
+    """For `game`, or else the net's own. `device`, `int8` and `threads` are for the ResNet."""
+    game, planes = game or checkpoint.game, checkpoint.shape.planes
+    on_gpu = False
+    if device == "cuda" or (device == "auto" and checkpoint.shape.kind != LINES):
+        from azero.net.cuda import TorchNet, choose_device
 
-        if choose_device(device) == "cuda":
-            return TorchEvaluator(checkpoint, "cuda")
-    return OnnxEvaluator(checkpoint, int8, threads)
+        on_gpu = choose_device(device) == "cuda"
+    if checkpoint.shape.kind == LINES:
+        from azero.net.lines.evaluator import LineEvaluator
 
+        return LineEvaluator(checkpoint, game)
+    if on_gpu:
+        return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), planes, _GPU_BATCH)
+    from azero.net.runtime import OnnxNet
 
-class OnnxEvaluator:
-    def __init__(self, checkpoint: Checkpoint, int8: bool, threads: int) -> None:
-        model = onnx_model(checkpoint)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-        options.log_severity_level = 4  # an engine's output is its protocol; errors still raise
-        options.enable_mem_pattern = False  # it would keep a plan for every size of batch
-        try:
-            if int8:
-                quantise(model)
-            self._session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise InputError(f"the checkpoint's weights do not fit its graph: {error}") from None
-
-    def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
-        return self._session.run([OUTPUT], {INPUT: planes})[0]
+    return BatchedEvaluator(game, OnnxNet(checkpoint, int8, threads), planes, _CPU_BATCH * threads)

@@ -9,15 +9,18 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.game.rules import NAMED_GAMES
-from azero.net.checkpoint import SUFFIX
+from azero.net.checkpoint import RESNET, SUFFIX
 from azero.net.tensorfile import check_version
 
 RUN_FILE, NETS = "run.json", "nets"
+_OTHER_NETS = ("gomoku15-resnet",)  # shipped beside the one for each named game
 _SHIPPED = Path(str(resources.files("azero.checkpoints")))
 
 
 def shipped_names() -> list[str]:
-    return [name for name in NAMED_GAMES if (_SHIPPED / f"{name}{SUFFIX}").is_file()]
+    return [
+        name for name in (*NAMED_GAMES, *_OTHER_NETS) if (_SHIPPED / f"{name}{SUFFIX}").is_file()
+    ]
 
 
 def find_checkpoint(who: str) -> Path:
@@ -64,7 +67,9 @@ def read_run_file(folder: Path) -> dict[str, Any]:
     try:
         facts = json.loads(path.read_bytes())
         check_version(facts["format_version"], path)
-        return facts | {"config": dict(facts["config"]), "overrides": list(facts["overrides"])}
+        config = dict(facts["config"])
+        config["net"] = {"kind": RESNET, **config.get("net", {})}  # format 1 names no kind
+        return facts | {"config": config, "overrides": list(facts["overrides"])}
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:

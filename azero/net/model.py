@@ -1,4 +1,4 @@
-"""The net: a small ResNet, fully convolutional, so that one set of weights plays any board size.
+"""A small ResNet, fully convolutional, so that one set of weights plays any board size.
 
 It has no normalisation layers. They would slow the training step on a CPU, and a net this shallow
 trains well without them. Its activations are ReLU6, whose fixed range of 0 to 6 lets them be
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import relu, relu6
 
-from azero.net.checkpoint import Shape
+from azero.game.rules import Game
+from azero.net.checkpoint import LINES, Shape
+from azero.net.lines.model import LineNet
 
 VALUE_HIDDEN = 64
 
@@ -50,11 +52,17 @@ class Net(nn.Module):
             [self.policy(cells).flatten(1, 2), self.result(relu(self.hidden(pooled)))], 1
         )
 
+    def matrices(self) -> list[Tensor]:
+        """The weights that Muon suits: those between two hidden layers."""
+        return [weight for weight in self.blocks.parameters() if weight.ndim == 4]
 
-def new_net(shape: Shape, seed: int, device: torch.device | str = "cpu") -> Net:
+
+def new_net(
+    shape: Shape, game: Game, seed: int, device: torch.device | str = "cpu"
+) -> Net | LineNet:
     with torch.random.fork_rng(devices=[]):  # leaves the caller's own random numbers alone
         torch.default_generator.manual_seed(seed)
-        net = Net(shape)
+        net = LineNet(shape, game) if shape.kind == LINES else Net(shape)
     return net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

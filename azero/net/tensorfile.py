@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from azero.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 knew only the ResNet, and so names no kind of net
 MAX_BYTES = 2 << 30
 
 Tensors = dict[str, NDArray[Any]]
@@ -56,10 +56,10 @@ def unpack(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
 def check_version(version: object, path: Path) -> None:
     if not (str(version).isascii() and str(version).isdigit()):
         raise DamagedFile(f"{path} is damaged: it has no format version")
-    if str(version) != str(FORMAT_VERSION):
+    if str(version) not in map(str, range(1, FORMAT_VERSION + 1)):
         raise InputError(
-            f"{path} has format version {version}, and this azero reads version {FORMAT_VERSION}: "
-            "upgrade azero"
+            f"{path} has format version {version}, and this azero reads versions up to "
+            f"{FORMAT_VERSION}: upgrade azero"
         )
 
 

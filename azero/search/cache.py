@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.game.board import EMPTY
-from azero.game.compiled import Struct, compiled
 from azero.game.rules import Game
 from azero.game.symmetry import symmetries
+from azero.jit.compiled import Struct, compiled
 
 
 class Cache(NamedTuple):

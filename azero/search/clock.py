@@ -2,9 +2,11 @@
 
 import time
 
+from azero.game.tactics import ALL_FOUR_NODES
 from azero.search.analysis import Limits
 
 DEFAULT_MEMORY = 1 << 30
+_FOURS_A_SECOND = 100_000  # of the move's time; they take about a tenth of it
 
 
 class Clock:
@@ -13,6 +15,15 @@ class Clock:
 
     def elapsed(self) -> float:
         return time.perf_counter() - self._began
+
+    def affords(self, seconds: float) -> bool:
+        return self._limits.seconds is None or self.elapsed() + seconds < self._limits.seconds
+
+    def four_nodes(self) -> int:
+        """How many fours the root's exhaustive search may try, since it does not read the clock."""
+        if self._limits.seconds is None:
+            return ALL_FOUR_NODES
+        return min(ALL_FOUR_NODES, int(self._limits.seconds * _FOURS_A_SECOND))
 
     def expired(self) -> bool:
         seconds, stop = self._limits.seconds, self._limits.stop

@@ -1,25 +1,21 @@
-"""The memory of many neural searches that share one batch for the net."""
+"""A neural search's settings and memory: the trees, and what each thread works with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from azero.game.board import new_boards
-from azero.game.compiled import Struct, inlined
 from azero.game.fours import Workspace, new_workspace
 from azero.game.rules import Game
 from azero.game.threes import Prover, new_prover
-from azero.search.cache import Cache, new_cache
+from azero.jit.compiled import Struct, inlined
+from azero.jit.vectors import aligned
 from azero.search.rng import Rng, new_rng
 from azero.search.tree import EDGE, HEAD, NODE, Tree
 
-# Planes [batch, height, width, planes] to outputs [batch, cells + 3]: a logit for each move, then
-# for a win, a draw and a loss. That is all a search knows of the net.
-Evaluator = Callable[[NDArray[np.uint8]], NDArray[np.float32]]
-
-LEAF = np.dtype([("game", np.int32), ("node", np.int32), ("key", np.int64), ("symmetry", np.int64)])
+_MAX_SLOTS = 1 << 20  # for transpositions; each fresh tree has to clear them
 
 
 class Settings(NamedTuple):
@@ -28,25 +24,47 @@ class Settings(NamedTuple):
     gumbel: bool = False  # at the root, in place of PUCT
     gumbel_scale: float = 0.1
     noise: float = 0.0  # Dirichlet noise's share of a PUCT root's prior
-    threat_nodes: int = 0  # for `continuous_threats` at each leaf; it needs `tactics`
+    threat_nodes: int = 0  # for `continuous_threats` at a leaf that would wait for the net
+    threats_a_visit: float = 4.0  # and how many more a node earns with each visit
+    c_growth: float = 0.0  # see `select_puct`
+    first_play: float = 0.2  # KataGo's: how much worse than its parent an untried move is assumed
+    softness: float = 1.0  # the temperature of the priors
+    lean: float = 0.0
+    caution: float = 0.0
+    # These two are for a net that answers at once:
+    transpositions: bool = False  # two orders of the same moves share one node
+    narrow: float = 0.0  # if above 0, a young node omits the moves this many logits below its best
 
 
-class Batch(NamedTuple):
-    """Leaves that wait for the net."""
+FOR_A_CHEAP_NET = Settings(
+    threats_a_visit=0.25,
+    c_growth=0.3,
+    first_play=0.05,
+    softness=1.3,
+    transpositions=True,
+    narrow=5.5,
+)
 
-    size: NDArray[np.int64]  # [1]
-    leaves: Struct  # [batch]
-    planes: NDArray[np.uint8]  # [batch, cells, planes]
+
+class Waiting(NamedTuple):
+    """Simulations whose leaves are in the evaluator's queue, in its order."""
+
+    count: NDArray[np.int64]  # [1]
+    trees: NDArray[np.int64]  # [batch + 1]
+    depths: NDArray[np.int64]  # [batch + 1]
+    paths: NDArray[np.int32]  # [batch + 1, cells + 1]; the first free row is the current one's
 
 
 class Forest(NamedTuple):
     settings: Settings
-    roots: Struct  # [games]: the boards being searched
-    heads: Struct  # [games]
-    nodes: Struct  # [games, nodes]
-    edges: Struct  # [games, edges]
-    batch: Batch
-    cache: Cache
+    # Threads share these:
+    roots: Struct  # [trees]: the boards being searched
+    heads: Struct  # [trees]
+    nodes: Struct  # [trees, nodes]
+    edges: Struct  # [trees, edges]
+    slots: NDArray[np.int32]  # [trees, slots]
+    # Each thread has its own:
+    waiting: Waiting
     rng: Rng
     work: Workspace  # the board that a simulation plays on, and room for tactics
     prover: Prover
@@ -58,49 +76,51 @@ def new_forest(
     game: Game,
     settings: Settings,
     *,
-    planes: int,
-    games: int,
+    trees: int,
+    nodes: int,
+    edges: int,
     batch: int,
-    evaluations: int,
-    cache_bytes: int,
     seed: int | Sequence[int],
+    threads: int = 1,
 ) -> Forest:
-    """Each tree has room for `evaluations` nodes with every move, and for the forced ones between.
+    """Each tree has room for so many `nodes` and `edges`, and for the simulations under way.
 
     The arrays are not touched until they are used, so ample room costs nothing.
     """
+    heads = np.zeros(trees, HEAD)
+    heads["reserve"] = reserve = 4 * game.cells * threads
+    slots = min(1 << nodes.bit_length(), _MAX_SLOTS) if settings.transpositions else 0
     return Forest(
         settings,
-        new_boards(game, games),
-        np.zeros(games, HEAD),
-        np.empty((games, 4 * evaluations + 3 * game.cells), NODE),
-        np.empty((games, (evaluations + 4) * game.cells), EDGE),
-        Batch(
-            np.zeros(1, np.int64),
-            np.zeros(batch, LEAF),
-            np.zeros((batch, game.cells, planes), np.uint8),
-        ),
-        new_cache(game, cache_bytes),
-        new_rng(seed),
-        new_workspace(game),
-        new_prover(game),
-        np.zeros(game.cells + 1, np.int16),
-        np.zeros(game.cells + 3, np.float32),
+        new_boards(game, trees),
+        heads,
+        np.empty((trees, nodes + reserve), NODE),
+        np.empty((trees, edges + reserve), EDGE),
+        np.empty((trees, slots), np.int32),
+        *_private(game, batch, seed),
     )
 
 
-def bytes_per_evaluation(game: Game) -> int:
-    return 4 * NODE.itemsize + game.cells * EDGE.itemsize
+def for_another_thread(forest: Forest, game: Game, seed: int) -> Forest:
+    private = _private(game, 0, seed)
+    return Forest(*forest[: -len(private)], *private)  # type: ignore[arg-type]
 
 
-def evaluate_batch(forest: Forest, game: Game, evaluator: Evaluator) -> NDArray[np.float32]:
-    """The net's outputs for the waiting leaves, if there are any."""
-    size = forest.batch.size[0]
-    if size == 0:
-        return np.empty((0, game.cells + 3), np.float32)
-    return evaluator(forest.batch.planes[:size].reshape(size, game.height, game.width, -1))
+def _private(
+    game: Game, batch: int, seed: int | Sequence[int]
+) -> tuple[Waiting, Rng, Workspace, Prover, NDArray[np.int16], NDArray[np.float32]]:
+    waiting = Waiting(
+        np.zeros(1, np.int64),
+        np.zeros(batch + 1, np.int64),
+        np.zeros(batch + 1, np.int64),
+        np.zeros((batch + 1, game.cells + 1), np.int32),
+    )
+    moves, numbers = np.zeros(game.cells + 1, np.int16), np.zeros(game.cells + 3, np.float32)
+    return waiting, new_rng(seed), new_workspace(game), new_prover(game), moves, aligned(numbers)
 
 
 @inlined
-def tree_of(forest: Forest, game: int) -> Tree:
-    return Tree(forest.heads[game], forest.nodes[game], forest.edges[game])
+def tree_of(forest: Forest, number: int) -> Tree:
+    return Tree(
+        forest.heads[number], forest.nodes[number], forest.edges[number], forest.slots[number]
+    )

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.compiled import Struct, compiled
+from azero.jit.compiled import Struct, compiled
 from azero.search.rng import Rng, random_gumbel
 from azero.search.tree import NO_NODE, ROOT, Tree, add_child, edges_of, is_refuted, swap_edges
 

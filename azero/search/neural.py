@@ -1,47 +1,41 @@
 """Drives the neural search for one game in play: a forest of one tree, kept from move to move."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numpy.typing import NDArray
 
 from azero.game.board import load, new_boards
-from azero.game.compiled import compiled
 from azero.game.position import Position
 from azero.game.proof import UNPROVEN, proof_name, step_back
-from azero.game.rules import Game
+from azero.jit.compiled import compiled
+from azero.search import pruning
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.search.clock import DEFAULT_MEMORY, Clock
-from azero.search.forest import (
-    Evaluator,
-    Forest,
-    Settings,
-    bytes_per_evaluation,
-    evaluate_batch,
-    new_forest,
-    tree_of,
-)
+from azero.search.evaluator import Desk, Evaluator
+from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
 from azero.search.report import summarise
 from azero.search.rng import new_rng
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
-from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, keep_subtree
+from azero.search.tree import EDGE, NO_NODE, NODE, ROOT, SETTLED, Tree, find_child, is_full
 
 _MAX_CACHE_BYTES = 64 << 20
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
-# The clock is read between steps, so a step is bounded even if no leaf needs the net: in its
+# The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
 # simulations, and in the goals of `continuous_threats` for each place in the batch.
-_SIMS_PER_STEP, _GOALS_PER_LEAF = 256, 64
+_SIMS_PER_STEP, _GOALS_PER_LEAF = 128, 64
 _UNLIMITED = 1 << 30
+_NARROW_EDGES = 16  # a node's share of the edges, when most nodes omit their unlikely moves
+_FEWEST_NODES_A_CELL = 16  # room for the root's moves and their proofs, however little is allowed
 
 
 class NeuralSearch:
-    def __init__(
-        self, game: Game, evaluator: Evaluator, planes: int, settings: Settings, batch: int = 8
-    ) -> None:
-        self._game, self._evaluator, self._planes = game, evaluator, planes
-        self._settings, self._batch = settings, batch
-        self._empty = new_boards(game, 1)[0]
+    def __init__(self, evaluator: Evaluator, settings: Settings, threads: int = 1) -> None:
+        """`threads` share the tree, which takes an evaluator that answers at once."""
+        self._game, self._evaluator, self._settings = evaluator.game, evaluator, settings
+        self._threads = 1 if evaluator.batch else threads
+        self._empty = new_boards(self._game, 1)[0]
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
         self._allocate(DEFAULT_MEMORY)
@@ -49,15 +43,15 @@ class NeuralSearch:
     def seed(self, seed: int) -> None:
         """Forget the tree and the cache too, since both shape the next search."""
         self._rng[:] = new_rng(seed)
-        self._forest.cache.keys[:] = 0
+        self._evaluator.forget(self._desks[0])
+        self._forest.waiting.count[0] = 0
         self._searched: tuple[int, ...] | None = None
 
     def warm_up(self) -> None:
         """Load all the compiled code now, and not on some move's clock."""
-        start = Position(self._game)
-        self.report(start, self.search(start, Limits(sims=2)))
+        self.search(Position(self._game), Limits(sims=2))
         find_child(self._tree, ROOT, 0)
-        self._keep_subtree(ROOT)
+        pruning.keep_subtree(self._tree, ROOT)
         self.seed(0)
 
     def search(self, position: Position, limits: Limits, hurry: bool = False) -> int:
@@ -66,28 +60,69 @@ class NeuralSearch:
         memory = limits.memory or DEFAULT_MEMORY
         if not self._memory <= memory < 2 * self._memory:
             self._allocate(memory)
-        forest, budget = self._forest, _UNLIMITED if limits.sims is None else limits.sims
+        budget = _UNLIMITED if limits.sims is None else limits.sims
         if self._settings.gumbel and limits.seconds is not None:
             budget = min(budget, int(0.9 * limits.seconds * self._sims_per_second))
-        load(position, self._empty, forest.roots[0])
-        begin(forest, 0, budget, self._move_root_to(position))
-        self._evaluations, done = 0, False
-        outputs = evaluate_batch(forest, self._game, self._evaluator)
-        while not done:
-            done = _step(forest, outputs, hurry, self._evaluations > 0 and clock.expired())
-            outputs = evaluate_batch(forest, self._game, self._evaluator)
-            self._evaluations += len(outputs)
-            done = done or (len(outputs) == 0 and clock.expired())
+        for desk in self._desks:
+            desk.evaluations[0] = 0
+        load(position, self._empty, self._forest.roots[0])
+        begin(self._forest, 0, budget, self._move_root_to(position, clock), clock.four_nodes())
+        self._grow(clock, hurry)
+        while is_full(self._tree) and not is_done(self._tree, hurry) and self._make_room(clock):
+            self._grow(clock, hurry)
         self._searched, self._seconds = position.moves, clock.elapsed()
         if self._tree.head["started"] >= _VISITS_PER_LEAF:
             self._sims_per_second = self._tree.head["started"] / self._seconds
         return best_move(self._tree, self._settings)
 
+    def _grow(self, clock: Clock, hurry: bool) -> None:
+        """Simulate until the search is done, the time is up or the tree is full."""
+        head = self._tree.head
+        if self._threads > 1 and not self._take_step(0, hurry, 0):
+            head["paused"] = False
+            with ThreadPoolExecutor(self._threads - 1) as pool:
+                helpers = [pool.submit(self._help, n, hurry) for n in range(1, self._threads)]
+                try:
+                    while not (clock.expired() or self._take_step(0, hurry, self._threads)):
+                        pass
+                finally:
+                    head["paused"] = True
+            for helper in helpers:
+                helper.result()
+            head["paused"] = False
+            if clock.expired():
+                return
+        # One thread runs the last few simulations, so that their number comes out exact.
+        while not (self._take_step(0, hurry, 0) or clock.expired()):
+            pass
+
+    def _help(self, thread: int, hurry: bool) -> None:
+        while not self._take_step(thread, hurry, self._threads):
+            pass
+
+    def _take_step(self, thread: int, hurry: bool, spare: int) -> bool:
+        """Returns whether to stop. It leaves the last `spare` simulations of the budget alone."""
+        forest, desk = self._forests[thread], self._desks[thread]
+        stop = _step(forest, desk, hurry, spare)
+        if forest.waiting.count[0] == 0:
+            return stop
+        absorb(forest, self._evaluator.answer(desk))
+        return False
+
+    def _make_room(self, clock: Clock) -> bool:
+        if clock.expired() or not clock.affords(self._pruning_seconds()):
+            return False
+        pruning.make_room(self._tree)
+        return not is_full(self._tree)
+
+    def _pruning_seconds(self) -> float:
+        return pruning.SECONDS_A_NODE * self._tree.head["nodes_used"]
+
     def report(self, position: Position, move: int) -> Analysis:
         """The last search in full."""
         root = self._tree.nodes[ROOT]
         value, draw = float(np.clip(root["value"], -1, 1)), float(root["draw"])
-        moves, line = summarise(self._children, ROOT, move)
+        moves, line = summarise(self._children, position, move, proof_name(root["proof"]))
         return Analysis(
             position,
             move,
@@ -95,29 +130,40 @@ class NeuralSearch:
             (max(0.0, 1 - draw + value) / 2, draw, max(0.0, 1 - draw - value) / 2),
             proof_name(root["proof"]),
             int(self._tree.head["started"]),
-            self._evaluations,
+            sum(int(desk.evaluations[0]) for desk in self._desks),
             self._seconds,
             moves,
             line,
         )
 
     def _allocate(self, memory: int) -> None:
+        game, batch = self._game, self._evaluator.batch
         self._memory = memory * 9 // 10  # so that a slightly lower limit next time keeps the tree
-        cache_bytes = min(self._memory // 4, _MAX_CACHE_BYTES)
+        cache_bytes = min(self._memory // 4, _MAX_CACHE_BYTES) if batch else 0
+        # Most nodes are forced, proven or transposed, and have one edge or none.
+        edges_a_node = min(_NARROW_EDGES, game.cells) if self._settings.narrow else game.cells / 4
+        node_bytes = NODE.itemsize + pruning.SCRATCH_BYTES + edges_a_node * EDGE.itemsize
+        nodes = int((self._memory - cache_bytes) / node_bytes)
+        nodes = min(max(nodes, _FEWEST_NODES_A_CELL * game.cells), _UNLIMITED // game.cells * 4)
         self._forest = forest = new_forest(
-            self._game,
+            game,
             self._settings,
-            planes=self._planes,
-            games=1,
-            batch=self._batch,
-            evaluations=max(16, (self._memory - cache_bytes) // bytes_per_evaluation(self._game)),
-            cache_bytes=cache_bytes,
+            trees=1,
+            nodes=nodes,
+            edges=int(nodes * edges_a_node),
+            batch=batch,
             seed=0,
+            threads=self._threads,
         )._replace(rng=self._rng)
-        self._tree = Tree(forest.heads[0], forest.nodes[0], forest.edges[0])
+        self._forests = [
+            forest,
+            *(for_another_thread(forest, game, n) for n in range(1, self._threads)),
+        ]
+        self._desks = [self._evaluator.new_desk(batch, cache_bytes) for _ in self._forests]
+        self._tree = Tree(forest.heads[0], forest.nodes[0], forest.edges[0], forest.slots[0])
         self._searched = None
 
-    def _move_root_to(self, position: Position) -> bool:
+    def _move_root_to(self, position: Position, clock: Clock) -> bool:
         """Keep the subtree of `position`, if it follows from the last one and the tree has it."""
         searched, self._searched = self._searched, None
         if searched is None or self._settings.gumbel:  # Gumbel's rounds assume a fresh root
@@ -129,11 +175,11 @@ class NeuralSearch:
             index = find_child(self._tree, index, move)
             if index == NO_NODE:
                 return False
-        self._keep_subtree(index)
+            index = int(self._tree.nodes[index]["twin"])
+        if self._tree.nodes[index]["searched"] == 0 or not clock.affords(self._pruning_seconds()):
+            return False
+        pruning.keep_subtree(self._tree, index)
         return True
-
-    def _keep_subtree(self, root: int) -> None:
-        keep_subtree(self._tree, root, np.empty(self._tree.head["nodes_used"], np.int32))
 
     def _children(self, index: int) -> Iterator[tuple[Candidate, int | None]]:
         nodes = self._tree.nodes
@@ -143,7 +189,7 @@ class NeuralSearch:
             proof = step_back(int(found["proof"])) if self._settings.tactics else UNPROVEN
             value = float(np.clip(-found["value"], -1, 1)) if found["visits"] else None
             move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
-            yield Candidate(move, prior, visits, value, proof_name(proof)), child
+            yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["twin"])
             child = int(found["sibling"])
         if index == ROOT:
             untried = self._tree.edges[node["first_edge"] :][node["tried"] : node["edges"]]
@@ -156,18 +202,19 @@ class NeuralSearch:
 
 
 @compiled
-def _step(forest: Forest, outputs: NDArray[np.float32], hurry: bool, expired: bool) -> bool:
-    """Take the last batch's outputs and gather the next. Returns whether the search is over."""
-    absorb(forest, outputs)
-    tree, cells = tree_of(forest, 0), forest.roots[0].cells
-    if expired or is_done(tree, cells, hurry):
-        return True
-    leaves = min(1 + tree.nodes[ROOT].visits // _VISITS_PER_LEAF, len(forest.batch.leaves))
-    spent = forest.prover.spent
-    allowance = spent[0] + _GOALS_PER_LEAF * len(forest.batch.leaves)
+def _step(forest: Forest, desk: Desk, hurry: bool, spare: int) -> bool:
+    """Run some simulations, or gather a batch. Returns whether there is nothing more to do."""
+    tree, room = tree_of(forest, 0), max(1, len(forest.waiting.trees) - 1)
+    head, spent = tree.head, forest.prover.spent
+    leaves = min(1 + tree.nodes[ROOT].visits // _VISITS_PER_LEAF, room)
+    allowance = spent[0] + _GOALS_PER_LEAF * room
     for _ in range(_SIMS_PER_STEP):
-        collided = simulate(forest, 0) == COLLIDED
-        full = forest.batch.size[0] == leaves or spent[0] >= allowance
-        if collided or full or is_done(tree, cells, hurry):
+        if head.paused or is_full(tree) or is_done(tree, hurry):
+            return True
+        if spare and head.started + spare >= head.budget:
+            return True
+        collided = simulate(forest, desk, 0) == COLLIDED
+        waiting = forest.waiting.count[0]
+        if waiting == leaves or (collided and waiting) or spent[0] >= allowance:
             break
     return False

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from azero.game.board import MAX_CELLS
-from azero.game.compiled import Struct, compiled
 from azero.game.position import Position
 from azero.game.rules import MAX_SIDE
+from azero.jit.compiled import Struct, compiled
 from azero.search.rng import Rng, random_below
 
 _ROW, _COLUMN, _DIAGONAL, _ANTIDIAGONAL = 0, MAX_SIDE, 4 * MAX_SIDE, 5 * MAX_SIDE

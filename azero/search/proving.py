@@ -1,10 +1,11 @@
 """Where the neural search looks for continuous threats: at each leaf, and again as a node grows."""
 
 from azero.game.board import NO_CELL
-from azero.game.compiled import Struct, compiled
-from azero.game.proof import loss_in, win_in
+from azero.game.proof import UNPROVEN, loss_in, win_in
 from azero.game.threes import continuous_threats
-from azero.search.forest import Forest
+from azero.jit.atomics import lock, unlock
+from azero.jit.compiled import Struct, compiled
+from azero.search.forest import Forest, Settings
 from azero.search.tree import (
     EVALUATED,
     NO_NODE,
@@ -18,7 +19,7 @@ from azero.search.tree import (
 )
 
 ROOT_FACTOR = 10  # a root gets this many times a leaf's nodes
-_GROWTH, _NODES_A_VISIT = 4, 4
+_GROWTH = 4  # a node is looked at again once its visits have grown this many times
 _MAX_NODES = 600  # up to 10 ms on a slow CPU, during which the clock is not read
 
 
@@ -34,21 +35,23 @@ def prove_leaf(forest: Forest, leaf: Struct) -> bool:
 
 
 @compiled
-def is_due(forest: Forest, node: Struct) -> bool:
+def is_due(settings: Settings, node: Struct) -> bool:
     """Whether its visits have earned `node` a longer look than its last."""
-    limit = forest.settings.threat_nodes
-    earned = node.visits >= _GROWTH * node.examined and _NODES_A_VISIT * node.visits > limit > 0
-    return earned and node.state == EVALUATED and node.pending == 0
+    earned = settings.threats_a_visit * node.searched > settings.threat_nodes > 0
+    grown = node.searched >= _GROWTH * node.examined
+    return earned and grown and node.state == EVALUATED and node.omitted == 0
 
 
 @compiled
 def prove_child(forest: Forest, tree: Tree, parent: int) -> int:
     """The child that threats win with, now settled, or NO_NODE. The board is `parent`'s."""
     node = tree.nodes[parent]
-    node.examined, limit = node.visits, min(_NODES_A_VISIT * node.visits, _MAX_NODES)
+    node.examined = node.searched
+    limit = min(int(forest.settings.threats_a_visit * node.searched), _MAX_NODES)
     move, plies = continuous_threats(forest.prover, forest.work.boards[0], limit)
     if move == NO_CELL:
         return NO_NODE
+    lock(node)
     index = find_child(tree, parent, move)
     if index == NO_NODE:
         untried = edges_of(tree, node)[node.tried :]
@@ -56,6 +59,11 @@ def prove_child(forest: Forest, tree: Tree, parent: int) -> int:
             if untried[at].move == move:
                 swap_edges(untried[0], untried[at])
         index = add_child(tree, parent)
-    tree.nodes[index].state = SETTLED
-    settle(tree.nodes[index], loss_in(plies - 1))
+    unlock(node)
+    twin = tree.nodes[tree.nodes[index].twin]
+    lock(twin)
+    if twin.proof == UNPROVEN:
+        twin.state = SETTLED
+        settle(twin, loss_in(plies - 1))
+    unlock(twin)
     return index

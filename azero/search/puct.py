@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.compiled import compiled
+from azero.jit.compiled import compiled
+from azero.search.forest import Settings
 from azero.search.rng import Rng, random_bits
 from azero.search.tree import (
     NO_NODE,
@@ -17,18 +18,23 @@ from azero.search.tree import (
     line_up_best,
 )
 
-FIRST_PLAY_DISCOUNT = 0.2  # KataGo's: how much worse than its parent an untried move is assumed
+GROWTH_VISITS = 500  # KataGo's: beyond about this many, `c_growth` begins to tell
 NOISE_ALPHA_TOTAL = 10.83  # AlphaZero's 0.03 on 361 points, shared among the legal moves
 
 
 @compiled
-def select_puct(tree: Tree, parent: int, c: float) -> int:
+def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
     """The child with the highest Q + c P sqrt(T) / (1 + N), which may be a new one.
 
-    A simulation that waits for the net counts as a lost visit, which steers the next elsewhere.
+    c rises with the logarithm of T, as in AlphaZero, if `c_growth` is set. Another simulation that
+    is under way counts as a lost visit, which steers this one elsewhere.
     """
     node = tree.nodes[parent]
-    weight = c * math.sqrt(max(node.visits + node.pending - 1, 0) + 0.01)
+    total = max(node.searched - 1 + max(node.pending - 1, 0), 0)
+    c = settings.c
+    if total > GROWTH_VISITS // 32:  # the logarithm is slow, and is nearly 0 until then
+        c += settings.c_growth * math.log(1 + total / GROWTH_VISITS)
+    weight = c * math.sqrt(total + 0.01)
     best, best_score, explored = NO_NODE, -1e9, 0.0
     index = node.first_child
     while index != NO_NODE:
@@ -42,7 +48,7 @@ def select_puct(tree: Tree, parent: int, c: float) -> int:
                 best, best_score = index, score
         index = child.sibling
     if node.tried < node.edges:
-        mean = node.value - FIRST_PLAY_DISCOUNT * math.sqrt(explored)
+        mean = node.value - settings.first_play * math.sqrt(explored)
         if mean + weight * tree.edges[node.first_edge + node.tried].prior > best_score:
             return add_child(tree, parent)
     return best

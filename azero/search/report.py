@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from azero.game.endings import play_out
+from azero.game.position import Position
 from azero.search.analysis import Candidate
 
+_ROOT = 0  # in both trees
 _BREADTH = (5, 3, 0)  # by depth: how many of the moves listed there show their replies
 _REPLIES = 4
 _LONGEST_LINE = 20
@@ -15,16 +18,17 @@ Children = Callable[[int], Iterable[tuple[Candidate, int | None]]]
 
 
 def summarise(
-    children: Children, root: int, chosen: int
+    children: Children, position: Position, chosen: int, proof: str | None
 ) -> tuple[tuple[Candidate, ...], tuple[int, ...]]:
-    """The root's moves with `chosen` first, and the best line."""
+    """The root's moves with `chosen` first, and the best line: to the game's end, if proven."""
+    longest = position.game.cells if proof else _LONGEST_LINE
 
     def ranked(node: int) -> list[tuple[Candidate, int | None]]:
         def rank(move: Candidate) -> tuple[float, ...]:
-            first = node == root and move.move == chosen
+            first = node == _ROOT and move.move == chosen
             return first, _PROOF_RANK[move.proof], move.visits, move.value or 0, move.prior or 0
 
-        moves = [pair for pair in children(node) if node == root or pair[0].visits]
+        moves = [pair for pair in children(node) if node == _ROOT or pair[0].visits]
         return sorted(moves, key=lambda pair: rank(pair[0]), reverse=True)
 
     def describe(node: int, depth: int) -> tuple[Candidate, ...]:
@@ -36,8 +40,8 @@ def summarise(
         )
 
     line: list[int] = []
-    node: int | None = root
-    while node is not None and len(line) < _LONGEST_LINE and (moves := ranked(node)):
+    node: int | None = _ROOT
+    while node is not None and len(line) < longest and (moves := ranked(node)):
         line.append(moves[0][0].move)
         node = moves[0][1]
-    return describe(root, 0), tuple(line)
+    return describe(_ROOT, 0), play_out(position, line, proof) if proof else tuple(line)

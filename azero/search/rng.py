@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.compiled import compiled
+from azero.jit.compiled import compiled
 
 Rng = NDArray[np.uint64]  # [1]
 

@@ -47,7 +47,7 @@ class RolloutSearch:
             np.zeros(cells, np.float32),
             self._rng,
         )
-        root = self._plant(position, sims, limits.memory or DEFAULT_MEMORY, scratch)
+        root = self._plant(position, sims, limits.memory or DEFAULT_MEMORY, scratch, clock)
         chunk = _CHUNK if limits.seconds is None else 128
         while True:
             count = min(chunk, sims - int(root["visits"]))
@@ -60,7 +60,7 @@ class RolloutSearch:
     def report(self, position: Position, move: int) -> Analysis:
         """The last search in full."""
         root = self._tree.nodes[ROOT]
-        moves, line = summarise(self._children, ROOT, move)
+        moves, line = summarise(self._children, position, move, proof_name(root["proof"]))
         proven = root["proof"] != UNPROVEN
         return Analysis(
             position,
@@ -73,7 +73,9 @@ class RolloutSearch:
             line=line,
         )
 
-    def _plant(self, position: Position, sims: int, memory: int, scratch: UctScratch) -> np.void:
+    def _plant(
+        self, position: Position, sims: int, memory: int, scratch: UctScratch, clock: Clock
+    ) -> np.void:
         wanted = min(_NODES_PER_SIM * sims, memory // (UCT_NODE.itemsize + 8))
         if len(self._tree.nodes) != wanted + 4 * self._game.cells:
             self._tree = _new_tree(wanted + 4 * self._game.cells)
@@ -81,7 +83,9 @@ class RolloutSearch:
         if self._tactics:
             for board in (self._tactics.root, self._tactics.work.boards[0]):
                 load(position, self._empty, board)
-            proof, options = tactics.survey(self._tactics.work, tactics.ROOT, scratch.moves)
+            proof, options = tactics.survey_root(
+                self._tactics.work, clock.four_nodes(), scratch.moves
+            )
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1
         self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof)

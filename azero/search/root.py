@@ -5,57 +5,69 @@ from numpy.typing import NDArray
 
 from azero.game import tactics
 from azero.game.board import NO_CELL, copy_board
-from azero.game.compiled import compiled
 from azero.game.proof import UNPROVEN, step_back, win_in
 from azero.game.threes import continuous_threats
+from azero.jit.compiled import compiled
+from azero.search.expansion import expand_without_net
 from azero.search.forest import Forest, Settings, tree_of
 from azero.search.gumbel import improved_policy, noisy_score, value_weight
 from azero.search.proving import ROOT_FACTOR
 from azero.search.puct import visit_policy
-from azero.search.simulation import expand
 from azero.search.tree import (
     FORCED,
     NEW,
     NO_NODE,
     ROOT,
     SETTLED,
+    WAITING,
     Tree,
     clear,
     edges_of,
     is_refuted,
+    reset,
 )
 
 
 @compiled
-def begin(forest: Forest, game: int, budget: int, keep: bool) -> None:
-    """Start a search of `forest.roots[game]`. With `keep`, the tree is already of that position."""
-    tree, use_tactics = tree_of(forest, game), forest.settings.tactics
-    copy_board(forest.roots[game], forest.work.boards[0])
-    effort = tactics.ROOT if use_tactics else tactics.RULES_ONLY
-    proof, count = tactics.survey(forest.work, effort, forest.moves)
+def begin(forest: Forest, number: int, budget: int, keep: bool, four_nodes: int) -> None:
+    """Start a search of `forest.roots[number]`. With `keep`, the root is already that position's.
+
+    `four_nodes` limits the exhaustive search for a run of fours.
+    """
+    tree, settings = tree_of(forest, number), forest.settings
+    copy_board(forest.roots[number], forest.work.boards[0])
+    if settings.tactics:
+        proof, count = tactics.survey_root(forest.work, four_nodes, forest.moves)
+    else:
+        proof, count = tactics.survey(forest.work, tactics.RULES_ONLY, forest.moves)
     if proof == UNPROVEN:
-        limit = ROOT_FACTOR * forest.settings.threat_nodes
-        move, plies = continuous_threats(forest.prover, forest.roots[game], limit)
+        limit = ROOT_FACTOR * settings.threat_nodes
+        move, plies = continuous_threats(forest.prover, forest.roots[number], limit)
         if move != NO_CELL:
             proof, count, forest.moves[0] = win_in(plies), 1, move
-    if not keep or proof != UNPROVEN or tree.nodes[ROOT].state in (NEW, SETTLED):
+    root = tree.nodes[ROOT]
+    if not keep or proof != UNPROVEN or root.state == SETTLED:
         clear(tree)
-        expand(tree, tree.nodes[ROOT], proof, forest.moves[:count], use_tactics)
+    if root.state == NEW:
+        expand_without_net(tree, root, proof, forest.moves[:count], settings.tactics)
     tree.head.budget, tree.head.started, tree.head.prepared = budget, 0, False
 
 
 @compiled
-def is_done(tree: Tree, cells: int, hurry: bool) -> bool:
+def replant(tree: Tree, key: int) -> None:
+    """A new root, one stone with that `key` after the last. Its children find the old subtrees."""
+    reset(tree.nodes[ROOT], ROOT)
+    tree.nodes[ROOT].key ^= key
+
+
+@compiled
+def is_done(tree: Tree, hurry: bool) -> bool:
     """With `hurry`, a forced move gets one simulation, which only fetches its value."""
     root, head = tree.nodes[ROOT], tree.head
     if root.proof != UNPROVEN:
         return True
-    if root.state == NEW:
+    if root.state in (NEW, WAITING):
         return False
-    if head.nodes_used + 2 * cells > len(tree.nodes) or head.edges_used + 2 * cells > len(
-        tree.edges
-    ):
-        return True
     if head.started < (min(1, head.budget) if hurry and root.state == FORCED else head.budget):
         return False
     # If every move tried so far is refuted, go on until one is not, or the loss is proven.
@@ -76,6 +88,12 @@ def best_child(tree: Tree, settings: Settings) -> int:
         exact = step_back(child.proof) if root.proof != UNPROVEN or is_refuted(child) else 0
         tie_break = noisy_score(child, weight) if settings.gumbel else -child.value
         rank = (np.int64(exact), np.int64(child.visits), float(tie_break))
+        if settings.caution and not settings.gumbel and child.visits * 20 > root.searched:
+            rank = (
+                np.int64(exact),
+                np.int64(1 << 40),
+                -child.value - settings.caution / np.sqrt(child.visits),
+            )
         if rank > best_rank:
             best, best_rank = index, rank  # type: ignore[assignment]
         index = child.sibling

@@ -1,16 +1,18 @@
-"""One simulation of the neural search, in two halves with the net's batch between them."""
-
-import math
-
-import numpy as np
-from numpy.typing import NDArray
+"""One simulation of the neural search. If its leaf joins a batch, `absorb` finishes it later."""
 
 from azero.game import tactics
-from azero.game.board import copy_board, play
-from azero.game.compiled import Struct, compiled
-from azero.game.planes import encode
+from azero.game.board import STONE_KEYS, copy_board, play, to_move
 from azero.game.proof import UNPROVEN
-from azero.search.cache import identify, recall, remember
+from azero.jit.atomics import add_to, lock, unlock
+from azero.jit.compiled import Struct, compiled, inlined
+from azero.search.evaluator import Desk, Outputs, enqueue, evaluate
+from azero.search.expansion import (
+    expand_without_net,
+    likely_moves,
+    needs_widening,
+    take_outputs,
+    widen,
+)
 from azero.search.forest import Forest, tree_of
 from azero.search.gumbel import sample_moves, select_gumbel
 from azero.search.proving import is_due, prove_child, prove_leaf
@@ -21,94 +23,154 @@ from azero.search.tree import (
     NEW,
     NO_NODE,
     ROOT,
-    SETTLED,
+    TRANSPOSED,
     WAITING,
     Tree,
     add_edges,
     back_up,
-    edges_of,
-    line_up_best,
-    mark_pending,
-    settle,
+    find_twin,
+    register,
 )
 
-# How a simulation ends
-COMPLETE = 0  # at a proof, or at a position in the cache
+# What a step of a simulation leads to. All but the last end it.
+COMPLETE = 0  # its leaf has a value
 QUEUED = 1  # its leaf joined the batch
-COLLIDED = 2  # at a leaf already in the batch, so it does not count
-
-_LOWEST_LOGIT = -30.0  # below the best move's; keeps every prior above zero
-
-
-@compiled
-def simulate(forest: Forest, game: int) -> int:
-    """Walk from the root to a leaf, and either back its value up or queue it for the net."""
-    tree, board, settings = tree_of(forest, game), forest.work.boards[0], forest.settings
-    copy_board(forest.roots[game], board)
-    index = ROOT
-    node = tree.nodes[index]
-    while node.proof == UNPROVEN and node.state in (EVALUATED, FORCED):
-        index = _select(forest, tree, index)
-        node = tree.nodes[index]
-        play(board, node.move)
-        if node.state == NEW:
-            effort = tactics.LEAF if settings.tactics else tactics.RULES_ONLY
-            proof, count = tactics.survey(forest.work, effort, forest.moves)
-            expand(tree, node, proof, forest.moves[: count * (proof == UNPROVEN)], settings.tactics)
-    if node.state == WAITING:
-        return COLLIDED
-    tree.head.started += index != ROOT
-
-    if node.proof == UNPROVEN:
-        key, symmetry = identify(forest.cache, board)
-        if recall(forest.cache, key, symmetry, forest.numbers):
-            _take_outputs(tree, node, forest.numbers)
-        elif index == ROOT or not prove_leaf(forest, node):
-            batch = forest.batch
-            leaf = batch.leaves[batch.size[0]]
-            leaf.game, leaf.node, leaf.key, leaf.symmetry = game, index, key, symmetry
-            encode(board, batch.planes[batch.size[0]])
-            batch.size[0] += 1
-            node.state = WAITING
-            mark_pending(tree, index, 1)
-            return QUEUED
-    back_up(tree, index, settings.tactics)
-    return COMPLETE
+COLLIDED = 2  # with another simulation's leaf, so it does not count
+_GO_ON = 3
 
 
 @compiled
-def absorb(forest: Forest, outputs: NDArray[np.float32]) -> None:
+def simulate(forest: Forest, desk: Desk, number: int) -> int:
+    """Walk from the root of that tree to a leaf, and back its value up or queue it for the net."""
+    tree, board, waiting = tree_of(forest, number), forest.work.boards[0], forest.waiting
+    nodes, path = tree.nodes, waiting.paths[waiting.count[0]]
+    copy_board(forest.roots[number], board)
+    add_to(nodes[ROOT], "pending", 1)
+    depth, path[0], outcome, widened = 0, ROOT, _GO_ON, False
+    while outcome == _GO_ON:
+        node = nodes[path[depth]]
+        index = node.twin
+        twin = nodes[index]
+        # If other orders of moves have searched the twin further, its value is news enough.
+        if twin.proof != UNPROVEN or twin.searched >= node.visits + node.pending:
+            outcome = COMPLETE
+        elif twin.state == NEW and _claim(twin):
+            if depth and index == path[depth]:
+                twin.key = nodes[path[depth - 1]].key ^ STONE_KEYS[1 - to_move(board), node.move]
+            outcome = _expand(forest, desk, tree, index)
+        elif twin.state != EVALUATED and twin.state != FORCED:
+            outcome = COLLIDED
+        elif not widened and needs_widening(tree, twin, depth == 0):
+            widened = True  # once in a simulation, which bounds the room that it takes
+            _widen(forest, desk, tree, twin)
+        else:
+            child = _select(forest, tree, index)
+            if child == NO_NODE:  # every move is refuted, as the backup will find
+                outcome = COMPLETE
+                break
+            depth += 1
+            path[depth] = child
+            play(board, nodes[child].move)
+
+    if outcome == COMPLETE:
+        back_up(tree, path[: depth + 1], forest.settings.tactics, forest.settings.lean)
+    elif outcome == QUEUED:
+        waiting.trees[waiting.count[0]], waiting.depths[waiting.count[0]] = number, depth
+        waiting.count[0] += 1
+    else:
+        for index in path[: depth + 1]:
+            add_to(nodes[index], "pending", -1)
+        add_to(tree.head, "started", -1 if depth else 0)
+    return outcome
+
+
+@compiled
+def absorb(forest: Forest, outputs: Outputs) -> None:
     """Finish the queued simulations with the net's `outputs` [batch, cells + 3]."""
-    for row in range(forest.batch.size[0]):
-        leaf = forest.batch.leaves[row]
-        tree = tree_of(forest, leaf.game)
-        remember(forest.cache, leaf.key, leaf.symmetry, outputs[row])
-        _take_outputs(tree, tree.nodes[leaf.node], outputs[row])
-        mark_pending(tree, leaf.node, -1)
-        back_up(tree, leaf.node, forest.settings.tactics)
-    forest.batch.size[0] = 0
+    waiting, settings = forest.waiting, forest.settings
+    for row in range(waiting.count[0]):
+        tree = tree_of(forest, waiting.trees[row])
+        path = waiting.paths[row, : waiting.depths[row] + 1]
+        take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings.softness)
+        back_up(tree, path, settings.tactics, settings.lean)
+    waiting.count[0] = 0
 
 
 @compiled
-def expand(tree: Tree, node: Struct, proof: int, moves: NDArray[np.int16], skip: bool) -> None:
-    """Record what `survey` found. With `skip`, a single move is followed without the net."""
-    add_edges(tree, node, moves)
-    if proof != UNPROVEN:
-        node.state = SETTLED
-        settle(node, proof)
-    elif skip and len(moves) == 1:
-        node.state = FORCED
+def _claim(node: Struct) -> bool:
+    """Whether this thread is the one to expand `node`."""
+    lock(node)
+    mine = node.state == NEW
+    if mine:
+        node.state = WAITING
+    unlock(node)
+    return mine
 
 
 @compiled
+def _expand(forest: Forest, desk: Desk, tree: Tree, index: int) -> int:
+    """Ask the cheapest source first: a twin, the tactics, the evaluator, and last a batch."""
+    node, board, settings = tree.nodes[index], forest.work.boards[0], forest.settings
+    twin = find_twin(tree, node.key)
+    if twin != NO_NODE and index != ROOT and node.visits == 0:
+        lock(node)
+        if node.proof == UNPROVEN:
+            node.twin, node.state = twin, TRANSPOSED
+        unlock(node)
+        return _GO_ON
+
+    effort = tactics.LEAF if settings.tactics else tactics.RULES_ONLY
+    proof, count = tactics.survey(forest.work, effort, forest.moves)
+    moves, outcome = forest.moves[: count if proof == UNPROVEN else 0], COMPLETE
+    if expand_without_net(tree, node, proof, moves, settings.tactics):
+        outcome = _GO_ON
+    elif evaluate(desk, board, forest.numbers):
+        if settings.narrow and index != ROOT:
+            moves = moves[: likely_moves(moves, forest.numbers, settings.narrow)]
+        add_edges(tree, node, moves)
+        node.omitted = count - len(moves)
+        take_outputs(tree, node, forest.numbers, settings.softness)
+    elif index == ROOT or not prove_leaf(forest, node):
+        add_edges(tree, node, moves)
+        enqueue(desk, board)
+        return QUEUED
+    if index != ROOT:
+        register(tree, index)
+    return outcome
+
+
+@compiled
+def _widen(forest: Forest, desk: Desk, tree: Tree, node: Struct) -> None:
+    """Asking the net again is cheaper than keeping a prior for every move of every leaf."""
+    effort = tactics.THREATS if forest.settings.tactics else tactics.RULES_ONLY
+    _, count = tactics.survey(forest.work, effort, forest.moves)
+    if evaluate(desk, forest.work.boards[0], forest.numbers):
+        widen(tree, node, forest.moves[:count], forest.numbers, forest.settings.softness)
+
+
+@inlined
 def _select(forest: Forest, tree: Tree, parent: int) -> int:
+    """The child to visit, which is then pending, or NO_NODE."""
+    node, child = tree.nodes[parent], NO_NODE
+    if is_due(forest.settings, node):
+        child = prove_child(forest, tree, parent)
+    lock(node)
+    if child == NO_NODE and parent == ROOT:
+        child = _select_at_root(forest, tree)
+    if child == NO_NODE:
+        child = select_puct(tree, parent, forest.settings)
+    if child != NO_NODE:
+        add_to(tree.nodes[child], "pending", 1)
+        if parent == ROOT:
+            add_to(tree.head, "started", 1)
+    unlock(node)
+    return child
+
+
+@compiled
+def _select_at_root(forest: Forest, tree: Tree) -> int:
+    """Add the root's noise, once. Returns Gumbel's choice, or NO_NODE to leave it to PUCT."""
     settings, head = forest.settings, tree.head
-    if is_due(forest, tree.nodes[parent]):
-        winner = prove_child(forest, tree, parent)
-        if winner != NO_NODE:
-            return winner
-    if parent != ROOT:
-        return select_puct(tree, parent, settings.c)
     if not head.prepared:
         head.prepared = True
         if settings.gumbel:
@@ -117,27 +179,4 @@ def _select(forest: Forest, tree: Tree, parent: int) -> int:
             add_dirichlet_noise(tree, settings.noise, forest.rng, forest.numbers)
     if settings.gumbel and head.started < head.budget:
         return select_gumbel(tree, settings.gumbel_scale)
-    return select_puct(tree, ROOT, settings.c)
-
-
-@compiled
-def _take_outputs(tree: Tree, node: Struct, outputs: NDArray[np.float32]) -> None:
-    """Priors are the softmax over the node's own moves, so an illegal move's logit is ignored."""
-    edges = edges_of(tree, node)
-    highest, total = outputs[edges[0].move], 0.0
-    for index in range(len(edges)):
-        highest = max(highest, outputs[edges[index].move])
-    for index in range(len(edges)):
-        logit = max(outputs[edges[index].move] - highest, np.float32(_LOWEST_LOGIT))
-        edges[index].prior = math.exp(logit)
-        total += edges[index].prior
-    for index in range(len(edges)):
-        edges[index].prior /= total
-    line_up_best(tree, node)
-
-    highest = max(outputs[-3], outputs[-2], outputs[-1])
-    win, draw = math.exp(outputs[-3] - highest), math.exp(outputs[-2] - highest)
-    loss = math.exp(outputs[-1] - highest)
-    node.value = node.net_value = (win - loss) / (win + draw + loss)
-    node.draw = node.net_draw = draw / (win + draw + loss)
-    node.state = EVALUATED
+    return NO_NODE

@@ -2,6 +2,13 @@
 
 A node's legal moves are *edges*, which hold only a prior. An edge becomes a child node when the
 search first tries it, so the hundreds of moves that it never tries cost six bytes each.
+
+A node is both a move and the position after it. If another order of moves reached that position
+first, the node is only the move, and its *twin* is the position: the twin has the children, and
+the node keeps a copy of its value. Every other node is its own twin.
+
+Threads share a tree. A node's lock guards its state, edges, list of children and value. Its counts
+are atomic, and a parent reads its children's values without their locks.
 """
 
 from typing import NamedTuple
@@ -9,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.compiled import Struct, compiled, inlined
 from azero.game.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
+from azero.jit.atomics import add_to, lock, unlock
+from azero.jit.compiled import Struct, compiled, inlined
 
 ROOT, NO_NODE = 0, -1
 
@@ -20,64 +28,97 @@ WAITING = 1  # for the net
 EVALUATED = 2
 FORCED = 3  # it has one move, so the net is not asked and the value is that move's
 SETTLED = 4  # proven by the rules or by tactics
+TRANSPOSED = 5  # its twin is another node
 
 NODE = np.dtype(
     [
-        ("parent", np.int32),  # NO_NODE at the root
-        ("first_child", np.int32),
+        # The move, which is all that its parent reads:
         ("sibling", np.int32),
+        ("visits", np.int32),
+        ("pending", np.int32),  # simulations through here that have not backed up yet
+        ("prior", np.float32),
+        ("value", np.float32),  # the mean over the subtree, in [-1, 1]
+        ("draw", np.float32),  # the mean chance of a draw
+        ("proof", np.int16),
+        ("move", np.int16),
+        ("twin", np.int32),
+        # The position:
+        ("lock", np.int32),
+        ("first_child", np.int32),
         ("first_edge", np.int32),
         ("edges", np.int16),
         ("tried", np.int16),  # edges that have a child; the next edge is the best of the rest
-        ("move", np.int16),  # the one that led here
-        ("proof", np.int16),
+        ("omitted", np.int16),  # unlikely moves that have no edge yet
         ("state", np.int16),
-        ("pending", np.int16),  # simulations through here that are waiting for the net
-        ("visits", np.int32),
-        ("examined", np.int32),  # its visits when continuous threats were last looked for
-        ("prior", np.float32),
-        ("gumbel", np.float32),  # the noise on this move, at a Gumbel root
+        ("searched", np.int32),  # its visits, by whichever order of moves they came
+        ("examined", np.int32),  # `searched` when continuous threats were last looked for
         ("net_value", np.float32),
         ("net_draw", np.float32),
-        ("value", np.float32),  # the mean over the subtree, in [-1, 1]
-        ("draw", np.float32),  # the mean chance of a draw
-    ]
+        ("gumbel", np.float32),  # the noise on this move, at a Gumbel root
+        ("key", np.int64),  # a hash of the stones added since the tree was cleared
+    ],
+    align=True,
 )
 EDGE = np.dtype([("move", np.int16), ("prior", np.float32)])
 HEAD = np.dtype(
     [
         ("nodes_used", np.int64),
         ("edges_used", np.int64),
+        ("reserve", np.int64),  # the most nodes, or edges, that simulations under way may add
         ("budget", np.int64),  # simulations that this search should run
         ("started", np.int64),  # simulations begun below the root
-        ("prepared", np.bool_),  # the root has its noise
         ("considered", np.int64),  # moves that a Gumbel root sampled
-    ]
+        ("prepared", np.bool_),  # the root has its noise
+        ("paused", np.bool_),  # tells the helping threads to return
+    ],
+    align=True,
 )
 
 
 class Tree(NamedTuple):
     head: Struct
-    nodes: Struct  # [nodes]; a child always comes after its parent
+    nodes: Struct  # [nodes]
     edges: Struct  # [edges]
+    slots: NDArray[np.int32]  # [a power of two, or 0]: the newest node for each end of a key
 
 
 @compiled
 def clear(tree: Tree) -> None:
-    tree.head.nodes_used = tree.head.edges_used = 0
-    _add_node(tree, NO_NODE)
+    tree.head.nodes_used, tree.head.edges_used = 1, 0
+    for slot in range(len(tree.slots)):
+        tree.slots[slot] = NO_NODE
+    reset(tree.nodes[ROOT], ROOT)
+    tree.nodes[ROOT].key = 0
 
 
 @compiled
-def _add_node(tree: Tree, parent: int) -> int:
-    index = tree.head.nodes_used
-    tree.head.nodes_used += 1
-    node = tree.nodes[index]
-    node.parent, node.first_child, node.sibling = parent, NO_NODE, NO_NODE
-    node.first_edge = node.edges = node.tried = node.pending = node.visits = 0
+def reset(node: Struct, index: int) -> None:
+    node.twin, node.first_child, node.sibling = index, NO_NODE, NO_NODE
+    node.first_edge = node.edges = node.tried = node.omitted = node.lock = 0
+    node.pending = node.visits = node.searched = node.examined = 0
     node.gumbel = node.net_value = node.net_draw = node.value = node.draw = 0
-    node.proof, node.state, node.examined = UNPROVEN, NEW, 0
-    return index
+    node.proof, node.state = UNPROVEN, NEW
+
+
+@compiled
+def is_full(tree: Tree) -> bool:
+    head = tree.head
+    return min(len(tree.nodes) - head.nodes_used, len(tree.edges) - head.edges_used) < head.reserve
+
+
+@compiled
+def register(tree: Tree, index: int) -> None:
+    """Let later nodes find this one as their twin."""
+    if len(tree.slots):
+        tree.slots[tree.nodes[index].key & (len(tree.slots) - 1)] = index
+
+
+@compiled
+def find_twin(tree: Tree, key: int) -> int:
+    if len(tree.slots) == 0:
+        return NO_NODE
+    index = tree.slots[key & (len(tree.slots) - 1)]
+    return index if index != NO_NODE and tree.nodes[index].key == key else NO_NODE
 
 
 @inlined
@@ -87,8 +128,7 @@ def edges_of(tree: Tree, node: Struct) -> Struct:
 
 @compiled
 def add_edges(tree: Tree, node: Struct, moves: NDArray[np.int16]) -> None:
-    node.first_edge, node.edges = tree.head.edges_used, len(moves)
-    tree.head.edges_used += len(moves)
+    node.first_edge, node.edges = add_to(tree.head, "edges_used", len(moves)), len(moves)
     edges = edges_of(tree, node)
     for index in range(len(moves)):
         edges[index].move, edges[index].prior = moves[index], 1 / len(moves)
@@ -97,8 +137,9 @@ def add_edges(tree: Tree, node: Struct, moves: NDArray[np.int16]) -> None:
 @compiled
 def add_child(tree: Tree, parent: int) -> int:
     """Turn the next untried edge of `parent` into a node."""
-    node, index = tree.nodes[parent], _add_node(tree, parent)
+    node, index = tree.nodes[parent], add_to(tree.head, "nodes_used", 1)
     child, edge = tree.nodes[index], tree.edges[node.first_edge + node.tried]
+    reset(child, index)
     child.move, child.prior, child.sibling = edge.move, edge.prior, node.first_child
     node.first_child = index
     node.tried += 1
@@ -145,73 +186,48 @@ def settle(node: Struct, proof: int) -> None:
 
 
 @compiled
-def mark_pending(tree: Tree, leaf: int, change: int) -> None:
-    while leaf != NO_NODE:
-        tree.nodes[leaf].pending += change
-        leaf = tree.nodes[leaf].parent
+def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, lean: float) -> None:
+    """Count a visit to each node on `path`, from the leaf up, and bring each up to date."""
+    for depth in range(len(path) - 1, -1, -1):
+        node = tree.nodes[path[depth]]
+        twin = tree.nodes[node.twin]
+        lock(twin)
+        if twin.proof == UNPROVEN:
+            _refresh(tree, twin, proofs, lean)
+        node.value, node.draw, node.proof = twin.value, twin.draw, twin.proof
+        unlock(twin)
+        add_to(node, "visits", 1)
+        add_to(node, "pending", -1)
 
 
 @compiled
-def back_up(tree: Tree, leaf: int, proofs: bool) -> None:
-    """Count a visit to `leaf`, and bring every node above it up to date."""
-    node = tree.nodes[leaf]
-    node.visits += 1
-    while node.parent != NO_NODE:
-        node = tree.nodes[node.parent]
-        node.visits += 1
-        _refresh(tree, node, proofs)
-
-
-@compiled
-def _refresh(tree: Tree, node: Struct, proofs: bool) -> None:
+def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
     """Average the node's own evaluation and its children's values, weighted by visits.
 
     That equals the textbook's running mean. Taking it afresh lets a proof correct the past: a
     proven child counts at its exact value, and a refuted move as one visit however many it had.
     """
-    weight = 1.0 if node.state == EVALUATED else 0.0
+    searched = 1 if node.state == EVALUATED else 0
+    weight = float(searched)
     value, draw = node.net_value * weight, node.net_draw * weight
-    best, unproven = UNPROVEN, node.edges
+    most, favourite = 0, 0.0
+    best, unproven = UNPROVEN, node.edges + node.omitted
     index = node.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
+        searched += child.visits
         visits = 1 if is_refuted(child) else child.visits
         weight += visits
+        if visits > most:
+            most, favourite = visits, -child.value
         value -= visits * child.value
         draw += visits * child.draw
         if child.proof != UNPROVEN:
             best = max(best, step_back(child.proof))
             unproven -= 1
         index = child.sibling
-    node.value, node.draw = value / weight, draw / weight
-    if proofs and conclude(best, unproven) != UNPROVEN:
-        settle(node, best)
-
-
-@compiled
-def keep_subtree(tree: Tree, root: int, renumbered: NDArray[np.int32]) -> None:
-    """Make `root` the root, and free the rest. `renumbered` [nodes used] is scratch space."""
-    nodes, kept = tree.nodes, 0
-    for index in range(tree.head.nodes_used):
-        inside = index == root or (index > root and renumbered[nodes[index].parent] != NO_NODE)
-        renumbered[index] = kept if inside else NO_NODE
-        kept += inside
-    edges_used = 0
-    for index in range(root, tree.head.nodes_used):
-        if renumbered[index] == NO_NODE:
-            continue
-        nodes[renumbered[index]] = nodes[index]
-        node = nodes[renumbered[index]]
-        node.parent = _follow(renumbered, node.parent)
-        node.first_child = _follow(renumbered, node.first_child)
-        node.sibling = _follow(renumbered, node.sibling)
-        for offset in range(node.edges):  # edges lie in the order of their nodes, so none is lost
-            tree.edges[edges_used + offset] = tree.edges[node.first_edge + offset]
-        node.first_edge = edges_used
-        edges_used += node.edges
-    tree.head.nodes_used, tree.head.edges_used = kept, edges_used
-
-
-@compiled
-def _follow(renumbered: NDArray[np.int32], index: int) -> int:
-    return NO_NODE if index == NO_NODE else renumbered[index]
+    if weight > 0:  # a twin that was pruned knows nothing yet
+        node.value, node.draw, node.searched = value / weight, draw / weight, searched
+        node.value += lean * most / weight * (favourite - node.value)
+        if proofs and conclude(best, unproven) != UNPROVEN:
+            settle(node, best)

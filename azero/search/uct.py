@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.game.board import copy_board, play
-from azero.game.compiled import Struct, compiled
 from azero.game.fours import Workspace
 from azero.game.proof import DRAW, UNPROVEN, conclude, loss_in, proof_value, step_back
 from azero.game.tactics import LEAF, THREATS, survey
+from azero.jit.compiled import Struct, compiled
 from azero.search.playout import copy_bitboard, play_cell, playout
 from azero.search.rng import Rng, random_below
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from azero import __version__
 from azero.errors import InputError, RunError
-from azero.game import compiled
+from azero.jit import compiled
 from azero.net.checkpoint import Checkpoint
 from azero.training.config import Config
 from azero.training.saves import warn

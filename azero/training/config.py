@@ -6,8 +6,8 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.game.rules import Game
-from azero.net.checkpoint import Shape
-from azero.search.forest import Settings
+from azero.net.checkpoint import LINES, RESNET, Shape
+from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
 MAX_JOB_BYTES = 16 << 30
 
@@ -28,8 +28,9 @@ class GameConfig:
     rule: str
 
 
-@dataclass
+@dataclass(kw_only=True)
 class NetConfig:
+    kind: str = _one_of(LINES, RESNET)
     blocks: int
     channels: int
 
@@ -129,13 +130,22 @@ class Config:
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.net.blocks, self.net.channels, self.recipe.threat_planes)
+        return Shape(self.net.blocks, self.net.channels, self.recipe.threat_planes, self.net.kind)
 
-    @property
-    def search(self) -> Settings:
+    def search(self, cheap: bool) -> Settings:
+        """`cheap` says that the net answers at once."""
         recipe = self.recipe
-        gumbel, nodes = recipe.search == "gumbel", self.selfplay.threat_nodes * recipe.tactics
-        return Settings(recipe.c, recipe.tactics, gumbel, recipe.gumbel_scale, recipe.noise, nodes)
+        tuned = FOR_A_CHEAP_NET if cheap else Settings()
+        return tuned._replace(
+            c=recipe.c,
+            tactics=recipe.tactics,
+            gumbel=recipe.search == "gumbel",
+            gumbel_scale=recipe.gumbel_scale,
+            noise=recipe.noise,
+            threat_nodes=self.selfplay.threat_nodes if recipe.tactics else 0,
+            softness=1.0,  # the targets are made from the priors, and would flatten every cycle
+            transpositions=cheap and recipe.cache,
+        )
 
     @property
     def games_per_lane(self) -> int:

@@ -19,7 +19,7 @@ from azero.game.rules import Game
 from azero.game.solver import Solver, unfinished_positions
 from azero.net.checkpoint import Checkpoint
 from azero.net.evaluators import open_evaluator
-from azero.search.forest import Evaluator
+from azero.search.evaluator import Evaluator
 from azero.system import allowed_cores
 from azero.training.heat_map import heat_map
 from azero.training.openings import clustered_orders
@@ -58,19 +58,15 @@ class Exam:
                 pairs.append(play_pair(player, opponent, opening, seed))
             scores[f"strength/vs_rollout_{sims}"] = MatchResult(pairs).score
         for name, (stones, right) in self._questions.items():
-            moves = self._policy(net, evaluator, stones).argmax(1)
+            moves = _policy(evaluator, stones).argmax(1)
             scores[f"accuracy/{name}"] = float(right[np.arange(len(moves)), moves].mean())
-        shown = zip(self._shown, self._policy(net, evaluator, self._shown), strict=True)
+        shown = zip(self._shown, _policy(evaluator, self._shown), strict=True)
         return scores, [heat_map(self._game, stones, policy) for stones, policy in shown]
 
-    def _policy(
-        self, net: Checkpoint, evaluator: Evaluator, stones: NDArray[np.int8]
-    ) -> NDArray[np.float32]:
-        planes = encode_stones(self._game, stones, net.shape.planes)
-        logits = np.concatenate(
-            [evaluator(planes[at : at + 64]) for at in range(0, len(planes), 64)]
-        )
-        return softmax(np.where(stones == 0, logits[:, :-3], -np.inf))
+
+def _policy(evaluator: Evaluator, stones: NDArray[np.int8]) -> NDArray[np.float32]:
+    parts = [evaluator.judge(stones[at : at + 64]) for at in range(0, len(stones), 64)]
+    return softmax(np.where(stones == 0, np.concatenate(parts)[:, :-3], -np.inf))
 
 
 def verdict(net: Checkpoint, seconds: float, check: Callable[[], None]) -> MatchResult:

@@ -14,7 +14,7 @@ _QUINTIC = (3.4445, -4.7750, 2.0315)  # drives every singular value towards 1 in
 
 
 class Muon(torch.optim.Optimizer):
-    """For convolutions that all have one shape. `lr` means what it does for AdamW."""
+    """Layers of one shape take their step together. `lr` means what it does for AdamW."""
 
     def __init__(self, kernels: list[Tensor], weight_decay: float) -> None:
         super().__init__(kernels, {"lr": 0.0, "weight_decay": weight_decay})
@@ -22,19 +22,25 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
-        kernels = group["params"]
+        alike: dict[torch.Size, list[Tensor]] = {}
+        for kernel in group["params"]:
+            alike.setdefault(kernel.shape, []).append(kernel)
+        for kernels in alike.values():
+            self._step_together(kernels, group["lr"], group["weight_decay"])
+
+    def _step_together(self, kernels: list[Any], rate: float, weight_decay: float) -> None:
         gradients = torch.stack([kernel.grad.flatten(1) for kernel in kernels])
         momentum = self.state[kernels[0]].setdefault("momentum", torch.zeros_like(gradients))
         momentum.lerp_(gradients, 1 - MOMENTUM)
         steps = orthogonalise(gradients.lerp_(momentum, MOMENTUM))  # Nesterov's look-ahead
-        size = 0.2 * steps.shape[2] ** 0.5  # the root mean square of a typical AdamW step
+        size = 0.2 * max(steps.shape[1:]) ** 0.5  # the root mean square of a typical AdamW step
         for kernel, step in zip(kernels, steps, strict=True):
-            kernel.mul_(1 - group["lr"] * group["weight_decay"])
-            kernel.sub_(step.view(kernel.shape), alpha=group["lr"] * size)
+            kernel.mul_(1 - rate * weight_decay)
+            kernel.sub_(step.view(kernel.shape), alpha=rate * size)
 
 
 def orthogonalise(x: Tensor) -> Tensor:
-    """Newton-Schulz iteration on wide matrices [layers, rows, columns]."""
+    """Newton-Schulz iteration on matrices [layers, rows, columns]."""
     a, b, c = _QUINTIC
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.arena.net_player import softmax
-from azero.game.planes import encode_stones
 from azero.game.rules import Game
-from azero.search.forest import Evaluator
+from azero.search.evaluator import Evaluator
 from azero.training.config import Config
 
 EMPTY_SHARE = 0.1  # of games start from the empty board
@@ -26,8 +25,8 @@ def choose_openings(
     lengths = rng.integers(min(1, most), most + 1, len(orders))
     chosen = np.arange(games) * choices
     if choices > 1:
-        planes = encode_stones(game, stones_after(orders, lengths), config.shape.planes)
-        logits = np.concatenate([evaluator(part) for part in np.split(planes, choices)])
+        parts = np.split(stones_after(orders, lengths), choices)
+        logits = np.concatenate([evaluator.judge(part) for part in parts])
         chances = softmax(logits[:, -3:])
         doubt = -(chances * np.log(chances + 1e-9)).sum(1)
         chosen += doubt.reshape(games, choices).argmax(1)

@@ -38,8 +38,8 @@ def check_run(config: Config) -> Checkpoint | None:
     init = load_checkpoint(find_checkpoint(config.init))
     if init.shape != config.shape:
         raise InputError(
-            f"init={config.init} is another net: add net.blocks={init.shape.blocks} "
-            f"net.channels={init.shape.channels} "
+            f"init={config.init} is another net: add net={init.shape.kind} "
+            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} "
             f"recipe.threat_planes={str(init.shape.threat_planes).lower()}"
         )
     return init

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.compiled import Struct
+from azero.jit.compiled import Struct
 from azero.training.openings import stones_after
 
 

@@ -12,12 +12,15 @@ from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from azero.game.position import Position
-from azero.net.checkpoint import Checkpoint
+from azero.net.checkpoint import LINES, Checkpoint
 from azero.net.evaluators import open_evaluator
-from azero.search.forest import Evaluator, evaluate_batch, new_forest
+from azero.net.lines.fixed_point import weight_shapes
+from azero.search.batched import BatchedEvaluator
+from azero.search.evaluator import Evaluator
+from azero.search.forest import new_forest
+from azero.search.simulation import absorb
 from azero.training.config import Config
 from azero.training.openings import choose_openings
 from azero.training.samples import Samples, join, samples_of
@@ -25,6 +28,8 @@ from azero.training.table import advance, new_table, start_games
 
 # A cache holds this many searches of each game. A larger one costs more in misses than it saves.
 _CACHED_SEARCHES, _MAX_CACHE_BYTES = 12, 256 << 20
+_KEPT_SEARCHES = 4  # a tree that is reused has room for this many
+_TIMED_POSITIONS = 256
 
 
 class Job(NamedTuple):
@@ -50,6 +55,7 @@ def merge(parts: Sequence[Games]) -> Games:
 def run_job(job: Job, device: str) -> Games:
     """Lanes are threads. Tree work releases the GIL, so it goes on while a GPU serves another."""
     began = time.thread_time()
+    device = "cpu" if job.net.shape.kind == LINES else device  # whatever the learner's is
     evaluator = open_evaluator(job.net, device, job.config.recipe.int8)
     lanes = job.config.device.lanes or 1
     with ThreadPoolExecutor(lanes) as threads:
@@ -60,33 +66,33 @@ def run_job(job: Job, device: str) -> Games:
 
 
 def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> Games:
-    began, tally = time.thread_time(), Counter[str]()
-
-    def ask_net(planes: NDArray[np.uint8]) -> NDArray[np.float32]:
-        asked = time.thread_time()
-        outputs = evaluator(planes)
-        tally["net_us"] += _microseconds_since(asked)
-        tally["evaluations"] += len(planes)
-        return outputs
-
+    began, net_us = time.thread_time(), 0
     game, count, sims = config.rules, config.games_per_lane, config.selfplay.sims
-    cache_bytes = min(_CACHED_SEARCHES * count * sims * 4 * game.cells, _MAX_CACHE_BYTES)
+    settings = config.search(cheap=not evaluator.batch)
+    # A search goes on past its budget while every move tried loses.
+    evaluations = (sims + 32) * (_KEPT_SEARCHES if settings.transpositions else 1)
     forest = new_forest(
         game,
-        config.search,
-        planes=config.shape.planes,
-        games=count,
+        settings,
+        trees=count,
+        nodes=4 * evaluations + game.cells,
+        edges=(evaluations + 2) * game.cells,
         batch=count,
-        evaluations=sims + 32,  # a search goes on past its budget while every move tried loses
-        cache_bytes=cache_bytes * config.recipe.cache,
         seed=(*seed, 1),
     )
+    cache_bytes = min(_CACHED_SEARCHES * count * sims * 4 * game.cells, _MAX_CACHE_BYTES)
+    desk = evaluator.new_desk(count, cache_bytes * config.recipe.cache)
     table = new_table(count, game.cells, sims, config.recipe.decided_share)
-    start_games(forest, table, *choose_openings(config, ask_net, np.random.default_rng((*seed, 2))))
-    while True:
-        advance(forest, table, evaluate_batch(forest, game, ask_net))
-        if forest.batch.size[0] == 0:
-            break
+    start_games(
+        forest, table, *choose_openings(config, evaluator, np.random.default_rng((*seed, 2)))
+    )
+    advance(forest, desk, table)
+    while forest.waiting.count[0]:
+        asked = time.thread_time()
+        outputs = evaluator.answer(desk)
+        net_us += _microseconds_since(asked)
+        absorb(forest, outputs)
+        advance(forest, desk, table)
 
     lengths, moves = forest.roots["ply"], table.plies["move"].tolist()
     finals = [
@@ -94,16 +100,30 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
     ]
     won = np.array([final.winner != "draw" for final in finals])
     samples = samples_of(table.plies, table.policies, lengths, won, config.recipe.value_blend)
-    tally.update(simulations=int(table.simulations[0]), total_us=_microseconds_since(began))
+    tally = Counter(simulations=int(table.simulations[0]), evaluations=int(desk.evaluations[0]))
+    if not evaluator.batch:  # its time is spent inside compiled code, so time a sample of its work
+        asked = time.thread_time()
+        judged = len(evaluator.judge(samples.stones[:_TIMED_POSITIONS]))
+        net_us = _microseconds_since(asked) * tally["evaluations"] // judged
+    total_us = _microseconds_since(began)
+    tally.update(net_us=min(net_us, total_us), total_us=total_us)
     return Games(samples, finals, tally)
 
 
 def warm_up(config: Config) -> None:
-    """Compile self-play, or load it from the cache, by playing a game or two without a net."""
-    small = deepcopy(config)
+    """Compile self-play, or load it from the cache, by playing a game with a net of zeros."""
+    small, game = deepcopy(config), config.rules
     small.selfplay.games = small.selfplay.sims = small.device.games_factor = 1
     small.recipe.opening_choices = 2
-    play_games(small, lambda x: np.zeros((len(x), small.rules.cells + 3), np.float32), (0,))
+    if config.shape.kind == LINES:
+        shapes = weight_shapes(config.shape)
+        zeros = {name: np.zeros(sizes, np.float32) for name, sizes in shapes.items()}
+        evaluator = open_evaluator(Checkpoint(game, config.shape, zeros, b""))
+    else:
+        evaluator = BatchedEvaluator(
+            game, lambda x: np.zeros((len(x), game.cells + 3), np.float32), config.shape.planes, 1
+        )
+    play_games(small, evaluator, (0,))
 
 
 def _microseconds_since(began: float) -> int:

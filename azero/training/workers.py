@@ -11,7 +11,7 @@ from multiprocessing.process import BaseProcess
 from typing import Protocol
 
 from azero.errors import RunError
-from azero.game import compiled
+from azero.jit import compiled
 from azero.processes import spawn
 from azero.training.config import Config
 from azero.training.selfplay import Games, Job, run_job, warm_up

@@ -1,4 +1,7 @@
 # @package _global_
+defaults:
+  - override /net: lines
+
 game: { width: 15, height: 15, connect: 5, rule: freestyle }
 minutes: 120
 net: { blocks: 4, channels: 48 }

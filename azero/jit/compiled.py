@@ -13,6 +13,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.extending import overload
 
 # One element of a NumPy structured array, or an array of them. Compiled code reads a field as an
 # attribute, and passes the element as a single pointer. Its dtype lists the fields.
@@ -20,6 +21,7 @@ Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|inlined)", re.MULTILINE)
+_READ_BY_COMPILED = ("atomics", "compiled", "evaluator", "rules", "vectors", "windows")
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -59,6 +61,25 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
+def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
+    """Compiled calls of `interface` reach the decorated function if given a `kind` first.
+
+    `kind` is a NamedTuple. The choice is made as the caller compiles, so it costs nothing, and
+    unlike a function passed as an argument it leaves the caller fit for the disk cache.
+    """
+
+    def register(function: Function) -> Function:
+        @overload(interface, jit_options=_OPTIONS, strict=False)
+        def choose(*arguments: Any) -> Any:
+            if getattr(arguments[0], "instance_class", None) is kind:
+                return getattr(function, "py_func", function)
+            return None
+
+        return function
+
+    return register
+
+
 def _widen(argument: Any) -> Any:
     """Numba would compile a callee again for each constant and each width of integer passed."""
     argument = numba.types.unliteral(argument)
@@ -94,8 +115,8 @@ class _ForgivingCache(FunctionCache):
 def _cache_folder() -> Path | None:
     """A folder named after every compiled source: Numba alone misses an edit to a callee."""
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for path in sorted(Path(__file__).parents[1].glob("*/*.py")):
-        if _MARK.search(source := path.read_bytes()) or path.stem in ("compiled", "rules"):
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        if _MARK.search(source := path.read_bytes()) or path.stem in _READ_BY_COMPILED:
             digest.update(source)
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
     root = os.environ.get("NUMBA_CACHE_DIR") or os.path.expanduser(home)

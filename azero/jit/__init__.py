@@ -1,0 +1,1 @@
+"""Compilation with Numba: the decorator, vector arithmetic, and operations that threads share."""

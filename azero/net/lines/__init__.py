@@ -1,0 +1,1 @@
+"""The line net: its windows, its torch module, and its compiled evaluator."""

@@ -1,0 +1,73 @@
+"""The line net as an evaluator. It answers at once, inside the compiled search."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.errors import InputError
+from azero.game.board import to_move
+from azero.game.rules import Game
+from azero.jit.compiled import Struct, compiled, implements
+from azero.net.checkpoint import Checkpoint
+from azero.net.lines import fixed_point
+from azero.net.lines.fixed_point import Blocks, Head
+from azero.net.lines.forward import Scratch, Table, forward, new_scratch
+from azero.net.lines.windows import all_windows
+from azero.search.evaluator import Evaluator, Outputs, enqueue, evaluate
+
+_MAX_WEIGHT = 1e4  # far beyond any trained net's, and small enough that no float overflows
+
+
+class LineDesk(NamedTuple):
+    evaluations: NDArray[np.int64]  # [1]
+    table: Table
+    blocks: Blocks
+    head: Head
+    scratch: Scratch
+
+
+class LineEvaluator(Evaluator):
+    def __init__(self, checkpoint: Checkpoint, game: Game) -> None:
+        super().__init__(game)
+        found = {name: weight.shape for name, weight in checkpoint.weights.items()}
+        if found != fixed_point.weight_shapes(checkpoint.shape):  # the vectors check no bounds
+            raise InputError("the checkpoint's weights do not fit its net: use another file")
+        if not all(np.abs(weight).max() <= _MAX_WEIGHT for weight in checkpoint.weights.values()):
+            raise InputError("the checkpoint's weights are too large to compute with: use another")
+        windows, rows = all_windows(), fixed_point.window_table(checkpoint, game)
+        self._table = Table(windows.half_of, windows.window_of, rows)
+        self._blocks, self._head = fixed_point.blocks(checkpoint), fixed_point.head(checkpoint)
+
+    def judge(self, stones: NDArray[np.int8]) -> Outputs:
+        outputs = np.empty((len(stones), self.game.cells + 3), np.float32)
+        movers = 1 + np.count_nonzero(stones, axis=1) % 2
+        _judge_all(self.new_desk(0, 0), np.ascontiguousarray(stones), movers, outputs)
+        return outputs
+
+    def new_desk(self, batch: int, cache_bytes: int) -> LineDesk:
+        scratch = new_scratch(self.game, self._table.rows.shape[2])
+        return LineDesk(np.zeros(1, np.int64), self._table, self._blocks, self._head, scratch)
+
+
+@compiled
+def _judge_all(
+    desk: LineDesk, stones: NDArray[np.int8], movers: NDArray[np.int64], outputs: Outputs
+) -> None:
+    for at in range(len(stones)):
+        forward(
+            desk.table, desk.blocks, desk.head, desk.scratch, stones[at], movers[at], outputs[at]
+        )
+
+
+@implements(evaluate, LineDesk)
+def _at_once(desk: LineDesk, board: Struct, outputs: Outputs) -> bool:
+    stones, mover = board.stones[: board.cells], 1 + to_move(board)
+    forward(desk.table, desk.blocks, desk.head, desk.scratch, stones, mover, outputs)
+    desk.evaluations[0] += 1
+    return True
+
+
+@implements(enqueue, LineDesk)
+def _never_needed(desk: LineDesk, board: Struct) -> None:
+    """`evaluate` declines nothing."""

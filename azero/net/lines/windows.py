@@ -1,0 +1,66 @@
+"""What the line net sees: for each cell and direction, a *window* of the 11 cells in that line.
+
+A window is two *halves*, each the centre and the five cells on one side of it. Five is enough to
+see both ends of any five through the centre, as the standard rule and renju need. A half hides
+whatever lies beyond stones of both colours, since no line through the centre can use it. That
+leaves about 24,000 windows up to reversal, few enough for a table.
+"""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+REACH = 5
+EMPTY, MINE, THEIRS, WALL = range(4)
+LACKING, AT_LEAST = (1, 2, 3, 4, 5), (1, 2, 3)
+LINE_COUNTS = 2 * len(LACKING) * len(AT_LEAST)
+STEM_WIDTH, HEAD_WIDTH = 64, 64  # of the net's hidden layers
+TABLE_LIMIT = 6.0  # on the numbers that describe a window, so that four of them add up in 16 bits
+
+
+class Windows(NamedTuple):
+    # A half's code has its cells as digits in base 4, with the centre lowest.
+    half_of: NDArray[np.uint16]  # [code]: the number of that half
+    window_of: NDArray[np.uint16]  # [half, half]: the number of the window that they make
+    halves: NDArray[np.int64]  # [window, 2]: the reverse of `window_of`
+    cells: NDArray[np.int8]  # [window, 11]; a hidden cell reads as a wall
+
+
+@functools.cache
+def all_windows() -> Windows:
+    """Checkpoints hold weights for each half by its number, so the order must never change."""
+    digits = np.arange(4 ** (REACH + 1))[:, None] >> 2 * np.arange(REACH + 1) & 3
+    mine, theirs, wall = (np.maximum.accumulate(digits == kind, 1) for kind in (MINE, THEIRS, WALL))
+    digits[:, 1:][(wall | mine & theirs)[:, :-1]] = WALL
+    half_cells, half_of = np.unique(digits.astype(np.int8), axis=0, return_inverse=True)
+
+    centres = half_cells[:, 0]
+    left, right = np.nonzero(np.triu((centres[:, None] == centres) & (centres != WALL)))
+    window_of = np.zeros((len(half_cells),) * 2, np.uint16)
+    window_of[left, right] = window_of[right, left] = np.arange(len(left))
+    cells = np.concatenate([half_cells[left, :0:-1], half_cells[right]], 1)
+    return Windows(half_of.ravel().astype(np.uint16), window_of, np.stack([left, right], 1), cells)
+
+
+@functools.lru_cache(maxsize=4)
+def line_counts(connect: int, rule: str) -> NDArray[np.uint8]:
+    """[window, LINE_COUNTS]: the threats in each window, as bits.
+
+    Each says, for one player, that so many open lines through the centre lack so many stones.
+    """
+    cells = np.pad(all_windows().cells, ((0, 0), (connect, connect)), constant_values=WALL)
+    centre, bits = connect + REACH, []
+    for player in (MINE, THEIRS):
+        own = cells == player
+        lacks = np.zeros((connect, len(cells)), np.int8)  # stays 0 for a line that is not open
+        for number, first in enumerate(range(centre - connect + 1, centre + 1)):
+            line = slice(first, first + connect)
+            empty = (cells[:, line] == EMPTY).sum(1)
+            is_open = empty + own[:, line].sum(1) == connect
+            if rule == "standard":
+                is_open &= ~own[:, first - 1] & ~own[:, first + connect]
+            lacks[number, is_open] = empty[is_open]
+        bits += [(lacks == stones).sum(0) >= lines for stones in LACKING for lines in AT_LEAST]
+    return np.stack(bits, 1).astype(np.uint8)

@@ -1,0 +1,74 @@
+"""The evaluator for a net that is called from Python, on a batch of planes at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.game.planes import encode, encode_stones
+from azero.game.rules import Game
+from azero.jit.compiled import Struct, compiled, implements
+from azero.search.cache import Cache, identify, new_cache, recall, remember
+from azero.search.evaluator import Evaluator, Outputs, enqueue, evaluate
+
+# From planes [batch, height, width, planes] to outputs [batch, cells + 3].
+BatchNet = Callable[[NDArray[np.uint8]], Outputs]
+
+
+class Queue(NamedTuple):
+    evaluations: NDArray[np.int64]  # [1]
+    size: NDArray[np.int64]  # [1]
+    planes: NDArray[np.uint8]  # [batch, cells, planes]
+    identities: NDArray[np.int64]  # [batch + 1, 2]: each position's key and symmetry in the cache
+    cache: Cache
+
+
+class BatchedEvaluator(Evaluator):
+    def __init__(self, game: Game, net: BatchNet, planes: int, batch: int) -> None:
+        super().__init__(game)
+        self.net, self._planes, self.batch = net, planes, batch
+
+    def judge(self, stones: NDArray[np.int8]) -> Outputs:
+        return self.net(encode_stones(self.game, stones, self._planes))
+
+    def new_desk(self, batch: int, cache_bytes: int) -> Queue:
+        return Queue(
+            np.zeros(1, np.int64),
+            np.zeros(1, np.int64),
+            np.zeros((batch, self.game.cells, self._planes), np.uint8),
+            np.zeros((batch + 1, 2), np.int64),
+            new_cache(self.game, cache_bytes),
+        )
+
+    def answer(self, desk: Queue) -> Outputs:
+        size, desk.size[0] = desk.size[0], 0
+        if size == 0:
+            return super().answer(desk)
+        outputs = self.net(desk.planes[:size].reshape(size, self.game.height, self.game.width, -1))
+        _remember_all(desk.cache, desk.identities, outputs)
+        desk.evaluations[0] += size
+        return outputs
+
+    def forget(self, desk: Queue) -> None:
+        desk.cache.keys[:] = 0
+        desk.size[0] = 0
+
+
+@implements(evaluate, Queue)
+def _from_the_cache(desk: Queue, board: Struct, outputs: Outputs) -> bool:
+    key, symmetry = identify(desk.cache, board)
+    desk.identities[desk.size[0], 0], desk.identities[desk.size[0], 1] = key, symmetry
+    return recall(desk.cache, key, symmetry, outputs)
+
+
+@implements(enqueue, Queue)
+def _join_the_batch(desk: Queue, board: Struct) -> None:
+    encode(board, desk.planes[desk.size[0]])
+    desk.size[0] += 1
+
+
+@compiled
+def _remember_all(cache: Cache, identities: NDArray[np.int64], outputs: Outputs) -> None:
+    for row in range(len(outputs)):
+        remember(cache, identities[row, 0], identities[row, 1], outputs[row])

@@ -1,0 +1,204 @@
+"""The line net: its windows, its compiled twin, its export, and a run that trains it."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import reference
+import tiny
+import torch
+from nets import configure, random_checkpoint, random_stones, self_play
+
+import azero
+from azero.arena.net_player import softmax
+from azero.game.planes import encode_stones
+from azero.game.rules import make_game
+from azero.game.symmetry import symmetries
+from azero.net.checkpoint import Shape, load_checkpoint
+from azero.net.evaluators import open_evaluator
+from azero.net.finding import find_checkpoint
+from azero.net.lines.gather import sum_rows
+from azero.net.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
+from azero.net.model import new_net, set_weights
+from azero.training import learner
+from azero.training.openings import clustered_orders, stones_after
+
+NINE = make_game("gomoku9")
+SHAPES = [Shape(2, 32, True, "lines"), Shape(1, 5, False, "lines"), Shape(3, 48, True, "lines")]
+
+
+def lively(game, shape):
+    """An untrained net's policy is nearly flat, which would hide a mistake."""
+    net = random_checkpoint(game, shape)
+    return replace(net, weights=net.weights | {"policy.weight": 10 * net.weights["policy.weight"]})
+
+
+def in_torch(checkpoint, game, stones):
+    net = new_net(checkpoint.shape, game, 1)
+    set_weights(net, checkpoint.weights)
+    return net(torch.from_numpy(encode_stones(game, stones, 2))).detach().numpy()
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize(
+    "game",
+    [NINE, make_game("3x3x3"), make_game("22x7x5", "standard"), make_game("8x22x7")],
+    ids=str,
+)
+def test_the_compiled_net_is_the_torch_net(shape, game):
+    checkpoint, stones = lively(game, shape), random_stones(game, 8)
+    expected = in_torch(checkpoint, game, stones)
+    error = np.abs(open_evaluator(checkpoint).judge(stones) - expected)
+    assert error.max() < 0.02 * expected.std()
+
+
+def test_the_shipped_net_has_torchs_top_move():
+    checkpoint, rng = load_checkpoint(find_checkpoint("gomoku15")), np.random.default_rng(0)
+    game = checkpoint.game
+    stones = stones_after(clustered_orders(game, 600, 2.5, rng), rng.integers(5, 30, 600))
+    exact, rough = in_torch(checkpoint, game, stones), open_evaluator(checkpoint).judge(stones)
+    tops = [np.where(stones == 0, each[:, :-3], -np.inf).argmax(1) for each in (exact, rough)]
+    assert (tops[0] == tops[1]).mean() >= 0.99
+    assert np.abs(softmax(exact[:, -3:]) - softmax(rough[:, -3:])).mean() < 0.003
+
+
+@pytest.mark.parametrize("factor", [0, 1e-6, 4, 1e30])
+def test_extreme_weights_never_break_the_search(factor, tmp_path):
+    net = lively(NINE, SHAPES[0])
+    net = replace(net, weights={name: np.float32(factor) * w for name, w in net.weights.items()})
+    (tmp_path / "net.safetensors").write_bytes(net.to_bytes())
+    if factor > 1e6:
+        with pytest.raises(azero.InputError, match="too large"):
+            azero.load_player(tmp_path / "net.safetensors")
+    else:
+        found = azero.analyse(azero.load_player(tmp_path / "net.safetensors"), "e5d4")
+        assert found.simulations == 400 and -1 <= found.value <= 1
+
+
+def test_weights_of_the_wrong_shape_are_refused():
+    net = random_checkpoint(NINE, SHAPES[0])
+    with pytest.raises(azero.InputError, match="do not fit"):
+        open_evaluator(replace(net, shape=replace(net.shape, channels=64)))
+
+
+def test_every_mirror_image_gets_the_same_answer():
+    evaluator, images = open_evaluator(lively(NINE, SHAPES[0])), symmetries(NINE)
+    outputs = evaluator.judge(random_stones(NINE, 3)[-1][images])
+    assert outputs[0].std() > 0.01
+    for image, output in zip(images, outputs, strict=True):
+        assert np.array_equal(output, [*outputs[0, image], *outputs[0, -3:]])
+
+
+@pytest.mark.parametrize("rule", ["freestyle", "standard"])
+def test_a_window_keeps_all_that_lines_through_its_centre_depend_on(rule):
+    """Against counting on the 11 cells themselves, with nothing hidden."""
+    windows, rng = all_windows(), random.Random(0)
+    for _ in range(3000):
+        cells = rng.choices([0, MINE, THEIRS], rng.choice([(4, 4, 1), (4, 1, 4), (9, 1, 1)]), k=11)
+        wall = rng.choice([0, 0, 1, 2, 5])
+        cells[:wall] = [3] * wall
+        codes = [sum(c * 4**i for i, c in enumerate(half)) for half in (cells[5:], cells[5::-1])]
+        expected = []
+        for player in (MINE, THEIRS):
+            lacks = [
+                cells[first : first + 5].count(0)
+                for first in range(1, 6)
+                if set(cells[first : first + 5]) <= {0, player}
+                and not (rule == "standard" and player in (cells[first - 1], cells[first + 5]))
+            ]
+            expected += [lacks.count(stones) >= lines for stones in LACKING for lines in AT_LEAST]
+        window = windows.window_of[tuple(windows.half_of[codes])]
+        assert line_counts(5, rule)[window].tolist() == expected, cells
+
+
+def test_the_quick_sum_of_rows_has_torchs_gradient():
+    generator = torch.Generator().manual_seed(0)
+    table = torch.randn(7, 5, generator=generator, requires_grad=True)
+    rows = torch.randint(7, (4, 2, 3), generator=generator, dtype=torch.int32)
+    quick, plain = sum_rows(table, rows), table[rows].sum(0)
+    assert torch.allclose(quick, plain, atol=1e-5)
+    gradients = [torch.autograd.grad(sums.square().sum(), table)[0] for sums in (quick, plain)]
+    assert torch.allclose(*gradients, atol=1e-4)
+
+
+@pytest.mark.parametrize("half", [None, torch.bfloat16])
+def test_the_learner_lowers_its_loss(half, monkeypatch):
+    monkeypatch.setattr(learner, "half_precision", lambda _: half)
+    config = configure("game=gomoku6", "net=lines")
+    samples, student = self_play(config).samples.rows(slice(16)), learner.Learner(config)
+    before = student.measure(samples)
+    student.fit([samples] * 40, 0)
+    after = student.measure(samples)
+    assert after["policy"] < 0.8 * before["policy"] and after["value"] < 0.8 * before["value"]
+
+
+def test_an_export_takes_the_resnets_planes_on_any_board(cli, tmp_path):
+    assert cli("export", "gomoku15", tmp_path / "net.onnx")[0] == 0
+    onnx.checker.check_model(str(tmp_path / "net.onnx"), full_check=True)
+    session = onnxruntime.InferenceSession(tmp_path / "net.onnx")
+    assert session.get_inputs()[0].shape == ["batch", "height", "width", 16]
+    checkpoint = load_checkpoint(find_checkpoint("gomoku15"))
+    for name, count in [("gomoku15", 1), ("20x9x5", 5)]:
+        stones = random_stones(game := make_game(name), count)
+        [logits] = session.run(["logits"], {"planes": encode_stones(game, stones, 16)})
+        assert logits == pytest.approx(in_torch(checkpoint, game, stones), abs=2e-3)
+
+
+def test_a_resumed_run_has_the_same_weights_and_keeps_its_net(tmp_path):
+    tiny.train(tmp_path / "whole", "net=lines", "iterations=4", processes=True)
+    with tiny.after_save(lambda cycle: cycle == 2 and 1 / 0), pytest.raises(ZeroDivisionError):
+        tiny.train(tmp_path / "parts", "net=lines", "iterations=4")
+    tiny.train(tmp_path / "parts", "iterations=4", without=["net.channels"])
+    assert tiny.net(tmp_path / "parts").shape == Shape(1, 8, True, "lines")
+    assert tiny.weights(tmp_path / "parts") == tiny.weights(tmp_path / "whole")
+    refused = tiny.attempt(tmp_path / "parts", "net=resnet", "iterations=5")
+    assert (refused.status, "net.kind=lines" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "channels"),
+    [
+        ("game=gomoku15", "lines", 32),
+        ("game=gomoku15 net.channels=48", "lines", 48),
+        ("game=gomoku15 net={channels:16}", "lines", 16),
+        ("game=gomoku15 net=resnet", "resnet", 48),
+        ("game=gomoku15 net.kind=resnet", "resnet", 48),
+        ("game=gomoku15 recipe=alphazero", "resnet", 48),
+        ("game=gomoku15 recipe=alphazero net=lines", "lines", 32),
+        ("game=gomoku15 game.connect=7", "resnet", 48),
+        ("game=gomoku15 ray.address=auto ray.gpus=true", "resnet", 48),
+        ("game=gomoku15 init=gomoku15-resnet", "resnet", 48),
+        ("game=gomoku15 init=gomoku9", "resnet", 32),
+        ("game=gomoku8 init=gomoku15", "lines", 32),
+        ("game=tictactoe", "resnet", 32),
+    ],
+)
+def test_which_net_a_command_gets(cli, words, kind, channels):
+    status, out, err = cli("train", *words.split(), "--cfg", "job")
+    assert status == 0, err
+    assert f"  kind: {kind}\n" in out and f"  channels: {channels}\n" in out
+
+
+def test_init_starts_from_the_weights_and_refuses_another_kind(tmp_path):
+    sizes = ["net.blocks", "net.channels"]
+    tiny.train(tmp_path / "run", "init=gomoku15", "iterations=1", "learner.rate=0", without=sizes)
+    shipped = load_checkpoint(find_checkpoint("gomoku15")).weights
+    assert tiny.weights(tmp_path / "run") == {name: w.tobytes() for name, w in shipped.items()}
+    refused = tiny.attempt(tmp_path / "other", "init=gomoku15", "net=resnet", "iterations=1")
+    assert (refused.status, "add net=lines" in refused.err) == (2, True)
+
+
+def test_the_trace_narrates_a_line_net(cli):
+    status, out, _ = cli("analyze", "gomoku15", "h8i9", "--trace", 2)
+    assert status == 0 and "Simulation 2" in out and "its priors" in out
+
+
+def test_the_shipped_net_wins_at_once_in_every_mirror_image():
+    player = azero.load_player("gomoku15:sims=0,tactics=off")
+    position = azero.Position.parse(player.game, "d4c4e4k9f4k10g4k11")
+    for image in reference.mirrors(player.game):
+        mirrored = reference.mirrored(position, image)
+        assert mirrored.play(player.choose(mirrored)).winner == "black"
