@@ -8,8 +8,8 @@ from azero.game import tactics
 from azero.game.board import load, new_boards
 from azero.game.fours import new_workspace
 from azero.game.planes import THREAT_PLANES, encode_stones, stones_of
-from azero.net.checkpoint import Shape
 from azero.net.evaluators import open_evaluator
+from azero.net.shape import Shape
 from azero.search.analysis import Limits
 from azero.search.batched import BatchedEvaluator
 from azero.search.forest import Settings
@@ -67,7 +67,7 @@ def cheap_search(game, threads=1, **changes):
 
     net = random_checkpoint(game, Shape(1, 8, True, "lines"))
     net.weights["policy.weight"] *= 60
-    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, transpositions=True, narrow=5.0)
+    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, 0.1, 1.0, 0.4, 1.0, True, 5.0)
     return NeuralSearch(open_evaluator(net), settings._replace(**changes), threads)
 
 

@@ -29,18 +29,21 @@ class Settings(NamedTuple):
     c_growth: float = 0.0  # see `select_puct`
     first_play: float = 0.2  # KataGo's: how much worse than its parent an untried move is assumed
     softness: float = 1.0  # the temperature of the priors
-    lean: float = 0.0
-    caution: float = 0.0
+    lean: float = 0.0  # how far a node's value moves from the mean towards its favourite move's
+    caution: float = 0.0  # if above 0, the move played has the best lower bound on its value
     # These two are for a net that answers at once:
     transpositions: bool = False  # two orders of the same moves share one node
     narrow: float = 0.0  # if above 0, a young node omits the moves this many logits below its best
 
 
 FOR_A_CHEAP_NET = Settings(
+    c=0.9,
     threats_a_visit=0.25,
     c_growth=0.3,
-    first_play=0.05,
-    softness=1.3,
+    first_play=0.1,
+    softness=1.25,
+    lean=0.4,
+    caution=1.0,
     transpositions=True,
     narrow=5.5,
 )

@@ -1,5 +1,7 @@
 """A neural search from the outside: how it starts, when it is done, and what it concludes."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,6 +28,8 @@ from azero.search.tree import (
     is_refuted,
     reset,
 )
+
+_WELL_VISITED_SHARE = 0.05  # of the root's visits
 
 
 @compiled
@@ -79,21 +83,24 @@ def is_done(tree: Tree, hurry: bool) -> bool:
 
 @compiled
 def best_child(tree: Tree, settings: Settings) -> int:
-    """The move that achieves a proof, or else the most visited. NO_NODE if none was tried."""
+    """The move that achieves a proof, or else the most visited. NO_NODE if none was tried.
+
+    With `caution`, the well visited moves compete on their value, less a margin for its error.
+    """
     root, weight = tree.nodes[ROOT], value_weight(tree, settings.gumbel_scale)
-    best, best_rank = NO_NODE, (UNPROVEN - 1, 0, 0.0)
+    cautious = settings.caution > 0 and not settings.gumbel
+    well_visited = _WELL_VISITED_SHARE * root.searched
+    best, best_rank = NO_NODE, (UNPROVEN - 1, 0.0, 0.0)
     index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
         exact = step_back(child.proof) if root.proof != UNPROVEN or is_refuted(child) else 0
+        visits = float(child.visits)
         tie_break = noisy_score(child, weight) if settings.gumbel else -child.value
-        rank = (np.int64(exact), np.int64(child.visits), float(tie_break))
-        if settings.caution and not settings.gumbel and child.visits * 20 > root.searched:
-            rank = (
-                np.int64(exact),
-                np.int64(1 << 40),
-                -child.value - settings.caution / np.sqrt(child.visits),
-            )
+        if cautious and visits > well_visited:
+            tie_break -= settings.caution / math.sqrt(visits)
+            visits = well_visited + 1
+        rank = (np.int64(exact), float(visits), float(tie_break))
         if rank > best_rank:
             best, best_rank = index, rank  # type: ignore[assignment]
         index = child.sibling

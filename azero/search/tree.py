@@ -206,6 +206,7 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
 
     That equals the textbook's running mean. Taking it afresh lets a proof correct the past: a
     proven child counts at its exact value, and a refuted move as one visit however many it had.
+    The mean includes moves that were only explored, so `lean` draws it to the most visited.
     """
     searched = 1 if node.state == EVALUATED else 0
     weight = float(searched)
