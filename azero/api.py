@@ -15,7 +15,8 @@ from azero.errors import InputError
 from azero.game import planes
 from azero.game.position import Position
 from azero.game.rules import Game
-from azero.net.finding import by_cycle, is_run, read_run_file
+from azero.net.finding import REPLAY, by_cycle, is_run
+from azero.net.run_file import read_run_file
 from azero.search.analysis import Analysis
 
 PathLike = str | os.PathLike[str]
@@ -63,7 +64,7 @@ def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
     `stones` and `policy` are [positions, height, width], and `wdl` is [positions, 3].
     """
     from azero.training.samples import join, no_samples
-    from azero.training.saves import REPLAY, read_chunk
+    from azero.training.saves import read_chunk
 
     folder = Path(run).expanduser()
     if not is_run(folder):
@@ -72,7 +73,7 @@ def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
     chunks = [no_samples(game.cells)]
     for path in by_cycle(folder / REPLAY).values():
         try:
-            chunks.append(read_chunk(path))
+            chunks.append(read_chunk(path, game))
         except InputError:
             if path.exists():  # otherwise the run is still training, and has just dropped it
                 raise

@@ -1,4 +1,7 @@
-"""The errors that reach a user as a message, without a traceback."""
+"""The errors and warnings that reach a user as a message, without a traceback."""
+
+import functools
+import sys
 
 
 class InputError(ValueError):
@@ -15,3 +18,10 @@ class Stopped(KeyboardInterrupt):
     def __init__(self, signal: int) -> None:
         super().__init__(signal)
         self.signal = signal
+
+
+def warn(message: str) -> None:
+    print(f"azero: warning: {message}", file=sys.stderr)
+
+
+warn_once = functools.cache(warn)  # for what one command may come across several times

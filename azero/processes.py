@@ -21,7 +21,7 @@ def spawn(work: Callable[..., None], *args: Any) -> tuple[Connection, BaseProces
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_follow_parent, args=(work, *args, theirs), daemon=True)
-    with theirs, _starting, _main_module_hidden(), _ctrl_c_held():
+    with theirs, _starting, _main_module_hidden(), _usual_start_method(), _ctrl_c_held():
         process.start()
     return ours, process
 
@@ -48,6 +48,17 @@ def _main_module_hidden() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+@contextlib.contextmanager
+def _usual_start_method() -> Iterator[None]:
+    """A child takes over our default method, and dies if it is one that only joblib knows."""
+    before = multiprocessing.get_start_method(allow_none=True)
+    multiprocessing.set_start_method("spawn", force=True)
+    try:
+        yield
+    finally:
+        multiprocessing.set_start_method(before, force=True)
 
 
 @contextlib.contextmanager

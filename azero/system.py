@@ -1,19 +1,34 @@
-"""What azero asks of the operating system, each with a fallback for those that lack it."""
+"""What azero asks of the operating system."""
 
 import contextlib
 import ctypes
 import os
 import platform
+import shlex
+import sys
 from pathlib import Path
+
+import mslex
+import psutil
 
 PARTIAL = ".partial"  # ends the name of a file that is still being written
 
 
 def allowed_cores() -> int:
-    """The cores this process may use, which under `taskset` or Slurm is not all of them."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores this process may use. `taskset`, Slurm and Docker's `--cpus` all limit them."""
+    import joblib  # slow to import
+
+    return int(joblib.cpu_count())
+
+
+def total_memory() -> int:
+    return psutil.virtual_memory().total
+
+
+def command_line(*words: object) -> str:
+    """A command for people to paste into their shell, which on Windows is `cmd.exe`."""
+    quote = mslex.quote if sys.platform == "win32" else shlex.quote
+    return " ".join(quote(str(word)) for word in words)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

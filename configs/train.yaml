@@ -15,6 +15,15 @@ init: null # a checkpoint to start from
 seed: 0
 iterations: null # the budget in cycles, in place of the game's minutes
 
+selfplay: # how freely a PUCT root's move is sampled from its visits; a Gumbel root needs neither
+  temperature: 0.75 # at a game's start
+  final_temperature: 0.15 # the gap between the two halves with each board's width of moves
+
+learner:
+  weight_decay: 0.02
+  policy_weight: 1.0 # of each loss, in the sum that training lowers
+  value_weight: 1.0
+
 monitor:
   share: 0.1 # of the run's time may go to measuring the net; 0 turns that off
 

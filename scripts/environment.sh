@@ -25,10 +25,21 @@ install() {
     if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
         python=$(find_python) && "$python" -m venv --clear "$venv" || return 1
     fi
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-        --constraint "$root/scripts/constraints.txt" --editable "$root$1" || return 1
+    # The pinned torch is the tested one. It does not exist for every system, and must not
+    # replace a build that the user has chosen.
+    if has_torch || ! pip_install --constraint "$root/scripts/constraints.txt" --editable "$root$1"; then
+        pip_install --editable "$root$1" || return 1
+    fi
     echo "$wanted" >"$venv/installed"
     echo "$wanted" >"$venv/installed$1"
+}
+
+has_torch() {
+    "$venv/bin/python" -c 'from importlib.metadata import version; version("torch")' 2>/dev/null
+}
+
+pip_install() {
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
 find_python() {

@@ -1,13 +1,16 @@
-"""Searches at the ends of their arrays. test_cases.py runs this with Numba's bounds checks on."""
+"""Searches and self-play at the ends of their arrays, which test_cases.py runs bounds-checked."""
 
 import numpy as np
 import pytest
-from searches import NEURAL, analyse, cheap_search, new_search
+from nets import configure, random_checkpoint, self_play
+from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
 from test_signatures import SIGNATURES, signature
 
 from azero.game.position import Position
 from azero.game.rules import make_game
+from azero.net.evaluators import open_evaluator
 from azero.search.rng import random_bits
+from azero.training.selfplay import play_games
 
 with pytest.raises(IndexError):
     random_bits(np.zeros(0, np.uint64))
@@ -32,3 +35,10 @@ for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "
     search, position = cheap_search(game, threads=2), Position(game)
     for sims in (0, 1, 20_000, 300):
         position = position.play(analyse(search, position, sims, None, memory=1).move)
+
+for words in ("game=tictactoe", "game=gomoku6 recipe=alphazero", "game=gomoku9 selfplay.sims=1"):
+    assert self_play(configure(*words.split()), net=hashed_net).finals
+for words in ("game=tictactoe net=lines", "game=gomoku15 game.width=22 game.rule=standard"):
+    config = configure(*words.split(), "selfplay.games=2")
+    evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))
+    assert play_games(config, evaluator, (0,)).finals

@@ -47,9 +47,10 @@ def cli(capsys):
 def untrained(tmp_path_factory):
     """Gives the path of a checkpoint with random weights for the named game."""
     from azero.game.rules import make_game
-    from azero.net.checkpoint import Checkpoint, Shape
+    from azero.net.checkpoint import Checkpoint
+    from azero.net.export import graph_of
     from azero.net.model import get_weights, new_net
-    from azero.net.tracing import trace
+    from azero.net.shape import Shape
 
     folder, shape = tmp_path_factory.mktemp("untrained"), Shape(1, 16, True)
     net = new_net(shape, make_game("gomoku8"), 0)
@@ -57,7 +58,7 @@ def untrained(tmp_path_factory):
     def write(name):
         path = folder / f"{name}.safetensors"
         if not path.exists():
-            checkpoint = Checkpoint(make_game(name), shape, get_weights(net), trace(net))
+            checkpoint = Checkpoint(make_game(name), shape, get_weights(net), graph_of(shape))
             path.write_bytes(checkpoint.to_bytes())
         return path
 

@@ -1,6 +1,7 @@
 """A Gomocup engine for the tests: `mock_engine.py FOLDER [FAULT]`.
 
 It plays the first empty point and logs its input. Only the first process to play commits the fault.
+Like Gomocup's template, it clears its board on RESTART alone.
 """
 
 import os
@@ -43,21 +44,27 @@ def move():
     stones.add(free)
 
 
-stones, width, games = set(), 0, 0
+stones, width = set(), 0
 for line in sys.stdin:
     with (folder / "log").open("a") as file:
         file.write(line)
     command, _, argument = line.strip().partition(" ")
     if command in ("START", "RECTSTART"):
-        stones, width, games = set(), int(argument.split(",")[0]), games + 1
-        if fault == "one_game" and games > 1:
-            break
+        width = int(argument.split(",")[0])
         if fault != "mute":
             say("ERROR only 15" if fault == "refuse" else "A banner\rok")
-    elif command == "BOARD":
-        stones = set()
+    elif command == "RESTART":
+        if fault == "one_game":
+            break
+        if fault == "no_restart":
+            say("UNKNOWN command")
+        else:
+            stones = set()
+            say("OK")
     elif command.count(",") == 2:
-        stones.add(command.rpartition(",")[0])
+        if (point := command.rpartition(",")[0]) in stones:
+            say(f"ERROR my move [{point}]")
+        stones.add(point)
     elif command in ("BEGIN", "TURN", "DONE"):
         stones.add(argument)
         move()

@@ -6,19 +6,20 @@ import numpy as np
 import reference
 from searches import flat_net
 
-from azero.cli.config import compose, for_hydra, resolve_device
+from azero.cli.config import compose, resolve_device
+from azero.cli.hydra_app import for_hydra
 from azero.game.planes import stones_of
 from azero.game.position import Position
 from azero.net.checkpoint import Checkpoint
+from azero.net.export import graph_of
 from azero.net.model import get_weights, new_net
-from azero.net.tracing import trace
 from azero.search.batched import BatchedEvaluator
 from azero.training.selfplay import play_games
 
 
 def random_checkpoint(game, shape):
     net = new_net(shape, game, 0)
-    return Checkpoint(game, shape, get_weights(net), trace(net) if shape.kind == "resnet" else b"")
+    return Checkpoint(game, shape, get_weights(net), graph_of(shape))
 
 
 def random_stones(game, count):

@@ -93,6 +93,13 @@ def test_a_bad_line_of_stdin_is_named(line, cause):
     assert b"line 2" in done.stderr and cause in done.stderr
 
 
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+def test_a_line_at_the_limit_is_read(cli, monkeypatch, end):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("a1".ljust(10_000) + end, newline=None))
+    status, out, _ = cli("analyze", "random", *TICTACTOE, "--json")
+    assert (status, json.loads(out)["position"]) == (0, "a1")
+
+
 def test_empty_stdin_gets_a_notice(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
     status, out, err = cli("analyze", "random", *TICTACTOE)

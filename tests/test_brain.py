@@ -10,6 +10,7 @@ import threading
 import time
 
 import pytest
+from clocks import FakeTime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,11 @@ from azero.ui.brain import Brain
 from azero.ui.brain_settings import MB, Settings
 
 PROTOCOL_LINE = re.compile(r'OK|\d+,\d+|(ERROR|UNKNOWN|MESSAGE) .+|name="azero", version=".+"')
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return FakeTime(monkeypatch, "ui.brain", "formats.gomocup")
 
 
 class FirstFree(Player):
@@ -132,10 +138,10 @@ def test_a_shuffled_board_continues_the_game_so_the_tree_survives():
         ("rollout:ms=50000", "timeout_turn 20000", None, 19.5),
     ],
 )
-def test_budgets(player, info, sims, seconds):
+def test_budgets(clock, player, info, sims, seconds):
     _, [(_, limits)] = converse(f"START 15|INFO {info}|BEGIN", player)
     assert limits.sims == sims
-    assert limits.seconds == (seconds and pytest.approx(seconds, abs=0.4))
+    assert limits.seconds == (seconds and pytest.approx(seconds, abs=0.02))
 
 
 @pytest.mark.parametrize("match_ms", [1000, 10_000, 180_000])
@@ -167,12 +173,13 @@ def test_the_tree_gets_the_memory_that_is_left():
         ("END\n", "", ["0,0"]),
     ],
 )
-def test_an_endless_search_can_be_stopped(ahead, during, expected):
+def test_an_endless_search_can_be_stopped(clock, ahead, during, expected):
     source, sink = os.pipe()
 
     class Endless(FirstFree):
         def _analyse(self, position, limits):
             assert not limits.stop()
+            clock.now += 1
             os.write(sink, during.encode())
             os.close(sink)
             patience = time.monotonic() + 30
@@ -249,3 +256,43 @@ def test_the_default_net_fits_the_board(monkeypatch, side, name):
     shipped = ["tictactoe", "gomoku6", "gomoku8", "gomoku9", "gomoku15"]
     monkeypatch.setattr(brain_players, "shipped_names", lambda: shipped)
     assert brain_players.best_shipped(Game(side, side, 5)) == name
+
+
+@pytest.mark.parametrize("side", range(5, 23))
+def test_the_engine_and_play_choose_the_same_net(side):
+    from azero.ui.brain_players import best_shipped
+    from azero.ui.opponents import built_in_opponents, suited_to
+
+    game = Game(side, side, 5)
+    assert suited_to(game, built_in_opponents())[0].spec.who == best_shipped(game)
+
+
+def test_the_environment_names_the_player_and_memory_may_exceed_the_machines(azero, untrained):
+    script = "START 9\nINFO max_memory 34359738368000\nINFO timeout_turn 80000000\nBEGIN\nEND\n"
+    for who, reply in [(untrained("gomoku9"), r"OK\n\d,\d\n"), ("gomoku6", "")]:
+        done = azero("brain", stdin=script, env=os.environ | {"AZERO_PLAYER": str(who)})
+        assert re.fullmatch(reply, done.stdout), done.stderr
+
+
+def test_a_long_session_loads_no_library_late_and_keeps_no_old_player():
+    """On Windows, loading a native library can hang while a thread waits on stdin."""
+    code = """
+import gc, sys
+from azero.cli.main import pbrain
+from azero.formats.gomocup import LineReader
+def native():
+    return {n for n, m in sys.modules.items() if str(getattr(m, "__file__", "")).endswith(".so")}
+before, start = set(), LineReader.__init__
+LineReader.__init__ = lambda *args: before.update(native()) or start(*args)
+from azero.search.neural import NeuralSearch
+searches, made = __import__("weakref").WeakSet(), NeuralSearch.__init__
+most = []
+NeuralSearch.__init__ = lambda s, *a: searches.add(s) or most.append(len(searches)) or made(s, *a)
+pbrain()
+print(sorted(native() - before), max(most), len(most))
+"""
+    script = "INFO max_node 5\n" + "".join(f"START {n}\nBEGIN\n" for n in (15, 20, 9, 15, 20))
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=script, capture_output=True, text=True
+    )
+    assert done.stdout.splitlines()[-1] == "[] 1 5", done.stderr

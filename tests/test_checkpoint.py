@@ -15,8 +15,9 @@ from nets import random_checkpoint
 from azero.errors import InputError
 from azero.game.rules import make_game
 from azero.net import tensorfile
-from azero.net.checkpoint import Progress, Shape, load_checkpoint
+from azero.net.checkpoint import Progress, load_checkpoint
 from azero.net.finding import find_checkpoint
+from azero.net.shape import Shape
 
 GAME = make_game("9x4x4", "standard")
 

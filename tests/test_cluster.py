@@ -133,7 +133,7 @@ def node(head, address, hidden, *resources):
 
 
 def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(head, tmp_path):
-    run, words = tmp_path / "run", ("iterations=100",)
+    run, words = tmp_path / "run", ("iterations=100", "net=lines")
     command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
     with tiny.started(command) as learner:
 

@@ -12,7 +12,8 @@ import tiny
 import torch
 
 from azero import configs, make_game
-from azero.cli.config import compose, for_hydra, resolve_device
+from azero.cli.config import compose, resolve_device
+from azero.cli.hydra_app import for_hydra
 from azero.game.rules import NAMED_GAMES
 
 RECIPES = [path.stem for path in Path(configs.__file__).with_name("recipe").glob("*.yaml")]
@@ -31,6 +32,12 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("+colour=red", "unknown key 'colour'"),
         ("++learner.colour=red", "unknown key 'learner.colour'"),
         ("game=chess", "unknown game 'chess'"),
+        ("game=null", "unknown game 'null'"),
+        ("game=[gomoku8,gomoku9]", "unknown game"),
+        ("--config-dir nowhere", "no folder"),
+        ("--config-name nothing", "nothing"),
+        ("--resolve", "--cfg"),
+        ("--cfg job -p nothing", "no such setting"),
         ("game=9x4x4", "game.width="),
         ("recipe=slow", "unknown recipe 'slow'"),
         ("device=tpu", "unknown device 'tpu'"),
@@ -70,7 +77,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("-m seed=1,2 seed=3", "given twice"),
         ("-m seed=range(0,1000000000)", "1 to 1,000 runs"),
         ("-m seed=range(0,0)", "1 to 1,000 runs"),
-        ("-m minutes=interval(1,2)", "cannot read"),
+        ("-m minutes=interval(1,2)", "hydra/sweeper=optuna"),
         ("-m seed=1,2 hydra.sweep.dir=there", "run="),
         ("-m seed=1,2 hydra/launcher=nothing", "hydra/launcher"),
         ("-m seed=1,2 hydra.launcher.nothing=1", "hydra.launcher.nothing"),
@@ -83,6 +90,19 @@ def test_a_mistake_is_named_and_leaves_nothing(cli, tmp_path, words, cause):
     assert cause in err
     assert err.count("\n") == 1
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("game=gomoku15 learner.window=100000000", "lower learner.window"),
+        ("learner.batch=65536 device.batch_factor=1024", "lower learner.batch"),
+    ],
+)
+def test_settings_too_large_for_the_machine_are_refused(cli, tmp_path, words, cause):
+    with mock.patch("azero.training.sizes.total_memory", return_value=16 << 30):
+        status, _, err = cli("train", "device=cpu", *words.split())
+    assert (status, cause in err, list(tmp_path.iterdir())) == (2, True, [])
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")

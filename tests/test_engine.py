@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 import pytest
+from clocks import FakeTime
 
-from azero.arena import engine
 from azero.arena.engine import EnginePlayer
 from azero.arena.player import Forfeit
 from azero.arena.spec import parse_player
@@ -21,6 +21,12 @@ from azero.search.analysis import Limits
 GAME = make_game("gomoku9")
 OPENING = Position.parse(GAME, "e5")
 needs_proc = pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc")
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    modules = ("arena.engine", "arena.engine_process", "formats.gomocup")
+    return FakeTime(monkeypatch, *modules, tick=lambda: 1e-6)
 
 
 def mock(folder, fault="", options=""):
@@ -55,11 +61,27 @@ def test_the_conversation(tmp_path):
         assert player.choose(Position.parse(game, "a1b2")) == 1
         player.new_game(0)
         assert player.choose(Position(game)) == 0
-    start = "RECTSTART 9,6|INFO rule 1|INFO timeout_turn 30000|INFO timeout_match 0|INFO max_node 7"
+    info = "INFO rule 1|INFO timeout_turn 30000|INFO timeout_match 0|INFO max_node 7"
     assert "|".join((tmp_path / "log").read_text().splitlines()) == (
-        f"{start}|BOARD|8,5,2|DONE|INFO timeout_turn 2000|TURN 1,0|"
-        f"INFO timeout_turn 30000|BOARD|0,0,1|1,1,2|DONE|{start}|BEGIN|END"
+        f"RECTSTART 9,6|{info}|BOARD|8,5,2|DONE|INFO timeout_turn 2000|TURN 1,0|"
+        f"RESTART|{info}|BOARD|0,0,1|1,1,2|DONE|RESTART|{info}|BEGIN|END"
     )
+
+
+@pytest.mark.parametrize("quirk", ["", "no_restart"])
+def test_an_engine_that_keeps_its_stones_forfeits_nothing(cli, tmp_path, quirk):
+    arguments = ("--game", "gomoku9", "--games", 6, "--workers", 1, "--json")
+    status, out, _ = cli("eval", "random", "--vs", mock(tmp_path, quirk), *arguments)
+    assert (status, json.loads(out)["forfeits"]) == (0, 0)
+    starts = (tmp_path / "log").read_text().splitlines().count("START 9")
+    assert starts == (6 if quirk else 1)
+
+
+def test_an_engine_can_review_a_game(cli, tmp_path):
+    arguments = ("e5a1e6b1", "--game", "gomoku9", "--review", "--json")
+    status, out, _ = cli("analyze", mock(tmp_path), *arguments)
+    moves = [json.loads(line)["move"] for line in out.splitlines()]
+    assert (status, moves) == (0, ["a1", "a1", "b1", "b1"])
 
 
 def test_the_match_clock_is_sent_last_and_runs_down(tmp_path):
@@ -87,11 +109,12 @@ def test_the_match_clock_is_sent_last_and_runs_down(tmp_path):
         ("twice", "'8,8' out of turn"),
     ],
 )
-def test_a_fault_forfeits_one_game_and_leaves_nothing(tmp_path, monkeypatch, fault, reason):
+def test_a_fault_forfeits_one_game_and_leaves_nothing(tmp_path, monkeypatch, clock, fault, reason):
     with open_mock(tmp_path, fault, "timeout_turn=10") as player:
         with monkeypatch.context() as patch, pytest.raises(Forfeit, match=reason):
-            if reason == "in time":
-                patch.setattr(engine, "START_SECONDS" if fault == "mute" else "GRACE_SECONDS", 0.7)
+            if reason == "in time":  # time flies, once the engine has read what it will not answer
+                log, request = tmp_path / "log", "START" if fault == "mute" else "DONE"
+                patch.setattr(clock, "tick", lambda: log.exists() and request in log.read_text())
             player.choose(OPENING.play(player.choose(OPENING)).play(79))
         assert survivors(tmp_path) == []
         player.new_game(1)

@@ -17,12 +17,13 @@ from azero.arena.net_player import softmax
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
 from azero.game.symmetry import symmetries
-from azero.net.checkpoint import Shape, load_checkpoint
+from azero.net.checkpoint import load_checkpoint
 from azero.net.evaluators import open_evaluator
 from azero.net.finding import find_checkpoint
 from azero.net.lines.gather import sum_rows
 from azero.net.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
 from azero.net.model import new_net, set_weights
+from azero.net.shape import Shape
 from azero.training import learner
 from azero.training.openings import clustered_orders, stones_after
 
@@ -76,12 +77,6 @@ def test_extreme_weights_never_break_the_search(factor, tmp_path):
     else:
         found = azero.analyse(azero.load_player(tmp_path / "net.safetensors"), "e5d4")
         assert found.simulations == 400 and -1 <= found.value <= 1
-
-
-def test_weights_of_the_wrong_shape_are_refused():
-    net = random_checkpoint(NINE, SHAPES[0])
-    with pytest.raises(azero.InputError, match="do not fit"):
-        open_evaluator(replace(net, shape=replace(net.shape, channels=64)))
 
 
 def test_every_mirror_image_gets_the_same_answer():

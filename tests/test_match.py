@@ -7,7 +7,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import pytest
@@ -19,7 +18,6 @@ from azero.arena.match import Arena, Pairing, play_match, play_pair
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.player import Forfeit, Player
 from azero.arena.players import open_player
-from azero.arena.pool import Pool
 from azero.arena.results import MatchResult
 from azero.arena.spec import parse_player
 from azero.errors import InputError, RunError
@@ -27,6 +25,7 @@ from azero.game.position import Position
 from azero.game.rules import Game, make_game
 from azero.game.solver import Solver
 from azero.game.symmetry import symmetries
+from azero.pool import Pool
 from azero.search.analysis import Analysis
 
 TICTACTOE, GOMOKU8 = make_game("tictactoe"), make_game("gomoku8")
@@ -172,11 +171,16 @@ def evaluating():
     return functools.partial(contextlib.nullcontext, eval)
 
 
-def test_a_worker_that_dies_ends_the_job_and_the_other_workers():
-    pool = Pool(evaluating(), size=2)
-    assert list(pool.map(["__import__('time').sleep(0.2)", "1", "2"])) == [None, 1, 2]
-    with pytest.raises(RunError, match="worker process died"):
-        list(pool.map(["__import__('time').sleep(600)", "__import__('os')._exit(9)"]))
+def test_a_task_that_fails_spares_the_pool_and_closing_ends_every_worker():
+    pool = Pool(evaluating(), "it died")
+    pool.grow(2)
+    pool.submit("__import__('threading').Event().wait()")
+    with pytest.raises(RunError, match="it died"):
+        pool.submit("__import__('os')._exit(9)").result()
+    with pytest.raises(TypeError, match="pickle"):
+        pool.submit(letter for letter in "no task").result()
+    assert pool.submit("1 + 1").result() == 2
+    pool.close()
     assert not multiprocessing.active_children()
 
 
@@ -196,7 +200,6 @@ def test_no_worker_outlives_an_interrupted_match(ending):
     with subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **pipes) as parent:
         assert parent.stdout.readline() == "started\n"
         if ending == "kill":
-            time.sleep(0.5)
             parent.kill()
         else:
             os.killpg(parent.pid, signal.SIGINT)  # as a terminal does, while workers still start

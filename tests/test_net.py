@@ -1,7 +1,5 @@
 """The net is defined once, in torch. What plays on the CPU must be the same net."""
 
-from dataclasses import replace
-
 import numpy as np
 import onnx
 import onnxruntime
@@ -13,12 +11,13 @@ from onnx import numpy_helper
 from azero.arena.net_player import softmax
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
-from azero.net.checkpoint import Shape, load_checkpoint
+from azero.net.checkpoint import load_checkpoint
 from azero.net.evaluators import open_evaluator
 from azero.net.finding import find_checkpoint, shipped_names
 from azero.net.graph import onnx_model
 from azero.net.int8 import quantise
 from azero.net.model import get_weights, new_net, set_weights
+from azero.net.shape import Shape
 
 EIGHT = make_game("gomoku8")
 SHAPES = [Shape(1, 8, False), Shape(3, 24, True)]
@@ -86,7 +85,7 @@ def test_int8_cannot_overflow_on_a_cpu_without_vnni(factor):
     """Such a CPU adds two products of an unsigned byte and a weight in 16 signed bits."""
     checkpoint = random_checkpoint(EIGHT, SHAPES[1])
     weights = {name: weight * factor for name, weight in checkpoint.weights.items()}
-    model = onnx_model(replace(checkpoint, weights=weights))
+    model = onnx_model(checkpoint.graph, weights, checkpoint.shape)
     convolutions = sum(node.op_type == "Conv" for node in model.graph.node)
     quantise(model)
     tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}

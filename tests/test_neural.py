@@ -11,6 +11,8 @@ from azero.game.rules import make_game
 from azero.search import plain
 from azero.search.analysis import Limits
 from azero.search.cache import identify, new_cache, recall, remember
+from azero.search.forest import Settings
+from azero.search.room import room_for
 
 EIGHT = make_game("gomoku8")
 # Black has one corner and White the other three, so no two positions that follow are mirror
@@ -177,3 +179,11 @@ def test_a_cache_that_is_too_small_forgets_and_never_confuses(slots):
         assert not recall(cache, *names[-1], outputs)
         remember(cache, *names[-1], outputs)
     assert [recall(cache, *name, outputs) for name in names] == [False, slots == 1]
+
+
+def test_memory_follows_the_budget():
+    game = make_game("gomoku15")
+    limits = (Limits(sims=400), Limits(seconds=0.1), Limits(sims=10**8), Limits(memory=50 << 20))
+    sizes = [room_for(game, Settings(), 8, each, 1).size() >> 20 for each in limits]
+    assert sizes[0] < 80 < sizes[1] < 200 < sizes[2] <= 1024
+    assert 40 < sizes[3] <= 50

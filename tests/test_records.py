@@ -278,13 +278,27 @@ def test_sgf_keeps_text_and_forfeits(tmp_path):
     assert read_records(tmp_path / "best (1).SGF") == records
 
 
+@pytest.mark.parametrize("text", [SGF, PSQ, "(;B[hh]W[ig]B[ai])"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+@pytest.mark.parametrize("padding", [b"\x1a", b"\0\0", bytes(512)], ids=len)
+def test_padding_is_ignored(text, encoding, padding):
+    assert str(only(text.encode(encoding) + padding).position()) == "h8i7a9"
+
+
+@given(st.text(max_size=8), st.text(max_size=30))
+def test_no_name_or_comment_changes_the_moves(name, comment):
+    record = Record.of(Position.parse(GOMOKU, "h8i7"), black=name, comment=comment)
+    for suffix in (".sgf", ".psq"):
+        assert only(format_records([record], suffix)).moves == record.moves
+
+
 def test_written_text():
     record = Record.of(Position.parse(GOMOKU, "h8i7"), black="a", result="black")
     assert format_records([record], ".sgf").endswith(
         b"SZ[15]RU[Freestyle]PB[a]RE[B+]\n;B[hh];W[ig])\n"
     )
     assert format_records([record], ".psq") == (
-        b"Piskvorky 15x15, 11:11, 0\r\n8,8,0\r\n9,7,0\r\na\r\n?\r\n-1\r\n1,Freestyle\r\n"
+        b"Piskvorky 15x15, 0:0, 0\r\n8,8,0\r\n9,7,0\r\nhomo-a\r\nhomo-?\r\n-1\r\n1,Freestyle\r\n"
     )
 
 

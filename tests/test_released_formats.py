@@ -8,7 +8,8 @@ import pytest
 
 import azero
 from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint, run_checkpoints, run_overrides
+from azero.net.finding import find_checkpoint, run_checkpoints
+from azero.net.run_file import run_overrides
 from azero.net.tensorfile import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -204,6 +204,82 @@ def test_a_nan_loss_stops_the_run_with_its_last_state(whole, tmp_path, rate):
     assert tiny.weights(tmp_path) == tiny.weights(whole)
 
 
+def test_the_advice_after_a_divergence_works(tmp_path):
+    stop_after(2, tmp_path / "old", SIX)
+    status, _, err = tiny.attempt(tmp_path / "old", SIX, "learner.rate=1000")
+    assert (status, "a new run=" in err, "init=" in err) == (1, True, True)
+    tiny.train(tmp_path / "new", SIX, f"init={tmp_path / 'old/nets/cycle-000002.safetensors'}")
+    assert tiny.saved(tmp_path / "new") == 6
+
+
+def test_saves_from_a_backup_cost_no_later_net(tmp_path):
+    run = tmp_path / "run"
+    stop_after(2, run, SIX)
+    backup = shutil.copytree(run / "saves", tmp_path / "backup")
+    tiny.train(run, SIX)
+    shutil.rmtree(run / "saves")
+    shutil.copytree(backup, run / "saves")
+    before = tiny.contents(run)
+    assert "nets up to cycle 6, ahead of its save at 2" in tiny.train(run, "iterations=2").err
+    assert tiny.contents(run) == before
+
+    assert "moved to" in tiny.train(run, "iterations=3", "seed=1").err
+    (aside,) = (run / "ahead").iterdir()
+    assert (tiny.cycles(aside / "nets"), tiny.net(run).progress.cycle) == ([3, 4, 5, 6], 3)
+    for path, data in tiny.contents(aside).items():
+        assert data == before[run / path.relative_to(aside)]
+    assert len(tiny.metrics(aside)) == 6
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_newest_net_is_done_without_and_then_mended(whole, copy, cli, damage):
+    damage(copy / "nets/cycle-000006.safetensors")
+    status, out, err = cli("show", copy, "--json")
+    assert (status, json.loads(out)["cycle"], err.count("warning")) == (0, 5, 1)
+    assert cli("analyze", f"{copy}:sims=0", "a1")[2].count("warning") == 1
+    tiny.train(copy, SIX)
+    assert tiny.weights(copy) == tiny.weights(whole)
+
+
+def test_other_files_in_a_run_are_left_alone(copy):
+    names = ("cycle-000004.txt", "cycle-000099.txt", "cycle-7.safetensors", ".notes.partial")
+    mine = [copy / part / name for part in ("nets", "saves", "replay", "games") for name in names]
+    for path in mine:
+        path.write_text("mine")
+    assert tiny.net(copy).progress.cycle == 6
+    assert "warning" not in tiny.train(copy, "iterations=9").err
+    assert {path.read_text() for path in mine} == {"mine"}
+
+
+def test_a_resume_says_which_settings_changed(tmp_path):
+    tiny.train(tmp_path, "iterations=1", "seed=1")
+    out = tiny.train(tmp_path, "iterations=2", "selfplay.games=4").out
+    assert [line.removeprefix("Changed:").strip() for line in out.splitlines()[1:4]] == [
+        "seed was 1, and is now 0",
+        "iterations was 1, and is now 2",
+        "selfplay.games was 8, and is now 4",
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"earlier": None}, {"config": {}}, {"overrides": "seed=1"}, {"config": None}],
+    ids=str,
+)
+def test_a_run_file_of_the_wrong_form_is_refused(copy, change):
+    (copy / "run.json").write_text(json.dumps(tiny.record(copy) | change))
+    status, _, err = tiny.attempt(copy, "iterations=8")
+    assert (status, "run.json" in err, next(iter(change)) in err) == (2, True, True)
+
+
+def test_another_runs_saves_are_refused(copy, tmp_path):
+    tiny.train(tmp_path / "other", SIX, "net.channels=16")
+    shutil.copytree(tmp_path / "other/saves", copy / "saves", dirs_exist_ok=True)
+    before = tiny.contents(copy)
+    status, _, err = tiny.attempt(copy, "iterations=8")
+    assert (status, "not of this run's net" in err, tiny.contents(copy)) == (2, True, before)
+
+
 def test_tensorboard_has_one_point_a_step_after_a_resume(tmp_path):
     run = tmp_path / "run"
     stop_after(10, run, "iterations=15")

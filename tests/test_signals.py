@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 import tiny
 
-from azero.training import workers
+from azero import pool
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -68,8 +68,8 @@ def test_a_killed_worker_is_replaced_and_changes_nothing(tmp_path):
 
 
 def test_workers_that_keep_dying_end_the_run(tmp_path):
-    spawn = workers.spawn
-    with mock.patch.object(workers, "spawn", lambda *_: spawn(id)):  # one that exits at once
+    spawn = pool.spawn
+    with mock.patch.object(pool, "spawn", lambda *_: spawn(id)):  # one that exits at once
         status, _, err = tiny.attempt(tmp_path, "iterations=2", processes=True)
     assert (status, "workers keep dying" in err) == (1, True)
     assert not multiprocessing.active_children()

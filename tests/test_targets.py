@@ -24,7 +24,8 @@ BLACK_WINS, WHITE_WINS = "a1a3b1b3c1c3d1d3e1", "a1a3b1b3c1c3d1d3h8e3"
 
 def labelled(finals, blend=0.0, **searched):
     """The samples of these games. Each policy is the move that was played."""
-    table = new_table(len(finals), finals[0].game.cells, 1, 1.0)
+    sizes = (f"game.width={finals[0].game.width}", f"game.height={finals[0].game.height}")
+    table = new_table(configure(*sizes, f"selfplay.games={len(finals)}"))
     for index, final in enumerate(finals):
         plies = table.plies[index, : len(final.moves)]
         plies["move"], plies["kept"] = final.moves, True

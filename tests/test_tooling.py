@@ -100,9 +100,8 @@ def test_one_allowed_core_means_one_worker_and_one_thread():
     assert tiny.record(Path("run"))["config"]["device"]["lanes"] == 1
 
 
-def test_cores_are_counted_where_there_is_no_affinity(monkeypatch):
-    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
-    monkeypatch.setattr("os.cpu_count", lambda: 3)
+def test_workers_follow_joblibs_count_which_knows_a_containers_quota(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
     tiny.train("run", "iterations=1", without=["device.workers"])
     assert tiny.record(Path("run"))["config"]["device"]["workers"] == 3
 

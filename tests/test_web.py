@@ -5,6 +5,7 @@ import json
 import socket
 
 import pytest
+from clocks import FakeTime
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +13,6 @@ from azero.arena.spec import parse_player
 from azero.errors import InputError
 from azero.game.position import BLACK, Position
 from azero.game.rules import make_game
-from azero.ui.web import roster as roster_module
 from azero.ui.web import server
 from azero.ui.web.app import MAX_JSON_BYTES, MAX_RECORD_BYTES, create_app
 from azero.ui.web.roster import MAX_SIMS, Roster
@@ -97,7 +97,7 @@ def test_a_search_ends_at_the_time_limit_or_when_the_page_has_gone(client, monke
     body = {"game": "22x22x5", "position": "-", "player": "rollout", "sims": MAX_SIMS}
     gone = {"waitress.client_disconnected": lambda: True}
     assert client.post("/api/search", json=body, environ_base=gone).json["simulations"] < 50_000
-    monkeypatch.setattr(roster_module, "MAX_SECONDS", 0.01)
+    FakeTime(monkeypatch, "search.clock", tick=lambda: 1.0)
     assert client.post("/api/search", json=body).json["simulations"] < 50_000
 
 

@@ -14,8 +14,10 @@ from azero.arena.players import load_net
 from azero.arena.ratings import Rating, Ratings
 from azero.arena.shelf import Shelf
 from azero.arena.spec import PlayerSpec
-from azero.errors import InputError
-from azero.net.finding import run_checkpoints, run_overrides, sweep_runs
+from azero.errors import InputError, warn
+from azero.net.finding import run_checkpoints, sweep_runs
+from azero.net.run_file import run_overrides
+from azero.net.tensorfile import DamagedFile
 
 # The shares of each run's time at which a sweep is rated. All its nets would take hours.
 STAGES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
@@ -90,6 +92,9 @@ def _nets(folder: Path, options: PlayerSpec, shelf: Shelf) -> list[Net]:
     for path in run_checkpoints(folder):
         try:
             player = shelf.keep(replace(options, who=str(path)))
+        except DamagedFile as damage:
+            warn(f"{damage}. Going on without it")
+            continue
         except InputError:
             if os.path.lexists(path):
                 raise

@@ -29,57 +29,77 @@ class EnginePlayer(Player):
             raise InputError(f"Gomocup engines play five in a row, not {game}: use another --game")
         self._info = _settings(spec, game)
         self._process: EngineProcess | None = EngineProcess(spec.who)
-        self._used = False  # whether this process has played a game
-        self._board: tuple[int, ...] | None = None  # the engine's stones; None before START
+        self._started = False  # whether this process has accepted the board
+        self._can_restart = True  # until the engine shows otherwise
+        self._board: tuple[int, ...] = ()  # the engine's stones
+        self._game_over = False  # whether those are from an earlier game
         self._sent: dict[str, str] = {}
         self._spent = 0.0  # seconds of the match clock
 
     def new_game(self, seed: int) -> None:
-        self._board = None  # the protocol has no seed
+        self._game_over, self._spent = True, 0.0  # the protocol has no seed
 
     def close(self) -> None:
         self._end(politely=True)
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         try:
-            return self._request_move(self._started(), position, limits)
+            return self._request_move(self._ready_for(position), position, limits)
         except BaseException as error:
             self._end(politely=False)
+            self._spent = 0.0
             if isinstance(error, Forfeit):
                 raise Forfeit(f"{printable(str(self.spec))} {error}") from None
             raise
 
     def _end(self, politely: bool) -> None:
         process, self._process = self._process, None
-        self._board, self._used = None, False
+        self._board, self._started = (), False
         if process:
             process.close(politely)
 
-    def _started(self) -> EngineProcess:
-        """A process that has agreed to this game."""
-        if self._process and self._used and self._board is None:
-            try:
-                self._start(self._process)
-            except (Forfeit, InputError):  # some engines play only one game a process
-                self._end(politely=False)
+    def _ready_for(self, position: Position) -> EngineProcess:
+        """A process whose board is empty, or lacks only the last move of `position`.
+
+        Engines built on Gomocup's template clear their board on RESTART, and on nothing else.
+        """
+        follows = not self._game_over and position.moves[:-1] == self._board
+        if self._process and self._board and not follows:
+            self._can_restart = self._can_restart and self._restart(self._process)
+            if not self._can_restart:
+                self._end(politely=True)
+            self._board, self._sent = (), {}
         self._process = self._process or EngineProcess(self.spec.who)
-        if self._board is None:
+        if not self._started:
             self._start(self._process)
+        self._game_over = False
         return self._process
+
+    def _restart(self, process: EngineProcess) -> bool:
+        process.settle()
+        process.send("RESTART")
+        try:
+            return self._refusal(process, GRACE_SECONDS) is None
+        except Forfeit:  # the command is optional, and some engines ignore it or exit
+            return False
 
     def _start(self, process: EngineProcess) -> None:
         width, height = self.game.width, self.game.height
-        process.settle()
         process.send(f"START {width}" if width == height else f"RECTSTART {width},{height}")
-        deadline = time.perf_counter() + (GRACE_SECONDS if self._used else START_SECONDS)
-        while (line := process.reply(deadline)).text.upper() != "OK":  # skip any banner
+        if refusal := self._refusal(process, START_SECONDS):
+            raise InputError(
+                f"{self.spec} refuses a {width}x{height} board ({refusal}): use another --game"
+            )
+        self._started, self._sent = True, {}
+
+    def _refusal(self, process: EngineProcess, seconds: float) -> str | None:
+        """Wait for OK, and skip any banner. Returns the engine's words if it says no."""
+        deadline = time.perf_counter() + seconds
+        while (line := process.reply(deadline)).text.upper() != "OK":
             if line.command in ("ERROR", "UNKNOWN"):
-                raise InputError(
-                    f"{self.spec} refuses a {width}x{height} board ({printable(line.text)[:200]}): "
-                    "use another --game"
-                )
+                return printable(line.text)[:200]
         process.answered()
-        self._board, self._sent, self._spent, self._used = (), {}, 0.0, True
+        return None
 
     def _request_move(self, process: EngineProcess, position: Position, limits: Limits) -> Analysis:
         process.settle()
@@ -131,9 +151,9 @@ class EnginePlayer(Player):
 
     def _request(self, position: Position) -> list[str]:
         points = [gomocup.format_point(self.game, move) for move in position.moves]
-        if not points and not self._board:
+        if not points:
             return ["BEGIN"]
-        if self._board and position.moves[:-1] == self._board:
+        if self._board:
             return [f"TURN {points[-1]}"]
         owners = (gomocup.OWN, gomocup.OPPONENT)
         stones = (f"{point},{owners[(len(points) - i) % 2]}" for i, point in enumerate(points))

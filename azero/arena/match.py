@@ -5,12 +5,12 @@ import functools
 import random
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import wait
 from typing import NamedTuple, Self
 
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.player import Forfeit, Player
 from azero.arena.players import open_player
-from azero.arena.pool import Pool
 from azero.arena.progress import Progress
 from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
 from azero.arena.shelf import Shelf
@@ -20,11 +20,14 @@ from azero.errors import InputError
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import Game
 from azero.jit import compiled
+from azero.pool import Pool
 from azero.search.analysis import Limits
 from azero.system import allowed_cores
 
 MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256
+_GRACE_SECONDS = 5.0  # for the workers to close their engines
+_WORKER_DIED = "a worker process died: if memory ran out, use fewer workers or simulations"
 
 
 def play_game(
@@ -115,16 +118,17 @@ class Arena:
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
         self._openings, self._progress = openings, Progress(progress)
         self._shelf = Shelf()
-        workers = workers or allowed_cores()
-        self._pool = Pool(functools.partial(_worker, game), workers) if workers > 1 else None
+        self._workers = workers or allowed_cores()
+        self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.close()
-        self._shelf.close()
+        try:
+            self._close_pool()
+        finally:
+            self._shelf.close()
 
     def admit(self, spec: PlayerSpec) -> Entrant:
         """Open the player once, here.
@@ -183,13 +187,32 @@ class Arena:
         with contextlib.ExitStack() as stack:
             show = stack.enter_context(self._progress.job(title, 2 * len(tasks)))
             played: Iterator[Pair]
-            if self._pool:
-                played = stack.enter_context(contextlib.closing(self._pool.map(tasks)))
+            if self._workers > 1:
+                played = stack.enter_context(contextlib.closing(self._in_parallel(tasks)))
             else:
                 played = map(stack.enter_context(_table(self.game)), tasks)
             for count, pair in enumerate(played, 1):
                 show(2 * count)
                 yield pair
+
+    def _in_parallel(self, tasks: list["_Task"]) -> Generator[Pair, None, None]:
+        """The answers, in the tasks' order. Closing the generator drops the rest."""
+        self._pool = self._pool or Pool(functools.partial(_worker, self.game), _WORKER_DIED)
+        self._pool.grow(min(self._workers, len(tasks)))
+        futures = [self._pool.submit(task) for task in tasks]
+        try:
+            for future in futures:
+                while wait([future], timeout=0.1).not_done:  # Windows cannot interrupt a wait
+                    pass
+                yield future.result()
+        finally:
+            if not all(future.done() for future in futures):
+                self._close_pool()
+
+    def _close_pool(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.close(_GRACE_SECONDS)
 
     def _choose_openings(self, count: int, seed: int) -> list[Position]:
         if self._openings:

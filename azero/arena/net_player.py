@@ -40,8 +40,7 @@ class NetPlayer(Player):
             gumbel=spec.option("search") == "gumbel",
             threat_nodes=_THREAT_NODES if self.tactics else 0,
         )
-        # Threads spin as they wait for each other, so more of them than cores would only hinder.
-        self._search = NeuralSearch(self._evaluator, self.settings, min(threads, allowed_cores()))
+        self._search = NeuralSearch(self._evaluator, self.settings, usable_threads(threads))
         self._search.warm_up()
 
     def new_game(self, seed: int) -> None:
@@ -58,6 +57,11 @@ class NetPlayer(Player):
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         return self._search.report(position, self._search.search(position, limits))
+
+
+def usable_threads(wanted: int) -> int:
+    """Threads spin as they wait for each other, so more of them than cores would only hinder."""
+    return 1 if wanted == 1 else min(wanted, allowed_cores())
 
 
 def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tabulate import tabulate
+
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
 from azero.formats.record import Record
@@ -83,15 +85,9 @@ def field_row(arena: Arena, names: Sequence[str]) -> Row:
 
 
 def table(rows: Sequence[Row], columns: Sequence[str]) -> str:
-    cells = [list(columns), *([printable(_CELLS[name](row)) for name in columns] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if name in _LEFT_ALIGNED else cell.rjust(width)
-            for cell, width, name in zip(line, widths, columns, strict=True)
-        ).rstrip()
-        for line in cells
-    )
+    cells = [[printable(_CELLS[name](row)) for name in columns] for row in rows]
+    sides = ["left" if name in _LEFT_ALIGNED else "right" for name in columns]
+    return tabulate([columns, *cells], tablefmt="plain", colalign=sides, disable_numparse=True)
 
 
 def forfeit_notes(match: MatchResult) -> list[str]:

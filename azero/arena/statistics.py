@@ -13,6 +13,7 @@ ELO_PER_LOGIT = 400 / math.log(10)
 
 FALSE_ALARM = 0.025  # chance that the sequential test calls one of two equal players stronger
 MISS = 0.05  # chance that it overlooks a difference as large as its margin
+_HAIR = 1e-9  # keeps a search for a root off the ends of its range, where a division fails
 
 
 def expected_score(elo: float) -> float:
@@ -32,15 +33,14 @@ def score_interval(counts: Sequence[int]) -> tuple[float, float]:
     """
     pairs, observed = sum(counts), mean_score(counts)
 
-    def plausible(score: float) -> bool:
+    def excess(score: float) -> float:
+        """Above zero if `score` is too far from the observed one."""
         chances = zip(_likeliest_chances(counts, score), PAIR_SCORES, strict=True)
         variance = sum(chance * (x - score) ** 2 for chance, x in chances)
-        return (observed - score) ** 2 <= Z95**2 * variance / pairs
+        return (observed - score) ** 2 - Z95**2 * variance / pairs
 
-    low, high = (
-        end if observed == end else _boundary(plausible, observed, end, steps=20)
-        for end in (0.0, 1.0)
-    )
+    low = _root(excess, 0.0, observed - _HAIR) if observed > 0 else 0.0
+    high = _root(excess, observed + _HAIR, 1.0) if observed < 1 else 1.0
     return low, high
 
 
@@ -73,19 +73,21 @@ def _likeliest_chances(counts: Sequence[int], score: float) -> list[float]:
     terms = [(n / pairs, x - score) for n, x in zip(counts, PAIR_SCORES, strict=True)]
     seen = [(share, gap) for share, gap in terms if share]
 
-    def too_high(tilt: float) -> bool:
-        return sum(share * gap / (1 + tilt * gap) for share, gap in seen) > 0
+    def mean_gap(tilt: float) -> float:
+        return sum(share * gap / (1 + tilt * gap) for share, gap in seen)
 
-    tilt = _boundary(too_high, -1 / (1 - score), 1 / score, steps=36)
+    tilt = _root(mean_gap, -1 / (1 - score), 1 / score)
     chances = [share / (1 + tilt * gap) for share, gap in terms]
     # If the outcomes seen cannot reach `score`, what is left belongs to an extreme not yet seen.
     chances[0 if tilt > 0 else -1] += max(0.0, 1 - sum(chances))
     return chances
 
 
-def _boundary(holds: Callable[[float], bool], inside: float, outside: float, steps: int) -> float:
-    """Bisect for the point where `holds` stops being true. Neither end is ever tried."""
-    for _ in range(steps):
-        middle = (inside + outside) / 2
-        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    return (inside + outside) / 2
+def _root(function: Callable[[float], float], low: float, high: float) -> float:
+    """Where `function` is zero, or else the end of the range at which it is nearest to that."""
+    from scipy.optimize import brentq  # slow to import
+
+    low, high = low + _HAIR * (high - low), high - _HAIR * (high - low)
+    if function(low) * function(high) > 0:
+        return min(low, high, key=lambda end: abs(function(end)))
+    return float(brentq(function, low, high))

@@ -8,7 +8,6 @@ With no POSITION, they are read from stdin, one a line. Values are for the playe
 """
 
 import argparse
-import codecs
 import contextlib
 import io
 import itertools
@@ -20,6 +19,7 @@ from azero.arena.player import Forfeit, Player
 from azero.arena.spec import PlayerSpec, parse_player
 from azero.cli.options import PLAYER_HELP, add_game, add_json, add_seed
 from azero.errors import InputError, RunError
+from azero.formats.text import encoding_of
 from azero.game.notation import point_name
 from azero.game.position import Position
 from azero.game.rules import Game
@@ -158,13 +158,11 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
 def _input_lines() -> Iterator[tuple[int, str]]:
     if sys.stdin.isatty():
         print("Type one position a line, such as d4e5. Ctrl-D ends.", file=sys.stderr)
-    elif isinstance(sys.stdin, io.TextIOWrapper):
-        start = sys.stdin.buffer.peek(2)[:2] if hasattr(sys.stdin.buffer, "peek") else b""
-        wide = start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell writes files
-        encoding = "utf-16" if wide else "utf-8-sig"
+    elif isinstance(sys.stdin, io.TextIOWrapper) and hasattr(sys.stdin.buffer, "peek"):
+        encoding = encoding_of(sys.stdin.buffer.peek())  # the rest may not have been written yet
         sys.stdin.reconfigure(encoding=encoding, errors="replace", newline=None)
     for number, line in enumerate(iter(lambda: sys.stdin.readline(MAX_LINE + 1), ""), 1):
-        if len(line) > MAX_LINE:
+        if len(line.removesuffix("\n")) > MAX_LINE:
             raise InputError(f"line {number} is over {MAX_LINE:,} characters: one position a line")
-        if line.strip():
-            yield number, line.strip()
+        if text := line.removeprefix("\ufeff").strip():
+            yield number, text

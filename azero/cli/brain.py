@@ -5,6 +5,7 @@
   azero brain rollout
 
 Managers such as Piskvork need the name pbrain-azero, which takes the same arguments.
+Where a manager passes none, the environment variable AZERO_PLAYER names the player.
 """
 
 import argparse
@@ -27,10 +28,12 @@ def run(args: argparse.Namespace) -> int:
         from azero.arena.spec import parse_player
         from azero.formats.gomocup import LineReader
         from azero.ui.brain import Brain
-        from azero.ui.brain_players import check_player, open_brain_player
+        from azero.ui.brain_players import check_player, import_libraries, open_brain_player
 
-        spec = None if args.player is None else parse_player(args.player)
+        who = args.player if args.player is not None else os.environ.get("AZERO_PLAYER") or None
+        spec = None if who is None else parse_player(who)
         check_player(spec)
+        import_libraries(spec)
         lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0))
         Brain(partial(open_brain_player, spec), lines, write, args.seed).run()
     return 0

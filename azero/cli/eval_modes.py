@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from azero.arena import report
 from azero.arena.ladder import Climb, climb_ladder, equivalent_budget
@@ -80,13 +80,15 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
             session.training(stages, players, anchor, pooled=mode == "sweep")
         else:
             session.matches(player, opponents)
-    for match in arena.matches:
-        for note in report.forfeit_notes(match):
-            _warn(note)
     if args.save:
         write_records(
             args.save, [game for match in arena.matches for game in report.records(match)]
         )
+    for match in arena.matches:
+        for note in report.forfeit_notes(match):
+            _warn(note)
+    if session.output_error:
+        raise session.output_error
 
 
 def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
@@ -111,6 +113,7 @@ def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
 class _Session:
     def __init__(self, args: argparse.Namespace, arena: Arena, games: int) -> None:
         self.args, self.arena, self.games, self.seed = args, arena, games, args.seed
+        self.output_error: OSError | None = None
 
     def matches(self, player: PlayerSpec, opponents: Sequence[PlayerSpec]) -> None:
         pairings = [Pairing(player, opponent, self.seed) for opponent in opponents]
@@ -206,14 +209,23 @@ class _Session:
 
     def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
         if self.args.json:
-            print(*map(json.dumps, rows), sep="\n", flush=True)
+            self._print("\n".join(map(json.dumps, rows)), sys.stdout)
         else:
-            print(printable(title), report.table(rows, columns), sep="\n\n", flush=True)
+            self._print(f"{printable(title)}\n\n{report.table(rows, columns)}", sys.stdout)
 
     def _say(self, *lines: str) -> None:
         """Sentences for people, kept out of the way of JSON."""
         for line in lines:
-            print(printable(line), file=sys.stderr if self.args.json else sys.stdout, flush=True)
+            self._print(printable(line), sys.stderr if self.args.json else sys.stdout)
+
+    def _print(self, text: str, stream: TextIO) -> None:
+        """A full disk or a closed pipe must not cost the files that were asked for."""
+        try:
+            print(text, file=stream, flush=True)
+        except OSError as error:
+            if not (self.args.save or self.args.plot):
+                raise
+            self.output_error = error
 
 
 def _warn(message: str) -> None:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from azero.errors import InputError
+from azero.formats.text import printable
 from azero.system import write_atomically
 
 
@@ -23,23 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from onnx import helper
 
-    from azero.net.checkpoint import LINES, load_checkpoint
-    from azero.net.evaluators import open_evaluator
+    from azero.net.checkpoint import load_checkpoint
     from azero.net.finding import find_checkpoint
     from azero.net.graph import onnx_model
+    from azero.net.shape import LINES
 
     if args.out.suffix.lower() != ".onnx":  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")
     net = load_checkpoint(find_checkpoint(args.checkpoint))
-    open_evaluator(net, int8=False)  # refuses weights that do not fit the net
     if net.shape.kind == LINES:
-        from azero.net.lines.export import exported  # only this kind needs torch
+        from azero.net.export import line_net_model  # only this kind needs torch
 
-        model = exported(net)
+        model = line_net_model(net)
     else:
-        model = onnx_model(net)
+        model = onnx_model(net.graph, net.weights, net.shape)
     model.producer_name, model.doc_string = "azero", __doc__
-    helper.set_model_props(model, {"game": json.dumps(asdict(net.game)), "command": net.command})
+    helper.set_model_props(
+        model, {"game": json.dumps(asdict(net.game)), "command": printable(net.command)}
+    )
     try:
         write_atomically(args.out, model.SerializeToString())
     except OSError as error:

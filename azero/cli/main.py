@@ -1,6 +1,7 @@
 """Pick the verb, run it, and turn errors into a message and an exit status."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import os
@@ -8,7 +9,8 @@ import sys
 from collections.abc import Sequence
 
 from azero import __version__
-from azero.errors import InputError, RunError, Stopped
+from azero.errors import InputError, RunError, Stopped, warn_once
+from azero.stopping import stop_at_once
 
 # Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
 VERBS = {
@@ -29,19 +31,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    warn_once.cache_clear()
     try:
-        return _run(words)
+        with stop_at_once():
+            try:
+                return _run(words)
+            finally:
+                if sys.stdout:
+                    sys.stdout.flush()
     except (InputError, RunError) as error:
-        print(f"azero: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
+        return _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        return _fail("out of memory: use smaller settings, or fewer workers", 1)
     except Stopped as stop:
         return 128 + stop.signal
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130
-    except BrokenPipeError:  # as under `| head`; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
+        _drop_unwritable_output()
         return 141
+    except OSError as error:
+        place = error.filename or "the output"
+        return _fail(f"cannot use {place}: {error.strerror or error}", 1)
+
+
+def _fail(message: str, status: int) -> int:
+    with contextlib.suppress(OSError):
+        print(f"azero: {message}", file=sys.stderr)
+    _drop_unwritable_output()
+    return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again as it exits, and change the status to 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def pbrain() -> int:
@@ -62,7 +90,7 @@ def _run(words: list[str]) -> int:
     top.add_argument("verb", choices=VERBS, metavar="VERB", help=argparse.SUPPRESS)
     verb = top.parse_args(words[:1] or ["--help"]).verb
     module = importlib.import_module(f"azero.cli.{verb}")  # only now, so that --help is quick
-    if verb == "train":  # Hydra reads its own arguments
+    if verb == "train":  # its settings are Hydra's, and not flags
         return int(module.run(words[1:]))
     parser = argparse.ArgumentParser(
         prog=f"azero {verb}",

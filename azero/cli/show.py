@@ -50,7 +50,9 @@ def _names_a_net(name: str) -> bool:
     if name in NAMED_GAMES or name.endswith(".safetensors") or os.path.isdir(name):
         return True
     if not os.path.isfile(name):  # a pipe can be read only once
-        return False
+        from azero.net.finding import shipped_names  # slow to import
+
+        return name in shipped_names()
     try:
         with open(name, "rb") as file:
             return file.read(9)[4:] == b"\0\0\0\0{"  # safetensors: a 64-bit length, then JSON

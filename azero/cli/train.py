@@ -13,58 +13,78 @@ usage: azero train [--multirun] [KEY=VALUE]...
 
   game.width=9 game.height=4 game.connect=4 game.rule=standard    any other game
   --multirun seed=1,2,3 recipe=fast,alphazero                     a sweep, with run= as its parent
+  --config-dir DIR +experiment=mine                               settings from your own files
   --cfg job                                                       print every setting, and exit
+
+Hydra's --config-name, --cfg hydra, --resolve, --package and --info work too.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 from azero.errors import InputError
-
-_MULTIRUN = ("--multirun", "-m")
 
 
 def run(words: list[str]) -> int:
     if {"-h", "--help"} & set(words):
         print(__doc__, end="")
         return 0
+    from azero.cli.hydra_app import read_flags
     from azero.system import keep_freed_memory
 
     keep_freed_memory()
-    if "--cfg" in words:
-        return _print_config(words)
-    overrides = [word for word in words if word not in _MULTIRUN]
-    if flags := [word for word in overrides if word.startswith("-")]:
-        raise InputError(
-            f"train has no flag {flags[0]}: settings are written key=value; see --help"
-        )
-    if overrides == words:
-        train(overrides)
-    else:
+    flags = read_flags(words)
+    if flags.cfg or flags.info:
+        _describe(flags)
+    elif flags.multirun:
         from azero.cli.sweep import sweep
 
-        sweep(overrides)
+        sweep(flags.words, flags.source)
+    else:
+        train(words)
     return 0
 
 
 def train(words: list[str], shown: bool = True) -> Path:
-    from azero.cli.config import adopt_net, compose, for_hydra, key_of, resolve_device
+    from azero.cli.config import adopt_net, compose, resolve_device
+    from azero.cli.hydra_app import for_hydra, key_of, read_flags
 
-    if for_sweeps := [word for word in words if key_of(word).startswith(("hydra.", "hydra/"))]:
-        raise InputError(f"{for_sweeps[0]} needs --multirun; a single run's folder is set by run=")
+    flags = read_flags(words)
+    if flags.multirun or flags.cfg or flags.info:
+        raise InputError("--multirun, --cfg and --info are for the command line")
+    words, source = flags.words, flags.source
+    for key in map(key_of, words):
+        if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
+            raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
     overrides = for_hydra(words)
-    config = adopt_net(compose(overrides), overrides)
+    config = adopt_net(compose(overrides, source), overrides, source)
     resolve_device(config, words)
     from azero.training import run  # only now, since a mistake should not wait for torch
 
-    return run.train(config, [word for word in words if key_of(word) != "run"], shown)
+    typed = [word for word in words if key_of(word) != "run"]
+    return run.train(config, [*source.flags(), *typed], shown)
 
 
-def _print_config(words: list[str]) -> int:
+def _describe(flags: argparse.Namespace) -> None:
+    """The job's settings are those that the run would use, and Hydra's are as it shows them."""
     from omegaconf import OmegaConf
 
-    from azero.cli.config import adopt_net, compose, for_hydra
+    from azero.cli.config import adopt_net, compose
+    from azero.cli.hydra_app import for_hydra, hydra_errors, open_hydra
 
-    overrides = for_hydra([word for word in words if word not in ("--cfg", "job")])
-    sys.stdout.write(OmegaConf.to_yaml(adopt_net(compose(overrides), overrides)))
-    return 0
+    overrides, source, package = for_hydra(flags.words), flags.source, flags.package
+    with hydra_errors(overrides, source), open_hydra(source) as hydra:
+        if flags.info:
+            hydra.show_info(flags.info, source.name, overrides)
+            return
+        shows_hydra = flags.cfg != "job" and (package or "hydra").startswith("hydra")
+        if shows_hydra:
+            hydra.show_cfg(source.name, overrides, "hydra", package, flags.resolve)
+        if flags.cfg == "hydra" or (package and shows_hydra):
+            return
+        shown = OmegaConf.structured(adopt_net(compose(overrides, source), overrides, source))
+        if package not in (None, "_global_"):
+            shown = OmegaConf.select(shown, package, default=...)
+    if shown is ...:
+        raise InputError(f"--package {package}: there is no such setting")
+    print(OmegaConf.to_yaml(shown).rstrip() if OmegaConf.is_config(shown) else shown)

@@ -9,7 +9,7 @@ from azero.formats.psq import format_psq, looks_like_psq, parse_psq
 from azero.formats.record import Record
 from azero.formats.sgf import format_sgf, parse_sgf
 from azero.formats.sgf_syntax import looks_like_sgf
-from azero.formats.text import MAX_BYTES, ascii_compatible, decode, printable, read_limited
+from azero.formats.text import MAX_BYTES, decode, printable, read_limited
 from azero.system import write_atomically
 
 __all__ = [
@@ -30,11 +30,11 @@ def read_records(path: Path) -> list[Record]:
 def parse_records(data: bytes, name: str = "") -> list[Record]:
     """As `read_records`, for the bytes of a file called `name`."""
     try:
-        data = ascii_compatible(data)
-        text = decode(data)
+        decoded = decode(data)
+        text = decoded.text
         if looks_like_psq(text):
             return [parse_psq(text, name)]
-        if looks_like_sgf(text) and (records := parse_sgf(data)):
+        if looks_like_sgf(text) and (records := parse_sgf(decoded)):
             return records
         problem = "this is not a game record" if text.strip() else "the file is empty"
         raise InputError(f"{problem}: expected SGF, which begins '(;', or .psq ('Piskvorky')")

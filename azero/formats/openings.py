@@ -5,7 +5,6 @@ from pathlib import Path
 
 from azero.errors import InputError
 from azero.formats.text import (
-    ascii_compatible,
     decode,
     excerpt,
     printable,
@@ -29,7 +28,7 @@ def read_openings(path: Path, game: Game) -> list[Position]:
 
 
 def parse_openings(data: bytes, game: Game) -> list[Position]:
-    texts = (line.partition("#")[0].strip() for line in split_lines(decode(ascii_compatible(data))))
+    texts = (line.partition("#")[0].strip() for line in split_lines(decode(data).text))
     lines = [(number, text) for number, text in enumerate(texts, 1) if text]
     if not lines:
         raise InputError("the file has no openings: write one a line, as h8i7 or as 0,0, 1,-1")

@@ -16,6 +16,7 @@ _RESULT_AND_LEAGUE = re.compile(r"(-?[0-9])\s*,\s*([A-Za-z].*)")
 _JUDGE_FILE = re.compile(r"(?:.*[/\\])?[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.IGNORECASE)
 _RESULTS = ("draw", "black", "white")
 _NO_NAME = "?"
+_HUMAN = "homo-"  # Piskvork tries to start any player whose name does not begin so
 # What cannot be a name or a note: a damaged move, or a second game.
 _NO_TEXT = re.compile(r"[0-9]+\s*(,|[;\s]\s*[0-9])|Piskvorky\s+[0-9]", re.IGNORECASE)
 
@@ -46,7 +47,7 @@ def parse_psq(text: str, file_name: str) -> Record:
 
 
 def format_psq(record: Record) -> str:
-    lines = [f"Piskvorky {record.width}x{record.height}, 11:11, 0"]
+    lines = [f"Piskvorky {record.width}x{record.height}, 0:0, 0"]
     lines += [f"{cell % record.width + 1},{cell // record.width + 1},0" for cell in record.moves]
     code = _RESULTS.index(record.result) if record.result in _RESULTS else -1
     lines += [_name(record.black), _name(record.white), "-1", f"{code},{rule_label(record)}"]
@@ -54,9 +55,8 @@ def format_psq(record: Record) -> str:
 
 
 def _name(name: str) -> str:
-    """A line that no reader can take for a move, a status or a result."""
-    name = printable(name) or _NO_NAME
-    return f"_{name}" if re.match(r"[-+]?\d+\s*(,|$)", name) or _NO_TEXT.match(name) else name
+    """Marked as a human's, which also keeps any reader from taking it for a move or a status."""
+    return _HUMAN + (printable(name) or _NO_NAME)
 
 
 def _read_moves(
@@ -95,5 +95,12 @@ def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
     # A damaged move would otherwise pass for a name, and silently end the game.
     if len(names) > 2 or any(_NO_TEXT.match(text) for text in names + notes):
         raise InputError(f"line {lines[0][0]}: expected a move as x,y,ms, not {excerpt(texts[0])}")
-    names = [printable(text) if text != _NO_NAME else "" for text in [*names, "", ""][:2]]
+    names = [_read_name(text) for text in [*names, "", ""][:2]]
     return (names, ending[1], ending[2]) if ending else (names, "", "")
+
+
+def _read_name(line: str) -> str:
+    if line in (f"{_HUMAN}1", f"{_HUMAN}2"):  # all that Piskvork calls its own humans
+        return line
+    name = printable(line.removeprefix(_HUMAN))
+    return "" if name == _NO_NAME else name

@@ -8,7 +8,7 @@ from azero.errors import InputError
 from azero.formats.record import Record, labelled_game, rule_label, settle_rule
 from azero.formats.sgf_syntax import Property, escape, read_main_lines, unescape
 from azero.formats.stones import alternate
-from azero.formats.text import excerpt, printable
+from azero.formats.text import Decoded, excerpt, printable
 from azero.game.notation import point_name
 from azero.game.position import COLOURS, Position
 from azero.game.rules import Game
@@ -20,8 +20,8 @@ _STONE_KEYS = ("B", "W", "AB", "AW", "AE")
 _RESULTS = {"black": "B+", "white": "W+", "draw": "0"}
 
 
-def parse_sgf(data: bytes) -> list[Record]:
-    main_lines = read_main_lines(data)
+def parse_sgf(file: Decoded) -> list[Record]:
+    main_lines = read_main_lines(file)
     stones = (values for line in main_lines for key, values in line if key in _STONE_KEYS)
     if sum(":" in value for values in stones for value in values) > MAX_RANGES:
         raise InputError(f"the file has more than the limit of {MAX_RANGES:,} ranges: split it")

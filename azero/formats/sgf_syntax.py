@@ -1,13 +1,12 @@
-"""SGF's brackets, escapes and encodings. What the properties mean is in `sgf.py`.
+"""SGF's brackets and escapes. What the properties mean is in `sgf.py`.
 
 The Go libraries reject what gomoku tools write: keys such as `5A`, or a whole game in one node.
 """
 
 import re
-from typing import NamedTuple
 
 from azero.errors import InputError
-from azero.formats.text import excerpt, mixed_reading, printable, readings, split_lines
+from azero.formats.text import Decoded, excerpt, printable, split_lines
 
 MAX_DEPTH = 1000  # twice the longest game, with a variation at every move
 MAX_GAMES = 100_000
@@ -15,46 +14,35 @@ MAX_GAMES = 100_000
 # A hundred brackets count too, to be refused as too deep. The look-behind reads each run only once.
 _TREE_START = re.compile(r"(?<![\s(])\s*+(\()(?:[\s(]*+;|(?:\s*+\(){100})")
 _VALUE = r"\[((?:[^\\\]]++|\\.)*+)\]"
-_VALUES = re.compile(_VALUE, re.DOTALL)
+# In GBK and Shift-JIS, a character's second byte may equal `]` or a backslash. So after a byte
+# outside ASCII, a bracket ends the value if, and only if, more SGF or the file's end follows it.
+_MORE_SGF = r"(?:[\s;()]*+(?:[A-Za-z0-9]*+\s*+\[|\Z)|\s*+\)[ \t]*+[\r\n])"
+_SECOND_BYTE = rf"(?<=[\x80-\xff])(?:\](?!{_MORE_SGF})|\\(?=\]{_MORE_SGF}))"
+_VALUE_IN_BYTES = rf"\[((?:[^\\\]]++|{_SECOND_BYTE}|\\.)*+)\]"
 # Semicolons count as blanks: the order of the properties says all that the nodes would.
-_TOKEN = re.compile(
-    rf"[\s;]*+(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++)(?P<values>(?:\s*+{_VALUE})++))", re.DOTALL
-)
+_TOKEN = r"[\s;]*+(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++)(?P<values>(?:\s*+{value})++))"
 
 Property = tuple[str, list[str]]  # a key and its values, still escaped
-
-
-class _Parse(NamedTuple):
-    main_lines: list[list[Property]]
-    values: int  # how many the whole file holds, variations included
 
 
 def looks_like_sgf(text: str) -> bool:
     return bool(_TREE_START.search(text))
 
 
-def read_main_lines(data: bytes) -> list[list[Property]]:
+def read_main_lines(file: Decoded) -> list[list[Property]]:
     """The properties along each game's first variation, in order.
 
-    In GBK and Shift-JIS a character's second byte may equal a bracket or a backslash, so the wrong
-    encoding either breaks the syntax or runs one value into the next, which may be a move. Hence
-    the encoding is the one under which the file parses into the most values.
+    A file in a legacy encoding is parsed byte by byte, and only its values are decoded. So a wrong
+    guess at the encoding can garble a name, but cannot lose a move.
     """
-    label = re.search(rb"CA\s*\[\s*([\w-]{1,30})\s*\]", data)
-    texts = readings(data, label[1].decode() if label else "")
-    if "utf-8" not in texts:
-        texts["mixed"] = mixed_reading(data)
-    parses, errors = [], []
-    for encoding, text in texts.items():
-        try:
-            parses.append(_parse(text))
-        except InputError as error:
-            errors.append(error)
-        if data.isascii() or (parses and encoding == "utf-8"):
-            break
-    if not parses:
-        raise errors[0]
-    return max(parses, key=lambda parse: parse.values).main_lines
+    if not file.legacy:
+        return _parse(file.text, _VALUE)
+
+    def decoded(values: list[str]) -> list[str]:
+        return [value.encode("latin-1").decode(str(file.legacy), "replace") for value in values]
+
+    main_lines = _parse(file.data.decode("latin-1"), _VALUE_IN_BYTES)
+    return [[(key, decoded(values)) for key, values in line] for line in main_lines]
 
 
 def unescape(value: str) -> str:
@@ -68,16 +56,18 @@ def escape(text: str) -> str:
     return re.sub(r"[\\\]]", r"\\\g<0>", lines)
 
 
-def _parse(text: str) -> _Parse:
+def _parse(text: str, value: str) -> list[list[Property]]:
+    """`value` is the pattern of a value in its brackets."""
+    tokens, values = re.compile(_TOKEN.format(value=value), re.DOTALL), re.compile(value, re.DOTALL)
     main_lines: list[list[Property]] = []
-    values = at = 0
+    at = 0
     while start := _TREE_START.search(text, at):  # text around the games is ignored
         if len(main_lines) == MAX_GAMES:
             raise InputError(f"the file has more than the limit of {MAX_GAMES:,} games: split it")
         main_lines.append([])
         at, depth, on_main_line = start.end(1), 1, True
         while depth:
-            token = _TOKEN.match(text, at)
+            token = tokens.match(text, at)
             if not token:
                 raise _broken(text, at)
             at = token.end()
@@ -90,12 +80,9 @@ def _parse(text: str) -> _Parse:
                     )
             elif token["bracket"]:
                 depth, on_main_line = depth - 1, False
-            else:
-                found = _VALUES.findall(token["values"])
-                values += len(found)
-                if on_main_line:
-                    main_lines[-1].append((_short_key(token["key"]), found))
-    return _Parse(main_lines, values)
+            elif on_main_line:
+                main_lines[-1].append((_short_key(token["key"]), values.findall(token["values"])))
+    return main_lines
 
 
 def _short_key(key: str) -> str:

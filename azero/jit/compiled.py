@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import platformdirs
 from numba.core.caching import FunctionCache
 from numba.extending import overload
 
@@ -118,8 +119,7 @@ def _cache_folder() -> Path | None:
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         if _MARK.search(source := path.read_bytes()) or path.stem in _READ_BY_COMPILED:
             digest.update(source)
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    root = os.environ.get("NUMBA_CACHE_DIR") or os.path.expanduser(home)
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
     folder = Path(root, "azero", digest.hexdigest()[:16])
     try:
         folder.mkdir(parents=True, exist_ok=True)

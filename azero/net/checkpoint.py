@@ -1,41 +1,23 @@
-"""A checkpoint: one net in one file, with everything that is needed to play it."""
+"""A checkpoint: one net in one file, with everything that is needed to play it.
 
-from dataclasses import asdict, dataclass
+The file may be anyone's, so loading checks all of it. Whatever takes a `Checkpoint` can trust it.
+"""
+
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from azero.errors import InputError
-from azero.game.planes import plane_count
+from azero.formats.text import printable
 from azero.game.rules import Game
-from azero.net.tensorfile import DamagedFile, pack, unpack
+from azero.net.shape import MAX_WEIGHT, RESNET, Shape, weight_shapes
+from azero.net.tensorfile import DamagedFile, Tensors, pack, unpack
+from azero.validation import Checked
 
 SUFFIX = ".safetensors"
-MAX_BLOCKS, MAX_CHANNELS = 40, 512
-RESNET, LINES = "resnet", "lines"
 _KIND, _GRAPH = "checkpoint", "onnx_graph"
-
-
-@dataclass(frozen=True)
-class Shape:
-    blocks: int
-    channels: int
-    threat_planes: bool
-    kind: str = RESNET  # format 1 knew no other
-
-    def __post_init__(self) -> None:
-        if self.kind not in (RESNET, LINES):
-            raise InputError(f"unknown net {self.kind!r}: use {LINES} or {RESNET}")
-        if not (1 <= self.blocks <= MAX_BLOCKS and 1 <= self.channels <= MAX_CHANNELS):
-            raise InputError(
-                f"net.blocks={self.blocks} net.channels={self.channels}: "
-                f"use 1 to {MAX_BLOCKS} blocks of 1 to {MAX_CHANNELS} channels"
-            )
-
-    @property
-    def planes(self) -> int:
-        return plane_count(self.threat_planes)
 
 
 @dataclass(frozen=True)
@@ -48,6 +30,10 @@ class Progress:
     positions: int = 0  # kept for training
     simulations: int = 0
     evaluations: int = 0  # positions that self-play put to the net
+
+    def __post_init__(self) -> None:
+        if not all(0 <= number < 2**63 for number in astuple(self)):
+            raise InputError("a count is negative or too large")
 
 
 @dataclass(frozen=True)
@@ -72,13 +58,40 @@ class Checkpoint:
         )
 
 
+class _Facts(Checked):
+    game: Game
+    net: Shape
+    progress: Progress
+    command: str
+
+
 def load_checkpoint(path: Path) -> Checkpoint:
-    weights, facts = unpack(path, _KIND)
+    weights, written = unpack(path, _KIND)
+    graph = weights.pop(_GRAPH, np.empty(0)).tobytes()
     try:
-        graph, progress = weights.pop(_GRAPH).tobytes(), Progress(**facts["progress"])
-        game, shape, command = Game(**facts["game"]), Shape(**facts["net"]), str(facts["command"])
-    except (KeyError, TypeError, InputError) as error:
-        raise DamagedFile(f"{path} does not describe its net ({error}): use another copy") from None
-    if not all(np.isfinite(weight).all() for weight in weights.values()):
-        raise DamagedFile(f"{path} holds weights that are not numbers: use an earlier checkpoint")
-    return Checkpoint(game, shape, weights, graph, progress, command)
+        facts = _Facts.read(written)
+    except InputError as error:
+        problem = printable(str(error))[:200]
+        raise DamagedFile(f"{path} does not describe its net ({problem}): use another") from None
+    try:
+        _check_weights(weights, facts.net)
+        if facts.net.kind == RESNET:
+            from azero.net.runtime import check_resnet  # a line net needs none of its libraries
+
+            check_resnet(graph, weights, facts.net)
+    except InputError as error:
+        raise DamagedFile(f"{path} cannot be played: {error}; use another checkpoint") from None
+    return Checkpoint(facts.game, facts.net, weights, graph, facts.progress, facts.command)
+
+
+def _check_weights(weights: Tensors, shape: Shape) -> None:
+    expected = weight_shapes(shape)
+    for name in sorted(expected.keys() | weights.keys()):
+        if name not in weights or weights[name].shape != expected.get(name):
+            raise InputError(f"its weights do not fit the net that it describes, at {name[:60]!r}")
+        if weights[name].dtype != np.float32:
+            raise InputError(f"{name} is not float32")
+        if not np.isfinite(weights[name]).all():
+            raise InputError("it holds weights that are not numbers")
+        if np.abs(weights[name]).max() > MAX_WEIGHT:
+            raise InputError(f"it holds weights that are too large, beyond {MAX_WEIGHT:,.0f}")

@@ -4,7 +4,8 @@ Each kind of net imports its own libraries, which are slow to load and take memo
 """
 
 from azero.game.rules import Game
-from azero.net.checkpoint import LINES, Checkpoint
+from azero.net.checkpoint import Checkpoint
+from azero.net.shape import LINES
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 
@@ -33,4 +34,5 @@ def open_evaluator(
         return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), planes, _GPU_BATCH)
     from azero.net.runtime import OnnxNet
 
-    return BatchedEvaluator(game, OnnxNet(checkpoint, int8, threads), planes, _CPU_BATCH * threads)
+    net = OnnxNet(checkpoint.graph, checkpoint.weights, checkpoint.shape, int8, threads)
+    return BatchedEvaluator(game, net, planes, _CPU_BATCH * threads)

@@ -1,18 +1,17 @@
 """From what a user calls a net (a shipped name, a run folder, a file) to a checkpoint's path."""
 
-import json
 import os
 import re
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
-from azero.errors import InputError
+from azero.errors import InputError, warn_once
 from azero.game.rules import NAMED_GAMES
-from azero.net.checkpoint import RESNET, SUFFIX
-from azero.net.tensorfile import check_version
+from azero.net.checkpoint import SUFFIX
+from azero.net.run_file import RUN_FILE
+from azero.net.tensorfile import DamagedFile, unpack
 
-RUN_FILE, NETS = "run.json", "nets"
+SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"  # a run's subfolders
 _OTHER_NETS = ("gomoku15-resnet",)  # shipped beside the one for each named game
 _SHIPPED = Path(str(resources.files("azero.checkpoints")))
 
@@ -35,12 +34,34 @@ def find_checkpoint(who: str) -> Path:
         )
     if not path.is_dir():
         return path
-    if nets := run_checkpoints(path):
-        return nets[-1]
+    if run_checkpoints(path):
+        return _newest_whole_net(path)
     if runs := sweep_runs(path):
         raise InputError(f"{who} holds several runs: name one, such as {runs[0]}")
     problem = "has saved no net yet: let it train" if is_run(path) else "is not a run folder"
     raise InputError(f"{who} {problem}")
+
+
+def _newest_whole_net(run: Path) -> Path:
+    saved = max(by_cycle(run / SAVES), default=0)  # first: a live run writes each net before it
+    nets = by_cycle(run / NETS)
+    for cycle, path in reversed(nets.items()):
+        if is_whole(path):
+            if cycle < (newest := max(saved, *nets)):
+                warn_once(
+                    f"the net of cycle {newest} in {run} is missing or damaged, so that of cycle "
+                    f"{cycle} is used. Repeat the run's command to mend it"
+                )
+            return path
+    return nets[max(nets)]  # loading it will say what is wrong
+
+
+def is_whole(net: Path) -> bool:
+    try:
+        unpack(net, "checkpoint")
+    except InputError as error:
+        return net.is_file() and not isinstance(error, DamagedFile)  # as from a later version
+    return True
 
 
 def is_run(path: Path) -> bool:
@@ -56,26 +77,15 @@ def run_checkpoints(folder: Path) -> list[Path]:
     return list(by_cycle(folder / NETS).values())
 
 
-def by_cycle(folder: Path) -> dict[int, Path]:
-    """The files in one of a run's subfolders, by the cycle that wrote each, oldest first."""
-    named = ((re.fullmatch(r"cycle-([0-9]+)\.\w+", path.name), path) for path in folder.glob("*"))
-    return dict(sorted((int(name[1]), path) for name, path in named if name))
+def cycle_path(subfolder: Path, cycle: int) -> Path:
+    return subfolder / f"cycle-{cycle:06}{'.sgf' if subfolder.name == GAMES else SUFFIX}"
 
 
-def read_run_file(folder: Path) -> dict[str, Any]:
-    path = folder / RUN_FILE
-    try:
-        facts = json.loads(path.read_bytes())
-        check_version(facts["format_version"], path)
-        config = dict(facts["config"])
-        config["net"] = {"kind": RESNET, **config.get("net", {})}  # format 1 names no kind
-        return facts | {"config": config, "overrides": list(facts["overrides"])}
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"cannot read {path} ({error}): restore it from a copy") from None
-
-
-def run_overrides(folder: Path) -> list[str]:
-    """The settings that were typed for this run, such as `recipe=fast`, without `run=`."""
-    return [str(word) for word in read_run_file(folder)["overrides"]]
+def by_cycle(subfolder: Path) -> dict[int, Path]:
+    """The files that a run wrote there, oldest first. Any other name is the user's."""
+    found = {}
+    for path in subfolder.glob("cycle-*"):
+        number = re.match("cycle-([0-9]+)", path.name)
+        if number and path == cycle_path(subfolder, int(number[1])):
+            found[int(number[1])] = path
+    return dict(sorted(found.items()))

@@ -1,37 +1,129 @@
-"""Puts a checkpoint's weights into its ONNX graph."""
+"""A ResNet's ONNX graph: checks it, and puts the weights into it.
+
+A checkpoint may have been downloaded. So its graph may do arithmetic and nothing else: no loop, no
+custom operator, no tensor that is read from another file, and none larger than the net needs.
+"""
+
+import math
 
 import onnx
 from google.protobuf.message import DecodeError
-from onnx import numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from azero.errors import InputError
-from azero.net.checkpoint import Checkpoint
+from azero.game.rules import MAX_SIDE
+from azero.net.shape import VALUE_HIDDEN, Shape, weight_shapes
+from azero.net.tensorfile import Tensors
 
 INPUT, OUTPUT = "planes", "logits"
 OPSET, IR_VERSION = 17, 8
 
-# A checkpoint may have been downloaded, so its graph may do arithmetic and nothing else: no loop,
-# no custom operator, no tensor that is read from another file.
-_ALLOWED = {"Add", "Cast", "Clip", "Concat", "Conv", "Gemm", "Identity", "MatMul"}
-_ALLOWED |= {"ReduceMax", "ReduceMean", "Relu", "Reshape", "Transpose"}
-_PLAIN = {onnx.AttributeProto.INT, onnx.AttributeProto.INTS}
+_OPERATORS = {"Add", "Cast", "Clip", "Concat", "Conv", "Flatten", "Gemm", "Identity", "MatMul"}
+_OPERATORS |= {"ReduceMax", "ReduceMean", "Relu", "Reshape", "Transpose"}
+_ATTRIBUTES: dict[str, set[float]] = {  # and the numbers that each may hold
+    **{name: {1} for name in ("alpha", "beta", "dilations", "group", "strides")},
+    **{name: {0, 1} for name in ("keepdims", "pads", "transB")},
+    **{name: {0, 1, 2, 3} for name in ("axes", "axis", "perm")},
+    "kernel_shape": {1, 3},
+    "to": {TensorProto.FLOAT},
+}
+_NUMERIC = (onnx.AttributeProto.INT, onnx.AttributeProto.INTS, onnx.AttributeProto.FLOAT)
+_NODES_A_BLOCK, _OTHER_NODES = 18, 40  # about twice what azero writes
+_BYTES_A_NODE = 400
+_CONSTANT_SIZE = 4  # the most numbers in a tensor that is no weight
+_TRIED_INPUTS = ((1, 3, 4), (4099, MAX_SIDE, MAX_SIDE - 1))  # batch, height and width
+_FOREIGN = "its graph is not one that azero writes"
 
 
-def onnx_model(checkpoint: Checkpoint) -> onnx.ModelProto:
-    try:
-        model = onnx.load_from_string(checkpoint.graph)
-    except DecodeError:
-        model = onnx.ModelProto()
-    graph = model.graph
-    if (
-        not graph.node
-        or model.functions
-        or graph.sparse_initializer
-        or any(node.domain or node.op_type not in _ALLOWED for node in graph.node)
-        or any(item.type not in _PLAIN for node in graph.node for item in node.attribute)
-        or any(tensor.external_data or tensor.data_location for tensor in graph.initializer)
-    ):
-        raise InputError("the checkpoint's graph is not one that azero writes: use another file")
-    for name, weight in checkpoint.weights.items():
-        graph.initializer.append(numpy_helper.from_array(weight, name))
+def bare_model(
+    nodes: list[onnx.NodeProto], constants: list[TensorProto], planes: int
+) -> onnx.ModelProto:
+    """A model without weights, for any batch and board."""
+    sizes: list[str | int] = ["batch", "height", "width", planes]
+    graph = helper.make_graph(
+        nodes,
+        "azero",
+        [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, sizes)],
+        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "cells_plus_3"])],
+        constants,
+    )
+    opsets = [helper.make_opsetid("", OPSET)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+
+
+def onnx_model(graph: bytes, weights: Tensors, shape: Shape) -> onnx.ModelProto:
+    model = _rebuilt(graph, shape)
+    for name, weight in weights.items():
+        model.graph.initializer.append(numpy_helper.from_array(weight, name))
     return model
+
+
+def check_graph(graph: bytes, shape: Shape) -> None:
+    """Nothing is run, and nothing large is allocated."""
+    most_nodes = _OTHER_NODES + _NODES_A_BLOCK * shape.blocks
+    if len(graph) > most_nodes * _BYTES_A_NODE:
+        raise InputError(f"{_FOREIGN}, as it is too large")
+    try:
+        model = _rebuilt(graph, shape)
+        nodes, constants = model.graph.node, model.graph.initializer
+        if len(nodes) > most_nodes or not all(map(_is_plain, nodes)):
+            raise InputError(_FOREIGN)
+        if not all(map(_is_small, constants)):
+            raise InputError(_FOREIGN)
+        for name, sizes in weight_shapes(shape).items():
+            model.graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, sizes))
+        onnx.checker.check_model(model)
+        for batch, height, width in _TRIED_INPUTS:
+            _check_sizes(model, shape, batch, height, width)
+    except (
+        DecodeError,
+        UnicodeDecodeError,
+        onnx.checker.ValidationError,
+        onnx.shape_inference.InferenceError,
+    ):
+        raise InputError(_FOREIGN) from None
+
+
+def _rebuilt(graph: bytes, shape: Shape) -> onnx.ModelProto:
+    """Only the nodes and constants are kept, so whatever else the file claims has no effect."""
+    stored = onnx.load_from_string(graph).graph
+    return bare_model(list(stored.node), list(stored.initializer), shape.planes)
+
+
+def _is_plain(node: onnx.NodeProto) -> bool:
+    for attribute in node.attribute:
+        if attribute.type not in _NUMERIC or attribute.ref_attr_name:
+            return False
+        value = helper.get_attribute_value(attribute)
+        numbers = set(value) if isinstance(value, list) else {value}
+        if not numbers or not numbers <= _ATTRIBUTES.get(attribute.name, set()):
+            return False
+    return node.op_type in _OPERATORS and not node.domain
+
+
+def _is_small(constant: TensorProto) -> bool:
+    if constant.external_data or constant.data_location:
+        return False
+    if constant.data_type not in (TensorProto.FLOAT, TensorProto.INT64):
+        return False
+    return len(constant.dims) <= 1 and all(0 < size <= _CONSTANT_SIZE for size in constant.dims)
+
+
+def _check_sizes(model: onnx.ModelProto, shape: Shape, batch: int, height: int, width: int) -> None:
+    """Work out the size of every tensor for one size of input."""
+    graph, cells = model.graph, height * width
+    planes, logits = (batch, height, width, shape.planes), (batch, cells + 3)
+    graph.input[0].CopyFrom(helper.make_tensor_value_info(INPUT, TensorProto.UINT8, planes))
+    graph.output[0].CopyFrom(helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, None))
+    inferred = onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True).graph
+    sizes = {
+        tensor.name: tuple(axis.dim_value for axis in tensor.type.tensor_type.shape.dim)
+        for tensor in (*inferred.value_info, *inferred.output)
+        if tensor.type.tensor_type.HasField("shape")
+    }
+    largest = batch * cells * max(2 * shape.channels, VALUE_HIDDEN)
+    for name in (name for node in graph.node for name in node.output):
+        if name not in sizes or not 0 < math.prod(sizes[name]) <= largest:  # 0 is unknown
+            raise InputError(f"{_FOREIGN}, as it could take too much memory")
+    if sizes[OUTPUT] != logits:
+        raise InputError(f"{_FOREIGN}, as its output is not one logit a move and three more")

@@ -12,10 +12,8 @@ from torch import Tensor, nn
 from torch.nn.functional import relu, relu6
 
 from azero.game.rules import Game
-from azero.net.checkpoint import LINES, Shape
 from azero.net.lines.model import LineNet
-
-VALUE_HIDDEN = 64
+from azero.net.shape import LINES, VALUE_HIDDEN, Shape
 
 
 class Block(nn.Module):
@@ -46,11 +44,9 @@ class Net(nn.Module):
         There is one logit for each move, and then one each for a win, a draw and a loss.
         """
         x = self.blocks(relu6(self.stem(planes.float().permute(0, 3, 1, 2))))
-        cells = x.permute(0, 2, 3, 1).flatten(1, 2)  # [batch, cells, channels]
-        pooled = torch.cat([cells.mean(1), cells.amax(1)], 1)
-        return torch.cat(
-            [self.policy(cells).flatten(1, 2), self.result(relu(self.hidden(pooled)))], 1
-        )
+        cells = x.permute(0, 2, 3, 1)  # [batch, height, width, channels]
+        pooled = torch.cat([cells.mean((1, 2)), cells.amax((1, 2))], 1)
+        return torch.cat([self.policy(cells).flatten(1), self.result(relu(self.hidden(pooled)))], 1)
 
     def matrices(self) -> list[Tensor]:
         """The weights that Muon suits: those between two hidden layers."""

@@ -4,6 +4,7 @@ Checkpoints, saves and replay chunks all use it. Nothing in it is ever unpickled
 """
 
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from azero.errors import InputError
 
 FORMAT_VERSION = 2  # 1 knew only the ResNet, and so names no kind of net
 MAX_BYTES = 2 << 30
+# From a missing key, a type of number that NumPy lacks, or facts that are not JSON.
+_BAD_CONTENT = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
 
 Tensors = dict[str, NDArray[Any]]
 
@@ -31,30 +34,35 @@ def pack(kind: str, tensors: Tensors, facts: dict[str, Any]) -> bytes:
     return safetensors.numpy.save(tensors, metadata | {"crc32": _checksum(tensors, text)})
 
 
-def unpack(path: Path, kind: str) -> tuple[Tensors, dict[str, Any]]:
+def unpack(path: Path, kind: str) -> tuple[Tensors, Any]:
+    """The tensors and the facts, which are whole but otherwise unchecked."""
     try:
         if not path.is_file():
             raise InputError(f"{path} is missing, or is not an ordinary file")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is too large for an azero {kind}: the limit is 2 GB")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    metadata = _metadata(data)
-    if metadata.get("format") != f"azero {kind}":
-        raise DamagedFile(f"{path} is not an azero {kind}: {_diagnosis(data, metadata)}")
-    check_version(metadata.get("format_version"), path)
-    try:
-        tensors = safetensors.numpy.load(data)
+        with path.open("rb") as start:
+            first_bytes = start.read(32)
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+            if metadata.get("format") != f"azero {kind}":
+                raise DamagedFile(f"{path} is not an azero {kind}: {_other_format(metadata)}")
+            check_version(metadata.get("format_version"), path)
+            names = file.keys()
+            tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] == _checksum(tensors, metadata["facts"]):
             return tensors, json.loads(metadata["facts"])
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except (safetensors.SafetensorError, *_BAD_CONTENT):
         pass
-    raise DamagedFile(f"{path} is truncated or damaged: use another copy of this {kind}")
+    raise DamagedFile(f"{path} is not a whole azero {kind}: {_diagnosis(first_bytes)}")
 
 
 def check_version(version: object, path: Path) -> None:
-    if not (str(version).isascii() and str(version).isdigit()):
+    if not re.fullmatch("[0-9]{1,9}", str(version)):
         raise DamagedFile(f"{path} is damaged: it has no format version")
     if str(version) not in map(str, range(1, FORMAT_VERSION + 1)):
         raise InputError(
@@ -63,24 +71,20 @@ def check_version(version: object, path: Path) -> None:
         )
 
 
-def _metadata(data: bytes) -> dict[str, str]:
-    """From the header, which is eight bytes of length and then JSON. The library needs a file."""
-    length = int.from_bytes(data[:8], "little")
-    try:
-        return dict(json.loads(data[8 : 8 + length])["__metadata__"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return {}
+def _other_format(metadata: dict[str, str]) -> str:
+    if metadata.get("format", "").startswith("azero "):
+        return f"it is an {metadata['format'][:40]!r}; a run's checkpoints are in its nets folder"
+    return "another program wrote it"
 
 
-def _diagnosis(data: bytes, metadata: dict[str, str]) -> str:
-    if str(metadata.get("format")).startswith("azero "):
-        return f"it is an {metadata['format']!r}; a run's checkpoints are in its nets folder"
-    if data.startswith(b"version https://git-lfs"):
+def _diagnosis(first_bytes: bytes) -> str:
+    """A safetensors file begins with eight bytes of length, and then JSON."""
+    if len(first_bytes) < 9 or first_bytes[4:9] == b"\0\0\0\0{":
+        return "it is truncated or damaged; use another copy"
+    if first_bytes.startswith(b"version https://git-lfs"):
         return "it is a Git LFS pointer; fetch the file itself"
-    if data.startswith((b"PK", b"\x80")):
+    if first_bytes.startswith((b"PK", b"\x80")):
         return "it is a zip or a pickle, which azero never opens"
-    if len(data) < 9 or (data[8:9] == b"{" and int.from_bytes(data[:8], "little") > len(data) - 8):
-        return "it is empty or truncated"
     return "it is damaged, or another program wrote it"
 
 

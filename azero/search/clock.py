@@ -4,8 +4,10 @@ import time
 
 from azero.game.tactics import ALL_FOUR_NODES
 from azero.search.analysis import Limits
+from azero.system import total_memory
 
 DEFAULT_MEMORY = 1 << 30
+_HALF_THE_MACHINE = total_memory() // 2
 _FOURS_A_SECOND = 100_000  # of the move's time; they take about a tenth of it
 
 
@@ -18,6 +20,10 @@ class Clock:
 
     def affords(self, seconds: float) -> bool:
         return self._limits.seconds is None or self.elapsed() + seconds < self._limits.seconds
+
+    def memory(self) -> int:
+        """The bytes that the search may take. A manager may allow more than the machine has."""
+        return min(self._limits.memory or DEFAULT_MEMORY, _HALF_THE_MACHINE)
 
     def four_nodes(self) -> int:
         """How many fours the root's exhaustive search may try, since it does not read the clock."""

@@ -11,23 +11,21 @@ from azero.game.proof import UNPROVEN, proof_name, step_back
 from azero.jit.compiled import compiled
 from azero.search import pruning
 from azero.search.analysis import Analysis, Candidate, Limits
-from azero.search.clock import DEFAULT_MEMORY, Clock
+from azero.search.clock import Clock
 from azero.search.evaluator import Desk, Evaluator
 from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
 from azero.search.report import summarise
 from azero.search.rng import new_rng
+from azero.search.room import Room, room_for
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
-from azero.search.tree import EDGE, NO_NODE, NODE, ROOT, SETTLED, Tree, find_child, is_full
+from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, is_full
 
-_MAX_CACHE_BYTES = 64 << 20
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
 # The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
 # simulations, and in the goals of `continuous_threats` for each place in the batch.
 _SIMS_PER_STEP, _GOALS_PER_LEAF = 128, 64
 _UNLIMITED = 1 << 30
-_NARROW_EDGES = 16  # a node's share of the edges, when most nodes omit their unlikely moves
-_FEWEST_NODES_A_CELL = 16  # room for the root's moves and their proofs, however little is allowed
 
 
 class NeuralSearch:
@@ -38,13 +36,14 @@ class NeuralSearch:
         self._empty = new_boards(self._game, 1)[0]
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
-        self._allocate(DEFAULT_MEMORY)
+        self._allocate(Room(0, 0, 0))
+        self.seed(0)
 
     def seed(self, seed: int) -> None:
         """Forget the tree and the cache too, since both shape the next search."""
-        self._rng[:] = new_rng(seed)
+        self._seed, self._rng[:] = seed, new_rng(seed)
         self._evaluator.forget(self._desks[0])
-        self._forest.waiting.count[0] = 0
+        self._forest.waiting.count[0], self._tree.head["paused"] = 0, False
         self._searched: tuple[int, ...] | None = None
 
     def warm_up(self) -> None:
@@ -56,10 +55,19 @@ class NeuralSearch:
 
     def search(self, position: Position, limits: Limits, hurry: bool = False) -> int:
         """Grow the tree, and return its best move. With `hurry`, a forced move is just played."""
+        try:
+            return self._search(position, limits, hurry)
+        except BaseException:  # such as Ctrl-C, which leaves simulations half done
+            self.seed(self._seed)
+            raise
+
+    def _search(self, position: Position, limits: Limits, hurry: bool) -> int:
         clock = Clock(limits)
-        memory = limits.memory or DEFAULT_MEMORY
-        if not self._memory <= memory < 2 * self._memory:
-            self._allocate(memory)
+        room = room_for(self._game, self._settings, self._evaluator.batch, limits, self._threads)
+        # Allocating forgets the tree, so within a game the room is kept if it will do.
+        suits = room.nodes <= self._room.nodes and self._room.size() <= clock.memory()
+        if room != self._room and not (suits and self._searched is not None):
+            self._allocate(room)
         budget = _UNLIMITED if limits.sims is None else limits.sims
         if self._settings.gumbel and limits.seconds is not None:
             budget = min(budget, int(0.9 * limits.seconds * self._sims_per_second))
@@ -136,21 +144,14 @@ class NeuralSearch:
             line,
         )
 
-    def _allocate(self, memory: int) -> None:
-        game, batch = self._game, self._evaluator.batch
-        self._memory = memory * 9 // 10  # so that a slightly lower limit next time keeps the tree
-        cache_bytes = min(self._memory // 4, _MAX_CACHE_BYTES) if batch else 0
-        # Most nodes are forced, proven or transposed, and have one edge or none.
-        edges_a_node = min(_NARROW_EDGES, game.cells) if self._settings.narrow else game.cells / 4
-        node_bytes = NODE.itemsize + pruning.SCRATCH_BYTES + edges_a_node * EDGE.itemsize
-        nodes = int((self._memory - cache_bytes) / node_bytes)
-        nodes = min(max(nodes, _FEWEST_NODES_A_CELL * game.cells), _UNLIMITED // game.cells * 4)
+    def _allocate(self, room: Room) -> None:
+        game, batch, self._room = self._game, self._evaluator.batch, room
         self._forest = forest = new_forest(
             game,
             self._settings,
             trees=1,
-            nodes=nodes,
-            edges=int(nodes * edges_a_node),
+            nodes=room.nodes,
+            edges=room.edges,
             batch=batch,
             seed=0,
             threads=self._threads,
@@ -159,7 +160,7 @@ class NeuralSearch:
             forest,
             *(for_another_thread(forest, game, n) for n in range(1, self._threads)),
         ]
-        self._desks = [self._evaluator.new_desk(batch, cache_bytes) for _ in self._forests]
+        self._desks = [self._evaluator.new_desk(batch, room.cache_bytes) for _ in self._forests]
         self._tree = Tree(forest.heads[0], forest.nodes[0], forest.edges[0], forest.slots[0])
         self._searched = None
 

@@ -11,7 +11,7 @@ from azero.game.position import Position
 from azero.game.proof import UNPROVEN, proof_name, proof_value, step_back
 from azero.game.rules import Game
 from azero.search.analysis import Analysis, Candidate, Limits
-from azero.search.clock import DEFAULT_MEMORY, Clock
+from azero.search.clock import Clock
 from azero.search.playout import new_bitboards
 from azero.search.report import summarise
 from azero.search.rng import new_rng
@@ -33,10 +33,17 @@ class RolloutSearch:
         self.seed(0)
 
     def seed(self, seed: int) -> None:
-        self._rng = new_rng(seed)
+        self._seed, self._rng = seed, new_rng(seed)
 
     def search(self, position: Position, limits: Limits) -> int:
-        """Grow a tree, and return its best move."""
+        """Grow a tree, and return its best move. One that is interrupted leaves no trace."""
+        try:
+            return self._search(position, limits)
+        except BaseException:
+            self.seed(self._seed)
+            raise
+
+    def _search(self, position: Position, limits: Limits) -> int:
         clock, cells = Clock(limits), self._game.cells
         sims = max(1, min(_MAX_SIMS if limits.sims is None else limits.sims, _MAX_SIMS))
         scratch = UctScratch(
@@ -47,7 +54,7 @@ class RolloutSearch:
             np.zeros(cells, np.float32),
             self._rng,
         )
-        root = self._plant(position, sims, limits.memory or DEFAULT_MEMORY, scratch, clock)
+        root = self._plant(position, sims, clock.memory(), scratch, clock)
         chunk = _CHUNK if limits.seconds is None else 128
         while True:
             count = min(chunk, sims - int(root["visits"]))

@@ -15,7 +15,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import summary
 
 from azero.system import write_atomically
-from azero.training.folder import METRICS
+from azero.training.saves import METRICS
 
 
 class Charts:

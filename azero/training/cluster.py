@@ -17,11 +17,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from azero import __version__
-from azero.errors import InputError, RunError
+from azero.errors import InputError, RunError, warn
 from azero.jit import compiled
 from azero.net.checkpoint import Checkpoint
 from azero.training.config import Config
-from azero.training.saves import warn
 from azero.training.selfplay import Games, Job, warm_up
 from azero.training.workers import ATTEMPTS, KEEP_DYING, answer_to
 

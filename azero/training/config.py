@@ -6,7 +6,7 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.game.rules import Game
-from azero.net.checkpoint import LINES, RESNET, Shape
+from azero.net.shape import LINES, RESNET, Shape
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
 MAX_JOB_BYTES = 16 << 30
@@ -42,6 +42,8 @@ class SelfPlayConfig:
     threat_nodes: int = _within(0, 100_000)
     opening_stones: int = _within(0, 484)
     opening_spread: float = _within(0.1, 1000)
+    temperature: float = _within(0.001, 1000)
+    final_temperature: float = _within(0.001, 1000)
 
 
 @dataclass
@@ -50,6 +52,9 @@ class LearnerConfig:
     batch: int = _within(1, 65_536)
     reuse: float = _within(0.01, 1000)
     window: int = _within(1, 100_000_000)
+    weight_decay: float = _within(0, 10)
+    policy_weight: float = _within(0, 1000)
+    value_weight: float = _within(0, 1000)
 
 
 @dataclass(kw_only=True)
@@ -144,6 +149,8 @@ class Config:
             noise=recipe.noise,
             threat_nodes=self.selfplay.threat_nodes if recipe.tactics else 0,
             softness=1.0,  # the targets are made from the priors, and would flatten every cycle
+            lean=0.0,  # these two were only measured in play
+            caution=0.0,
             transpositions=cheap and recipe.cache,
         )
 
@@ -154,6 +161,14 @@ class Config:
     @property
     def batch(self) -> int:
         return self.learner.batch * (self.device.batch_factor or 1)
+
+
+def all_keys(group: Any = Config, prefix: str = "") -> list[str]:
+    keys = []
+    for item in fields(group):
+        key = prefix + item.name
+        keys += all_keys(item.type, f"{key}.") if is_dataclass(item.type) else [key]
+    return keys
 
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from azero.arena.match import play_pair
 from azero.arena.net_player import NET_SIMS, NetPlayer, softmax
 from azero.arena.openings import random_openings
+from azero.arena.player import Player
 from azero.arena.players import ROLLOUT_SIMS, open_player
 from azero.arena.results import MatchResult, Pair
 from azero.arena.spec import PlayerSpec
@@ -38,7 +40,7 @@ class Exam:
         self._game, self._check = (game := net.game), check
         NetPlayer(_net(sims=0), game, net)  # compiles its search now, off the run's clock
         self._openings = random_openings(game, PAIRS, 0)
-        self._opponents = {sims: open_player(_rollout(sims), game) for sims in opponents}
+        self._opponents = {sims: _open_rollout(sims, game, check) for sims in opponents}
         self._questions = _puzzles(game)
         if game.cells <= EXACT_CELLS:
             self._questions["optimal_moves"] = _all_positions(game)
@@ -76,7 +78,8 @@ def verdict(net: Checkpoint, seconds: float, check: Callable[[], None]) -> Match
     mine, theirs = _net(NET_SIMS), _rollout(ROLLOUT_SIMS)
 
     def play(_: int) -> list[Pair]:  # in threads, since the net and the searches release the GIL
-        player, opponent, pairs = NetPlayer(mine, net.game, net), open_player(theirs, net.game), []
+        player, pairs = NetPlayer(mine, net.game, net), []
+        opponent = _open_rollout(ROLLOUT_SIMS, net.game, check)
         for seed, opening in openings:
             check()
             pairs.append(play_pair(player, opponent, opening, seed))
@@ -96,6 +99,28 @@ def _net(sims: int) -> PlayerSpec:
 
 def _rollout(sims: int) -> PlayerSpec:
     return PlayerSpec("rollout", "rollout", {"sims": str(sims)})
+
+
+def _open_rollout(sims: int, game: Game, check: Callable[[], None]) -> Player:
+    """It calls `check` as it searches, since one move can take minutes."""
+
+    def stop() -> bool:
+        check()
+        return False
+
+    player = open_player(_rollout(sims), game)
+    player.limits = replace(player.limits, stop=stop)
+    return player
+
+
+def objective(net: Checkpoint, opponents: list[int]) -> float:
+    """What a search for settings maximises: the net alone's mean score against rollout MCTS."""
+    player, pairs = NetPlayer(_net(sims=0), net.game, net), []
+    for sims in opponents:
+        opponent = open_player(_rollout(sims), net.game)
+        for seed, opening in enumerate(random_openings(net.game, VERDICT_PAIRS, 0)):
+            pairs.append(play_pair(player, opponent, opening, seed))
+    return MatchResult(pairs).score
 
 
 def _puzzles(game: Game) -> dict[str, Questions]:

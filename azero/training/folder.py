@@ -16,13 +16,14 @@ import filelock
 
 from azero import __version__
 from azero.errors import InputError
-from azero.net.finding import RUN_FILE, is_run, read_run_file, sweep_runs
+from azero.net.finding import is_run, sweep_runs
+from azero.net.run_file import RUN_FILE, read_run_file
 from azero.net.tensorfile import FORMAT_VERSION
 from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
-from azero.training.saves import SUBFOLDERS
+from azero.training.saves import METRICS, SUBFOLDERS
 
-METRICS, _LOCK = "metrics.jsonl", ".lock"
+_LOCK = ".lock"
 _FIXED = ("game.", "net.", "recipe.threat_planes", "recipe.optimiser")  # a save depends on these
 _LIBRARIES = ("torch", "numpy", "numba", "onnxruntime")
 
@@ -85,15 +86,16 @@ def locked(folder: Path) -> Iterator[None]:
 
 def record_start(
     folder: Path, config: Config, overrides: list[str], gpu: str | None, cycle: int
-) -> None:
-    """For a run that is about to train on from `cycle`. Settings that change are not forgotten."""
-    settings, earlier = asdict(config), []
+) -> dict[str, tuple[Any, Any]]:
+    """For a run that is about to train on from `cycle`. Returns each change, old and new."""
+    settings, earlier, changed = asdict(config), [], {}
     if cycle:
         before = read_run_file(folder)
-        settings["init"], earlier = before["config"].get("init"), before.get("earlier", [])
+        settings["init"], earlier = before["config"].get("init"), before["earlier"]
         now = flatten(settings) | {"run": before["config"].get("run")}
-        if changed := {k: v for k, v in flatten(before["config"]).items() if v != now.get(k)}:
-            earlier.append({"until_cycle": cycle, "config": changed})
+        if old := {k: v for k, v in flatten(before["config"]).items() if v != now.get(k)}:
+            earlier.append({"until_cycle": cycle, "config": old})
+            changed = {key: (value, now.get(key)) for key, value in old.items()}
     record: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "overrides": overrides,
@@ -109,6 +111,7 @@ def record_start(
         },
     }
     write_atomically(folder / RUN_FILE, json.dumps(record, indent=2).encode() + b"\n")
+    return changed
 
 
 def _version(library: str) -> str | None:

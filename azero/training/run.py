@@ -1,16 +1,21 @@
 """A run from start to finish: its checks, its folder and workers, the loop, and the verdict."""
 
 import errno
+import json
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 
-from azero.errors import InputError, RunError, Stopped
+from azero.errors import InputError, RunError, Stopped, warn
 from azero.net.checkpoint import Checkpoint, load_checkpoint
-from azero.net.finding import by_cycle, find_checkpoint
+from azero.net.finding import SAVES, by_cycle, find_checkpoint
+from azero.stopping import stop_requests
+from azero.system import command_line
 from azero.training import exam
 from azero.training.budget import Budget
 from azero.training.cluster import check_cluster
@@ -19,9 +24,9 @@ from azero.training.folder import check_folder, locked, new_folder, record_start
 from azero.training.learner import Learner
 from azero.training.loop import Trainer
 from azero.training.monitor import VERDICT_PART, Monitor
-from azero.training.saves import SAVES, Saves
+from azero.training.saves import Save, Saves
 from azero.training.selfplay import warm_up
-from azero.training.stopping import stop_requests
+from azero.training.sizes import check_sizes
 from azero.training.workers import open_workers
 
 SHORTEST_VERDICT = 3.0  # seconds
@@ -29,6 +34,7 @@ SHORTEST_VERDICT = 3.0  # seconds
 
 def check_run(config: Config) -> Checkpoint | None:
     """Raise for whatever would stop the run from starting. Returns the net to start from."""
+    check_sizes(config)
     if config.run:
         check_folder(Path(config.run), config)
     if config.ray.address:
@@ -49,13 +55,13 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
     """Start or continue the run, and return its folder. `overrides` are only recorded."""
     init = check_run(config)
     folder = Path(config.run) if config.run else new_folder(config.rules.name)
-    path = shlex.quote(str(folder))
-    with locked(folder), _write_errors_explained(folder):
+    path = command_line(folder)
+    with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         try:
             _train_in(folder, config, overrides, init, shown)
         except Stopped:
-            again = shlex.join(["azero", "train", *overrides, f"run={folder}"])
+            again = command_line("azero", "train", *overrides, f"run={folder}")
             _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
             raise
     _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
@@ -65,7 +71,7 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
 def _train_in(
     folder: Path, config: Config, overrides: list[str], init: Checkpoint | None, shown: bool
 ) -> None:
-    saves = Saves(folder, config.learner.window)
+    saves = Saves(folder, config.rules, config.learner.window)
     save = saves.newest()
     warm_up(config)  # here first, so that the workers find it compiled
     with stop_requests() as check, _threads(config.device.threads or 1):
@@ -75,13 +81,13 @@ def _train_in(
                 learner.start_from(init)
             trainer = Trainer(config, learner, saves, workers, check)
             if save:
-                trainer.resume(save)
-            start = trainer.net.progress
+                _resume(trainer, save, saves)
+            start, changed = trainer.net.progress, {}
             if unfinished := not Budget(config).spent(start):
                 gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
-                record_start(folder, config, overrides, gpu, start.cycle)
-            saves.discard_after(start.cycle)
-            _say(shown, _introduction(config, trainer.net, shlex.quote(str(folder))))
+                changed = record_start(folder, config, overrides, gpu, start.cycle)
+            _deal_with_later_files(folder, saves, start.cycle, unfinished)
+            _say(shown, _introduction(config, trainer.net, command_line(folder), changed))
             if unfinished:
                 with closing(Monitor(folder, config, trainer.net, check, shown)) as monitor:
                     trainer.run(monitor)
@@ -90,12 +96,36 @@ def _train_in(
             print(_verdict(config, trainer.net, check))
 
 
+def _resume(trainer: Trainer, save: Save, saves: Saves) -> None:
+    try:
+        trainer.resume(save)
+    except (IndexError, KeyError, RuntimeError, TypeError, ValueError):
+        raise InputError(
+            f"the save of cycle {save.progress.cycle} is not of this run's net: "
+            f"restore the run's own saves, or {saves.remedy}"
+        ) from None
+    saves.mend(trainer.net)
+
+
+def _deal_with_later_files(folder: Path, saves: Saves, cycle: int, training_on: bool) -> None:
+    """Nothing that is ahead of the save is ever deleted."""
+    later = saves.nets_after(cycle)
+    ahead = f"{folder} has nets up to cycle {max(later, default=0)}, ahead of its save at {cycle}"
+    if not training_on:
+        if later:
+            warn(f"{ahead}. They are left alone, and the newest still plays")
+    elif (aside := saves.make_way_after(cycle)) and later:
+        print(f"azero: {ahead}. They are moved to {aside}", file=sys.stderr)
+
+
 def _say(shown: bool, text: str) -> None:
     if shown:
         print(text, flush=True)
 
 
-def _introduction(config: Config, net: Checkpoint, path: str) -> str:
+def _introduction(
+    config: Config, net: Checkpoint, path: str, changed: dict[str, tuple[Any, Any]]
+) -> str:
     cycle, workers = net.progress.cycle, config.device.workers
     if Budget(config).spent(net.progress):
         return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
@@ -104,10 +134,14 @@ def _introduction(config: Config, net: Checkpoint, path: str) -> str:
         if config.ray.address
         else f"{workers} worker{'s' * (workers != 1)}"
     )
+    changes = "".join(
+        f"Changed:    {key} was {json.dumps(old)}, and is now {json.dumps(new)}\n"
+        for key, (old, new) in changed.items()
+    )
     return (
         f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
         f"{net.parameters:,} parameters, {config.device.name}, {who}, in {path}\n"
-        f"Watch it:   tensorboard --logdir {path}"
+        f"{changes}Watch it:   tensorboard --logdir {path}"
     )
 
 
@@ -137,11 +171,16 @@ def _threads(count: int) -> Iterator[None]:
 
 
 @contextmanager
-def _write_errors_explained(folder: Path) -> Iterator[None]:
+def _failures_explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
         raise
+    except torch.OutOfMemoryError:
+        raise RunError(
+            "the GPU is out of memory: lower learner.batch or device.batch_factor, "
+            "and repeat the command"
+        ) from None
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         raise RunError(

@@ -1,28 +1,33 @@
 """What a run keeps on disk from cycle to cycle, and how it finds its way back after a kill.
 
 A cycle's files are written first and its save last. So a save that can be read is complete, and
-anything from a later cycle is a leftover.
+a later cycle has to be played again.
 """
 
-import sys
+import itertools
+import shutil
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from azero.errors import InputError
+import numpy as np
+
+from azero.errors import InputError, warn
 from azero.formats.files import format_records
 from azero.formats.record import Record
-from azero.net.checkpoint import SUFFIX, Checkpoint, Progress
-from azero.net.finding import NETS, by_cycle
+from azero.game.rules import Game
+from azero.net.checkpoint import Checkpoint, Progress
+from azero.net.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
 from azero.net.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.system import PARTIAL, write_atomically
 from azero.training.replay import window_size
-from azero.training.samples import Samples
+from azero.training.samples import Samples, no_samples
 from azero.training.selfplay import Games
+from azero.validation import Checked
 
-SAVES, REPLAY, GAMES = "saves", "replay", "games"
 SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
+METRICS, AHEAD = "metrics.jsonl", "ahead"
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
 
 
@@ -32,9 +37,14 @@ class Save(NamedTuple):
     chunks: list[tuple[int, int]]  # the replay's files: each one's cycle and its positions
 
 
+class _SaveFacts(Checked):
+    progress: Progress
+    chunks: list[tuple[int, int]]
+
+
 class Saves:
-    def __init__(self, folder: Path, window: int) -> None:
-        self._folder, self._window = folder, window
+    def __init__(self, folder: Path, game: Game, window: int) -> None:
+        self._folder, self._game, self._window = folder, game, window
         self._chunks: list[tuple[int, int]] = []
 
     def newest(self) -> Save | None:
@@ -42,40 +52,65 @@ class Saves:
         paths = by_cycle(self._folder / SAVES)
         for cycle, path in reversed(paths.items()):
             try:
-                tensors, facts = unpack(path, "save")
+                save = _read_save(path)
             except DamagedFile as damage:
                 if cycle != min(paths):
                     warn(f"{path} is damaged; falling back to the save before it")
                     continue
                 raise InputError(
-                    f"{damage}. No save is left to resume from; {self._remedy}"
+                    f"{damage}. No save is left to resume from; {self.remedy}"
                 ) from None
-            self._chunks = [(cycle, size) for cycle, size in facts["chunks"]]
-            return Save(Progress(**facts["progress"]), tensors, self._chunks)
+            self._chunks = save.chunks
+            return save
         if max(by_cycle(self._folder / NETS), default=0) > 1:
-            raise InputError(f"{self._folder} has nets, but no save to resume from; {self._remedy}")
+            raise InputError(f"{self._folder} has nets, but no save to resume from; {self.remedy}")
         return None
 
     @property
-    def _remedy(self) -> str:
+    def remedy(self) -> str:
         return f"start a new run from its newest net with init={self._folder}"
 
     def replay(self) -> Iterator[Samples]:
         """The positions of the save that `newest` found, oldest first."""
         for cycle, _ in self._chunks:
             try:
-                yield read_chunk(self._path(REPLAY, cycle))
+                yield read_chunk(self._path(REPLAY, cycle), self._game)
             except InputError as damage:
                 warn(f"{damage}; going on without those positions")
 
-    def discard_after(self, cycle: int) -> None:
+    def mend(self, net: Checkpoint) -> None:
+        """Write the save's own net again, if its file is missing or damaged."""
+        path = self._path(NETS, net.progress.cycle)
+        if net.progress.cycle and not is_whole(path):
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, net.to_bytes())
+
+    def nets_after(self, cycle: int) -> list[int]:
+        """There are some if the saves came from a backup, or the newest is damaged."""
+        return [later for later in by_cycle(self._folder / NETS) if later > cycle]
+
+    def make_way_after(self, cycle: int) -> Path | None:
+        """Clear the names that training will use. Returns where it moved any later files."""
+        aside = None
         for name in SUBFOLDERS:
             (self._folder / name).mkdir(exist_ok=True)
-            for half_written in (self._folder / name).glob(f".*{PARTIAL}"):
+            for half_written in (self._folder / name).glob(f".cycle-*{PARTIAL}"):
                 half_written.unlink()
             for later, path in by_cycle(self._folder / name).items():
                 if later > cycle:
-                    path.unlink()
+                    aside = aside or self._new_aside(cycle)
+                    (aside / name).mkdir(exist_ok=True)
+                    path.rename(aside / name / path.name)
+        return aside
+
+    def _new_aside(self, cycle: int) -> Path:
+        """It starts with a copy of the metrics, whose later rows are about to be replaced."""
+        names = (f"after-cycle-{cycle}.{number}" for number in itertools.count(1))
+        aside = next(path for name in names if not (path := self._folder / AHEAD / name).exists())
+        aside.mkdir(parents=True)
+        if (self._folder / METRICS).exists():
+            shutil.copyfile(self._folder / METRICS, aside / METRICS)
+        return aside
 
     def write(self, net: Checkpoint, games: Games, tensors: Tensors) -> None:
         progress, cycle = net.progress, net.progress.cycle
@@ -83,7 +118,7 @@ class Saves:
         write_atomically(self._path(REPLAY, cycle), chunk)
         name = f"azero, cycle {cycle}"
         records = [Record.of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
-        write_atomically(self._path(GAMES, cycle, ".sgf"), format_records(records, ".sgf"))
+        write_atomically(self._path(GAMES, cycle), format_records(records, ".sgf"))
         write_atomically(self._path(NETS, cycle), net.to_bytes())
 
         oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
@@ -106,12 +141,29 @@ class Saves:
         for path in stale:
             path.unlink(missing_ok=True)
 
-    def _path(self, name: str, cycle: int, suffix: str = SUFFIX) -> Path:
-        return self._folder / name / f"cycle-{cycle:06}{suffix}"
+    def _path(self, name: str, cycle: int) -> Path:
+        return cycle_path(self._folder / name, cycle)
 
 
-def read_chunk(path: Path) -> Samples:
-    return Samples(**unpack(path, "replay chunk")[0])
+def _read_save(path: Path) -> Save:
+    tensors, written = unpack(path, "save")
+    try:
+        facts = _SaveFacts.read(written)
+    except InputError as error:
+        raise DamagedFile(f"{path} does not describe its run ({error})") from None
+    return Save(facts.progress, tensors, facts.chunks)
+
+
+def read_chunk(path: Path, game: Game) -> Samples:
+    tensors, _ = unpack(path, "replay chunk")
+    wanted = no_samples(game.cells, np.size(tensors.get("wdl", ())) // 3)._asdict()
+    if _layout(tensors) != _layout(wanted) or (tensors["stones"].view(np.uint8) > 2).any():
+        raise DamagedFile(f"{path} does not hold positions of {game}")
+    return Samples(**tensors)
+
+
+def _layout(tensors: Tensors) -> dict[str, object]:
+    return {name: (tensor.shape, tensor.dtype) for name, tensor in tensors.items()}
 
 
 def spread(cycles: list[int], count: int) -> list[int]:
@@ -120,7 +172,3 @@ def spread(cycles: list[int], count: int) -> list[int]:
     while len(kept) > count:
         del kept[min(range(1, len(kept) - 2), key=lambda i: kept[i + 1] - kept[i - 1])]
     return kept
-
-
-def warn(message: str) -> None:
-    print(f"azero: warning: {message}", file=sys.stderr)

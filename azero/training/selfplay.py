@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.game.position import Position
-from azero.net.checkpoint import LINES, Checkpoint
+from azero.net.checkpoint import Checkpoint
 from azero.net.evaluators import open_evaluator
-from azero.net.lines.fixed_point import weight_shapes
+from azero.net.shape import LINES, weight_shapes
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.search.forest import new_forest
@@ -82,7 +82,7 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
     )
     cache_bytes = min(_CACHED_SEARCHES * count * sims * 4 * game.cells, _MAX_CACHE_BYTES)
     desk = evaluator.new_desk(count, cache_bytes * config.recipe.cache)
-    table = new_table(count, game.cells, sims, config.recipe.decided_share)
+    table = new_table(config)
     start_games(
         forest, table, *choose_openings(config, evaluator, np.random.default_rng((*seed, 2)))
     )

@@ -189,6 +189,7 @@ class Brain:
             self._close_player()
             self._player, self._threads = self._opener(game, threads), threads
             self._player.new_game(self._seed)
+            gc.collect()  # garbage that is frozen is never freed
             self._footprint = process_footprint()
             gc.freeze()  # a full collection of Numba's objects, mid-search, would overrun the clock
         return self._player

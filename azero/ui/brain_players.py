@@ -1,5 +1,7 @@
 """Which player the Gomocup engine fields on the board that a manager asks for."""
 
+import importlib
+
 from azero.arena.player import Player
 from azero.arena.players import choose_game, open_player
 from azero.arena.spec import PlayerSpec
@@ -8,6 +10,7 @@ from azero.formats.record import FIVE
 from azero.game.rules import NAMED_GAMES, Game
 from azero.net.finding import shipped_names
 from azero.system import allowed_cores
+from azero.ui.opponents import misfit
 
 
 def check_player(spec: PlayerSpec | None) -> None:
@@ -21,6 +24,19 @@ def check_player(spec: PlayerSpec | None) -> None:
         )
 
 
+def import_libraries(spec: PlayerSpec | None) -> None:
+    """Import now whatever a START might need.
+
+    On Windows, loading a native library can hang while another thread is waiting on stdin.
+    """
+    modules = ["azero.arena.net_player", "azero.net.lines.evaluator", "joblib"]
+    modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
+    if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
+        modules.append("azero.net.runtime")
+    for module in modules:
+        importlib.import_module(module)
+
+
 def open_brain_player(spec: PlayerSpec | None, game: Game, threads: int) -> Player:
     spec = spec or PlayerSpec("net", best_shipped(game))
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
@@ -30,9 +46,9 @@ def open_brain_player(spec: PlayerSpec | None, game: Game, threads: int) -> Play
 
 
 def best_shipped(game: Game) -> str:
-    """The shipped five-in-a-row net whose own board is nearest in size; of two, the larger."""
+    """The shipped five-in-a-row net that suits the board best."""
     boards = {name: Game(*NAMED_GAMES[name]) for name in shipped_names() if name in NAMED_GAMES}
-    sides = {name: board.width for name, board in boards.items() if board.connect == FIVE}
-    if not sides:
+    names = [name for name, board in boards.items() if board.connect == FIVE]
+    if not names:
         raise InputError("no five-in-a-row net is installed: name a player, such as rollout")
-    return min(sides, key=lambda name: (abs(sides[name] - game.cells**0.5), -sides[name]))
+    return min(names, key=lambda name: misfit(boards[name], game))

@@ -1,9 +1,9 @@
 """What a Gomocup manager sets with INFO, and the search budget that follows from it."""
 
 import contextlib
-import mmap
 from dataclasses import dataclass
-from pathlib import Path
+
+import psutil
 
 from azero.arena.player import Player
 from azero.arena.spec import MAX_MS, MAX_SIMS
@@ -16,7 +16,6 @@ from azero.search.analysis import Limits
 MB = 1_000_000
 SMALLEST_TREE = 8 * MB
 _MEMORY_SLACK = 25 * MB  # for what a process allocates beside its tree as it plays
-_USUAL_FOOTPRINT = 220 * MB  # Python, Numba and a net, where the system does not say
 _UNLIMITED_MS = 2**31 - 1
 _PLANNED_MOVES = 20  # each move gets this share of the time that is left
 _RESERVE_A_MOVE = 0.002  # seconds that even an instant move may cost
@@ -117,8 +116,5 @@ class Settings:
 
 
 def process_footprint() -> int:
-    """The bytes that this process holds now. `getrusage` has only a peak, even a parent's."""
-    try:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
-    except OSError:
-        return _USUAL_FOOTPRINT
+    """The bytes that this process holds now."""
+    return psutil.Process().memory_info().rss

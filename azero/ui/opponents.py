@@ -37,10 +37,14 @@ def built_in_opponents() -> list[Opponent]:
 
 
 def suited_to(game: Game, opponents: Sequence[Opponent]) -> list[Opponent]:
-    """Those that can play `game`: nets first, by how near their own board is to its size."""
+    """Those that can play `game`: nets first, the best suited of them leading."""
 
-    def distance(opponent: Opponent) -> float:
-        own = opponent.trained_on
-        return abs(own.cells - game.cells) if own else float("inf")
+    def rank(opponent: Opponent) -> tuple[float, int]:
+        return misfit(opponent.trained_on, game) if opponent.trained_on else (float("inf"), 0)
 
-    return sorted((opponent for opponent in opponents if opponent.can_play(game)), key=distance)
+    return sorted((opponent for opponent in opponents if opponent.can_play(game)), key=rank)
+
+
+def misfit(trained_on: Game, game: Game) -> tuple[float, int]:
+    """Lowest for the net whose own board is nearest in its side; of two, the larger."""
+    return abs(trained_on.cells**0.5 - game.cells**0.5), -trained_on.cells

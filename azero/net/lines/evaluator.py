@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.errors import InputError
 from azero.game.board import to_move
 from azero.game.rules import Game
 from azero.jit.compiled import Struct, compiled, implements
@@ -15,8 +14,6 @@ from azero.net.lines.fixed_point import Blocks, Head
 from azero.net.lines.forward import Scratch, Table, forward, new_scratch
 from azero.net.lines.windows import all_windows
 from azero.search.evaluator import Evaluator, Outputs, enqueue, evaluate
-
-_MAX_WEIGHT = 1e4  # far beyond any trained net's, and small enough that no float overflows
 
 
 class LineDesk(NamedTuple):
@@ -30,11 +27,6 @@ class LineDesk(NamedTuple):
 class LineEvaluator(Evaluator):
     def __init__(self, checkpoint: Checkpoint, game: Game) -> None:
         super().__init__(game)
-        found = {name: weight.shape for name, weight in checkpoint.weights.items()}
-        if found != fixed_point.weight_shapes(checkpoint.shape):  # the vectors check no bounds
-            raise InputError("the checkpoint's weights do not fit its net: use another file")
-        if not all(np.abs(weight).max() <= _MAX_WEIGHT for weight in checkpoint.weights.values()):
-            raise InputError("the checkpoint's weights are too large to compute with: use another")
         windows, rows = all_windows(), fixed_point.window_table(checkpoint, game)
         self._table = Table(windows.half_of, windows.window_of, rows)
         self._blocks, self._head = fixed_point.blocks(checkpoint), fixed_point.head(checkpoint)

@@ -11,11 +11,8 @@ from numpy.typing import NDArray
 
 from azero.game.rules import Game
 from azero.jit.vectors import LANES, aligned
-from azero.net.checkpoint import Checkpoint, Shape
+from azero.net.checkpoint import Checkpoint
 from azero.net.lines.windows import (
-    HEAD_WIDTH,
-    LINE_COUNTS,
-    STEM_WIDTH,
     TABLE_LIMIT,
     all_windows,
     line_counts,
@@ -43,26 +40,6 @@ class Head(NamedTuple):
     deeper: Floats
     result: Floats
     policy: Floats
-
-
-def weight_shapes(shape: Shape) -> dict[str, tuple[int, ...]]:
-    """What a checkpoint of this shape must hold."""
-    channels = shape.channels
-    layers: dict[str, tuple[int, ...]] = {
-        "stem.threat_features": (STEM_WIDTH, LINE_COUNTS),
-        "stem.mix": (STEM_WIDTH, STEM_WIDTH),
-        "stem.out": (2 * channels, STEM_WIDTH),
-        "hidden": (HEAD_WIDTH, 2 * channels),
-        "deeper": (HEAD_WIDTH, HEAD_WIDTH),
-        "result": (3, HEAD_WIDTH),
-        "policy": (channels, HEAD_WIDTH),
-    }
-    for index in range(shape.blocks):
-        layers[f"blocks.{index}.spread"] = (channels, 3)
-        layers[f"blocks.{index}.mix"] = (channels, channels, 1, 1)
-    shapes = {f"{name}.weight": sizes for name, sizes in layers.items()}
-    shapes |= {f"{name}.bias": sizes[:1] for name, sizes in layers.items()}
-    return shapes | {"stem.half_features.weight": (len(all_windows().window_of), STEM_WIDTH)}
 
 
 def window_table(checkpoint: Checkpoint, game: Game) -> NDArray[np.int16]:

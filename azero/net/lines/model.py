@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, hardtanh, max_pool2d, pad, relu, relu6
 
 from azero.game.rules import DIRECTIONS, Game
-from azero.net.checkpoint import Shape
 from azero.net.lines.gather import sum_rows
 from azero.net.lines.windows import (
     HEAD_WIDTH,
@@ -25,6 +24,7 @@ from azero.net.lines.windows import (
     all_windows,
     line_counts,
 )
+from azero.net.shape import Shape
 
 
 class Stem(nn.Module):

@@ -2,7 +2,7 @@
 
 import mimetypes
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
@@ -18,11 +18,39 @@ from azero.ui.positions import replay
 from azero.ui.report import analysis_json
 from azero.ui.web.guard import guard
 from azero.ui.web.roster import MAX_SECONDS, MAX_SIMS, Roster
+from azero.validation import Checked
 
 MAX_RECORD_BYTES = 2**20
 MAX_JSON_BYTES = 16 * 2**10  # a full 22x22 board takes under 2 KB
 
 Json = dict[str, Any]
+
+
+class _PositionRequest(Checked):
+    """In every request, null is the same as a key that is left out."""
+
+    game: str
+    rule: str = "freestyle"
+    position: str
+
+    def parsed(self) -> Position:
+        return Position.parse(make_game(self.game, self.rule), self.position)
+
+
+class _SearchRequest(_PositionRequest):
+    player: str
+    sims: int | None = None
+    tactics: bool | None = None
+    seed: int = 0
+
+
+class _SaveRequest(_PositionRequest):
+    suffix: str
+    black: str = ""
+    white: str = ""
+
+
+_Request = TypeVar("_Request", bound=_PositionRequest)
 
 
 def create_app(roster: Roster, start: Position, human: int, seed: int | None, host: str) -> Flask:
@@ -56,7 +84,7 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
     @app.post("/api/position")
     def position() -> Json:
         """Check a game's moves. The rules live here alone, and not in the page as well."""
-        position = _position(_body())
+        position = _body(_PositionRequest).parsed()
         game = position.game
         return {
             "game": _game_json(game),
@@ -68,13 +96,13 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
 
     @app.post("/api/search")
     def search() -> Json:
-        body = _body()
+        body = _body(_SearchRequest)
         analysis = roster.search(
-            _field(body, "player", str),
-            _position(body),
-            sims=_field(body, "sims", int, None),
-            tactics=_field(body, "tactics", bool, None),
-            seed=_field(body, "seed", int, 0) % 2**32,
+            body.player,
+            body.parsed(),
+            sims=body.sims,
+            tactics=body.tactics,
+            seed=body.seed % 2**32,
             stop=request.environ.get("waitress.client_disconnected"),
         )
         return analysis_json(analysis)
@@ -86,10 +114,9 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
 
     @app.post("/api/save")
     def save() -> Response:
-        body = _body()
-        names = {colour: _field(body, colour, str, "") for colour in ("black", "white")}
-        record = Record.of(_position(body), **names)
-        data = format_records([record], _field(body, "suffix", str))
+        body = _body(_SaveRequest)
+        record = Record.of(body.parsed(), black=body.black, white=body.white)
+        data = format_records([record], body.suffix)
         return Response(data, mimetype="application/octet-stream")
 
     return app
@@ -110,7 +137,7 @@ def _answer_errors_in_json(app: Flask) -> None:
         return {"error": f"the player failed: {error}"}, 502
 
 
-def _body() -> Json:
+def _body(kind: type[_Request]) -> _Request:
     request.max_content_length = MAX_JSON_BYTES
     try:
         body = request.get_json()
@@ -118,22 +145,7 @@ def _body() -> Json:
         body = None
     if not isinstance(body, dict):
         raise InputError("send one JSON object")
-    return body
-
-
-def _field(body: Json, key: str, kind: type, *default: Any) -> Any:
-    """`body[key]`, which must be a `kind`. It may be null or left out if there is a default."""
-    value = body.get(key)
-    if value is None and default:
-        return default[0]
-    if type(value) is not kind:  # not isinstance, to which True is an int
-        raise InputError(f"{key} must be of type {kind.__name__}")
-    return value
-
-
-def _position(body: Json) -> Position:
-    game = make_game(_field(body, "game", str), _field(body, "rule", str, "freestyle"))
-    return Position.parse(game, _field(body, "position", str))
+    return kind.read({key: value for key, value in body.items() if value is not None})
 
 
 def _game_json(game: Game) -> Json:

@@ -1,0 +1,61 @@
+"""From the torch nets to ONNX, with torch's own exporter, so that each net is defined only once."""
+
+import functools
+import io
+import warnings
+
+import onnx
+import torch
+from torch import nn
+
+from azero.game.rules import Game
+from azero.net.checkpoint import Checkpoint
+from azero.net.graph import INPUT, OPSET, OUTPUT, bare_model
+from azero.net.model import new_net, set_weights
+from azero.net.shape import LINES, Shape
+
+_ANY_GAME = Game(7, 6, 5)  # a ResNet's graph is the same for every game
+
+
+@functools.cache
+def graph_of(shape: Shape) -> bytes:
+    """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
+    if shape.kind == LINES:
+        return b""
+    net = new_net(shape, _ANY_GAME, 0)
+    nodes, constants = [], []
+    for node in _export(net, _ANY_GAME, shape, with_weights=False).graph.node:
+        if node.op_type == "Constant":
+            constants.append(node.attribute[0].t)
+            constants[-1].name = node.output[0]
+        else:
+            nodes.append(node)
+    return bytes(bare_model(nodes, constants, shape.planes).SerializeToString())
+
+
+def line_net_model(checkpoint: Checkpoint) -> onnx.ModelProto:
+    """It has the same input and output as a ResNet's."""
+    net = new_net(checkpoint.shape, checkpoint.game, 0)
+    set_weights(net, checkpoint.weights)
+    return _export(net, checkpoint.game, checkpoint.shape, with_weights=True)
+
+
+def _export(net: nn.Module, game: Game, shape: Shape, with_weights: bool) -> onnx.ModelProto:
+    file = io.BytesIO()
+    planes = torch.zeros(2, game.height, game.width, shape.planes, dtype=torch.uint8)
+    free = {INPUT: {0: "batch", 1: "height", 2: "width"}, OUTPUT: {0: "batch", 1: "cells_plus_3"}}
+    # torch's newer exporter needs another package, and this one warns that it is the older.
+    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            net,
+            (planes,),
+            file,  # type: ignore[arg-type]
+            export_params=with_weights,
+            do_constant_folding=with_weights,
+            input_names=[INPUT],
+            output_names=[OUTPUT],
+            dynamic_axes=free,
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(file.getvalue())

@@ -1,0 +1,67 @@
+"""Reads `run.json`, a run's record of its settings."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from azero.errors import InputError
+from azero.formats.text import printable
+from azero.game.rules import Game
+from azero.net.shape import RESNET
+from azero.net.tensorfile import check_version
+from azero.validation import Checked
+
+RUN_FILE = "run.json"
+
+
+class _Net(Checked):
+    kind: str = RESNET  # format 1 names no kind
+    blocks: int
+    channels: int
+
+
+class _Recipe(Checked):
+    threat_planes: bool
+    optimiser: str
+
+
+class _Settings(Checked):
+    """Those that a save depends on. The others are only reported."""
+
+    game: Game
+    net: _Net
+    recipe: _Recipe
+    init: str | None
+
+
+class _Record(Checked):
+    overrides: list[str]
+    config: _Settings
+    earlier: list[dict[str, Any]] = []  # noqa: RUF012 - pydantic copies it
+
+
+def read_run_file(folder: Path) -> dict[str, Any]:
+    path = folder / RUN_FILE
+    try:
+        facts = json.loads(path.read_bytes())
+        version = facts["format_version"]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise _unreadable(path, error) from None
+    check_version(version, path)
+    try:
+        record = _Record.read(facts)
+    except InputError as error:
+        raise _unreadable(path, error) from None
+    facts["config"]["game"] = asdict(record.config.game)
+    facts["config"]["net"] = record.config.net.model_dump()
+    return facts | {"earlier": record.earlier}
+
+
+def run_overrides(folder: Path) -> list[str]:
+    """The settings that were typed for this run, such as `recipe=fast`, without `run=`."""
+    return read_run_file(folder)["overrides"]
+
+
+def _unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"cannot read {path} ({printable(str(error))}): restore it from a copy")

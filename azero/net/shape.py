@@ -1,0 +1,75 @@
+"""A net's kind and size, and the weights that follow from them."""
+
+from dataclasses import dataclass
+
+from azero.errors import InputError
+from azero.game.planes import plane_count
+from azero.net.lines.windows import HEAD_WIDTH, LINE_COUNTS, STEM_WIDTH, all_windows
+
+RESNET, LINES = "resnet", "lines"
+MAX_BLOCKS, MAX_CHANNELS = 40, 512
+MAX_WEIGHT = 1e4  # far beyond any trained net's, and small enough that no float overflows
+VALUE_HIDDEN = 64  # the width of the ResNet's value head
+
+Sizes = dict[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Shape:
+    blocks: int
+    channels: int
+    threat_planes: bool
+    kind: str = RESNET  # format 1 knew no other
+
+    def __post_init__(self) -> None:
+        if self.kind not in (RESNET, LINES):
+            raise InputError(f"unknown net {self.kind!r}: use {LINES} or {RESNET}")
+        if not (1 <= self.blocks <= MAX_BLOCKS and 1 <= self.channels <= MAX_CHANNELS):
+            raise InputError(
+                f"net.blocks={self.blocks} net.channels={self.channels}: "
+                f"use 1 to {MAX_BLOCKS} blocks of 1 to {MAX_CHANNELS} channels"
+            )
+
+    @property
+    def planes(self) -> int:
+        return plane_count(self.threat_planes)
+
+
+def weight_shapes(shape: Shape) -> Sizes:
+    """What a checkpoint of this shape must hold, known without importing torch."""
+    return _line_net_weights(shape) if shape.kind == LINES else _resnet_weights(shape)
+
+
+def _resnet_weights(shape: Shape) -> Sizes:
+    channels = shape.channels
+    layers: Sizes = {
+        "stem": (channels, shape.planes, 1, 1),
+        "hidden": (VALUE_HIDDEN, 2 * channels),
+        "result": (3, VALUE_HIDDEN),
+    }
+    for index in range(shape.blocks):
+        layers[f"blocks.{index}.first"] = (channels, channels, 3, 3)
+        layers[f"blocks.{index}.second"] = (channels, channels, 3, 3)
+    return _with_biases(layers) | {"policy.weight": (1, channels)}
+
+
+def _line_net_weights(shape: Shape) -> Sizes:
+    channels, halves = shape.channels, len(all_windows().window_of)
+    layers: Sizes = {
+        "stem.threat_features": (STEM_WIDTH, LINE_COUNTS),
+        "stem.mix": (STEM_WIDTH, STEM_WIDTH),
+        "stem.out": (2 * channels, STEM_WIDTH),
+        "hidden": (HEAD_WIDTH, 2 * channels),
+        "deeper": (HEAD_WIDTH, HEAD_WIDTH),
+        "result": (3, HEAD_WIDTH),
+        "policy": (channels, HEAD_WIDTH),
+    }
+    for index in range(shape.blocks):
+        layers[f"blocks.{index}.spread"] = (channels, 3)
+        layers[f"blocks.{index}.mix"] = (channels, channels, 1, 1)
+    return _with_biases(layers) | {"stem.half_features.weight": (halves, STEM_WIDTH)}
+
+
+def _with_biases(layers: Sizes) -> Sizes:
+    weights = {f"{name}.weight": sizes for name, sizes in layers.items()}
+    return weights | {f"{name}.bias": sizes[:1] for name, sizes in layers.items()}

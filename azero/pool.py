@@ -1,0 +1,113 @@
+"""Worker processes that do tasks in parallel, for matches and for self-play.
+
+The standard library's pools will not do. One hangs when a worker is killed, the other cannot stop
+a task under way, and neither lets a worker close the engines that it has started.
+"""
+
+import contextlib
+import queue
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from azero.errors import InputError, RunError
+from azero.processes import spawn
+
+# Called once in each worker, to give it the function that does a task. It must be picklable.
+Setup = Callable[[], contextlib.AbstractContextManager[Callable[[Any], Any]]]
+
+
+class Pool:
+    """Each process has a thread here that feeds it, so that none waits for the caller.
+
+    A task that has killed `attempts` workers fails, with the message `if_dying`.
+    """
+
+    def __init__(self, setup: Setup, if_dying: str, attempts: int = 1) -> None:
+        self._setup, self._if_dying, self._attempts = setup, if_dying, attempts
+        self._tasks: queue.SimpleQueue[tuple[Any, Future[Any]] | None] = queue.SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self._processes: dict[int, BaseProcess] = {}
+        self._lock, self._closed = threading.Lock(), False
+
+    def grow(self, size: int) -> None:
+        """Start workers until there are so many."""
+        for number in range(len(self._threads), size):
+            thread = threading.Thread(target=self._feed, args=(number,), daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def submit(self, task: Any) -> Future[Any]:
+        """Tasks start in the order given."""
+        future: Future[Any] = Future()
+        self._tasks.put((task, future))
+        return future
+
+    def close(self, grace: float = 0.0) -> None:
+        """Drop the tasks that are left. Workers get `grace` seconds to tidy up, and are killed."""
+        with self._lock:
+            self._closed = True
+        for process in self._processes.values():
+            process.terminate()
+        deadline = time.monotonic() + grace
+        for process in self._processes.values():
+            process.join(max(0.0, deadline - time.monotonic()))
+            process.kill()
+            process.join()
+        for _ in self._threads:
+            self._tasks.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _feed(self, number: int) -> None:
+        pipe = None
+        with contextlib.suppress(OSError):  # the first task tries again, and reports it
+            pipe = self._start(number)
+        while (item := self._tasks.get()) and not self._closed:
+            task, future = item
+            answer: Any = RunError(self._if_dying)
+            for _ in range(self._attempts):
+                try:
+                    pipe = pipe or self._start(number)
+                    pipe.send(task)
+                    answer = pipe.recv()
+                    break
+                except (EOFError, OSError):
+                    pipe = None
+                except Exception as error:  # such as a task that cannot be pickled
+                    answer = error
+                    break
+            if isinstance(answer, Exception):
+                future.set_exception(answer)
+            else:
+                future.set_result(answer)
+
+    def _start(self, number: int) -> Connection:
+        with self._lock:
+            if self._closed:
+                raise ConnectionAbortedError
+            pipe, self._processes[number] = spawn(_work, self._setup)
+        return pipe
+
+
+def _work(setup: Setup, pipe: Connection) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
+    with setup() as do:
+        try:
+            while True:
+                task = pipe.recv()
+                try:
+                    answer = do(task)
+                except (InputError, RunError) as error:
+                    answer = error
+                pipe.send(answer)
+        except (EOFError, ConnectionError):
+            pass  # the parent has finished with us
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
