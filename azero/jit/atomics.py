@@ -5,7 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from azero.jit.compiled import intrinsic
 
 
 def _address(context: Any, builder: Any, kind: Any, struct: Any, field: str) -> Any:
@@ -13,7 +14,7 @@ def _address(context: Any, builder: Any, kind: Any, struct: Any, field: str) -> 
     return cgutils.get_record_member(builder, struct, kind.offset(field), element)
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic
 def add_to(_: Any, struct: Any, field: Any, amount: Any) -> Any:
     """`add_to(node, "visits", 1)` adds to an integer field, and returns what it held before."""
     if not isinstance(field, types.StringLiteral):

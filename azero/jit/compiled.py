@@ -13,8 +13,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import platformdirs
+from numba import extending
 from numba.core.caching import FunctionCache
-from numba.extending import overload
 
 # One element of a NumPy structured array, or an array of them. Compiled code reads a field as an
 # attribute, and passes the element as a single pointer. Its dtype lists the fields.
@@ -24,7 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _MARK = re.compile(rb"^@(compiled|inlined)", re.MULTILINE)
 _READ_BY_COMPILED = ("atomics", "compiled", "evaluator", "rules", "vectors", "windows")
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
-_OPTIONS: dict[str, Any] = {
+_OPTIONS: Any = {
     "nogil": True,
     "fastmath": True,
     "error_model": "numpy",
@@ -62,6 +62,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation written in LLVM's own terms. Compiled callers leave out its first argument."""
+    return cast(Callable[..., Any], extending.intrinsic(function))
+
+
 def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
     """Compiled calls of `interface` reach the decorated function if given a `kind` first.
 
@@ -70,7 +75,7 @@ def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function]
     """
 
     def register(function: Function) -> Function:
-        @overload(interface, jit_options=_OPTIONS, strict=False)
+        @extending.overload(interface, jit_options=_OPTIONS, strict=False)
         def choose(*arguments: Any) -> Any:
             if getattr(arguments[0], "instance_class", None) is kind:
                 return getattr(function, "py_func", function)

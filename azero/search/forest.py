@@ -1,7 +1,7 @@
 """A neural search's settings and memory: the trees, and what each thread works with."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ FOR_A_CHEAP_NET = Settings(
 class Waiting(NamedTuple):
     """Simulations whose leaves are in the evaluator's queue, in its order."""
 
-    count: NDArray[np.int64]  # [1]
+    size: NDArray[np.int64]  # [1]
     trees: NDArray[np.int64]  # [batch + 1]
     depths: NDArray[np.int64]  # [batch + 1]
     paths: NDArray[np.int32]  # [batch + 1, cells + 1]; the first free row is the current one's
@@ -100,26 +100,30 @@ def new_forest(
         np.empty((trees, nodes + reserve), NODE),
         np.empty((trees, edges + reserve), EDGE),
         np.empty((trees, slots), np.int32),
-        *_private(game, batch, seed),
+        **_private(game, batch, seed),
     )
 
 
 def for_another_thread(forest: Forest, game: Game, seed: int) -> Forest:
-    private = _private(game, 0, seed)
-    return Forest(*forest[: -len(private)], *private)  # type: ignore[arg-type]
+    return forest._replace(**_private(game, 0, seed))
 
 
-def _private(
-    game: Game, batch: int, seed: int | Sequence[int]
-) -> tuple[Waiting, Rng, Workspace, Prover, NDArray[np.int16], NDArray[np.float32]]:
+def _private(game: Game, batch: int, seed: int | Sequence[int]) -> dict[str, Any]:
+    """The fields that each thread has for itself."""
     waiting = Waiting(
         np.zeros(1, np.int64),
         np.zeros(batch + 1, np.int64),
         np.zeros(batch + 1, np.int64),
         np.zeros((batch + 1, game.cells + 1), np.int32),
     )
-    moves, numbers = np.zeros(game.cells + 1, np.int16), np.zeros(game.cells + 3, np.float32)
-    return waiting, new_rng(seed), new_workspace(game), new_prover(game), moves, aligned(numbers)
+    return {
+        "waiting": waiting,
+        "rng": new_rng(seed),
+        "work": new_workspace(game),
+        "prover": new_prover(game),
+        "moves": np.zeros(game.cells + 1, np.int16),
+        "numbers": aligned(np.zeros(game.cells + 3, np.float32)),
+    }
 
 
 @inlined

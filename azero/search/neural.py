@@ -43,7 +43,7 @@ class NeuralSearch:
         """Forget the tree and the cache too, since both shape the next search."""
         self._seed, self._rng[:] = seed, new_rng(seed)
         self._evaluator.forget(self._desks[0])
-        self._forest.waiting.count[0], self._tree.head["paused"] = 0, False
+        self._forest.waiting.size[0], self._tree.head["paused"] = 0, False
         self._searched: tuple[int, ...] | None = None
 
     def warm_up(self) -> None:
@@ -112,7 +112,7 @@ class NeuralSearch:
         """Returns whether to stop. It leaves the last `spare` simulations of the budget alone."""
         forest, desk = self._forests[thread], self._desks[thread]
         stop = _step(forest, desk, hurry, spare)
-        if forest.waiting.count[0] == 0:
+        if forest.waiting.size[0] == 0:
             return stop
         absorb(forest, self._evaluator.answer(desk))
         return False
@@ -215,7 +215,7 @@ def _step(forest: Forest, desk: Desk, hurry: bool, spare: int) -> bool:
         if spare and head.started + spare >= head.budget:
             return True
         collided = simulate(forest, desk, 0) == COLLIDED
-        waiting = forest.waiting.count[0]
+        waiting = forest.waiting.size[0]
         if waiting == leaves or (collided and waiting) or spent[0] >= allowance:
             break
     return False

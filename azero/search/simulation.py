@@ -43,7 +43,7 @@ _GO_ON = 3
 def simulate(forest: Forest, desk: Desk, number: int) -> int:
     """Walk from the root of that tree to a leaf, and back its value up or queue it for the net."""
     tree, board, waiting = tree_of(forest, number), forest.work.boards[0], forest.waiting
-    nodes, path = tree.nodes, waiting.paths[waiting.count[0]]
+    nodes, path = tree.nodes, waiting.paths[waiting.size[0]]
     copy_board(forest.roots[number], board)
     add_to(nodes[ROOT], "pending", 1)
     depth, path[0], outcome, widened = 0, ROOT, _GO_ON, False
@@ -75,8 +75,8 @@ def simulate(forest: Forest, desk: Desk, number: int) -> int:
     if outcome == COMPLETE:
         back_up(tree, path[: depth + 1], forest.settings.tactics, forest.settings.lean)
     elif outcome == QUEUED:
-        waiting.trees[waiting.count[0]], waiting.depths[waiting.count[0]] = number, depth
-        waiting.count[0] += 1
+        waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, depth
+        waiting.size[0] += 1
     else:
         for index in path[: depth + 1]:
             add_to(nodes[index], "pending", -1)
@@ -88,12 +88,12 @@ def simulate(forest: Forest, desk: Desk, number: int) -> int:
 def absorb(forest: Forest, outputs: Outputs) -> None:
     """Finish the queued simulations with the net's `outputs` [batch, cells + 3]."""
     waiting, settings = forest.waiting, forest.settings
-    for row in range(waiting.count[0]):
+    for row in range(waiting.size[0]):
         tree = tree_of(forest, waiting.trees[row])
         path = waiting.paths[row, : waiting.depths[row] + 1]
         take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings.softness)
         back_up(tree, path, settings.tactics, settings.lean)
-    waiting.count[0] = 0
+    waiting.size[0] = 0
 
 
 @compiled

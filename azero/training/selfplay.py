@@ -87,7 +87,7 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
         forest, table, *choose_openings(config, evaluator, np.random.default_rng((*seed, 2)))
     )
     advance(forest, desk, table)
-    while forest.waiting.count[0]:
+    while forest.waiting.size[0]:
         asked = time.thread_time()
         outputs = evaluator.answer(desk)
         net_us += _microseconds_since(asked)
