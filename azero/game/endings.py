@@ -26,9 +26,9 @@ def play_out(position: Position, line: Sequence[int], proof: str) -> tuple[int, 
     prover, (empty, board) = new_prover(game), new_boards(game, 2)
     moves = np.zeros(game.cells + 1, np.int16)
 
-    # A tree's last move may be the first of a run of threats, which only its start can find again.
-    for known in (line, line[:-1]):
-        end = Position(game, (*position.moves, *known))
+    # A tree's last moves may lie inside a run of threats, which only its start can find again.
+    for known in range(len(line), -1, -1):
+        end = Position(game, (*position.moves, *line[:known]))
         while not end.finished:
             load(end, empty, board)
             count = _next_moves(prover, board, COLOURS[end.to_move] == winner, moves)

@@ -42,6 +42,8 @@ def summarise(
     line: list[int] = []
     node: int | None = _ROOT
     while node is not None and len(line) < longest and (moves := ranked(node)):
-        line.append(moves[0][0].move)
-        node = moves[0][1]
+        best, node = moves[0]
+        if proof and line and not best.proof:  # tactics proved the rest, and the tree only guessed
+            break
+        line.append(best.move)
     return describe(_ROOT, 0), play_out(position, line, proof) if proof else tuple(line)
