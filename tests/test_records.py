@@ -6,7 +6,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from azero.errors import InputError
@@ -276,6 +276,14 @@ def test_sgf_keeps_text_and_forfeits(tmp_path):
     records = [replace(first, result="white"), first]
     write_records(tmp_path / "best (1).SGF", records)
     assert read_records(tmp_path / "best (1).SGF") == records
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
+@example("Ωmega")
+@example("¡À¼]B[hh]")
+def test_any_name_that_azero_writes_reads_back(name):
+    record = Record.of(Position.parse(GOMOKU, "h8"), black=name)
+    assert only(format_records([record], ".sgf")) == record
 
 
 @pytest.mark.parametrize("text", [SGF, PSQ, "(;B[hh]W[ig]B[ai])"])

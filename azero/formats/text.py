@@ -52,10 +52,11 @@ def encoding_of(data: bytes) -> str:
     """The likeliest, of those that records come in. A file's own label is too often wrong."""
     # In a wide encoding, every move has a zero byte. Without one, any text could pass for Chinese.
     candidates = ["utf_8", *_LEGACY, *(_WIDE if 0 in data else [])]
-    match = from_bytes(data, cp_isolation=candidates, threshold=_ANY_MESS).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=candidates, threshold=_ANY_MESS)  # likeliest first
+    if not matches:
         raise InputError("this is not text: save it as UTF-8")
-    return match.encoding
+    # The library would sooner garble a name such as Ωmega than believe in its mixed scripts.
+    return max(matches, key=lambda match: match.encoding == "utf_8" and 0 not in data).encoding
 
 
 def decode(data: bytes) -> Decoded:
