@@ -37,7 +37,7 @@ for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "
         position = position.play(analyse(search, position, sims, None, memory=1).move)
 
 for words in ("game=tictactoe", "game=gomoku6 recipe=alphazero", "game=gomoku9 selfplay.sims=1"):
-    assert self_play(configure(*words.split()), net=hashed_net).finals
+    assert self_play(configure("net=resnet", *words.split()), net=hashed_net).finals
 for words in ("game=tictactoe net=lines", "game=gomoku15 game.width=22 game.rule=standard"):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))

@@ -168,6 +168,9 @@ def test_a_resumed_run_has_the_same_weights_and_keeps_its_net(tmp_path):
         ("game=gomoku15 init=gomoku15-resnet", "resnet", 48),
         ("game=gomoku15 init=gomoku9", "resnet", 32),
         ("game=gomoku8 init=gomoku15", "lines", 32),
+        ("game=gomoku9", "lines", 32),
+        ("game=gomoku9 init=gomoku9", "resnet", 32),
+        ("game=gomoku8", "resnet", 32),
         ("game=tictactoe", "resnet", 32),
     ],
 )
@@ -175,6 +178,21 @@ def test_which_net_a_command_gets(cli, words, kind, channels):
     status, out, err = cli("train", *words.split(), "--cfg", "job")
     assert status == 0, err
     assert f"  kind: {kind}\n" in out and f"  channels: {channels}\n" in out
+
+
+@pytest.mark.parametrize(
+    ("words", "blend"),
+    [
+        ("game=gomoku15", 0.3),
+        ("game=gomoku8 init=gomoku15", 0.3),
+        ("game=gomoku15 recipe.value_blend=0.5", 0.5),
+        ("game=gomoku15 net=resnet", 0.1),
+        ("game=gomoku15 net=lines recipe=alphazero", 0),
+    ],
+)
+def test_only_the_fast_recipe_blends_more_for_the_line_net(cli, words, blend):
+    out = cli("train", *words.split(), "--cfg", "job", "-p", "recipe.value_blend")[1]
+    assert float(out) == blend
 
 
 def test_init_starts_from_the_weights_and_refuses_another_kind(tmp_path):

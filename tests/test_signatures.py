@@ -43,7 +43,7 @@ def test_signature(name):
 
 def self_play_signature(setting):
     """Counts, and a checksum of the games and of each kept position's best move and result."""
-    games = self_play(configure("game=gomoku9", setting), net=hashed_net)
+    games = self_play(configure("game=gomoku9", "net=resnet", setting), net=hashed_net)
     stones, policy, wdl = games.samples
     facts = (
         [str(final) for final in games.finals],

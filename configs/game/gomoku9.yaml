@@ -1,4 +1,7 @@
 # @package _global_
+defaults:
+  - override /net: lines
+
 game: { width: 9, height: 9, connect: 5, rule: freestyle }
 minutes: 5
 net: { blocks: 3, channels: 32 }

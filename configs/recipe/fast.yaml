@@ -5,7 +5,7 @@ gumbel_scale: 0.3 # how far a Gumbel root lets values outweigh the prior
 noise: 0.25 # Dirichlet noise's share of a PUCT root's prior
 tactics: true # exact threat checks and proofs in the search
 threat_planes: true # the net sees each cell's threats, and not just the stones
-value_blend: 0.3 # how much of each search's value goes into the result's target
+value_blend: 0.1 # how much of each search's value goes into the result's target
 opening_choices: 8 # keep the most doubtful of this many random openings
 decided_share: 0.3 # of the moves in a decided game are searched in full and trained on
 cache: true # ask the net once for a position and its mirror images
