@@ -281,7 +281,8 @@ import gc, sys
 from azero.cli.main import pbrain
 from azero.formats.gomocup import LineReader
 def native():
-    return {n for n, m in sys.modules.items() if str(getattr(m, "__file__", "")).endswith(".so")}
+    files = {str(getattr(module, "__file__", "")) for module in list(sys.modules.values())}
+    return {file for file in files if file.endswith(".so")}
 before, start = set(), LineReader.__init__
 LineReader.__init__ = lambda *args: before.update(native()) or start(*args)
 from azero.search.neural import NeuralSearch

@@ -12,10 +12,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 import tiny
+from packaging.version import Version
 
 import azero
 
@@ -189,7 +191,8 @@ def test_a_wrong_token_is_a_message(head, tmp_path):
     env = os.environ | {"RAY_AUTH_TOKEN": "wrong"}
     done = subprocess.run(command, capture_output=True, text=True, timeout=240, env=env)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
-    assert "token" in done.stderr.splitlines()[-1]
+    ray_says_why = Version(metadata.version("ray")) >= Version("2.61")
+    assert ("did not accept" if ray_says_why else "token") in done.stderr.splitlines()[-1]
 
 
 def test_nodes_without_azero_end_the_run(head, tmp_path):

@@ -152,6 +152,8 @@ def _explain(error: BaseException) -> str:
     if isinstance(error, YAMLError) or "To append to your default list" in str(error):
         return f"cannot read the settings: {' '.join(str(error).split())}"
     cause = error.__cause__ or error
+    if isinstance(cause.__context__, OmegaConfBaseException) and isinstance(cause, HydraException):
+        cause = cause.__context__  # Hydra 1.3.2 does not name it as the cause
     at_fault = getattr(cause, "full_key", None)
     detail = str(cause).strip().partition("\n")[0]
     return (

@@ -252,9 +252,9 @@ def _connect(address: str) -> None:
 def _unreachable(address: str, cause: object) -> InputError:
     return InputError(
         f"cannot reach a Ray cluster at {address} ({cause}): start one with `ray start --head`, "
-        "and run this on one of its nodes"
+        "and run this on one of its nodes, with its token"
     )
 
 
 def _last_line(error: BaseException) -> str:
-    return str(error).strip().rpartition("\n")[2]
+    return str(error).strip().rpartition("\n")[2] or type(error).__name__
