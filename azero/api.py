@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.arena import match, players
+from azero.arena.guest import Chooser, guest_spec
 from azero.arena.player import Player
 from azero.arena.results import MatchResult
 from azero.arena.spec import PlayerSpec, parse_player
@@ -36,16 +37,22 @@ def analyse(player: Player, position: Position | str = "-") -> Analysis:
 
 
 def play_match(
-    player: PathLike,
-    opponent: PathLike,
+    player: PathLike | Player | Chooser,
+    opponent: PathLike | Player | Chooser,
     game: Game | str | None = None,
     *,
     games: int = 100,
     seed: int = 0,
     workers: int | None = None,
 ) -> MatchResult:
-    """A match as `azero eval PLAYER --vs OPPONENT` plays it."""
-    first, second = _spec(player), _spec(opponent)
+    """A match as `azero eval PLAYER --vs OPPONENT` plays it.
+
+    Either side may also be a loaded player, or a function from a position to a move.
+    """
+    first, second = (
+        guest_spec(who) if isinstance(who, Player) or callable(who) else _spec(who)
+        for who in (player, opponent)
+    )
     return match.play_match(
         first, second, _game([first, second], game), games, seed, workers=workers
     )

@@ -97,8 +97,8 @@ class Arena:
 
     A net's tactics are off unless its options say otherwise, as rollout MCTS's are. An odd number
     of games is rounded up. With budgets in simulations, a result depends on the seed and not on
-    `workers`, which defaults to one for each core; 1 plays in this process. Without `openings`,
-    random ones are made. `progress` is shown on stderr.
+    `workers`, which defaults to one for each core; 1 plays in this process, as guests always do.
+    Without `openings`, random ones are made. `progress` is shown on stderr.
     """
 
     def __init__(
@@ -136,6 +136,8 @@ class Arena:
         A mistake then shows before any game is played, and the workers find the compiled code
         in the cache.
         """
+        if spec.kind == "guest":  # it is open already, and two lambdas have the same name
+            return Entrant(spec, None, Limits())
         name = str(spec)
         if name not in self.entrants:
             spec = self._shelf.keep(spec)
@@ -187,7 +189,8 @@ class Arena:
         with contextlib.ExitStack() as stack:
             show = stack.enter_context(self._progress.job(title, 2 * len(tasks)))
             played: Iterator[Pair]
-            if self._workers > 1:
+            has_guest = any(spec.kind == "guest" for task in tasks for spec in task.specs)
+            if self._workers > 1 and not has_guest:
                 played = stack.enter_context(contextlib.closing(self._in_parallel(tasks)))
             else:
                 played = map(stack.enter_context(_table(self.game)), tasks)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 
+from azero.arena.guest import GuestPlayer
 from azero.arena.player import Player
 from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
@@ -27,6 +28,8 @@ def open_player(spec: PlayerSpec, game: Game) -> Player:
         from azero.arena.engine import EnginePlayer
 
         return EnginePlayer(spec, game)
+    if spec.kind == "guest":
+        return GuestPlayer(spec, game)
     kinds = {"random": RandomPlayer, "perfect": PerfectPlayer, "rollout": RolloutPlayer}
     return kinds[spec.kind](spec, game)
 
@@ -40,6 +43,7 @@ def choose_game(
 ) -> Game:
     """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
     nets = {s.who: load_net(s).game for s in specs if s.kind == "net"}
+    nets |= {f"the loaded {s.who}": s.guest.game for s in specs if isinstance(s.guest, Player)}
     names = {name} if name else {game.name for game in nets.values()} or {default or ""}
     rules = {rule} if rule else {game.rule for game in nets.values()} or {"freestyle"}
     if len(names) > 1 or len(rules) > 1:

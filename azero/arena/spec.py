@@ -62,12 +62,13 @@ _OPTIONS: dict[str, dict[str, Reader]] = {
 
 @dataclass(frozen=True)
 class PlayerSpec:
-    """A player as the user wrote it. It is checked, picklable, and has loaded nothing."""
+    """A player as the user wrote it. It is checked. Unless it is a guest, it can be pickled."""
 
-    kind: str  # random, perfect, rollout, net or engine
-    who: str  # a net's path or name, or an engine's command; otherwise the kind again
+    kind: str  # random, perfect, rollout, net, engine or guest
+    who: str  # a net's path or name, an engine's command or a guest's name; else the kind again
     written: dict[str, str] = field(default_factory=dict, hash=False)  # the options, as text
     copy: Path | None = field(default=None, compare=False)  # of a net's file, to play in its place
+    guest: Any = field(default=None, hash=False)  # the caller's own loaded player, or function
 
     def __post_init__(self) -> None:
         for key in self.written:

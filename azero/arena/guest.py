@@ -1,0 +1,55 @@
+"""A player that the caller brings to a match: a loaded one, or a function of the position."""
+
+import numbers
+from collections.abc import Callable
+
+from azero.arena.player import Player
+from azero.arena.spec import PlayerSpec
+from azero.errors import InputError
+from azero.game.notation import parse_moves
+from azero.game.position import Position
+from azero.game.rules import Game
+from azero.search.analysis import Analysis, Limits
+
+Chooser = Callable[[Position], int | str]
+
+
+def guest_spec(guest: Player | Chooser) -> PlayerSpec:
+    if isinstance(guest, Player):
+        name = str(guest.spec)
+    else:
+        name = getattr(guest, "__name__", type(guest).__name__)
+    return PlayerSpec("guest", name, guest=guest)
+
+
+class GuestPlayer(Player):
+    """Closing it leaves the guest open, since that belongs to the caller."""
+
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        self._loaded = spec.guest if isinstance(spec.guest, Player) else None
+
+    def new_game(self, seed: int) -> None:
+        if self._loaded:
+            self._loaded.new_game(seed)
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        if self._loaded:
+            return Analysis(position, self._loaded.choose(position))
+        answer = self.spec.guest(position)
+        try:
+            move = _read_move(self.game, answer)
+            position.play(move)
+        except InputError as error:  # a forfeit would hide the mistake in a score
+            raise InputError(
+                f"{self.spec} returned {answer!r} for the position {position}: {error}"
+            ) from None
+        return Analysis(position, move)
+
+
+def _read_move(game: Game, answer: object) -> int:
+    if isinstance(answer, numbers.Integral) and not isinstance(answer, bool):
+        return int(answer)
+    if isinstance(answer, str) and len(moves := parse_moves(game, answer)) == 1:
+        return moves[0]
+    raise InputError("return one move, as a cell's number or a point such as 'h8'")
