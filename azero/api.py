@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena import match, players
-from azero.arena.guest import Chooser, guest_spec
-from azero.arena.player import Player
+from azero.arena import match
 from azero.arena.results import MatchResult
-from azero.arena.spec import PlayerSpec, parse_player
 from azero.errors import InputError
 from azero.game import planes
 from azero.game.position import Position
 from azero.game.rules import Game
-from azero.net.finding import REPLAY, by_cycle, is_run
-from azero.net.run_file import read_run_file
+from azero.nets.finding import REPLAY, by_cycle, is_run
+from azero.nets.run_file import read_run_file
+from azero.players.built_in import choose_game, open_player
+from azero.players.guest import Chooser, guest_spec
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
 
 PathLike = str | os.PathLike[str]
@@ -26,7 +27,7 @@ PathLike = str | os.PathLike[str]
 def load_player(who: PathLike, game: Game | str | None = None) -> Player:
     """A player, written as on the command line. A net knows its own game."""
     spec = _spec(who)
-    return players.open_player(spec, _game([spec], game))
+    return open_player(spec, _game([spec], game))
 
 
 def analyse(player: Player, position: Position | str = "-") -> Analysis:
@@ -104,4 +105,4 @@ def _spec(who: PathLike) -> PlayerSpec:
 
 
 def _game(specs: Sequence[PlayerSpec], game: Game | str | None) -> Game:
-    return game if isinstance(game, Game) else players.choose_game(specs, game, None)
+    return game if isinstance(game, Game) else choose_game(specs, game, None)

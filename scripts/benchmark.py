@@ -27,9 +27,9 @@ import numpy as np
 import azero
 from azero.cli.config import compose, resolve_device
 from azero.game.planes import encode_stones
-from azero.net.checkpoint import Checkpoint, load_checkpoint
-from azero.net.evaluators import open_evaluator
-from azero.net.finding import find_checkpoint
+from azero.nets.checkpoint import Checkpoint, load_checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.nets.finding import find_checkpoint
 from azero.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.config import Config
 from azero.training.replay import Replay
@@ -78,7 +78,7 @@ def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
     """The bare forward pass: fp32 on one thread of a CPU, and mixed precision on a GPU."""
     import torch
 
-    from azero.net.model import new_net, set_weights
+    from azero.nets.model import new_net, set_weights
 
     torch.set_num_threads(1)
     model, on_gpu = new_net(net.shape, net.game, 0, device), device == "cuda"
@@ -161,7 +161,7 @@ def line_net(device: str) -> None:
     """The line net's compiled forward pass, on positions from its own self-play"""
     import torch
 
-    from azero.net.model import new_net, set_weights
+    from azero.nets.model import new_net, set_weights
 
     net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])
     stones = run_job(Job(config, net, (0,)), "cpu").samples.stones
@@ -288,7 +288,7 @@ def peak_megabytes() -> float:
 
 
 def main() -> None:
-    from azero.net.cuda import choose_device
+    from azero.nets.cuda import choose_device
 
     parts = (rollout, self_play, search, line_net, training, start_up, growth)
     sections = {part.__name__: part for part in parts}

@@ -12,15 +12,15 @@ import sys
 from pathlib import Path
 
 from azero.arena.match import derive_seed, play_game
-from azero.arena.player import Player
-from azero.arena.players import open_player
 from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
-from azero.arena.spec import parse_player
 from azero.arena.statistics import score_interval
 from azero.cli.options import add_seed
 from azero.errors import InputError
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import make_game
+from azero.players.built_in import open_player
+from azero.players.player import Player
+from azero.players.spec import parse_player
 from azero.search import plain
 from azero.search.analysis import Analysis, Limits
 

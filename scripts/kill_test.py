@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 from azero.cli import main as cli
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import NETS, by_cycle, find_checkpoint
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import NETS, by_cycle, find_checkpoint
 from azero.system import PARTIAL
 from azero.training.folder import METRICS
 from azero.training.saves import REPLAY, SAVES

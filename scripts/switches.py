@@ -19,7 +19,7 @@ from scipy import linalg, stats
 
 import azero
 from azero.arena.match import Arena, Pairing
-from azero.arena.spec import parse_player
+from azero.players.spec import parse_player
 
 SWITCHES = {  # off, on
     "recipe.search": ("puct", "gumbel"),

@@ -8,7 +8,7 @@ from test_signatures import SIGNATURES, signature
 
 from azero.game.position import Position
 from azero.game.rules import make_game
-from azero.net.evaluators import open_evaluator
+from azero.nets.evaluators import open_evaluator
 from azero.search.rng import random_bits
 from azero.training.selfplay import play_games
 

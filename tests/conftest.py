@@ -47,10 +47,10 @@ def cli(capsys):
 def untrained(tmp_path_factory):
     """Gives the path of a checkpoint with random weights for the named game."""
     from azero.game.rules import make_game
-    from azero.net.checkpoint import Checkpoint
-    from azero.net.export import graph_of
-    from azero.net.model import get_weights, new_net
-    from azero.net.shape import Shape
+    from azero.nets.checkpoint import Checkpoint
+    from azero.nets.export import graph_of
+    from azero.nets.model import get_weights, new_net
+    from azero.nets.shape import Shape
 
     folder, shape = tmp_path_factory.mktemp("untrained"), Shape(1, 16, True)
     net = new_net(shape, make_game("gomoku8"), 0)

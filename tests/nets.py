@@ -10,9 +10,9 @@ from azero.cli.config import compose, resolve_device
 from azero.cli.hydra_app import for_hydra
 from azero.game.planes import stones_of
 from azero.game.position import Position
-from azero.net.checkpoint import Checkpoint
-from azero.net.export import graph_of
-from azero.net.model import get_weights, new_net
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.export import graph_of
+from azero.nets.model import get_weights, new_net
 from azero.search.batched import BatchedEvaluator
 from azero.training.selfplay import play_games
 

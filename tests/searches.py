@@ -8,8 +8,8 @@ from azero.game import tactics
 from azero.game.board import load, new_boards
 from azero.game.fours import new_workspace
 from azero.game.planes import THREAT_PLANES, encode_stones, stones_of
-from azero.net.evaluators import open_evaluator
-from azero.net.shape import Shape
+from azero.nets.evaluators import open_evaluator
+from azero.nets.shape import Shape
 from azero.search.analysis import Limits
 from azero.search.batched import BatchedEvaluator
 from azero.search.forest import Settings

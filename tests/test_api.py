@@ -15,7 +15,7 @@ import tiny
 import torch
 
 import azero
-from azero.net.model import new_net, set_weights
+from azero.nets.model import new_net, set_weights
 
 PAGE = (Path(__file__).parents[1] / "docs/api.md").read_text(encoding="utf-8")
 

@@ -14,11 +14,11 @@ from clocks import FakeTime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from azero.arena.player import Player
-from azero.arena.spec import parse_player
 from azero.formats.gomocup import LineReader
 from azero.game.position import Position
 from azero.game.rules import Game, make_game
+from azero.players.player import Player
+from azero.players.spec import parse_player
 from azero.search.analysis import Analysis, Limits
 from azero.ui.brain import Brain
 from azero.ui.brain_settings import MB, Settings

@@ -14,10 +14,10 @@ from nets import random_checkpoint
 
 from azero.errors import InputError
 from azero.game.rules import make_game
-from azero.net import tensorfile
-from azero.net.checkpoint import Progress, load_checkpoint
-from azero.net.finding import find_checkpoint
-from azero.net.shape import Shape
+from azero.nets import tensorfile
+from azero.nets.checkpoint import Progress, load_checkpoint
+from azero.nets.finding import find_checkpoint
+from azero.nets.shape import Shape
 
 GAME = make_game("9x4x4", "standard")
 

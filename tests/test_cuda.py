@@ -13,9 +13,9 @@ from azero import load_player, train
 from azero.arena.exact import optimal_move_rate
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
-from azero.net.cuda import TorchNet, choose_device
-from azero.net.evaluators import open_evaluator
-from azero.net.shape import Shape
+from azero.nets.cuda import TorchNet, choose_device
+from azero.nets.evaluators import open_evaluator
+from azero.nets.shape import Shape
 from azero.search.batched import BatchedEvaluator
 from azero.training import selfplay
 from azero.training.learner import Learner

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from clocks import FakeTime
 
-from azero.arena.engine import EnginePlayer
-from azero.arena.player import Forfeit
-from azero.arena.spec import parse_player
 from azero.errors import InputError
 from azero.game.position import Position
 from azero.game.rules import make_game
+from azero.players.engine import EnginePlayer
+from azero.players.player import Forfeit
+from azero.players.spec import parse_player
 from azero.search.analysis import Limits
 
 GAME = make_game("gomoku9")
@@ -135,7 +135,7 @@ def test_quirks_are_not_faults(tmp_path, quirk):
 @needs_proc
 def test_a_hung_engine_does_not_outlive_a_killed_manager(tmp_path):
     code = (
-        "import os, sys; from azero.arena.engine import *; from azero.arena.spec import *; "
+        "import os, sys; from azero.players.engine import *; from azero.players.spec import *; "
         "game = Game(9, 9, 5); player = EnginePlayer(parse_player(sys.argv[1]), game); "
         "player.choose(Position(game), Limits(stop=lambda: os._exit(7)))"
     )

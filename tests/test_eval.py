@@ -12,8 +12,8 @@ from azero.arena import curves, ladder, plots, progress
 from azero.arena.match import Arena
 from azero.formats.files import read_records
 from azero.game.notation import format_moves
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import run_checkpoints
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import run_checkpoints
 
 CONTRACT = "player opponent games wins draws losses score score_low score_high distinct_games"
 RANDOMS = ("random", "--vs", "random", "--game", "tictactoe")

@@ -14,12 +14,12 @@ from onnx import helper
 
 from azero.errors import InputError
 from azero.game.rules import make_game
-from azero.net.checkpoint import load_checkpoint
-from azero.net.evaluators import open_evaluator
-from azero.net.model import get_weights, new_net
-from azero.net.runtime import OnnxNet
-from azero.net.shape import MAX_WEIGHT, Shape, weight_shapes
-from azero.net.tensorfile import pack, unpack
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.nets.model import get_weights, new_net
+from azero.nets.runtime import OnnxNet
+from azero.nets.shape import MAX_WEIGHT, Shape, weight_shapes
+from azero.nets.tensorfile import pack, unpack
 
 GAME = make_game("gomoku8")
 KINDS = ("resnet", "lines")

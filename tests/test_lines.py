@@ -13,17 +13,17 @@ import torch
 from nets import configure, random_checkpoint, random_stones, self_play
 
 import azero
-from azero.arena.net_player import softmax
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
 from azero.game.symmetry import symmetries
-from azero.net.checkpoint import load_checkpoint
-from azero.net.evaluators import open_evaluator
-from azero.net.finding import find_checkpoint
-from azero.net.lines.gather import sum_rows
-from azero.net.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
-from azero.net.model import new_net, set_weights
-from azero.net.shape import Shape
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.nets.finding import find_checkpoint
+from azero.nets.lines.gather import sum_rows
+from azero.nets.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
+from azero.nets.model import new_net, set_weights
+from azero.nets.shape import Shape
+from azero.players.net_player import softmax
 from azero.training import learner
 from azero.training.openings import clustered_orders, stones_after
 

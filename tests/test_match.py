@@ -16,15 +16,15 @@ from hypothesis import strategies as st
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing, play_match, play_pair
 from azero.arena.openings import draw_openings, random_openings
-from azero.arena.player import Forfeit, Player
-from azero.arena.players import open_player
 from azero.arena.results import MatchResult
-from azero.arena.spec import parse_player
 from azero.errors import InputError, RunError
 from azero.game.position import Position
 from azero.game.rules import Game, make_game
 from azero.game.solver import Solver
 from azero.game.symmetry import symmetries
+from azero.players.built_in import open_player
+from azero.players.player import Forfeit, Player
+from azero.players.spec import parse_player
 from azero.pool import Pool
 from azero.search.analysis import Analysis
 
@@ -146,7 +146,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script = tmp_path / "match.py"
     script.write_text(
         "from azero.arena.match import play_match\n"
-        "from azero.arena.spec import parse_player\n"
+        "from azero.players.spec import parse_player\n"
         "from azero.game.rules import make_game\n"
         "print('top')\n"
         "random = parse_player('random')\n"

@@ -8,16 +8,16 @@ import torch
 from nets import random_checkpoint, random_stones
 from onnx import numpy_helper
 
-from azero.arena.net_player import softmax
 from azero.game.planes import encode_stones
 from azero.game.rules import make_game
-from azero.net.checkpoint import load_checkpoint
-from azero.net.evaluators import open_evaluator
-from azero.net.finding import find_checkpoint, shipped_names
-from azero.net.graph import onnx_model
-from azero.net.int8 import quantise
-from azero.net.model import get_weights, new_net, set_weights
-from azero.net.shape import Shape
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.nets.finding import find_checkpoint, shipped_names
+from azero.nets.model import get_weights, new_net, set_weights
+from azero.nets.resnet.graph import onnx_model
+from azero.nets.resnet.int8 import quantise
+from azero.nets.shape import Shape
+from azero.players.net_player import softmax
 
 EIGHT = make_game("gomoku8")
 SHAPES = [Shape(1, 8, False), Shape(3, 24, True)]

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import azero
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint, run_checkpoints
-from azero.net.run_file import run_overrides
-from azero.net.tensorfile import FORMAT_VERSION
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import find_checkpoint, run_checkpoints
+from azero.nets.run_file import run_overrides
+from azero.nets.tensorfile import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -17,7 +17,7 @@ import tiny
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from azero import Game, load_samples
-from azero.net.tensorfile import FORMAT_VERSION
+from azero.nets.tensorfile import FORMAT_VERSION
 from azero.training.learner import Learner
 from azero.training.saves import KEPT_NETS, spread
 

@@ -7,8 +7,8 @@ from azero.arena.exact import optimal_move_rate
 from azero.arena.match import play_game
 from azero.game.position import BLACK
 from azero.game.rules import NAMED_GAMES
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import find_checkpoint
 
 
 @pytest.mark.parametrize("name", [*NAMED_GAMES, "gomoku15-resnet"])

@@ -15,7 +15,6 @@ from azero.arena.curves import Net, Stage
 from azero.arena.ladder import BUDGETS, Climb, Equivalent, equivalent_budget
 from azero.arena.ratings import fit_ratings, schedule
 from azero.arena.results import GameResult, MatchResult
-from azero.arena.spec import parse_player
 from azero.arena.statistics import (
     PAIR_SCORES,
     expected_score,
@@ -25,6 +24,7 @@ from azero.arena.statistics import (
 )
 from azero.game.position import BLACK, WHITE, Position
 from azero.game.rules import make_game
+from azero.players.spec import parse_player
 
 EMPTY = Position(make_game("tictactoe"))
 WINNERS = ("white black", "draw black", "draw draw", "black draw", "black white")

@@ -9,10 +9,10 @@ import sys
 
 import pytest
 
-from azero.arena.spec import parse_player
 from azero.formats.files import read_records
 from azero.game.position import Position
 from azero.game.rules import make_game
+from azero.players.spec import parse_player
 from azero.ui.board import render_board
 from azero.ui.opponents import Opponent, suited_to
 

@@ -9,10 +9,10 @@ from clocks import FakeTime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from azero.arena.spec import parse_player
 from azero.errors import InputError
 from azero.game.position import BLACK, Position
 from azero.game.rules import make_game
+from azero.players.spec import parse_player
 from azero.ui.web import server
 from azero.ui.web.app import MAX_JSON_BYTES, MAX_RECORD_BYTES, create_app
 from azero.ui.web.roster import MAX_SIMS, Roster

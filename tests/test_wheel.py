@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import tiny
 
-from azero.net.finding import shipped_names
+from azero.nets.finding import shipped_names
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"azero": "azero", "configs": "azero/configs", "checkpoints": "azero/checkpoints"}

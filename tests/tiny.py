@@ -13,8 +13,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from azero.cli.main import main
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import find_checkpoint
 from azero.training.selfplay import run_job
 
 SIZES = {

@@ -1,1 +1,1 @@
-"""Players, matches, statistics and plots."""
+"""Matches, statistics and plots."""

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from scipy.special import stdtrit
 
-from azero.arena.players import load_net
 from azero.arena.ratings import Rating, Ratings
 from azero.arena.shelf import Shelf
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError, warn
-from azero.net.finding import run_checkpoints, sweep_runs
-from azero.net.run_file import run_overrides
-from azero.net.tensorfile import DamagedFile
+from azero.nets.finding import run_checkpoints, sweep_runs
+from azero.nets.run_file import run_overrides
+from azero.nets.tensorfile import DamagedFile
+from azero.players.built_in import load_net
+from azero.players.spec import PlayerSpec
 
 # The shares of each run's time at which a sweep is rated. All its nets would take hours.
 STAGES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)

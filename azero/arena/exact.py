@@ -1,7 +1,7 @@
 """Strength without an opponent: on a tiny board, every move can be checked against the solver."""
 
-from azero.arena.player import Player
 from azero.game.solver import Solver, unfinished_positions
+from azero.players.player import Player
 
 
 def optimal_move_rate(player: Player) -> tuple[int, int]:

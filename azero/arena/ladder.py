@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing
-from azero.arena.players import open_player
 from azero.arena.results import MatchResult
-from azero.arena.spec import PlayerSpec, parse_player
+from azero.players.built_in import open_player
+from azero.players.spec import PlayerSpec, parse_player
 
 BUDGETS = (1, 10, 100, 1_000, 10_000, 100_000)
 FIRST_BUDGET = 1_000  # cheap, and below it a trained net has nothing to show

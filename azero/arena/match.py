@@ -9,17 +9,17 @@ from concurrent.futures import wait
 from typing import NamedTuple, Self
 
 from azero.arena.openings import draw_openings, random_openings
-from azero.arena.player import Forfeit, Player
-from azero.arena.players import open_player
 from azero.arena.progress import Progress
 from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
 from azero.arena.shelf import Shelf
-from azero.arena.spec import PlayerSpec
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
 from azero.game.position import BLACK, COLOURS, WHITE, Position
 from azero.game.rules import Game
 from azero.jit import compiled
+from azero.players.built_in import open_player
+from azero.players.player import Forfeit, Player
+from azero.players.spec import PlayerSpec
 from azero.pool import Pool
 from azero.search.analysis import Limits
 from azero.system import allowed_cores

@@ -4,10 +4,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from azero.arena.players import load_net
-from azero.arena.spec import PlayerSpec
 from azero.errors import RunError
-from azero.net.checkpoint import SUFFIX
+from azero.nets.checkpoint import SUFFIX
+from azero.players.built_in import load_net
+from azero.players.spec import PlayerSpec
 
 
 class Shelf:

@@ -15,14 +15,14 @@ import json
 import sys
 from collections.abc import Iterator
 
-from azero.arena.player import Forfeit, Player
-from azero.arena.spec import PlayerSpec, parse_player
 from azero.cli.options import PLAYER_HELP, add_game, add_json, add_seed
 from azero.errors import InputError, RunError
 from azero.formats.text import encoding_of
 from azero.game.notation import point_name
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.player import Forfeit, Player
+from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
 from azero.ui import report
 from azero.ui.board import wants_colour
@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.arena.players import open_player
+    from azero.players.built_in import open_player
 
     if args.top is not None and args.top < 1:
         raise InputError(f"--top {args.top} shows nothing: use 1 or more")

@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with _protocol_output() as write:
-        from azero.arena.spec import parse_player
         from azero.formats.gomocup import LineReader
+        from azero.players.spec import parse_player
         from azero.ui.brain import Brain
         from azero.ui.brain_players import check_player, import_libraries, open_brain_player
 

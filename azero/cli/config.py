@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.cli.hydra_app import MODULE, Source, hydra_errors, key_of, open_hydra, unknown_key
 from azero.errors import InputError
-from azero.net.shape import LINES, RESNET
+from azero.nets.shape import LINES, RESNET
 from azero.system import allowed_cores
 from azero.training.config import Config, all_keys, flatten
 
@@ -73,9 +73,9 @@ def adopt_net(config: Config, overrides: Sequence[str], source: Source = _BUILT_
 
 
 def _inherited_net(config: Config) -> dict[str, Any]:
-    from azero.net.checkpoint import load_checkpoint
-    from azero.net.finding import find_checkpoint, is_run, run_checkpoints
-    from azero.net.run_file import read_run_file
+    from azero.nets.checkpoint import load_checkpoint
+    from azero.nets.finding import find_checkpoint, is_run, run_checkpoints
+    from azero.nets.run_file import read_run_file
 
     if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
         return flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
@@ -93,7 +93,7 @@ def _suits_lines(config: Config) -> bool:
 
 def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
     """Fill in what depends on the machine. Under a launcher, that is the node that runs the job."""
-    from azero.net.cuda import choose_device
+    from azero.nets.cuda import choose_device
 
     device, cores = config.device, allowed_cores()
     device.name = choose_device(device.name)

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, TextIO
 from azero.arena import report
 from azero.arena.ladder import Climb, climb_ladder, equivalent_budget
 from azero.arena.match import Arena, Pairing
-from azero.arena.players import choose_game
 from azero.arena.report import Row
 from azero.arena.shelf import Shelf
-from azero.arena.spec import PlayerSpec, parse_player
 from azero.errors import InputError
 from azero.formats.files import check_record_path, write_records
 from azero.formats.openings import read_openings
 from azero.formats.text import printable
-from azero.net.finding import is_run, shipped_names, sweep_runs
+from azero.nets.finding import is_run, shipped_names, sweep_runs
+from azero.players.built_in import choose_game
+from azero.players.spec import PlayerSpec, parse_player
 
 if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
     from azero.arena.curves import Stage

@@ -24,16 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from onnx import helper
 
-    from azero.net.checkpoint import load_checkpoint
-    from azero.net.finding import find_checkpoint
-    from azero.net.graph import onnx_model
-    from azero.net.shape import LINES
+    from azero.nets.checkpoint import load_checkpoint
+    from azero.nets.finding import find_checkpoint
+    from azero.nets.resnet.graph import onnx_model
+    from azero.nets.shape import LINES
 
     if args.out.suffix.lower() != ".onnx":  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")
     net = load_checkpoint(find_checkpoint(args.checkpoint))
     if net.shape.kind == LINES:
-        from azero.net.export import line_net_model  # only this kind needs torch
+        from azero.nets.export import line_net_model  # only this kind needs torch
 
         model = line_net_model(net)
     else:

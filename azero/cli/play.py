@@ -12,11 +12,11 @@ import contextlib
 import io
 import sys
 
-from azero.arena.player import Forfeit
-from azero.arena.spec import PlayerSpec, parse_player
 from azero.cli.options import PLAYER_HELP, add_game, add_seed
 from azero.errors import InputError, RunError
 from azero.game.position import BLACK, WHITE, Position
+from azero.players.player import Forfeit
+from azero.players.spec import PlayerSpec, parse_player
 
 DEFAULT_GAME = "gomoku8"
 DEFAULT_HOST = "127.0.0.1"
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _in_terminal(specs: list[PlayerSpec], start: Position, human: int, seed: int | None) -> None:
-    from azero.arena.players import open_player
+    from azero.players.built_in import open_player
     from azero.ui.opponents import built_in_opponents, suited_to
     from azero.ui.terminal import TerminalGame
 

@@ -50,7 +50,7 @@ def _names_a_net(name: str) -> bool:
     if name in NAMED_GAMES or name.endswith(".safetensors") or os.path.isdir(name):
         return True
     if not os.path.isfile(name):  # a pipe can be read only once
-        from azero.net.finding import shipped_names  # slow to import
+        from azero.nets.finding import shipped_names  # slow to import
 
         return name in shipped_names()
     try:
@@ -89,8 +89,8 @@ def _record_text(title: str, record: Record) -> str:
 
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
-    from azero.net.checkpoint import load_checkpoint
-    from azero.net.finding import find_checkpoint
+    from azero.nets.checkpoint import load_checkpoint
+    from azero.nets.finding import find_checkpoint
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)

@@ -15,8 +15,8 @@ from omegaconf import DictConfig
 from azero.cli.config import adopt_net, compose, resolve_device, to_config
 from azero.cli.hydra_app import Source, for_hydra, hydra_errors, key_of, open_hydra, quoted
 from azero.errors import InputError, RunError, Stopped
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint, is_run
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import find_checkpoint, is_run
 from azero.system import command_line, keep_freed_memory
 from azero.training.folder import make_folder, new_folder
 

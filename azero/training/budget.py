@@ -1,6 +1,6 @@
 """How far along a run is, by the clock or by its cycles. The schedules follow this."""
 
-from azero.net.checkpoint import Progress
+from azero.nets.checkpoint import Progress
 from azero.training.config import Config
 
 

@@ -19,7 +19,7 @@ from typing import Any
 from azero import __version__
 from azero.errors import InputError, RunError, warn
 from azero.jit import compiled
-from azero.net.checkpoint import Checkpoint
+from azero.nets.checkpoint import Checkpoint
 from azero.training.config import Config
 from azero.training.selfplay import Games, Job, warm_up
 from azero.training.workers import ATTEMPTS, KEEP_DYING, answer_to
@@ -51,7 +51,7 @@ class Player:
             raise RunError(f"it has azero {__version__}, and the learner has {version}")
         self._device = "cuda" if config.ray.gpus else "cpu"
         if config.ray.gpus:
-            from azero.net.cuda import choose_device
+            from azero.nets.cuda import choose_device
 
             choose_device("cuda")
         compiled.silence()

@@ -6,7 +6,7 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.game.rules import Game
-from azero.net.shape import LINES, RESNET, Shape
+from azero.nets.shape import LINES, RESNET, Shape
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
 MAX_JOB_BYTES = 16 << 30

@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.arena.match import play_pair
-from azero.arena.net_player import NET_SIMS, NetPlayer, softmax
 from azero.arena.openings import random_openings
-from azero.arena.player import Player
-from azero.arena.players import ROLLOUT_SIMS, open_player
 from azero.arena.results import MatchResult, Pair
-from azero.arena.spec import PlayerSpec
 from azero.game.planes import THREAT_PLANES, encode_stones, stones_of
 from azero.game.position import Position
 from azero.game.rules import Game
 from azero.game.solver import Solver, unfinished_positions
-from azero.net.checkpoint import Checkpoint
-from azero.net.evaluators import open_evaluator
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.players.built_in import ROLLOUT_SIMS, open_player
+from azero.players.net_player import NET_SIMS, NetPlayer, softmax
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.evaluator import Evaluator
 from azero.system import allowed_cores
 from azero.training.heat_map import heat_map

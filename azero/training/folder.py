@@ -16,9 +16,9 @@ import filelock
 
 from azero import __version__
 from azero.errors import InputError
-from azero.net.finding import is_run, sweep_runs
-from azero.net.run_file import RUN_FILE, read_run_file
-from azero.net.tensorfile import FORMAT_VERSION
+from azero.nets.finding import is_run, sweep_runs
+from azero.nets.run_file import RUN_FILE, read_run_file
+from azero.nets.tensorfile import FORMAT_VERSION
 from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
 from azero.training.saves import METRICS, SUBFOLDERS

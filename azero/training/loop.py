@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from azero.net.checkpoint import Checkpoint, Progress
+from azero.nets.checkpoint import Checkpoint, Progress
 from azero.training.budget import Budget
 from azero.training.config import Config
 from azero.training.learner import Learner, under

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from azero.net.checkpoint import Checkpoint, Progress
+from azero.nets.checkpoint import Checkpoint, Progress
 from azero.system import allowed_cores
 from azero.training.budget import Budget
 from azero.training.charts import Charts

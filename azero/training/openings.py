@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.net_player import softmax
 from azero.game.rules import Game
+from azero.players.net_player import softmax
 from azero.search.evaluator import Evaluator
 from azero.training.config import Config
 

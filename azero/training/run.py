@@ -12,8 +12,8 @@ from typing import Any
 import torch
 
 from azero.errors import InputError, RunError, Stopped, warn
-from azero.net.checkpoint import Checkpoint, load_checkpoint
-from azero.net.finding import SAVES, by_cycle, find_checkpoint
+from azero.nets.checkpoint import Checkpoint, load_checkpoint
+from azero.nets.finding import SAVES, by_cycle, find_checkpoint
 from azero.stopping import stop_requests
 from azero.system import command_line
 from azero.training import exam

@@ -17,9 +17,9 @@ from azero.errors import InputError, warn
 from azero.formats.files import format_records
 from azero.formats.record import Record
 from azero.game.rules import Game
-from azero.net.checkpoint import Checkpoint, Progress
-from azero.net.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
-from azero.net.tensorfile import DamagedFile, Tensors, pack, unpack
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
+from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.system import PARTIAL, write_atomically
 from azero.training.replay import window_size
 from azero.training.samples import Samples, no_samples

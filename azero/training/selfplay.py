@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.game.position import Position
-from azero.net.checkpoint import Checkpoint
-from azero.net.evaluators import open_evaluator
-from azero.net.shape import LINES, weight_shapes
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.nets.shape import LINES, weight_shapes
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.search.forest import new_forest

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from azero import __version__
-from azero.arena.player import Forfeit, Player
 from azero.errors import InputError, RunError
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
@@ -16,6 +15,7 @@ from azero.formats.stones import alternate, either_has_line
 from azero.formats.text import excerpt, printable
 from azero.game.position import Position
 from azero.game.rules import MAX_SIDE, Game
+from azero.players.player import Forfeit, Player
 from azero.ui.brain_settings import MB, SMALLEST_TREE, Settings, process_footprint
 
 Opener = Callable[[Game, int], Player]  # from a game and a number of threads

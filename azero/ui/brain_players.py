@@ -2,13 +2,13 @@
 
 import importlib
 
-from azero.arena.player import Player
-from azero.arena.players import choose_game, open_player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.formats.record import FIVE
 from azero.game.rules import NAMED_GAMES, Game
-from azero.net.finding import shipped_names
+from azero.nets.finding import shipped_names
+from azero.players.built_in import choose_game, open_player
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.system import allowed_cores
 from azero.ui.opponents import misfit
 
@@ -29,10 +29,10 @@ def import_libraries(spec: PlayerSpec | None) -> None:
 
     On Windows, loading a native library can hang while another thread is waiting on stdin.
     """
-    modules = ["azero.arena.net_player", "azero.net.lines.evaluator", "joblib"]
+    modules = ["azero.players.net_player", "azero.nets.lines.evaluator", "joblib"]
     modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
     if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
-        modules.append("azero.net.runtime")
+        modules.append("azero.nets.runtime")
     for module in modules:
         importlib.import_module(module)
 

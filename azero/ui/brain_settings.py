@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import psutil
 
-from azero.arena.player import Player
-from azero.arena.spec import MAX_MS, MAX_SIMS
 from azero.errors import InputError
 from azero.formats.gomocup import RULE_CODES, parse_numbers
 from azero.formats.text import excerpt
 from azero.game.position import Position
+from azero.players.player import Player
+from azero.players.spec import MAX_MS, MAX_SIMS
 from azero.search.analysis import Limits
 
 MB = 1_000_000

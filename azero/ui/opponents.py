@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from azero.arena.spec import PlayerSpec, parse_player
 from azero.game.rules import Game
 from azero.game.solver import MAX_SOLVED_CELLS
-from azero.net.checkpoint import load_checkpoint
-from azero.net.finding import find_checkpoint, shipped_names
+from azero.nets.checkpoint import load_checkpoint
+from azero.nets.finding import find_checkpoint, shipped_names
+from azero.players.spec import PlayerSpec, parse_player
 
 _GOMOCUP_CONNECT = 5
 

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from azero.arena.players import choose_game
-from azero.arena.spec import PlayerSpec
 from azero.formats.files import read_records
 from azero.formats.record import Record
 from azero.formats.text import printable
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.built_in import choose_game
+from azero.players.spec import PlayerSpec
 
 _MOVES = re.compile(r"[\s,]*([a-z][0-9]+[\s,]*)*|-", re.IGNORECASE)
 _PATH_MARKS = re.compile(r"[./\\]")

@@ -5,9 +5,6 @@ import random
 import sys
 from pathlib import Path
 
-from azero.arena.player import Player
-from azero.arena.players import open_player
-from azero.arena.spec import parse_player
 from azero.errors import InputError
 from azero.formats.files import write_records
 from azero.formats.record import Record
@@ -15,6 +12,9 @@ from azero.formats.text import printable
 from azero.game.notation import parse_moves, point_name
 from azero.game.position import BLACK, COLOURS, Position
 from azero.game.rules import Game
+from azero.players.built_in import open_player
+from azero.players.player import Player
+from azero.players.spec import parse_player
 from azero.ui.board import render_board, side_name, wants_colour
 from azero.ui.report import verdict
 

@@ -5,12 +5,12 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from azero.arena.net_player import NetPlayer
-from azero.arena.players import open_player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.notation import point_name
 from azero.game.position import Position
+from azero.players.built_in import open_player
+from azero.players.net_player import NetPlayer
+from azero.players.spec import PlayerSpec
 from azero.search import plain
 from azero.search.plain import Node, Score, Simulation
 from azero.search.rollout import DEFAULT_C

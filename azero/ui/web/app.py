@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from azero.arena.player import Forfeit
 from azero.errors import InputError, RunError
 from azero.formats.files import format_records, parse_records
 from azero.formats.record import Record
 from azero.game.notation import point_name
 from azero.game.position import Position
 from azero.game.rules import NAMED_GAMES, Game, make_game
+from azero.players.player import Forfeit
 from azero.ui.positions import replay
 from azero.ui.report import analysis_json
 from azero.ui.web.guard import guard

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from azero.arena.player import Player
-from azero.arena.players import open_player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.built_in import open_player
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 from azero.ui.opponents import Opponent, built_in_opponents, suited_to
 

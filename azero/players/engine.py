@@ -2,15 +2,15 @@
 
 import time
 
-from azero.arena.engine_process import EngineProcess
-from azero.arena.player import Forfeit, Player
-from azero.arena.spec import MAX_MS, PlayerSpec
 from azero.errors import InputError
 from azero.formats import gomocup
 from azero.formats.record import FIVE
 from azero.formats.text import excerpt, printable
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.engine_process import EngineProcess
+from azero.players.player import Forfeit, Player
+from azero.players.spec import MAX_MS, PlayerSpec
 from azero.search.analysis import Analysis, Limits
 
 START_SECONDS = 30.0

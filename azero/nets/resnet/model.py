@@ -5,15 +5,11 @@ trains well without them. Its activations are ReLU6, whose fixed range of 0 to 6
 stored in 8 bits without calibration.
 """
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import relu, relu6
 
-from azero.game.rules import Game
-from azero.net.lines.model import LineNet
-from azero.net.shape import LINES, VALUE_HIDDEN, Shape
+from azero.nets.shape import VALUE_HIDDEN, Shape
 
 
 class Block(nn.Module):
@@ -27,7 +23,7 @@ class Block(nn.Module):
         return relu6(x + self.second(relu6(self.first(x))))
 
 
-class Net(nn.Module):
+class ResNet(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         # The stem's bias gives empty cells a signal, so the zero padding marks the board's edge.
@@ -51,22 +47,3 @@ class Net(nn.Module):
     def matrices(self) -> list[Tensor]:
         """The weights that Muon suits: those between two hidden layers."""
         return [weight for weight in self.blocks.parameters() if weight.ndim == 4]
-
-
-def new_net(
-    shape: Shape, game: Game, seed: int, device: torch.device | str = "cpu"
-) -> Net | LineNet:
-    with torch.random.fork_rng(devices=[]):  # leaves the caller's own random numbers alone
-        torch.default_generator.manual_seed(seed)
-        net = LineNet(shape, game) if shape.kind == LINES else Net(shape)
-    return net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-
-def get_weights(net: nn.Module) -> dict[str, NDArray[np.float32]]:
-    return {
-        name: np.array(value.cpu().numpy(), order="C") for name, value in net.state_dict().items()
-    }
-
-
-def set_weights(net: nn.Module, weights: dict[str, NDArray[np.float32]]) -> None:
-    net.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.player import Player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.planes import stones_of
 from azero.game.position import Position
 from azero.game.rules import Game
-from azero.net.checkpoint import Checkpoint
-from azero.net.evaluators import open_evaluator
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.evaluators import open_evaluator
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch

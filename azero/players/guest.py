@@ -3,12 +3,12 @@
 import numbers
 from collections.abc import Callable
 
-from azero.arena.player import Player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.notation import parse_moves
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 
 Chooser = Callable[[Position], int | str]

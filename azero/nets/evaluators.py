@@ -4,8 +4,8 @@ Each kind of net imports its own libraries, which are slow to load and take memo
 """
 
 from azero.game.rules import Game
-from azero.net.checkpoint import Checkpoint
-from azero.net.shape import LINES
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.shape import LINES
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 
@@ -23,16 +23,16 @@ def open_evaluator(
     game, planes = game or checkpoint.game, checkpoint.shape.planes
     on_gpu = False
     if device == "cuda" or (device == "auto" and checkpoint.shape.kind != LINES):
-        from azero.net.cuda import TorchNet, choose_device
+        from azero.nets.cuda import TorchNet, choose_device
 
         on_gpu = choose_device(device) == "cuda"
     if checkpoint.shape.kind == LINES:
-        from azero.net.lines.evaluator import LineEvaluator
+        from azero.nets.lines.evaluator import LineEvaluator
 
         return LineEvaluator(checkpoint, game)
     if on_gpu:
         return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), planes, _GPU_BATCH)
-    from azero.net.runtime import OnnxNet
+    from azero.nets.runtime import OnnxNet
 
     net = OnnxNet(checkpoint.graph, checkpoint.weights, checkpoint.shape, int8, threads)
     return BatchedEvaluator(game, net, planes, _CPU_BATCH * threads)

@@ -3,15 +3,15 @@
 import random
 from collections.abc import Sequence
 
-from azero.arena.guest import GuestPlayer
-from azero.arena.player import Player
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.position import Position
 from azero.game.rules import Game, make_game
 from azero.game.solver import Solver
-from azero.net.checkpoint import Checkpoint, load_checkpoint
-from azero.net.finding import find_checkpoint
+from azero.nets.checkpoint import Checkpoint, load_checkpoint
+from azero.nets.finding import find_checkpoint
+from azero.players.guest import GuestPlayer
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.search.rollout import DEFAULT_C, RolloutSearch
 
@@ -21,11 +21,11 @@ ROLLOUT_SIMS = 10_000
 def open_player(spec: PlayerSpec, game: Game) -> Player:
     """A player that is ready to move: whatever it must load or compile is done here."""
     if spec.kind == "net":  # the imports are slow, so only their users pay for them
-        from azero.arena.net_player import NetPlayer
+        from azero.players.net_player import NetPlayer
 
         return NetPlayer(spec, game, load_net(spec))
     if spec.kind == "engine":
-        from azero.arena.engine import EnginePlayer
+        from azero.players.engine import EnginePlayer
 
         return EnginePlayer(spec, game)
     if spec.kind == "guest":

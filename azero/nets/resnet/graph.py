@@ -12,8 +12,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from azero.errors import InputError
 from azero.game.rules import MAX_SIDE
-from azero.net.shape import VALUE_HIDDEN, Shape, weight_shapes
-from azero.net.tensorfile import Tensors
+from azero.nets.shape import VALUE_HIDDEN, Shape, weight_shapes
+from azero.nets.tensorfile import Tensors
 
 INPUT, OUTPUT = "planes", "logits"
 OPSET, IR_VERSION = 17, 8

@@ -9,10 +9,10 @@ import torch
 from torch import nn
 
 from azero.game.rules import Game
-from azero.net.checkpoint import Checkpoint
-from azero.net.graph import INPUT, OPSET, OUTPUT, bare_model
-from azero.net.model import new_net, set_weights
-from azero.net.shape import LINES, Shape
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.model import new_net, set_weights
+from azero.nets.resnet.graph import INPUT, OPSET, OUTPUT, bare_model
+from azero.nets.shape import LINES, Shape
 
 _ANY_GAME = Game(7, 6, 5)  # a ResNet's graph is the same for every game
 

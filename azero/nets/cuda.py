@@ -8,8 +8,8 @@ import torch
 from numpy.typing import NDArray
 
 from azero.errors import InputError
-from azero.net.checkpoint import Checkpoint
-from azero.net.model import new_net, set_weights
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.model import new_net, set_weights
 
 
 def choose_device(wanted: str) -> str:

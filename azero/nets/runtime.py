@@ -5,10 +5,10 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from azero.errors import InputError
-from azero.net.graph import INPUT, OUTPUT, check_graph, onnx_model
-from azero.net.int8 import quantise
-from azero.net.shape import Shape
-from azero.net.tensorfile import Tensors
+from azero.nets.resnet.graph import INPUT, OUTPUT, check_graph, onnx_model
+from azero.nets.resnet.int8 import quantise
+from azero.nets.shape import Shape
+from azero.nets.tensorfile import Tensors
 
 
 class OnnxNet:

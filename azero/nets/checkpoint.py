@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from azero.errors import InputError
 from azero.formats.text import printable
 from azero.game.rules import Game
-from azero.net.shape import MAX_WEIGHT, RESNET, Shape, weight_shapes
-from azero.net.tensorfile import DamagedFile, Tensors, pack, unpack
+from azero.nets.shape import MAX_WEIGHT, RESNET, Shape, weight_shapes
+from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.validation import Checked
 
 SUFFIX = ".safetensors"
@@ -76,7 +76,7 @@ def load_checkpoint(path: Path) -> Checkpoint:
     try:
         _check_weights(weights, facts.net)
         if facts.net.kind == RESNET:
-            from azero.net.runtime import check_resnet  # a line net needs none of its libraries
+            from azero.nets.runtime import check_resnet  # a line net needs none of its libraries
 
             check_resnet(graph, weights, facts.net)
     except InputError as error:

@@ -8,8 +8,8 @@ from typing import Any
 from azero.errors import InputError
 from azero.formats.text import printable
 from azero.game.rules import Game
-from azero.net.shape import RESNET
-from azero.net.tensorfile import check_version
+from azero.nets.shape import RESNET
+from azero.nets.tensorfile import check_version
 from azero.validation import Checked
 
 RUN_FILE = "run.json"

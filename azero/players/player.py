@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import Self
 
-from azero.arena.spec import PlayerSpec
 from azero.errors import InputError
 from azero.game.position import Position
 from azero.game.rules import Game
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 
 

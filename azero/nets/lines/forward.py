@@ -26,7 +26,7 @@ from azero.jit.vectors import (
     weigh_pair,
     widen,
 )
-from azero.net.lines.fixed_point import (
+from azero.nets.lines.fixed_point import (
     CEILING,
     INT_ROOM,
     SCALE,
@@ -35,7 +35,7 @@ from azero.net.lines.fixed_point import (
     Floats,
     Head,
 )
-from azero.net.lines.windows import EMPTY, HEAD_WIDTH, MINE, REACH, THEIRS, WALL
+from azero.nets.lines.windows import EMPTY, HEAD_WIDTH, MINE, REACH, THEIRS, WALL
 
 Shorts = NDArray[np.int16]
 _ROW = LANES  # of the walled board: room for the widest board and its walls, in one vector

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from azero.errors import InputError, warn_once
 from azero.game.rules import NAMED_GAMES
-from azero.net.checkpoint import SUFFIX
-from azero.net.run_file import RUN_FILE
-from azero.net.tensorfile import DamagedFile, unpack
+from azero.nets.checkpoint import SUFFIX
+from azero.nets.run_file import RUN_FILE
+from azero.nets.tensorfile import DamagedFile, unpack
 
 SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"  # a run's subfolders
 _OTHER_NETS = ("gomoku15-resnet",)  # shipped beside the one for each named game

@@ -1,0 +1,1 @@
+"""The grammar of a player, and every kind of player."""
