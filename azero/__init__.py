@@ -5,7 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from azero.api import analyse, encode, load_player, load_samples, play_match, train
+    from azero.api import analyse, encode, load_module, load_player, load_samples, play_match, train
     from azero.errors import InputError, RunError
     from azero.game.position import Position
     from azero.game.rules import Game, make_game
@@ -21,6 +21,7 @@ __all__ = [
     "RunError",
     "analyse",
     "encode",
+    "load_module",
     "load_player",
     "load_samples",
     "make_game",

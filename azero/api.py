@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,17 @@ from azero.game import planes
 from azero.game.position import Position
 from azero.game.rules import Game
 from azero.nets.finding import REPLAY, by_cycle, is_run
+from azero.nets.own.code import read_code
 from azero.nets.run_file import read_run_file
-from azero.players.built_in import choose_game, open_player
+from azero.nets.shape import EXPORTED, OWN
+from azero.players.built_in import choose_game, load_net, open_player
 from azero.players.guest import Chooser, guest_spec
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
+
+if TYPE_CHECKING:
+    import torch
 
 PathLike = str | os.PathLike[str]
 
@@ -64,6 +70,25 @@ def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -
     from azero.cli import train
 
     return train.train([*overrides, *([] if run is None else [f"run={os.fspath(run)}"])], progress)
+
+
+def load_module(checkpoint: PathLike, net: PathLike | None = None) -> "torch.nn.Module":
+    """A checkpoint as a torch module in eval mode. `net` is the file of a user's own net."""
+    from azero.nets.model import torch_net
+    from azero.nets.own.conversion import check_same_net
+
+    loaded = load_net(_spec(checkpoint))
+    if loaded.shape.kind == EXPORTED:
+        raise InputError(f"{checkpoint} is an export, which can only play: use a checkpoint")
+    if loaded.shape.kind != OWN:
+        if net is not None:
+            raise InputError(f"{checkpoint} is one of azero's own nets: leave out net=")
+        return torch_net(loaded)
+    if net is None:
+        raise InputError(f"{checkpoint} was defined in a Python file: name it, with net='FILE.py'")
+    code = read_code(os.fspath(net))
+    check_same_net(loaded, code)
+    return torch_net(loaded, code=code)
 
 
 def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:

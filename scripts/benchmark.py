@@ -78,11 +78,10 @@ def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
     """The bare forward pass: fp32 on one thread of a CPU, and mixed precision on a GPU."""
     import torch
 
-    from azero.nets.model import new_net, set_weights
+    from azero.nets.model import torch_net
 
     torch.set_num_threads(1)
-    model, on_gpu = new_net(net.shape, net.game, 0, device), device == "cuda"
-    set_weights(model, net.weights)
+    model, on_gpu = torch_net(net, device), device == "cuda"
     shape = (batch, net.game.height, net.game.width, net.shape.planes)
     planes = torch.randint(2, shape, dtype=torch.uint8, device=device)
 
@@ -161,12 +160,9 @@ def line_net(device: str) -> None:
     """The line net's compiled forward pass, on positions from its own self-play"""
     import torch
 
-    from azero.nets.model import new_net, set_weights
-
     net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])
     stones = run_job(Job(config, net, (0,)), "cpu").samples.stones
-    evaluator, model = open_evaluator(net), new_net(net.shape, net.game, 0)
-    set_weights(model, net.weights)
+    evaluator, model = open_evaluator(net), azero.load_module("gomoku15")
     ours, theirs = race(lambda: len(evaluator.judge(stones)), torch_forward(net, 64, "cpu"))
     compare("evaluations", ours, "torch at batch 64", theirs)
     with torch.no_grad():

@@ -17,7 +17,7 @@ from azero.game.rules import make_game
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.model import get_weights, new_net
-from azero.nets.runtime import OnnxNet
+from azero.nets.resnet.runtime import open_resnet
 from azero.nets.shape import MAX_WEIGHT, Shape, weight_shapes
 from azero.nets.tensorfile import pack, unpack
 
@@ -127,7 +127,7 @@ def test_the_largest_weights_allowed_give_valid_json(cli, tmp_path, kind):
 def test_each_batch_is_checked_too(tmp_path):
     forgery = Forgery("resnet", tmp_path / "net.safetensors")
     forgery.append("Concat", 2, axis=1)
-    net = OnnxNet(forgery.model.SerializeToString(), forgery.tensors, Shape(1, 8, True), False)
+    net = open_resnet(forgery.model.SerializeToString(), forgery.tensors, Shape(1, 8, True), False)
     with pytest.raises(InputError, match="output"):
         net(np.zeros((1, 8, 8, 16), np.uint8))
 

@@ -13,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.cli.hydra_app import MODULE, Source, hydra_errors, key_of, open_hydra, unknown_key
 from azero.errors import InputError
-from azero.nets.shape import LINES, RESNET
+from azero.nets.shape import EXPORTED, LINES, OWN, RESNET, kind_of
 from azero.system import allowed_cores
 from azero.training.config import Config, all_keys, flatten
 
@@ -59,11 +59,15 @@ def adopt_net(config: Config, overrides: Sequence[str], source: Source = _BUILT_
     """
     inherited = _inherited_net(config)
     typed = {key_of(word) for word in overrides if not _NET_CHOICE.fullmatch(word)}
-    kind = config.net.kind
-    if "net.kind" not in typed and not any(map(_NET_CHOICE.fullmatch, overrides)):
+    kind = config.shape.kind
+    chosen = "net.kind" in typed or any(map(_NET_CHOICE.fullmatch, overrides))
+    if not chosen and kind != OWN:  # a config file of the user's may name a net's file too
         kind = inherited.get("net.kind", kind if _suits_lines(config) else RESNET)
-    if kind != config.net.kind or "net.kind" in typed:
-        config = replace(compose([*overrides, f"net={kind}"], source), run=config.run)
+        if kind == OWN:  # the folder or the checkpoint may be anyone's, so it cannot name the file
+            raise InputError("that net was defined in a Python file: name it, with net=FILE.py")
+    if kind != config.shape.kind or "net.kind" in typed:
+        sizes = RESNET if kind == OWN else kind  # a user's net starts from the ResNet's sizes
+        config = replace(compose([*overrides, f"net={sizes}"], source), run=config.run)
     if kind == inherited.get("net.kind"):
         for key in _SHAPE_KEYS:
             group, name = key.split(".")
@@ -78,10 +82,13 @@ def _inherited_net(config: Config) -> dict[str, Any]:
     from azero.nets.run_file import read_run_file
 
     if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
-        return flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
+        settings = flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
+        return settings | {"net.kind": kind_of(settings["net.kind"])}
     if not config.init:
         return {}
     shape = load_checkpoint(find_checkpoint(config.init)).shape
+    if shape.kind == EXPORTED:
+        raise InputError(f"init={config.init} is an export, which can only play: use a checkpoint")
     return dict(zip((*_SHAPE_KEYS, "net.kind"), astuple(shape), strict=True))
 
 

@@ -19,11 +19,17 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from azero.errors import InputError
+from azero.nets.shape import OWN, kind_of
 from azero.training.config import all_keys
 
 MODULE, NAME = "azero.configs", "train"
 _PLUGINS = {"launcher/submitit": "slurm", "launcher/joblib": "joblib", "sweeper/optuna": "optuna"}
+_PLAIN = re.compile(r"[\w./-]+", re.ASCII)  # Hydra reads this without quotes
 _SHOWN = ("job", "hydra", "all")
+_OTHER_WAYS = {
+    "game": "; game.width=, game.height= and game.connect= change it",
+    "net": ", or a FILE.py of your own",
+}
 _TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 
 
@@ -91,7 +97,16 @@ def key_of(word: str) -> str:
 
 def for_hydra(words: Sequence[str]) -> list[str]:
     """Quote the paths, which Hydra's grammar rejects."""
-    return [_quote_path(word) for word in words]
+    return [_name_net_file(_quote_path(word)) for word in words]
+
+
+def _name_net_file(word: str) -> str:
+    """Hydra would take `net=FILE.py` for one of its own config files."""
+    key, _, value = word.partition("=")
+    nets = [value] if os.path.isfile(value) else value.split(",")
+    if key not in ("net", "net.kind") or OWN not in map(kind_of, nets):
+        return word
+    return "net.kind=" + ",".join(net if _PLAIN.fullmatch(net) else quoted(net) for net in nets)
 
 
 def _quote_path(word: str) -> str:
@@ -136,8 +151,7 @@ def _unknown_setting(overrides: Sequence[str], source: Source) -> str | None:
         with open_hydra(source) as hydra:
             choices = hydra.config_loader.get_group_options(key)
         if choices and "(" not in value and not set(value.split(",")) <= set(choices):
-            other = "; game.width=, game.height= and game.connect= change it" * (key == "game")
-            return f"unknown {key} {value!r}: use {', '.join(choices)}{other}"
+            return f"unknown {key} {value!r}: use {', '.join(choices)}{_OTHER_WAYS.get(key, '')}"
         if not choices and key not in all_keys():
             return unknown_key(key)
     return None

@@ -5,8 +5,8 @@ import argparse
 from azero.game.rules import NAMED_GAMES, RULES
 
 PLAYER_HELP = (
-    "random, perfect, rollout, a checkpoint, a run folder, a shipped net or engine:COMMAND; "
-    "options follow a colon, as in rollout:sims=1000"
+    "random, perfect, rollout, a checkpoint, a run folder, a shipped net, an exported .onnx "
+    "or engine:COMMAND; options follow a colon, as in rollout:sims=1000"
 )
 
 

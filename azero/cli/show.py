@@ -47,7 +47,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _names_a_net(name: str) -> bool:
-    if name in NAMED_GAMES or name.endswith(".safetensors") or os.path.isdir(name):
+    if (
+        name in NAMED_GAMES
+        or name.lower().endswith((".safetensors", ".onnx"))
+        or os.path.isdir(name)
+    ):
         return True
     if not os.path.isfile(name):  # a pipe can be read only once
         from azero.nets.finding import shipped_names  # slow to import
@@ -91,6 +95,7 @@ def _record_text(title: str, record: Record) -> str:
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     from azero.nets.checkpoint import load_checkpoint
     from azero.nets.finding import find_checkpoint
+    from azero.nets.shape import EXPORTED
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)
@@ -99,6 +104,8 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
         facts = {"file": str(path), **asdict(net.game), **asdict(shape)}
         facts |= {"kind": "checkpoint", "net": shape.kind}
         facts |= {"parameters": net.parameters, **asdict(progress), "command": net.command}
+        if shape.kind == EXPORTED:  # the file does not say
+            facts |= dict.fromkeys(["blocks", "channels", *asdict(progress)])
         yield json.dumps(facts)
         return
     rows = {
@@ -111,6 +118,9 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
         "searched": f"{progress.simulations:,} simulations, {progress.evaluations:,} evaluations",
         "command": printable(net.command),
     }
+    if shape.kind == EXPORTED:
+        rows |= {"net": f"exported, {net.parameters:,} parameters"}
+        rows |= dict.fromkeys(["trained", "played", "searched"], "")
     yield _table(printable(str(path)), rows)
 
 

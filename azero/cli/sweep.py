@@ -10,7 +10,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import IntervalSweep, Override
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from azero.cli.config import adopt_net, compose, resolve_device, to_config
 from azero.cli.hydra_app import Source, for_hydra, hydra_errors, key_of, open_hydra, quoted
@@ -39,7 +39,8 @@ def sweep(words: list[str], source: Source) -> None:
     make_folder(folder)
 
     # A requeued job is started with these same arguments, so it finds its folder and resumes.
-    name = "${hydra.job.override_dirname}" if swept else "0"
+    OmegaConf.register_new_resolver("azero_folder", _folder_name, replace=True)
+    name = "${azero_folder:${hydra.job.override_dirname}}" if swept else "0"
     if searching:  # it may try the same values twice
         name = "trial-${hydra.job.num}-" + name
     unnamed = ",".join(quoted(key_of(word)) for word in fixed)
@@ -62,6 +63,11 @@ def sweep(words: list[str], source: Source) -> None:
         print((folder / _BEST).read_text(encoding="utf-8"), end="")
     path = command_line(folder)
     print(f"Compare the runs: azero eval {path}, or tensorboard --logdir {path}")
+
+
+def _folder_name(settings: str) -> str:
+    """A swept value may be the path of a net's file."""
+    return settings.replace("/", "_").replace(os.sep, "_")
 
 
 def _check_keys(overrides: list[str]) -> None:
@@ -117,7 +123,7 @@ def _check_jobs(
         settings = sorted(f"{key}={value}" for key, value in zip(swept, values, strict=True))
         config = compose([*fixed, *settings], source)
         if (parent := config.run) is not None:
-            config.run = os.path.join(parent, ",".join(settings) or "0")
+            config.run = os.path.join(parent, _folder_name(",".join(settings)) or "0")
         check_run(adopt_net(config, [*fixed, *settings], source))
     return parent
 

@@ -5,7 +5,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9 or gomoku15
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); repeat the command to continue
-  net=resnet        lines (the default on 9x9 and 15x15) or resnet
+  net=resnet        lines (the default on 9x9 and 15x15), resnet, or a FILE.py of your own
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU

@@ -3,20 +3,20 @@
 The file may be anyone's, so loading checks all of it. Whatever takes a `Checkpoint` can trust it.
 """
 
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from azero.errors import InputError
 from azero.formats.text import printable
 from azero.game.rules import Game
-from azero.nets.shape import MAX_WEIGHT, RESNET, Shape, weight_shapes
+from azero.nets.own.code import NetCode
+from azero.nets.shape import LINES, MAX_WEIGHT, RESNET, Shape, weight_shapes
 from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.validation import Checked
 
-SUFFIX = ".safetensors"
+SUFFIX, ONNX_SUFFIX = ".safetensors", ".onnx"
 _KIND, _GRAPH = "checkpoint", "onnx_graph"
 
 
@@ -40,10 +40,11 @@ class Progress:
 class Checkpoint:
     game: Game
     shape: Shape
-    weights: dict[str, NDArray[np.float32]]
-    graph: bytes  # a ResNet's ONNX, without the weights, to play without torch; else empty
+    weights: Tensors
+    graph: bytes  # ONNX, without the weights, to play without torch; empty for a line net
     progress: Progress = Progress()
     command: str = ""  # the one that trained it
+    code: NetCode | None = field(default=None, repr=False)  # of a user's net; never in the file
 
     @property
     def parameters(self) -> int:
@@ -66,6 +67,20 @@ class _Facts(Checked):
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
+    if path.suffix.lower() == ONNX_SUFFIX:
+        from azero.nets.onnx_file import read_onnx_file
+
+        checkpoint = read_onnx_file(path)
+    else:
+        checkpoint = _read(path)
+    try:
+        _check(checkpoint)
+    except InputError as error:
+        raise DamagedFile(f"{path} cannot be played: {error}; use another checkpoint") from None
+    return checkpoint
+
+
+def _read(path: Path) -> Checkpoint:
     weights, written = unpack(path, _KIND)
     graph = weights.pop(_GRAPH, np.empty(0)).tobytes()
     try:
@@ -73,15 +88,22 @@ def load_checkpoint(path: Path) -> Checkpoint:
     except InputError as error:
         problem = printable(str(error))[:200]
         raise DamagedFile(f"{path} does not describe its net ({problem}): use another") from None
-    try:
-        _check_weights(weights, facts.net)
-        if facts.net.kind == RESNET:
-            from azero.nets.runtime import check_resnet  # a line net needs none of its libraries
-
-            check_resnet(graph, weights, facts.net)
-    except InputError as error:
-        raise DamagedFile(f"{path} cannot be played: {error}; use another checkpoint") from None
     return Checkpoint(facts.game, facts.net, weights, graph, facts.progress, facts.command)
+
+
+def _check(net: Checkpoint) -> None:
+    """ONNX's libraries are imported late, since a line net needs none of them."""
+    if net.shape.kind in (LINES, RESNET):
+        _check_weights(net.weights, net.shape)
+    if net.shape.kind == RESNET:
+        from azero.nets.resnet.runtime import check_resnet
+
+        check_resnet(net.graph, net.weights, net.shape)
+    elif net.shape.kind != LINES:
+        from azero.nets.own.runtime import GraphNet
+
+        empty_board = np.zeros((1, net.game.height, net.game.width, net.shape.planes), np.uint8)
+        GraphNet(net.graph, net.weights, net.game, net.shape.planes)(empty_board)
 
 
 def _check_weights(weights: Tensors, shape: Shape) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from azero.errors import InputError
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.model import new_net, set_weights
+from azero.nets.model import torch_net
 
 
 def choose_device(wanted: str) -> str:
@@ -27,8 +27,8 @@ class TorchNet:
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._device = torch.device(device)
-        self._net = new_net(checkpoint.shape, checkpoint.game, 0, self._device)
-        set_weights(self._net, checkpoint.weights)
+        self._net = torch_net(checkpoint, self._device)
+        self._half = self._device.type == "cuda" and not checkpoint.code  # a user's net is exact
         self._thread = threading.local()
 
     def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -38,7 +38,7 @@ class TorchNet:
     def logits(self, planes: torch.Tensor) -> torch.Tensor:
         """On the device, with the batch padded to one of a few sizes: cuDNN plans for each."""
         size, device = len(planes), self._device
-        with torch.no_grad(), torch.autocast(device.type, torch.float16, device.type == "cuda"):
+        with torch.no_grad(), torch.autocast(device.type, torch.float16, self._half):
             padded = torch.zeros(
                 (_padded(size), *planes.shape[1:]), dtype=torch.uint8, device=device
             )

@@ -3,10 +3,11 @@
 Each kind of net imports its own libraries, which are slow to load and take memory.
 """
 
+from azero.errors import InputError
 from azero.game.rules import Game
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.shape import LINES
-from azero.search.batched import BatchedEvaluator
+from azero.nets.shape import LINES, RESNET
+from azero.search.batched import BatchedEvaluator, BatchNet
 from azero.search.evaluator import Evaluator
 
 _CPU_BATCH, _GPU_BATCH = 8, 128  # one search's leaves at most; the CPU's is for each thread
@@ -19,20 +20,29 @@ def open_evaluator(
     threads: int = 1,
     game: Game | None = None,
 ) -> Evaluator:
-    """For `game`, or else the net's own. `device`, `int8` and `threads` are for the ResNet."""
-    game, planes = game or checkpoint.game, checkpoint.shape.planes
+    """For `game`, or else the net's own. A line net has no use for the options."""
+    game, shape = game or checkpoint.game, checkpoint.shape
     on_gpu = False
-    if device == "cuda" or (device == "auto" and checkpoint.shape.kind != LINES):
+    in_torch = shape.kind == RESNET or checkpoint.code is not None
+    if device == "cuda" or (device == "auto" and in_torch):
         from azero.nets.cuda import TorchNet, choose_device
 
         on_gpu = choose_device(device) == "cuda"
-    if checkpoint.shape.kind == LINES:
+    if shape.kind == LINES:
         from azero.nets.lines.evaluator import LineEvaluator
 
         return LineEvaluator(checkpoint, game)
     if on_gpu:
-        return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), planes, _GPU_BATCH)
-    from azero.nets.runtime import OnnxNet
+        if not in_torch:
+            raise InputError("this net is only an ONNX graph, which plays on a CPU: use device=cpu")
+        return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), shape.planes, _GPU_BATCH)
+    net: BatchNet
+    if shape.kind == RESNET:
+        from azero.nets.resnet.runtime import open_resnet
 
-    net = OnnxNet(checkpoint.graph, checkpoint.weights, checkpoint.shape, int8, threads)
-    return BatchedEvaluator(game, net, planes, _CPU_BATCH * threads)
+        net = open_resnet(checkpoint.graph, checkpoint.weights, shape, int8, threads)
+    else:
+        from azero.nets.own.runtime import GraphNet
+
+        net = GraphNet(checkpoint.graph, checkpoint.weights, game, shape.planes, threads)
+    return BatchedEvaluator(game, net, shape.planes, _CPU_BATCH * threads)

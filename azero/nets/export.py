@@ -6,12 +6,12 @@ import warnings
 
 import onnx
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from azero.game.rules import Game
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.model import new_net, set_weights
-from azero.nets.resnet.graph import INPUT, OPSET, OUTPUT, bare_model
+from azero.nets.model import new_net, torch_net
+from azero.nets.runtime import INPUT, OPSET, OUTPUT, bare_model
 from azero.nets.shape import LINES, Shape
 
 _ANY_GAME = Game(7, 6, 5)  # a ResNet's graph is the same for every game
@@ -24,7 +24,7 @@ def graph_of(shape: Shape) -> bytes:
         return b""
     net = new_net(shape, _ANY_GAME, 0)
     nodes, constants = [], []
-    for node in _export(net, _ANY_GAME, shape, with_weights=False).graph.node:
+    for node in _for_any_board(net, _ANY_GAME, shape, with_weights=False).graph.node:
         if node.op_type == "Constant":
             constants.append(node.attribute[0].t)
             constants[-1].name = node.output[0]
@@ -35,27 +35,35 @@ def graph_of(shape: Shape) -> bytes:
 
 def line_net_model(checkpoint: Checkpoint) -> onnx.ModelProto:
     """It has the same input and output as a ResNet's."""
-    net = new_net(checkpoint.shape, checkpoint.game, 0)
-    set_weights(net, checkpoint.weights)
-    return _export(net, checkpoint.game, checkpoint.shape, with_weights=True)
+    net = torch_net(checkpoint)
+    return _for_any_board(net, checkpoint.game, checkpoint.shape, with_weights=True)
 
 
-def _export(net: nn.Module, game: Game, shape: Shape, with_weights: bool) -> onnx.ModelProto:
+def to_onnx(
+    net: nn.Module, examples: dict[str, Tensor], free_axes: dict[int, str], with_weights: bool
+) -> onnx.ModelProto:
+    """`examples` are the inputs, by name. Weights that are left out become further inputs."""
     file = io.BytesIO()
-    planes = torch.zeros(2, game.height, game.width, shape.planes, dtype=torch.uint8)
-    free = {INPUT: {0: "batch", 1: "height", 2: "width"}, OUTPUT: {0: "batch", 1: "cells_plus_3"}}
+    free = dict.fromkeys(examples, free_axes) | {OUTPUT: {0: "batch", 1: "cells_plus_3"}}
     # torch's newer exporter needs another package, and this one warns that it is the older.
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             net,
-            (planes,),
+            tuple(examples.values()),
             file,  # type: ignore[arg-type]
             export_params=with_weights,
             do_constant_folding=with_weights,
-            input_names=[INPUT],
+            keep_initializers_as_inputs=not with_weights,  # or weights that start equal would merge
+            input_names=list(examples),
             output_names=[OUTPUT],
             dynamic_axes=free,
             opset_version=OPSET,
             dynamo=False,
         )
     return onnx.load_from_string(file.getvalue())
+
+
+def _for_any_board(net: nn.Module, game: Game, shape: Shape, with_weights: bool) -> onnx.ModelProto:
+    planes = torch.zeros(2, game.height, game.width, shape.planes, dtype=torch.uint8)
+    with torch.no_grad():
+        return to_onnx(net, {INPUT: planes}, {0: "batch", 1: "height", 2: "width"}, with_weights)

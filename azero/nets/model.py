@@ -1,30 +1,66 @@
 """Makes a torch module of any kind of net, and moves weights in and out of one."""
 
+import contextlib
+from collections.abc import Iterator
+
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import nn
 
+from azero.errors import InputError
 from azero.game.rules import Game
+from azero.nets.checkpoint import Checkpoint
 from azero.nets.lines.model import LineNet
+from azero.nets.own.code import NetCode
+from azero.nets.own.model import OwnNet
 from azero.nets.resnet.model import ResNet
 from azero.nets.shape import LINES, Shape
+from azero.nets.tensorfile import Tensors
+
+Net = ResNet | LineNet | OwnNet
 
 
 def new_net(
-    shape: Shape, game: Game, seed: int, device: torch.device | str = "cpu"
-) -> ResNet | LineNet:
-    with torch.random.fork_rng(devices=[]):  # leaves the caller's own random numbers alone
-        torch.default_generator.manual_seed(seed)
+    shape: Shape,
+    game: Game,
+    seed: int,
+    device: torch.device | str = "cpu",
+    code: NetCode | None = None,
+) -> Net:
+    """`code` is for a user's own net."""
+    with seeded(seed):
+        if code:  # it keeps torch's usual layout in memory, which `view` relies on
+            return OwnNet(shape, game, code).to(device)
         net = LineNet(shape, game) if shape.kind == LINES else ResNet(shape)
     return net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def get_weights(net: nn.Module) -> dict[str, NDArray[np.float32]]:
+def torch_net(
+    checkpoint: Checkpoint, device: torch.device | str = "cpu", code: NetCode | None = None
+) -> Net:
+    """With the checkpoint's weights, and ready to play."""
+    net = new_net(checkpoint.shape, checkpoint.game, 0, device, code or checkpoint.code)
+    set_weights(net, checkpoint.weights)
+    return net.eval()
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """It leaves the caller's own random numbers alone."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def get_weights(net: nn.Module) -> Tensors:
     return {
         name: np.array(value.cpu().numpy(), order="C") for name, value in net.state_dict().items()
     }
 
 
-def set_weights(net: nn.Module, weights: dict[str, NDArray[np.float32]]) -> None:
+def set_weights(net: nn.Module, weights: Tensors) -> None:
+    wanted = {name: tuple(value.shape) for name, value in net.state_dict().items()}
+    for name in sorted(wanted.keys() | weights.keys()):
+        if name not in weights or weights[name].shape != wanted.get(name):
+            raise InputError(f"the checkpoint's weights do not fit this net, at {name[:60]!r}")
     net.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

@@ -1,28 +1,44 @@
-"""The ResNet on a CPU, in ONNX Runtime."""
+"""A net on a CPU, in ONNX Runtime, and the input and output that every such net has."""
 
 import numpy as np
+import onnx
 import onnxruntime
 from numpy.typing import NDArray
+from onnx import TensorProto, helper
 
 from azero.errors import InputError
-from azero.nets.resnet.graph import INPUT, OUTPUT, check_graph, onnx_model
-from azero.nets.resnet.int8 import quantise
-from azero.nets.shape import Shape
-from azero.nets.tensorfile import Tensors
+
+INPUT, OUTPUT = "planes", "logits"
+OPSET, IR_VERSION = 17, 8
+MISFIT = "the net's weights do not fit its graph"
+
+
+def bare_model(
+    nodes: list[onnx.NodeProto],
+    constants: list[TensorProto],
+    planes: int,
+    board: tuple[int, int] | None = None,
+) -> onnx.ModelProto:
+    """A model without weights, for any batch. `board` fixes its height and width."""
+    sizes: list[str | int] = ["batch", *(board or ("height", "width")), planes]
+    graph = helper.make_graph(
+        nodes,
+        "azero",
+        [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, sizes)],
+        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "cells_plus_3"])],
+        constants,
+    )
+    opsets = [helper.make_opsetid("", OPSET)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
 
 
 class OnnxNet:
-    def __init__(
-        self, graph: bytes, weights: Tensors, shape: Shape, int8: bool, threads: int = 1
-    ) -> None:
-        model = onnx_model(graph, weights, shape)
+    def __init__(self, model: onnx.ModelProto, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
         options.log_severity_level = 4  # an engine's output is its protocol; errors still raise
         options.enable_mem_pattern = False  # it would keep a plan for every size of batch
         try:
-            if int8:
-                quantise(model)
             self._session = onnxruntime.InferenceSession(
                 model.SerializeToString(),
                 options,
@@ -30,7 +46,7 @@ class OnnxNet:
                 enable_fallback=False,  # it would print to stdout, and try the same again
             )
         except Exception:  # ONNX Runtime's errors share no narrower base
-            raise InputError("the net's weights do not fit its graph") from None
+            raise InputError(MISFIT) from None
 
     def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Loading tries a few inputs, and a graph could misbehave on just one other."""
@@ -43,11 +59,3 @@ class OnnxNet:
         if logits.shape != (batch, height * width + 3) or not np.isfinite(logits).all():
             raise InputError("the net's output is not a finite logit for each move and result")
         return logits
-
-
-def check_resnet(graph: bytes, weights: Tensors, shape: Shape) -> None:
-    """Check the graph, and then run it on a small board, both empty and full."""
-    check_graph(graph, shape)
-    planes = np.zeros((2, 3, 4, shape.planes), np.uint8)
-    planes[1] = 1
-    OnnxNet(graph, weights, shape, int8=False)(planes)

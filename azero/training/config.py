@@ -6,7 +6,7 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.game.rules import Game
-from azero.nets.shape import LINES, RESNET, Shape
+from azero.nets.shape import LINES, RESNET, Shape, kind_of
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
 MAX_JOB_BYTES = 16 << 30
@@ -28,9 +28,9 @@ class GameConfig:
     rule: str
 
 
-@dataclass(kw_only=True)
+@dataclass
 class NetConfig:
-    kind: str = _one_of(LINES, RESNET)
+    kind: str  # lines, resnet, or the path of a user's Python file
     blocks: int
     channels: int
 
@@ -114,6 +114,8 @@ class Config:
 
     def __post_init__(self) -> None:
         _check_ranges(self)
+        if self.net.kind not in (LINES, RESNET) and kind_of(self.net.kind) == self.net.kind:
+            raise InputError(f"net.kind={self.net.kind}: use {LINES} or {RESNET}, or a FILE.py")
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
         cells, _ = self.rules.cells, self.shape
@@ -135,7 +137,8 @@ class Config:
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.net.blocks, self.net.channels, self.recipe.threat_planes, self.net.kind)
+        net = self.net
+        return Shape(net.blocks, net.channels, self.recipe.threat_planes, kind_of(net.kind))
 
     def search(self, cheap: bool) -> Settings:
         """`cheap` says that the net answers at once."""

@@ -18,6 +18,7 @@ from azero import __version__
 from azero.errors import InputError
 from azero.nets.finding import is_run, sweep_runs
 from azero.nets.run_file import RUN_FILE, read_run_file
+from azero.nets.shape import kind_of
 from azero.nets.tensorfile import FORMAT_VERSION
 from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
@@ -59,6 +60,8 @@ def check_folder(folder: Path, config: Config) -> None:
         return
     record = read_run_file(folder)
     before, now = flatten(record["config"]), flatten(asdict(config))
+    if kind_of(before["net.kind"]) == config.shape.kind:  # a user's file may have moved
+        del now["net.kind"]
     for key, value in now.items():
         fixed = key.startswith(_FIXED) or (key == "init" and value is not None)
         if fixed and value != before.get(key, value):

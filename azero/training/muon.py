@@ -29,6 +29,9 @@ class Muon(torch.optim.Optimizer):
             self._step_together(kernels, group["lr"], group["weight_decay"])
 
     def _step_together(self, kernels: list[Any], rate: float, weight_decay: float) -> None:
+        for kernel in kernels:
+            if kernel.grad is None:  # a user's net may leave a layer out
+                kernel.grad = torch.zeros_like(kernel)
         gradients = torch.stack([kernel.grad.flatten(1) for kernel in kernels])
         momentum = self.state[kernels[0]].setdefault("momentum", torch.zeros_like(gradients))
         momentum.lerp_(gradients, 1 - MOMENTUM)

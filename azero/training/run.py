@@ -6,14 +6,19 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from azero.errors import InputError, RunError, Stopped, warn
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
-from azero.nets.finding import SAVES, by_cycle, find_checkpoint
+from azero.nets.finding import SAVES, by_cycle, find_checkpoint, is_whole, run_checkpoints
+from azero.nets.model import torch_net
+from azero.nets.own.code import NetCode, read_code
+from azero.nets.own.conversion import check_same_net, convert
+from azero.nets.shape import OWN
 from azero.stopping import stop_requests
 from azero.system import command_line
 from azero.training import exam
@@ -32,34 +37,53 @@ from azero.training.workers import open_workers
 SHORTEST_VERDICT = 3.0  # seconds
 
 
-def check_run(config: Config) -> Checkpoint | None:
-    """Raise for whatever would stop the run from starting. Returns the net to start from."""
+class Start(NamedTuple):
+    init: Checkpoint | None  # the net to start from
+    code: NetCode | None  # of a user's own net
+
+
+def check_run(config: Config) -> Start:
+    """Raise for whatever would stop the run from starting."""
     check_sizes(config)
     if config.run:
         check_folder(Path(config.run), config)
     if config.ray.address:
         check_cluster(config.ray.address)
+    code = _own_code(config) if config.shape.kind == OWN else None
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
-        return None
+        return Start(None, code)
     init = load_checkpoint(find_checkpoint(config.init))
     if init.shape != config.shape:
+        kind = "FILE.py" if init.shape.kind == OWN else init.shape.kind
         raise InputError(
-            f"init={config.init} is another net: add net={init.shape.kind} "
+            f"init={config.init} is another net: add net={kind} "
             f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} "
             f"recipe.threat_planes={str(init.shape.threat_planes).lower()}"
         )
-    return init
+    if code:  # its weights must fit the file's net, on this board
+        torch_net(replace(init, game=config.rules), code=code)
+    return Start(init, code)
+
+
+def _own_code(config: Config) -> NetCode:
+    """A resumed run's file may have changed, but not in what its net computes."""
+    code = read_code(config.net.kind)
+    convert(config.shape, config.rules, code)
+    nets = run_checkpoints(Path(config.run)) if config.run else []
+    if newest := next(filter(is_whole, reversed(nets)), None):
+        check_same_net(load_checkpoint(newest), code)
+    return code
 
 
 def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
     """Start or continue the run, and return its folder. `overrides` are only recorded."""
-    init = check_run(config)
+    start = check_run(config)
     folder = Path(config.run) if config.run else new_folder(config.rules.name)
     path = command_line(folder)
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         try:
-            _train_in(folder, config, overrides, init, shown)
+            _train_in(folder, config, overrides, start, shown)
         except Stopped:
             again = command_line("azero", "train", *overrides, f"run={folder}")
             _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
@@ -69,16 +93,16 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
 
 
 def _train_in(
-    folder: Path, config: Config, overrides: list[str], init: Checkpoint | None, shown: bool
+    folder: Path, config: Config, overrides: list[str], given: Start, shown: bool
 ) -> None:
     saves = Saves(folder, config.rules, config.learner.window)
     save = saves.newest()
     warm_up(config)  # here first, so that the workers find it compiled
     with stop_requests() as check, _threads(config.device.threads or 1):
         with closing(open_workers(config)) as workers:
-            learner = Learner(config, shlex.join(["azero", "train", *overrides]))
-            if init:
-                learner.start_from(init)
+            learner = Learner(config, shlex.join(["azero", "train", *overrides]), given.code)
+            if given.init:
+                learner.start_from(given.init)
             trainer = Trainer(config, learner, saves, workers, check)
             if save:
                 _resume(trainer, save, saves)

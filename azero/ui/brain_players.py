@@ -32,7 +32,7 @@ def import_libraries(spec: PlayerSpec | None) -> None:
     modules = ["azero.players.net_player", "azero.nets.lines.evaluator", "joblib"]
     modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
     if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
-        modules.append("azero.nets.runtime")
+        modules.append("azero.nets.resnet.runtime")
     for module in modules:
         importlib.import_module(module)
 

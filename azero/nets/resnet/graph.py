@@ -12,11 +12,9 @@ from onnx import TensorProto, helper, numpy_helper
 
 from azero.errors import InputError
 from azero.game.rules import MAX_SIDE
+from azero.nets.runtime import INPUT, OUTPUT, bare_model
 from azero.nets.shape import VALUE_HIDDEN, Shape, weight_shapes
 from azero.nets.tensorfile import Tensors
-
-INPUT, OUTPUT = "planes", "logits"
-OPSET, IR_VERSION = 17, 8
 
 _OPERATORS = {"Add", "Cast", "Clip", "Concat", "Conv", "Flatten", "Gemm", "Identity", "MatMul"}
 _OPERATORS |= {"ReduceMax", "ReduceMean", "Relu", "Reshape", "Transpose"}
@@ -33,22 +31,6 @@ _BYTES_A_NODE = 400
 _CONSTANT_SIZE = 4  # the most numbers in a tensor that is no weight
 _TRIED_INPUTS = ((1, 3, 4), (4099, MAX_SIDE, MAX_SIDE - 1))  # batch, height and width
 _FOREIGN = "its graph is not one that azero writes"
-
-
-def bare_model(
-    nodes: list[onnx.NodeProto], constants: list[TensorProto], planes: int
-) -> onnx.ModelProto:
-    """A model without weights, for any batch and board."""
-    sizes: list[str | int] = ["batch", "height", "width", planes]
-    graph = helper.make_graph(
-        nodes,
-        "azero",
-        [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, sizes)],
-        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "cells_plus_3"])],
-        constants,
-    )
-    opsets = [helper.make_opsetid("", OPSET)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
 
 
 def onnx_model(graph: bytes, weights: Tensors, shape: Shape) -> onnx.ModelProto:

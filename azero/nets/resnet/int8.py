@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from azero.nets.resnet.graph import INPUT
+from azero.nets.runtime import INPUT
 
 # Without VNNI, a CPU adds two products of a byte and a weight in 16 bits. Weights of 7 bits
 # cannot overflow that: 2 * 255 * 63 < 32768.

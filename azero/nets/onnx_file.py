@@ -1,0 +1,81 @@
+"""The file that `azero export` writes: a net for use outside azero, which also plays inside it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import onnx
+from google.protobuf.message import DecodeError
+from onnx import TensorProto, helper, numpy_helper
+
+from azero.errors import InputError
+from azero.formats.text import printable
+from azero.game.planes import STONE_PLANES, THREAT_PLANES
+from azero.game.rules import Game
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.own.graph import is_inside
+from azero.nets.own.runtime import board_of, whole_model
+from azero.nets.resnet.graph import onnx_model
+from azero.nets.runtime import OPSET, bare_model
+from azero.nets.shape import EXPORTED, LINES, RESNET, Shape
+from azero.nets.tensorfile import MAX_BYTES
+from azero.validation import Checked
+
+
+class _Facts(Checked):
+    game: Game
+
+
+def to_onnx_file(net: Checkpoint, description: str) -> bytes:
+    if net.shape.kind == LINES:
+        from azero.nets.export import line_net_model  # only this kind needs torch
+
+        model = line_net_model(net)
+    elif net.shape.kind == RESNET:
+        model = onnx_model(net.graph, net.weights, net.shape)
+    else:
+        model = whole_model(net.graph, net.weights, net.shape.planes)
+    model.producer_name, model.doc_string = "azero", description
+    helper.set_model_props(
+        model, {"game": json.dumps(asdict(net.game)), "command": printable(net.command)}
+    )
+    return bytes(model.SerializeToString())
+
+
+def read_onnx_file(path: Path) -> Checkpoint:
+    """Its graph has yet to be checked."""
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise InputError("it is not an ordinary file of at most 2 GB")
+        return _as_checkpoint(onnx.load_from_string(path.read_bytes()))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except InputError as error:
+        problem = printable(str(error))[:200]
+    except (DecodeError, IndexError, KeyError, RecursionError, TypeError, ValueError):
+        problem = "it is damaged, or is not ONNX"
+    raise InputError(f"{path} is not a net from `azero export`: {problem}")
+
+
+def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
+    properties = {entry.key: str(entry.value) for entry in model.metadata_props}
+    if "game" not in properties:
+        raise InputError("its metadata names no game")
+    game = _Facts.read({"game": json.loads(properties["game"])}).game
+    if [(opset.domain, opset.version) for opset in model.opset_import] != [("", OPSET)]:
+        raise InputError(f"its opset is not {OPSET}")
+    planes = model.graph.input[0].type.tensor_type.shape.dim[3].dim_value
+    if planes not in (STONE_PLANES, THREAT_PLANES):
+        raise InputError(f"its input has neither {STONE_PLANES} planes nor {THREAT_PLANES}")
+    if not all(map(is_inside, model.graph.initializer)):
+        raise InputError("its weights are in another file")
+    weights, constants = {}, []
+    for tensor in model.graph.initializer:
+        if tensor.data_type == TensorProto.FLOAT:
+            weights[tensor.name] = numpy_helper.to_array(tensor)
+        else:  # it may be a size, which the check of the graph must be able to see
+            constants.append(helper.make_node("Constant", [], [tensor.name], value=tensor))
+    graph = bare_model([*constants, *model.graph.node], [], planes, board_of(model))
+    shape = Shape(1, 1, planes == THREAT_PLANES, EXPORTED)  # its blocks and channels are unknown
+    command = properties.get("command", "")
+    return Checkpoint(game, shape, weights, graph.SerializeToString(), command=command)

@@ -1,0 +1,188 @@
+"""Turns a user's net into the ONNX graph that self-play runs: exactly, or not at all.
+
+The exporter records one pass of the net. Whatever that pass cannot show would be lost in silence,
+so the graph is then compared with a twin of the net in torch, which has other random weights, has
+made a training pass, and gets other positions.
+"""
+
+import contextlib
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from azero.errors import InputError
+from azero.game.rules import Game
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.export import to_onnx
+from azero.nets.model import get_weights, seeded, torch_net
+from azero.nets.own.code import NetCode, blaming, summary
+from azero.nets.own.graph import OPERATORS
+from azero.nets.own.model import OwnNet, Sizes
+from azero.nets.own.runtime import BATCHES, GraphNet
+from azero.nets.runtime import INPUT, bare_model
+from azero.nets.shape import Shape
+
+_POSITIONS = sum(BATCHES)  # so that every size of batch is run
+_TOLERANCE = 1e-4  # of the largest output; float32's own rounding is far smaller
+_READERS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
+_READERS |= {"__array__", "__bool__", "__float__", "__index__", "__int__"}
+_DIFFERS = (
+    "ONNX computes something else than torch does. Its output may depend on the rest of the "
+    "batch, on chance, or on state that is neither a parameter nor a buffer"
+)
+
+
+@functools.cache
+def convert(shape: Shape, game: Game, code: NetCode) -> bytes:
+    """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
+    with seeded(0):
+        build = functools.partial(OwnNet, shape, game, code)
+        net = build()
+        planes = _random_planes(net.sizes)
+        with blaming(code):
+            with _NoReading():
+                net.eval()(planes)
+            _try_training(build(), planes)
+        with _output_discarded():
+            try:
+                return _exact_graph(net, build(), game, planes)
+            except Exception as error:  # the exporter's errors share no narrower base
+                layer, reason = _culprit(build(), build(), planes) or ("Net", summary(error))
+    raise InputError(f"{code.path}: azero cannot run {layer} exactly: {reason}")
+
+
+def check_same_net(checkpoint: Checkpoint, code: NetCode) -> None:
+    """Raise unless `code` computes, with the checkpoint's weights, what the checkpoint does."""
+    net = torch_net(checkpoint, code=code)
+    assert isinstance(net, OwnNet)
+    with seeded(0), blaming(code):
+        planes = _random_planes(net.sizes)
+        expected = net(planes)
+    stored = GraphNet(checkpoint.graph, checkpoint.weights, checkpoint.game, net.sizes.planes)
+    if not _agree(stored(planes.numpy()), expected):
+        raise InputError(
+            f"{code.path} is not the net that was trained: with the same weights, it computes "
+            "something else. Restore the file, or start a new run from those weights with init="
+        )
+
+
+def _exact_graph(net: OwnNet, twin: OwnNet, game: Game, planes: Tensor) -> bytes:
+    example = torch.zeros_like(planes[:2])
+    nodes = to_onnx(net, {INPUT: example}, {0: "batch"}, with_weights=False).graph.node
+    model = bare_model(list(nodes), [], net.sizes.planes, (game.height, game.width))
+    graph = bytes(model.SerializeToString())
+    _disturb(twin, [planes])
+    found = GraphNet(graph, get_weights(twin), game, net.sizes.planes)(planes.numpy())
+    if not _agree(found, twin(planes)):
+        raise InputError(_DIFFERS)
+    return graph
+
+
+def _culprit(net: OwnNet, twin: OwnNet, planes: Tensor) -> tuple[str, str] | None:
+    """The first and innermost layer that fails on its own, and how."""
+    calls: dict[nn.Module, list[Tensor]] = {}
+
+    def record(layer: nn.Module, inputs: tuple[Any, ...], keywords: Any, output: Any) -> None:
+        batched = all(
+            isinstance(x, Tensor) and x.shape[:1] == (_POSITIONS,) for x in (*inputs, output)
+        )
+        if batched and inputs and not keywords:
+            calls.setdefault(layer, [x.detach().clone() for x in inputs])
+
+    names = {layer: name for name, layer in net.net.named_modules() if name}
+    hooks = [layer.register_forward_hook(record, with_kwargs=True) for layer in names]
+    net.eval()(planes)
+    for hook in hooks:
+        hook.remove()
+    for layer, inputs in calls.items():
+        try:
+            _try_layer(layer, twin.net.get_submodule(names[layer]), inputs)
+        except Exception as error:
+            return f"the layer {names[layer]} ({type(layer).__name__})", summary(error)
+    return None
+
+
+def _try_layer(layer: nn.Module, twin: nn.Module, inputs: list[Tensor]) -> None:
+    named = {f"input{number}": x for number, x in enumerate(inputs)}
+    examples = {name: x[:2].clone() for name, x in named.items()}
+    model = to_onnx(layer, examples, {0: "batch"}, with_weights=False)
+    if foreign := sorted({node.op_type for node in model.graph.node} - OPERATORS):
+        raise InputError(f"it needs ONNX's {', '.join(foreign)}, which azero does not run")
+    _disturb(twin, inputs)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    given = get_weights(twin) | {name: x[:1].numpy() for name, x in named.items()}
+    found = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
+    if not _agree(found, twin(*(x.clone() for x in inputs))[:1]):
+        raise InputError(_DIFFERS)
+
+
+def _disturb(net: nn.Module, inputs: list[Tensor]) -> None:
+    """As training would. A layer whose weights start at zero would otherwise hide its input."""
+    with torch.no_grad():
+        for weight in net.parameters():
+            fan_in = weight[0].numel() if weight.ndim else 1
+            weight.add_(torch.randn_like(weight), alpha=0.2 / fan_in**0.5)
+        net.train()(*(x.clone() for x in inputs))
+    net.eval()
+
+
+def _try_training(net: OwnNet, planes: Tensor) -> None:
+    logits = net.train()(planes)
+    total = logits.sum()
+    if net.loss:
+        policy, result = logits[:, :-3], logits[:, -3:]
+        total = net.loss(policy, result, policy.detach().softmax(1), result.detach().softmax(1))
+        if not (isinstance(total, Tensor) and total.ndim == 0 and total.requires_grad):
+            raise InputError("loss must return one number, as a tensor computed from the logits")
+    total.backward()
+
+
+def _random_planes(sizes: Sizes) -> Tensor:
+    """From an empty board to a crowded one."""
+    share = torch.linspace(0, 0.5, _POSITIONS).view(-1, 1, 1, 1)
+    return (torch.rand(_POSITIONS, sizes.height, sizes.width, sizes.planes) < share).byte()
+
+
+def _agree(found: NDArray[np.float32], expected: Tensor) -> bool:
+    exact = expected.detach().numpy()
+    margin = _TOLERANCE * (1 + np.abs(exact).max())
+    return found.shape == exact.shape and bool(np.abs(found - exact).max() <= margin)
+
+
+@contextlib.contextmanager
+def _output_discarded() -> Iterator[None]:
+    """When the exporter fails, its C++ prints the whole graph, whatever `verbose` says."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+class _NoReading(TorchFunctionMode):
+    """A number that Python reads from a tensor would be frozen into the graph."""
+
+    def __torch_function__(
+        self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if getattr(function, "__name__", "") in _READERS:
+            raise InputError(
+                "Python reads a tensor's value here, which ONNX cannot repeat: "
+                "stay with tensors, and use torch.where in place of `if`"
+            )
+        return function(*args, **(kwargs or {}))

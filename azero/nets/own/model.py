@@ -1,0 +1,77 @@
+"""Gives a user's torch module the input and output that azero's own nets have."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from azero.errors import InputError
+from azero.game.rules import Game
+from azero.nets.own.code import NetCode, blaming, run_code
+from azero.nets.shape import Shape
+
+_NARROWEST_MATRIX = 8  # a narrower one is a head, or works on each channel alone
+_STORED_TYPES = (torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool)
+
+
+class Sizes(NamedTuple):
+    """What a user's `Net` is built from. docs/own-net.md promises these names."""
+
+    planes: int
+    height: int
+    width: int
+    actions: int
+    blocks: int
+    channels: int
+
+
+class OwnNet(nn.Module):
+    def __init__(self, shape: Shape, game: Game, code: NetCode) -> None:
+        super().__init__()
+        module = run_code(code)
+        self.sizes = Sizes(
+            shape.planes, game.height, game.width, game.cells, shape.blocks, shape.channels
+        )
+        self.loss: Callable[..., Tensor] | None = getattr(module, "loss", None)
+        with blaming(code):
+            if not callable(getattr(module, "Net", None)):
+                raise InputError("it defines no Net: add `class Net(torch.nn.Module)`")
+            self.net: nn.Module = module.Net(self.sizes)
+            self._check()
+
+    def forward(self, planes: Tensor) -> Tensor:
+        """From [batch, height, width, planes] to logits [batch, cells + 3]."""
+        return torch.cat(self.net(planes.float().permute(0, 3, 1, 2).contiguous()), 1)
+
+    def matrices(self) -> list[Tensor]:
+        """The weights that Muon suits: those between two hidden layers."""
+        layers = [part for part in self.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
+        of_layers = {id(layer.weight) for layer in layers}
+        return [
+            weight
+            for weight in self.parameters()
+            if id(weight) in of_layers
+            and weight.requires_grad
+            and min(weight.shape[:2]) >= _NARROWEST_MATRIX
+        ]
+
+    def _check(self) -> None:
+        """Running it once also gives any lazy layer its weights."""
+        if not isinstance(self.net, nn.Module):
+            raise InputError("Net must be a torch.nn.Module")
+        sizes = self.sizes
+        outputs = self.net.eval()(torch.zeros(2, sizes.planes, sizes.height, sizes.width))
+        self.net.train()
+        parts = outputs if isinstance(outputs, tuple | list) else [outputs]
+        found = [list(part.shape) if isinstance(part, Tensor) else part for part in parts]
+        if found != [[2, sizes.actions], [2, 3]]:
+            raise InputError(
+                f"Net.forward must return logits for the moves [batch, {sizes.actions}] and for "
+                f"the result [batch, 3]. For a batch of 2, it gave {', '.join(map(str, found))}"
+            )
+        if not any(weight.requires_grad for weight in self.parameters()):
+            raise InputError("Net has no parameters to train: keep its layers in attributes")
+        for name, tensor in self.net.state_dict().items():
+            if tensor.dtype not in _STORED_TYPES:
+                raise InputError(f"{name} is {tensor.dtype}: use float32")
