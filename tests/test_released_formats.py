@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import azero
+from azero.game.planes import stones_of
 from azero.nets.checkpoint import load_checkpoint
+from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, run_checkpoints
 from azero.nets.run_file import run_overrides
 from azero.nets.tensorfile import FORMAT_VERSION
@@ -27,6 +29,13 @@ def test_a_checkpoint_says_what_it_said_then(release):
     priors = {str(candidate.move): candidate.prior for candidate in analysis.moves}
     assert priors == pytest.approx(expected["priors"], abs=1e-4)
     assert analysis.value == pytest.approx(expected["value"], abs=1e-4)
+
+
+def test_a_users_net_computes_what_it_did_then():
+    expected = json.loads((FIXTURES / "format-2/own.json").read_text())
+    net = load_checkpoint(FIXTURES / "format-2/own.safetensors")
+    stones = stones_of(azero.Position.parse(net.game, expected["position"]))
+    assert open_evaluator(net).judge(stones[None])[0] == pytest.approx(expected["logits"], abs=1e-4)
 
 
 def test_a_checkpoint_starts_a_new_run(release, tmp_path):
