@@ -11,6 +11,7 @@ import reference
 import tiny
 import torch
 from nets import configure, random_checkpoint, random_stones, self_play
+from threadpoolctl import threadpool_limits
 
 import azero
 from azero.game.planes import encode_stones
@@ -19,6 +20,7 @@ from azero.game.symmetry import symmetries
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
+from azero.nets.lines.fixed_point import window_table
 from azero.nets.lines.gather import sum_rows
 from azero.nets.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
 from azero.nets.model import new_net, set_weights
@@ -140,6 +142,14 @@ def test_an_export_takes_the_resnets_planes_on_any_board(cli, tmp_path):
         stones = random_stones(game := make_game(name), count)
         [logits] = session.run(["logits"], {"planes": encode_stones(game, stones, 16)})
         assert logits == pytest.approx(in_torch(checkpoint, game, stones), abs=2e-3)
+
+
+def test_the_table_does_not_depend_on_the_threads_of_numpy():
+    net, tables = load_checkpoint(find_checkpoint("gomoku15")), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            tables.append(window_table(net, net.game))
+    assert np.array_equal(*tables)
 
 
 def test_a_resumed_run_has_the_same_weights_and_keeps_its_net(tmp_path):
