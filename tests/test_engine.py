@@ -25,7 +25,7 @@ needs_proc = pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    modules = ("arena.engine", "arena.engine_process", "formats.gomocup")
+    modules = ("players.engine", "players.engine_process", "formats.gomocup")
     return FakeTime(monkeypatch, *modules, tick=lambda: 1e-6)
 
 

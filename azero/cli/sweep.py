@@ -47,7 +47,7 @@ def sweep(words: list[str], source: Source) -> None:
     layout = [
         "hydra.mode=MULTIRUN",
         f"hydra.sweep.dir={quoted(str(folder))}",
-        f"hydra.sweep.subdir={name}",
+        f"hydra.sweep.subdir='{name}'",
         f"hydra.job.config.override_dirname.exclude_keys=[{unnamed}]",
     ]
     if "direction" in sweeper and "hydra.sweeper.direction" not in map(key_of, overrides):
