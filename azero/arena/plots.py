@@ -134,7 +134,7 @@ def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], labe
 
 
 def _elo_label(ratings: Ratings) -> str:
-    return f"Elo relative to {_plain(ratings.names[0])}"
+    return f"Elo relative to {_plain(ratings.names[0], 36)}"  # it must fit a figure's height
 
 
 def _plain(text: str, longest: int = LONGEST_LABEL) -> str:
