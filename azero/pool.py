@@ -92,6 +92,9 @@ class Pool:
         with self._lock:
             if self._closed:
                 raise ConnectionAbortedError
+            if dying := self._processes.get(number):  # its pipe closes before it has quite gone
+                dying.kill()
+                dying.join()
             pipe, self._processes[number] = spawn(_work, self._setup)
         return pipe
 
