@@ -1,4 +1,4 @@
-"""AlphaZero for tic-tac-toe and gomoku. The names in `__all__` are the public API."""
+"""AlphaZero for gomoku and other board games. The names in `__all__` are the public API."""
 
 import importlib
 import os
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from azero.api import analyse, encode, load_module, load_player, load_samples, play_match, train
     from azero.errors import InputError, RunError
-    from azero.game.position import Position
-    from azero.game.rules import Game, make_game
+    from azero.games.catalog import make_game
+    from azero.games.gomoku.rules import Gomoku as Game
+    from azero.games.position import Position
 
 # ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -29,11 +30,11 @@ __all__ = [
     "train",
 ]
 _HOMES = {
-    "Game": "game.rules",
+    "Game": "games.gomoku.rules",
     "InputError": "errors",
-    "Position": "game.position",
+    "Position": "games.position",
     "RunError": "errors",
-    "make_game": "game.rules",
+    "make_game": "games.catalog",
 }
 
 
@@ -41,4 +42,5 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that `azero --help` and the engine start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'azero' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"azero.{_HOMES.get(name, 'api')}"), name)
+    home = importlib.import_module(f"azero.{_HOMES.get(name, 'api')}")
+    return getattr(home, "Gomoku" if name == "Game" else name)  # the only game that has sizes

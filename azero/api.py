@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from azero.arena import match
 from azero.arena.results import MatchResult
 from azero.errors import InputError
-from azero.game import planes
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games import snapshots
+from azero.games.catalog import make_game, playable
+from azero.games.facts import read_outline
+from azero.games.from_file.game import FileGame
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.nets.finding import REPLAY, by_cycle, is_run
-from azero.nets.own.code import read_code
 from azero.nets.run_file import read_run_file
 from azero.nets.shape import EXPORTED, OWN
 from azero.players.built_in import choose_game, load_net, open_player
@@ -23,6 +25,7 @@ from azero.players.guest import Chooser, guest_spec
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
+from azero.user_code import read_code
 
 if TYPE_CHECKING:
     import torch
@@ -67,9 +70,9 @@ def play_match(
 
 def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:
     """As `azero train`, with the same overrides. Returns the run's folder."""
-    from azero.cli import train
+    from azero.launch import single
 
-    return train.train([*overrides, *([] if run is None else [f"run={os.fspath(run)}"])], progress)
+    return single.train([*overrides, *([] if run is None else [f"run={os.fspath(run)}"])], progress)
 
 
 def load_module(checkpoint: PathLike, net: PathLike | None = None) -> "torch.nn.Module":
@@ -91,19 +94,26 @@ def load_module(checkpoint: PathLike, net: PathLike | None = None) -> "torch.nn.
     return torch_net(loaded, code=code)
 
 
-def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
+def load_samples(run: PathLike, game: Game | str | None = None) -> dict[str, NDArray[np.generic]]:
     """The self-play positions that a run still holds, oldest first.
 
-    `stones` and `policy` are [positions, height, width], and `wdl` is [positions, 3].
+    docs/api.md has their shapes. `game` is needed only for a game from a user's file.
     """
+    from azero.training.folder.record import check_same_game
+    from azero.training.folder.saves import read_chunk
     from azero.training.samples import join, no_samples
-    from azero.training.saves import read_chunk
 
     folder = Path(run).expanduser()
     if not is_run(folder):
         raise InputError(f"{folder} is not a run folder")
-    game = Game(**read_run_file(folder)["config"]["game"])
-    chunks = [no_samples(game.cells)]
+    recorded = read_run_file(folder)["config"]["game"]
+    if game is None:
+        game = playable(read_outline(recorded), "game='FILE.py'")
+    else:
+        check_same_game(
+            folder, recorded, game := make_game(game) if isinstance(game, str) else game
+        )
+    chunks = [no_samples(game)]
     for path in by_cycle(folder / REPLAY).values():
         try:
             chunks.append(read_chunk(path, game))
@@ -111,6 +121,14 @@ def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
             if path.exists():  # otherwise the run is still training, and has just dropped it
                 raise
     stones, policy, wdl = join(chunks)
+    if isinstance(game, FileGame):
+        states, to_move = game.backend.states_in(stones)
+        return {
+            "stones": states,
+            "to_move": to_move,
+            "policy": policy.astype(np.float32),
+            "wdl": wdl,
+        }
     board = (-1, game.height, game.width)
     return {
         "stones": stones.reshape(board),
@@ -121,8 +139,8 @@ def load_samples(run: PathLike) -> dict[str, NDArray[np.generic]]:
 
 def encode(position: Position, threat_planes: bool = True) -> NDArray[np.uint8]:
     """The input of an exported net, for one position: [1, height, width, planes]."""
-    stones = planes.stones_of(position)[None]
-    return planes.encode_stones(position.game, stones, planes.plane_count(threat_planes))
+    game = position.game
+    return snapshots.encode(game, snapshots.snapshots_of([position]), game.planes(threat_planes))[0]
 
 
 def _spec(who: PathLike) -> PlayerSpec:

@@ -25,8 +25,8 @@ from pathlib import Path
 import numpy as np
 
 import azero
-from azero.cli.config import compose, resolve_device
-from azero.game.planes import encode_stones
+from azero.games.gomoku.planes import encode_stones
+from azero.launch.config import compose, resolve_device
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
@@ -161,7 +161,7 @@ def line_net(device: str) -> None:
     import torch
 
     net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])
-    stones = run_job(Job(config, net, (0,)), "cpu").samples.stones
+    stones = run_job(Job(config, net, (0,)), "cpu").samples.snapshots
     evaluator, model = open_evaluator(net), azero.load_module("gomoku15")
     ours, theirs = race(lambda: len(evaluator.judge(stones)), torch_forward(net, 64, "cpu"))
     compare("evaluations", ours, "torch at batch 64", theirs)

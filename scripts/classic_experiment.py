@@ -16,8 +16,9 @@ from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
 from azero.arena.statistics import score_interval
 from azero.cli.options import add_seed
 from azero.errors import InputError
-from azero.game.position import BLACK, COLOURS, WHITE, Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.game import BLACK, COLOURS, WHITE
+from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player

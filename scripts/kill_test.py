@@ -18,8 +18,8 @@ from azero.cli import main as cli
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import NETS, by_cycle, find_checkpoint
 from azero.system import PARTIAL
-from azero.training.folder import METRICS
-from azero.training.saves import REPLAY, SAVES
+from azero.training.folder.record import METRICS
+from azero.training.folder.saves import REPLAY, SAVES
 
 SETTINGS = (
     "game=gomoku6 net.blocks=1 net.channels=8 selfplay.games=8 selfplay.sims=8 learner.batch=32 "
@@ -86,7 +86,7 @@ def main() -> None:
     args = parser.parse_args()
     rng, cycles = random.Random(args.seed), CYCLES_PER_KILL * max(args.kills, 4)
 
-    for module in ("azero.cli.config", "azero.training.run", "torch._dynamo"):
+    for module in ("azero.launch.config", "azero.training.run", "torch._dynamo"):
         importlib.import_module(module)
 
     with tempfile.TemporaryDirectory() as folder:

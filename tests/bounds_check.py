@@ -6,10 +6,10 @@ from nets import configure, random_checkpoint, self_play
 from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
 from test_signatures import SIGNATURES, signature
 
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
+from azero.jit.rng import random_bits
 from azero.nets.evaluators import open_evaluator
-from azero.search.rng import random_bits
 from azero.training.selfplay import play_games
 
 with pytest.raises(IndexError):

@@ -46,7 +46,7 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def untrained(tmp_path_factory):
     """Gives the path of a checkpoint with random weights for the named game."""
-    from azero.game.rules import make_game
+    from azero.games.catalog import make_game
     from azero.nets.checkpoint import Checkpoint
     from azero.nets.export import graph_of
     from azero.nets.model import get_weights, new_net

@@ -6,10 +6,10 @@ import numpy as np
 import reference
 from searches import flat_net
 
-from azero.cli.config import compose, resolve_device
-from azero.cli.hydra_app import for_hydra
-from azero.game.planes import stones_of
-from azero.game.position import Position
+from azero.games.gomoku.planes import stones_of
+from azero.games.position import Position
+from azero.launch.config import compose, resolve_device
+from azero.launch.hydra_app import for_hydra
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.export import graph_of
 from azero.nets.model import get_weights, new_net

@@ -5,7 +5,7 @@ A board is a list of cells: 0 for empty, 1 for Black, 2 for White.
 
 from functools import cache
 
-from azero.game.position import Position
+from azero.games.position import Position
 
 AXES = ((1, 0), (0, 1), (1, 1), (-1, 1))
 

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from azero.game import tactics
-from azero.game.board import load, new_boards
-from azero.game.fours import new_workspace
-from azero.game.planes import THREAT_PLANES, encode_stones, stones_of
+from azero.games.gomoku import tactics
+from azero.games.gomoku.board import load, new_boards
+from azero.games.gomoku.fours import new_workspace
+from azero.games.gomoku.planes import THREAT_PLANES, encode_stones, stones_of
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import Shape
 from azero.search.analysis import Limits

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
 
 TICTACTOE = ("--game", "tictactoe")
 WON_BY_BLACK = "(;GM[4]SZ[9];B[aa];W[ac];B[ba];W[bc];B[ca];W[cc];B[da];W[dc];B[ea])"

@@ -15,13 +15,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from azero.formats.gomocup import LineReader
-from azero.game.position import Position
-from azero.game.rules import Game, make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.search.analysis import Analysis, Limits
 from azero.ui.brain import Brain
-from azero.ui.brain_settings import MB, Settings
+from azero.ui.brain_settings import MB, ManagerSettings
 
 PROTOCOL_LINE = re.compile(r'OK|\d+,\d+|(ERROR|UNKNOWN|MESSAGE) .+|name="azero", version=".+"')
 
@@ -146,7 +147,7 @@ def test_budgets(clock, player, info, sims, seconds):
 
 @pytest.mark.parametrize("match_ms", [1000, 10_000, 180_000])
 def test_the_match_clock_lasts_a_full_board(match_ms):
-    clock, game, spent = Settings(timeout_match=match_ms), Game(20, 20, 5), 0.0
+    clock, game, spent = ManagerSettings(timeout_match=match_ms), Gomoku(20, 20, 5), 0.0
     for stones in range(0, game.cells, 2):
         seconds = clock.move_seconds(Position(game, tuple(range(stones)))) + 0.002
         clock.charge(seconds)
@@ -155,11 +156,11 @@ def test_the_match_clock_lasts_a_full_board(match_ms):
 
 
 def test_a_short_turn_is_mostly_used():
-    assert 0.16 <= Settings(timeout_turn=200).move_seconds(Position(Game(9, 9, 5))) <= 0.18
+    assert 0.16 <= ManagerSettings(timeout_turn=200).move_seconds(Position(Gomoku(9, 9, 5))) <= 0.18
 
 
 def test_the_tree_gets_the_memory_that_is_left():
-    assert 100 * MB < Settings().tree_memory(footprint=200 * MB) < 150 * MB
+    assert 100 * MB < ManagerSettings().tree_memory(footprint=200 * MB) < 150 * MB
     limits = [converse(f"START 9|INFO max_memory {size}|BEGIN")[1][0][1] for size in (0, 1, 10**11)]
     assert limits[0].memory is None and limits[1].memory < 10 * MB < 10**10 < limits[2].memory
 
@@ -221,7 +222,7 @@ def test_the_program_plays_a_net_on_another_board_without_torch(untrained):
         "import sys; from azero.cli.main import pbrain; "
         "print('a banner') if pbrain() or 'torch' in sys.modules else None"
     )
-    four = Position.parse(Game(20, 20, 5), "t20a1t19a3t18a5t17a7")
+    four = Position.parse(Gomoku(20, 20, 5), "t20a1t19a3t18a5t17a7")
     command = [sys.executable, "-c", code, f"{untrained('gomoku8')}:sims=20"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, text=True, **pipes) as engine:
@@ -255,7 +256,7 @@ def test_the_default_net_fits_the_board(monkeypatch, side, name):
 
     shipped = ["tictactoe", "gomoku6", "gomoku8", "gomoku9", "gomoku15"]
     monkeypatch.setattr(brain_players, "shipped_names", lambda: shipped)
-    assert brain_players.best_shipped(Game(side, side, 5)) == name
+    assert brain_players.best_shipped(Gomoku(side, side, 5)) == name
 
 
 @pytest.mark.parametrize("side", range(5, 23))
@@ -263,7 +264,7 @@ def test_the_engine_and_play_choose_the_same_net(side):
     from azero.ui.brain_players import best_shipped
     from azero.ui.opponents import built_in_opponents, suited_to
 
-    game = Game(side, side, 5)
+    game = Gomoku(side, side, 5)
     assert suited_to(game, built_in_opponents())[0].spec.who == best_shipped(game)
 
 

@@ -24,13 +24,13 @@ from searches import (
 )
 
 from azero import load_player
-from azero.game import tactics
-from azero.game.notation import parse_moves
-from azero.game.position import COLOURS, Position
-from azero.game.proof import UNPROVEN, loss_in
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.game import COLOURS
+from azero.games.gomoku import tactics
+from azero.games.gomoku.playout import new_bitboards, play_cell
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN, loss_in
 from azero.search import plain
-from azero.search.playout import new_bitboards, play_cell
 
 TICTACTOE, NINE = make_game("tictactoe"), make_game("gomoku9")
 
@@ -38,7 +38,7 @@ TICTACTOE, NINE = make_game("tictactoe"), make_game("gomoku9")
 def variants(game, moves, answer):
     """Each image of a position and its answer. An idle first move swaps the colours."""
     for idle in ("", "c3" if game == TICTACTOE else "h6"):
-        position, [move] = Position.parse(game, idle + moves), parse_moves(game, answer)
+        position, [move] = Position.parse(game, idle + moves), game.parse_moves(answer)
         for image in reference.mirrors(game):
             yield reference.mirrored(position, image), image[move]
 

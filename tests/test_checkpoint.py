@@ -13,7 +13,7 @@ import safetensors.numpy
 from nets import random_checkpoint
 
 from azero.errors import InputError
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
 from azero.nets import tensorfile
 from azero.nets.checkpoint import Progress, load_checkpoint
 from azero.nets.finding import find_checkpoint

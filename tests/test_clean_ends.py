@@ -16,11 +16,11 @@ from searches import analyse, cheap_search, new_search
 from azero import stopping
 from azero.errors import Stopped
 from azero.formats.files import read_records
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
 from azero.search.analysis import Limits
 from azero.system import command_line
-from azero.training import exam
+from azero.training.monitoring import exam
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and signals")
 AZERO = (sys.executable, "-m", "azero")

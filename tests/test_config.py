@@ -12,9 +12,9 @@ import tiny
 import torch
 
 from azero import configs, make_game
-from azero.cli.config import compose, resolve_device
-from azero.cli.hydra_app import for_hydra
-from azero.game.rules import NAMED_GAMES
+from azero.games.catalog import NAMED_GAMES
+from azero.launch.config import compose, resolve_device
+from azero.launch.hydra_app import for_hydra
 
 RECIPES = [path.stem for path in Path(configs.__file__).with_name("recipe").glob("*.yaml")]
 

@@ -11,8 +11,8 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 
 from azero import load_player, train
 from azero.arena.exact import optimal_move_rate
-from azero.game.planes import encode_stones
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.planes import encode_stones
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import Shape

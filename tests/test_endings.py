@@ -6,8 +6,9 @@ import random
 import pytest
 
 import azero
-from azero.game.endings import play_out
-from azero.game.position import COLOURS, Position
+from azero.games.game import COLOURS
+from azero.games.gomoku.endings import play_out
+from azero.games.position import Position
 from azero.search.analysis import Limits
 
 EIGHT_FOURS = "e10o9e12d9f11d12g9e9g10f8g12f10g13g11h8h9h10h11h12i12i11j6m3k10j11j10g3k15a12d15"

@@ -11,8 +11,8 @@ import pytest
 from clocks import FakeTime
 
 from azero.errors import InputError
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
 from azero.players.engine import EnginePlayer
 from azero.players.player import Forfeit
 from azero.players.spec import parse_player

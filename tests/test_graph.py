@@ -8,9 +8,9 @@ import pytest
 import reference
 from searches import NEURAL, analyse, cheap_search, new_search, visits
 
-from azero.game.position import Position
-from azero.game.proof import UNPROVEN
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN
 from azero.search.analysis import Limits
 from azero.search.tree import NO_NODE, ROOT, TRANSPOSED
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from searches import analyse, flat_net, new_search, visits
 
-from azero.game.position import Position
-from azero.game.proof import UNPROVEN, win_in
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN, win_in
 from azero.search.gumbel import improved_policy, mixed_value
 from azero.search.tree import EDGE, HEAD, NO_NODE, NODE, Tree
 

@@ -13,7 +13,7 @@ from nets import random_checkpoint, random_stones
 from onnx import helper
 
 from azero.errors import InputError
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.model import get_weights, new_net

@@ -7,7 +7,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import azero
 from azero.arena.exact import optimal_move_rate
-from azero.game.rules import NAMED_GAMES
+from azero.games.catalog import NAMED_GAMES
 
 CHARTS = {
     "strength/vs_rollout_10",

@@ -14,9 +14,8 @@ from nets import configure, random_checkpoint, random_stones, self_play
 from threadpoolctl import threadpool_limits
 
 import azero
-from azero.game.planes import encode_stones
-from azero.game.rules import make_game
-from azero.game.symmetry import symmetries
+from azero.games.catalog import make_game
+from azero.games.gomoku.planes import encode_stones
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
@@ -82,7 +81,7 @@ def test_extreme_weights_never_break_the_search(factor, tmp_path):
 
 
 def test_every_mirror_image_gets_the_same_answer():
-    evaluator, images = open_evaluator(lively(NINE, SHAPES[0])), symmetries(NINE)
+    evaluator, images = open_evaluator(lively(NINE, SHAPES[0])), NINE.symmetries().cells
     outputs = evaluator.judge(random_stones(NINE, 3)[-1][images])
     assert outputs[0].std() > 0.01
     for image, output in zip(images, outputs, strict=True):

@@ -18,10 +18,10 @@ from azero.arena.match import Arena, Pairing, play_match, play_pair
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.results import MatchResult
 from azero.errors import InputError, RunError
-from azero.game.position import Position
-from azero.game.rules import Game, make_game
-from azero.game.solver import Solver
-from azero.game.symmetry import symmetries
+from azero.games.catalog import make_game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.solver import Solver
+from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Forfeit, Player
 from azero.players.spec import parse_player
@@ -54,7 +54,7 @@ def shape(position):
     """The same for all positions that differ only by a symmetry or by the order of moves."""
     return min(
         tuple(tuple(sorted(image[cell] for cell in position.moves[side::2])) for side in (0, 1))
-        for image in symmetries(position.game).tolist()
+        for image in position.game.symmetries().cells.tolist()
     )
 
 
@@ -79,7 +79,7 @@ def test_tictactoe_openings_are_all_still_drawn():
 @settings(max_examples=25)
 @given(st.integers(3, 22), st.integers(3, 22), st.integers(2, 6), st.integers(1, 40))
 def test_any_board_gets_legal_openings_that_are_not_won_at_once(width, height, connect, count):
-    game = Game(width, height, min(connect, max(width, height)))
+    game = Gomoku(width, height, min(connect, max(width, height)))
     openings = random_openings(game, count, seed=count)
     assert len(openings) == count
     for opening in openings[:3]:
@@ -147,7 +147,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script.write_text(
         "from azero.arena.match import play_match\n"
         "from azero.players.spec import parse_player\n"
-        "from azero.game.rules import make_game\n"
+        "from azero.games.gomoku.rules import make_game\n"
         "print('top')\n"
         "random = parse_player('random')\n"
         "print(play_match(random, random, make_game('tictactoe'), 6, workers=2).games)\n"

@@ -8,8 +8,8 @@ import torch
 from nets import random_checkpoint, random_stones
 from onnx import numpy_helper
 
-from azero.game.planes import encode_stones
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.planes import encode_stones
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, shipped_names

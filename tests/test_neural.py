@@ -5,9 +5,9 @@ import pytest
 import reference
 from searches import NEURAL, C, analyse, flat_net, hashed_net, judge_with, new_search, visits
 
-from azero.game.board import load, new_boards
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.board import load, new_boards
+from azero.games.position import Position
 from azero.search import plain
 from azero.search.analysis import Limits
 from azero.search.cache import identify, new_cache, recall, remember

@@ -14,15 +14,15 @@ from onnx import TensorProto, helper, numpy_helper
 from own_nets import write_net
 
 import azero
-from azero.game.planes import encode_stones
+from azero.games.gomoku.planes import encode_stones
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.model import get_weights, new_net
 from azero.nets.onnx_file import to_onnx_file
-from azero.nets.own.code import read_code
 from azero.nets.own.conversion import convert
 from azero.nets.own.graph import OPERATORS
 from azero.nets.shape import OWN, Shape
+from azero.user_code import read_code
 
 GAME = azero.make_game("tictactoe")
 

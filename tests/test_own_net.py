@@ -15,11 +15,11 @@ from nets import random_stones
 from own_nets import EXAMPLE, write_net
 
 import azero
-from azero.game.planes import encode_stones
+from azero.games.gomoku.planes import encode_stones
 from azero.nets.cuda import TorchNet
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import sweep_runs
-from azero.nets.own.code import read_code
+from azero.user_code import read_code
 
 PAGE = (Path(__file__).parents[1] / "docs/own-net.md").read_text(encoding="utf-8")
 RANDOM = "nn.Sequential(nn.BatchNorm2d(C), nn.Dropout())"

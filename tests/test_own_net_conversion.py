@@ -6,12 +6,12 @@ import torch
 from own_nets import EXAMPLE, write_net
 
 from azero.errors import InputError
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
 from azero.nets.model import get_weights, new_net
-from azero.nets.own.code import read_code
 from azero.nets.own.conversion import convert
 from azero.nets.own.runtime import GraphNet
 from azero.nets.shape import OWN, Shape
+from azero.user_code import read_code
 
 GAME, SHAPE = make_game("6x5x4"), Shape(1, 8, True, OWN)
 TOKENS = "x = x.flatten(2).transpose(1, 2); "

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import azero
-from azero.game.notation import point_name
 
 PAGE = (Path(__file__).parents[1] / "docs/own-player.md").read_text(encoding="utf-8")
 
@@ -29,7 +28,7 @@ def test_the_examples_run():
 def test_two_lambdas_each_make_their_own_moves(workers):
     match = azero.play_match(
         lambda position: np.int64(min(position.legal_moves())),
-        lambda position: point_name(position.game, max(position.legal_moves())),
+        lambda position: position.game.move_name(max(position.legal_moves())),
         "gomoku6",
         games=4,
         workers=workers,

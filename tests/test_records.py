@@ -23,9 +23,9 @@ from azero.formats.record import Record
 from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH, MAX_GAMES
 from azero.formats.stones import has_line
-from azero.game.notation import parse_moves
-from azero.game.position import Position
-from azero.game.rules import RULES, Game, make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.rules import RULES, Gomoku
+from azero.games.position import Position
 
 GOMOKU = make_game("gomoku15")
 SGF = "(;FF[4]GM[4]\nSZ[15]PB[五子]\n;B[hh]\n;W[ig]\n;B[ai])\n"
@@ -39,7 +39,7 @@ def only(text, name=""):
 
 
 def psq(moves, trailer=""):
-    cells = parse_moves(GOMOKU, moves)
+    cells = GOMOKU.parse_moves(moves)
     lines = "".join(f"{cell % 15 + 1},{cell // 15 + 1},7\n" for cell in cells)
     return f"Piskvorky 15x15, 11:11, 0\n{lines}{trailer}"
 
@@ -336,7 +336,7 @@ def test_opening_lists(tmp_path, encoding):
     path = tmp_path / "openings.txt"
     path.write_bytes("0,0, 1,-1, -2,3\r\n\r\n# 开局\r\n-7,7,0,0\r\nH8 I9\r\n-".encode(encoding))
     assert [str(p) for p in read_openings(path, GOMOKU)] == ["h8i7f11", "a15h8", "h8i9", "-"]
-    assert str(read_openings(path, Game(20, 20, 5))[0]) == "k11l10i14"
+    assert str(read_openings(path, Gomoku(20, 20, 5))[0]) == "k11l10i14"
 
 
 @pytest.mark.parametrize(

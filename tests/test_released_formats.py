@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import azero
-from azero.game.planes import stones_of
+from azero.games.gomoku.planes import stones_of
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, run_checkpoints

@@ -18,8 +18,8 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from azero import Game, load_samples
 from azero.nets.tensorfile import FORMAT_VERSION
+from azero.training.folder.saves import KEPT_NETS, spread
 from azero.training.learner import Learner
-from azero.training.saves import KEPT_NETS, spread
 
 SIX = "iterations=6"  # enough for the replay window to fill and drop its oldest positions
 

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 from searches import analyse, new_search, visits
 
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.gomoku.playout import new_bitboards, playout
+from azero.games.position import Position
+from azero.jit.rng import new_rng
 from azero.search import plain
 from azero.search.analysis import Limits
-from azero.search.playout import new_bitboards, playout
-from azero.search.rng import new_rng
 
 TICTACTOE, SIX = make_game("tictactoe"), make_game("gomoku6")
 

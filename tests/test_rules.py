@@ -10,14 +10,20 @@ import pytest
 import reference
 
 from azero.errors import InputError
-from azero.game import board as compiled
-from azero.game import threats
-from azero.game.planes import PATTERNS, STONE_PLANES, THREAT_PLANES, encode_stones, stones_of
-from azero.game.position import Position
-from azero.game.rules import RULES, Game, make_game
-from azero.game.solver import Solver, unfinished_positions
-from azero.game.symmetry import symmetries
-from azero.search.playout import new_bitboards, play_cell
+from azero.games.catalog import make_game
+from azero.games.gomoku import board as compiled
+from azero.games.gomoku import threats
+from azero.games.gomoku.planes import (
+    PATTERNS,
+    STONE_PLANES,
+    THREAT_PLANES,
+    encode_stones,
+    stones_of,
+)
+from azero.games.gomoku.playout import new_bitboards, play_cell
+from azero.games.gomoku.rules import RULES, Gomoku
+from azero.games.gomoku.solver import Solver, unfinished_positions
+from azero.games.position import Position
 
 TICTACTOE = make_game("tictactoe")
 SHAPES = "3x3x2 3x3x3 4x3x3 3x7x4 9x4x4 4x9x5 6x6x4 8x8x5 10x10x9 15x15x5 22x3x6 3x22x22 22x22x11"
@@ -67,7 +73,7 @@ def test_tictactoe_has_the_known_numbers_of_games_and_positions():
         "draw": Fraction(8, 63),
     }
     assert len(seen) == 5478
-    images = symmetries(TICTACTOE)
+    images = TICTACTOE.symmetries().cells
     assert len({min(map(bytes, stones_of(p)[images])) for p in seen.values()}) == 765
 
 
@@ -162,7 +168,7 @@ def test_planes_count_the_patterns_that_each_move_would_make(game):
 @pytest.mark.parametrize(("name", "count"), [("gomoku8", 8), ("gomoku9", 8), ("9x4x4", 4)])
 def test_mirrored_planes_are_the_planes_of_the_mirrored_moves(name, count):
     game = make_game(name)
-    images = symmetries(game).tolist()
+    images = game.symmetries().cells.tolist()
     assert len(images) == count
     assert images[0] == list(range(game.cells))
     assert sorted(images) == sorted(reference.mirrors(game))
@@ -223,4 +229,4 @@ def test_a_bad_game_is_refused(name, rule, cause):
 
 def test_a_game_is_found_again_by_its_name():
     assert make_game("8X8X5").name == "gomoku8"
-    assert make_game(Game(9, 4, 4).name) == Game(9, 4, 4)
+    assert make_game(Gomoku(9, 4, 4).name) == Gomoku(9, 4, 4)

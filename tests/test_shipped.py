@@ -5,8 +5,8 @@ import pytest
 import azero
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import play_game
-from azero.game.position import BLACK
-from azero.game.rules import NAMED_GAMES
+from azero.games.catalog import NAMED_GAMES
+from azero.games.game import BLACK
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint
 

@@ -6,8 +6,8 @@ import pytest
 from nets import configure, self_play
 from searches import SEARCHES, analyse, hashed_net, new_search, visits
 
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
 
 SIGNATURES = {
     "rollout": "f2g8d6g9a7f7 a015422e",

@@ -22,8 +22,9 @@ from azero.arena.statistics import (
     score_interval,
     sequential_verdict,
 )
-from azero.game.position import BLACK, WHITE, Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.game import BLACK, WHITE
+from azero.games.position import Position
 from azero.players.spec import parse_player
 
 EMPTY = Position(make_game("tictactoe"))

@@ -8,11 +8,12 @@ import pytest
 import reference
 from searches import WITH_TACTICS, analyse, new_search, survey
 
-from azero.game import tactics
-from azero.game.position import Position
-from azero.game.proof import DRAW, UNPROVEN, WIN, loss_in, proof_value, win_in
-from azero.game.rules import RULES, make_game
-from azero.game.solver import unfinished_positions
+from azero.games.catalog import make_game
+from azero.games.gomoku import tactics
+from azero.games.gomoku.rules import RULES
+from azero.games.gomoku.solver import unfinished_positions
+from azero.games.position import Position
+from azero.games.proof import DRAW, UNPROVEN, WIN, loss_in, proof_value, win_in
 
 VALUES = {"win": 1, "draw": 0, "loss": -1}
 all_positions = cache(unfinished_positions)

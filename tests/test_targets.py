@@ -7,11 +7,12 @@ import pytest
 import reference
 from nets import configure, self_play
 
-from azero.game.planes import stones_of
-from azero.game.position import COLOURS, Position
-from azero.game.rules import make_game
-from azero.game.solver import unfinished_positions
-from azero.search.rng import new_rng
+from azero.games.catalog import make_game
+from azero.games.game import COLOURS
+from azero.games.gomoku.planes import stones_of
+from azero.games.gomoku.solver import unfinished_positions
+from azero.games.position import Position
+from azero.jit.rng import new_rng
 from azero.training.learner import Learner
 from azero.training.replay import Replay, window_size
 from azero.training.samples import samples_of
@@ -48,7 +49,7 @@ def test_the_winners_positions_are_wins_and_the_losers_are_losses():
     assert samples.wdl.tolist() == [
         WIN if COLOURS[p.to_move] == f.winner else LOSS for f, p in steps
     ]
-    assert samples.stones.tolist() == [reference.board_of(p) for _, p in steps]
+    assert samples.snapshots.tolist() == [reference.board_of(p) for _, p in steps]
     assert samples.policy.argmax(1).tolist() == [f.moves[len(p.moves)] for f, p in steps]
 
 
@@ -123,7 +124,7 @@ def test_replay_mirrors_a_target_with_its_board(name, count):
 
     replay, samples = Replay(game, 100), labelled([final])
     replay.add(samples)
-    drawn = replay.draw(3000, len(samples.stones), np.random.default_rng(0))
+    drawn = replay.draw(3000, len(samples.snapshots), np.random.default_rng(0))
     images = reference.mirrors(game)
     assert len(images) == count
     assert rows(drawn) == rows(labelled([reference.mirrored(final, image) for image in images]))

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from azero.formats.files import read_records
-from azero.game.position import Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.position import Position
 from azero.players.spec import parse_player
 from azero.ui.board import render_board
 from azero.ui.opponents import Opponent, suited_to

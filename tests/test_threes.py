@@ -9,11 +9,12 @@ import reference
 from searches import analyse, flat_net, new_search, survey
 from test_tactics import all_positions, crowded_positions, play_out_loss, play_out_win, worth
 
-from azero.game.board import NO_CELL, load, new_boards
-from azero.game.position import Position
-from azero.game.proof import DRAW, UNPROVEN
-from azero.game.rules import RULES, make_game
-from azero.game.threes import continuous_threats, new_prover
+from azero.games.catalog import make_game
+from azero.games.gomoku.board import NO_CELL, load, new_boards
+from azero.games.gomoku.rules import RULES
+from azero.games.gomoku.threes import continuous_threats, new_prover
+from azero.games.position import Position
+from azero.games.proof import DRAW, UNPROVEN
 from azero.search.analysis import Limits
 
 TWO_OPEN_TWOS = "g8a1h8o1i6a15i7o15"  # i8 makes two open threes

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from azero.errors import InputError
-from azero.game.position import BLACK, Position
-from azero.game.rules import make_game
+from azero.games.catalog import make_game
+from azero.games.game import BLACK
+from azero.games.position import Position
 from azero.players.spec import parse_player
 from azero.ui.web import server
 from azero.ui.web.app import MAX_JSON_BYTES, MAX_RECORD_BYTES, create_app

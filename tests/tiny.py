@@ -88,7 +88,7 @@ def train(folder, *words, **options):
 @contextlib.contextmanager
 def after_save(action):
     """Calls `action(cycle)` each time a run in this process has saved a cycle."""
-    from azero.training.saves import Saves
+    from azero.training.folder.saves import Saves
 
     write = Saves.write
 

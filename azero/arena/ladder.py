@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
+from azero.formats.text import counted
+from azero.games.gomoku.solver import is_solvable
 from azero.players.built_in import open_player
 from azero.players.spec import PlayerSpec, parse_player
 
@@ -39,9 +41,7 @@ class Climb:
     def label(self) -> str:
         if self.sims is None:
             return str(self.player)
-        return (
-            f"{self.sims:,} neural simulation{'s' * (self.sims > 1)}" if self.sims else "net alone"
-        )
+        return counted(self.sims, "neural simulation") if self.sims else "net alone"
 
     def sentence(self) -> str:
         subject = "The net alone" if self.sims == 0 else self.label
@@ -98,7 +98,7 @@ def _climb(arena: Arena, climb: Climb, games: int, seed: int) -> Climb:
             climb.rungs[climb.sims] = against(sims=climb.sims)
         ms = MatchResult(pair for rung in climb.rungs.values() for pair in rung.pairs).ms_per_move
         climb.equal_time = against(ms=round(ms, 2))
-    if arena.game.cells <= EXACT_CELLS:
+    if is_solvable(arena.game, EXACT_CELLS):
         with open_player(entrant.spec, arena.game) as opened:
             climb.optimal_moves = optimal_move_rate(opened)
     climb.rungs = dict(sorted(climb.rungs.items()))

@@ -9,13 +9,13 @@ from concurrent.futures import wait
 from typing import NamedTuple, Self
 
 from azero.arena.openings import draw_openings, random_openings
-from azero.arena.progress import Progress
+from azero.arena.progress import GameCounter
 from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
 from azero.arena.shelf import Shelf
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
-from azero.game.position import BLACK, COLOURS, WHITE, Position
-from azero.game.rules import Game
+from azero.games.game import BLACK, COLOURS, WHITE, Game
+from azero.games.position import Position
 from azero.jit import compiled
 from azero.players.built_in import open_player
 from azero.players.player import Forfeit, Player
@@ -116,7 +116,7 @@ class Arena:
         self.game = game
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
-        self._openings, self._progress = openings, Progress(progress)
+        self._openings, self._progress = openings, GameCounter(progress)
         self._shelf = Shelf()
         self._workers = workers or allowed_cores()
         self._pool: Pool | None = None

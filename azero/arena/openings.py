@@ -3,15 +3,18 @@
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from azero.game.position import Position
-from azero.game.rules import Game
-from azero.game.solver import Solver
-from azero.game.symmetry import symmetries
+from azero.games.game import Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.solver import Solver
+from azero.games.position import Position
+from azero.games.snapshots import encode, snapshots_of
 
 STONES = (2, 3)  # three only once the two-stone openings are used up
 REACH = 3  # rows and columns from the centre: 6x6 points of an 8x8 board, 7x7 of a 15x15 one
 SOLVED_CELLS = 12  # up to this size, solving every opening takes no time worth noticing
+MOST_PLIES, MOST_TRIED = 6, 5000  # for other games; the second is for each number of plies
 
 
 def random_openings(game: Game, count: int, seed: int) -> list[Position]:
@@ -19,14 +22,9 @@ def random_openings(game: Game, count: int, seed: int) -> list[Position]:
 
     A longer list with the same seed begins with the shorter one.
     """
-    rng = random.Random(seed)
-    tests: list[Callable[[Position], bool]] = [_white_is_central]
-    if game.cells <= SOLVED_CELLS:
-        solver = Solver(game)
-        tests.insert(0, lambda position: solver.value(position) == 0)
-    for is_fair in tests:
+    for source in _sources(game, random.Random(seed)):
         openings: list[Position] = []
-        while more := list(itertools.islice(_distinct(game, is_fair, rng), count - len(openings))):
+        while more := list(itertools.islice(source(), count - len(openings))):
             openings += more
         if openings:
             return openings
@@ -39,11 +37,40 @@ def draw_openings(given: Sequence[Position], count: int, seed: int) -> list[Posi
     return list(itertools.islice(itertools.cycle(shuffled), count))
 
 
+def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Position]]]:
+    """Ways to list openings, the best first. Any of them may find none."""
+    if not isinstance(game, Gomoku):
+        return [partial(_first_moves, game, rng)]
+    tests: list[Callable[[Position], bool]] = [_white_is_central]
+    if game.cells <= SOLVED_CELLS:
+        solver = Solver(game)
+        tests.insert(0, lambda position: solver.value(position) == 0)
+    return [partial(_distinct, game, is_fair, rng) for is_fair in tests]
+
+
+def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
+    """For any other game: every position after two moves, then after three, and so on."""
+    level, symmetries = [Position(game)], game.symmetries().cells
+    for plies in range(1, MOST_PLIES + 1):
+        following = [(position, move) for position in level for move in position.legal_moves()]
+        rng.shuffle(following)
+        distinct: dict[bytes, Position] = {}
+        for position, move in following[:MOST_TRIED]:
+            after = position.play(move)
+            if after.finished:
+                continue
+            seen = encode(game, snapshots_of([after]), game.planes(False))[0]
+            shape = min(image.tobytes() for image in seen.reshape(game.cells, -1)[symmetries])
+            if distinct.setdefault(shape, after) is after and plies >= STONES[0]:
+                yield after
+        level = list(distinct.values())
+
+
 def _distinct(
-    game: Game, is_fair: Callable[[Position], bool], rng: random.Random
+    game: Gomoku, is_fair: Callable[[Position], bool], rng: random.Random
 ) -> Iterator[Position]:
     """Every fair opening once, in a random one of its orientations."""
-    images = symmetries(game).tolist()
+    images = game.symmetries().cells.tolist()
     centre = [cell for cell in range(game.cells) if max(_offsets(game, cell)) <= REACH]
     seen = set()
     for stones in STONES:

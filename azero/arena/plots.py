@@ -17,7 +17,7 @@ from azero.arena.ladder import Climb
 from azero.arena.ratings import Ratings
 from azero.arena.results import MatchResult
 from azero.errors import InputError
-from azero.formats.text import printable
+from azero.formats.text import counted, printable
 from azero.system import write_atomically
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -94,7 +94,7 @@ def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figu
     for setting, group in itertools.groupby(stages, key=lambda stage: stage.setting):
         rated = [(stage, stage.rating(ratings)) for stage in group]
         seeds = len(rated[0][0].nets)
-        label = f"{setting} ({seeds} seed{'s' * (seeds > 1)})"
+        label = f"{setting} ({counted(seeds, 'seed')})"
         _curve(by_time, [(s.seconds, r.elo, r.low, r.high) for s, r in rated], label)
         _curve(by_work, [(s.evaluations, r.elo, r.low, r.high) for s, r in rated], label)
     for axes in (by_time, by_work):
@@ -146,4 +146,4 @@ def _plain(text: str, longest: int = LONGEST_LABEL) -> str:
     text = "".join(c if ord(c) in glyphs else ascii(c)[1:-1] for c in printable(text))
     if len(text) > longest:
         text = f"{text[: longest // 3]}…{text[-2 * longest // 3 :]}"
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")

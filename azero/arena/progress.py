@@ -12,7 +12,7 @@ from azero.formats.text import printable
 LOG_SECONDS = 10.0
 
 
-class Progress:
+class GameCounter:
     def __init__(self, shown: bool) -> None:
         self._shown = shown
         self._logged_at = time.monotonic()  # kept between jobs, as each of many may be short

@@ -7,9 +7,9 @@ from tabulate import tabulate
 
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
-from azero.formats.record import Record
+from azero.formats.files import AnyRecord, record_of
 from azero.formats.text import printable
-from azero.game.position import BLACK
+from azero.games.game import BLACK
 
 Row = dict[str, Any]
 FIELD = "field"  # the opponent of a row that sums a player's matches
@@ -24,7 +24,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "evaluations": lambda row: f"{row['training_evaluations']:,}",
     "tactics": lambda row: (
         _SWITCH[row["player_tactics"]]
-        + f"/{_SWITCH[row['opponent_tactics']]}" * (row["opponent"] != FIELD)
+        + ("" if row["opponent"] == FIELD else f"/{_SWITCH[row['opponent_tactics']]}")
     ),
     "ms a move": lambda row: f"{row['player_ms']:.1f}/{row['opponent_ms']:.1f}",
     "games": lambda row: str(row["games"]),
@@ -100,7 +100,7 @@ def forfeit_notes(match: MatchResult) -> list[str]:
     return notes
 
 
-def records(match: MatchResult) -> list[Record]:
+def records(match: MatchResult) -> list[AnyRecord]:
     """The match's games, ready to be saved."""
     saved = []
     for result in match.results:
@@ -109,6 +109,6 @@ def records(match: MatchResult) -> list[Record]:
         if result.forfeit is not None:
             comment += f" Won by forfeit: {result.forfeit}"
         saved.append(
-            Record.of(result.final, black=black, white=white, result=result.winner, comment=comment)
+            record_of(result.final, black=black, white=white, result=result.winner, comment=comment)
         )
     return saved

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from azero.arena.statistics import PAIR_SCORES, mean_score, score_interval
-from azero.game.position import COLOURS, Position
+from azero.games.game import COLOURS
+from azero.games.position import Position
 
 
 @dataclass(frozen=True)

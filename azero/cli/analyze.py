@@ -18,9 +18,8 @@ from collections.abc import Iterator
 from azero.cli.options import PLAYER_HELP, add_game, add_json, add_seed
 from azero.errors import InputError, RunError
 from azero.formats.text import encoding_of
-from azero.game.notation import point_name
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
@@ -94,7 +93,7 @@ def _review(player: Player, end: Position, args: argparse.Namespace) -> None:
     for played, (analysis, after) in zip(end.moves, itertools.pairwise(analyses), strict=False):
         assert analysis, "only the last position can be finished"
         if args.json:
-            extra = {"played": point_name(end.game, played)}
+            extra = {"played": end.game.move_name(played)}
             print(json.dumps(report.analysis_json(analysis) | extra), flush=True)
         else:
             print(report.review_row(analysis, played, after), flush=True)

@@ -50,7 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--anchor", metavar="PLAYER", help="who is rated 0 (default: rollout:sims=10000)"
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw to a .png, .svg or .pdf")
-    parser.add_argument("--save", type=Path, metavar="FILE", help="write all the games to an .sgf")
+    parser.add_argument(
+        "--save",
+        type=Path,
+        metavar="FILE",
+        help="write all the games to an .sgf; beyond gomoku, to a .txt",
+    )
     parser.add_argument(
         "--workers", type=int, metavar="N", help="games played at once (default: one a core)"
     )

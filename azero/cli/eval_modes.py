@@ -46,8 +46,6 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
     mode = _choose_mode(args, player)
     anchor = shelf.keep(parse_player(args.anchor or DEFAULT_ANCHOR))
-    if args.save:
-        check_record_path(args.save, games=2)
     if args.plot:
         from azero.arena.plots import check_plot_path
 
@@ -61,6 +59,8 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     else:
         player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
     game = choose_game([*players, anchor], args.game, args.rule)
+    if args.save:
+        check_record_path(args.save, 2, game)
     openings = read_openings(args.openings, game) if args.openings else []
     games = args.games
     if games is None:
@@ -144,7 +144,9 @@ class _Session:
         climbs = []
         for climb in climb_ladder(self.arena, player, self.games, self.seed):
             climbs.append(climb)
-            title = f"{player} on {self.arena.game}" + f": {climb.label}" * (climb.sims is not None)
+            title = f"{player} on {self.arena.game}"
+            if climb.sims is not None:
+                title += f": {climb.label}"
             self._show(title, self._climb_rows(climb), report.MATCH_COLUMNS)
             if climb.optimal_moves:
                 optimal, positions = climb.optimal_moves
@@ -182,7 +184,7 @@ class _Session:
             for stage in stages
         ]
         title = f"{self.args.player} on {self.arena.game}"
-        columns = ("player", "seeds") * pooled + report.STAGE_COLUMNS
+        columns = ("player", "seeds", *report.STAGE_COLUMNS) if pooled else report.STAGE_COLUMNS
         self._show(f"Elo of {title}, with {anchor} at 0", rows, columns)
         if self.args.plot:
             from azero.arena import plots

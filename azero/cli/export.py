@@ -1,7 +1,8 @@
 """Write a net as an ONNX file, for use outside azero.
 
-Input `planes`: uint8 [batch, height, width, planes]. Output `logits`: float32 [batch, cells + 3],
-a logit for each move and then for a win, a draw and a loss. docs/api.md describes the planes.
+Input `planes`: uint8 [batch, height, width, planes]. Output `logits`: float32
+[batch, actions + 3], a logit for each move and then for a win, a draw and a loss.
+docs/api.md describes the planes.
 """
 
 import argparse
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     except OSError as error:
         raise InputError(f"cannot write {args.out}: {error.strerror}") from None
     print(
-        f"Wrote {args.out}: planes uint8 [batch, height, width, {net.shape.planes}] "
-        "to logits float32 [batch, cells + 3]"
+        f"Wrote {args.out}: planes uint8 [batch, height, width, {net.planes}] "
+        "to logits float32 [batch, actions + 3]"
     )
     return 0

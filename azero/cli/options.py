@@ -2,7 +2,8 @@
 
 import argparse
 
-from azero.game.rules import NAMED_GAMES, RULES
+from azero.games.catalog import NAMED_GAMES
+from azero.games.gomoku.rules import RULES
 
 PLAYER_HELP = (
     "random, perfect, rollout, a checkpoint, a run folder, a shipped net, an exported .onnx "
@@ -12,7 +13,10 @@ PLAYER_HELP = (
 
 def add_game(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--game", metavar="G", help=f"{', '.join(NAMED_GAMES)} or WxHxK (default: the net's own)"
+        "--game",
+        metavar="G",
+        help=f"{', '.join(NAMED_GAMES)} "
+        "or WxHxK, or a FILE.py of your own (default: the net's game)",
     )
     parser.add_argument("--rule", choices=RULES, help="standard: only exactly K in a row wins")
 

@@ -14,7 +14,8 @@ import sys
 
 from azero.cli.options import PLAYER_HELP, add_game, add_seed
 from azero.errors import InputError, RunError
-from azero.game.position import BLACK, WHITE, Position
+from azero.games.game import BLACK, WHITE
+from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.players.spec import PlayerSpec, parse_player
 

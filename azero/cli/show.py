@@ -19,7 +19,9 @@ from azero.errors import InputError
 from azero.formats.files import read_records
 from azero.formats.record import Record
 from azero.formats.text import printable
-from azero.game.rules import NAMED_GAMES, Game
+from azero.games.catalog import NAMED_GAMES
+from azero.games.game import Outline
+from azero.games.gomoku.rules import Gomoku
 from azero.ui.board import render_board, wants_colour
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
@@ -67,7 +69,9 @@ def _names_a_net(name: str) -> bool:
 def _describe_records(name: str, as_json: bool) -> Iterator[str]:
     records = read_records(Path(name))
     for number, record in enumerate(records, 1):
-        title = printable(name) + f", game {number} of {len(records)}" * (len(records) > 1)
+        title = printable(name)
+        if len(records) > 1:
+            title += f", game {number} of {len(records)}"
         for warning in record.warnings:
             print(f"azero: warning: {title}: {warning}", file=sys.stderr)
         if as_json:
@@ -101,7 +105,7 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     net = load_checkpoint(path)
     shape, progress = net.shape, net.progress
     if as_json:
-        facts = {"file": str(path), **asdict(net.game), **asdict(shape)}
+        facts = {"game": net.game.name, **net.game.facts(), "file": str(path), **asdict(shape)}
         facts |= {"kind": "checkpoint", "net": shape.kind}
         facts |= {"parameters": net.parameters, **asdict(progress), "command": net.command}
         if shape.kind == EXPORTED:  # the file does not say
@@ -124,7 +128,9 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     yield _table(printable(str(path)), rows)
 
 
-def _game_text(game: Game) -> str:
+def _game_text(game: Outline) -> str:
+    if not isinstance(game, Gomoku):
+        return game.name
     return f"{game.width}x{game.height}, {game.connect} in a row, {game.rule}"
 
 

@@ -2,7 +2,8 @@
 
 usage: azero train [--multirun] [KEY=VALUE]...
 
-  game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9 or gomoku15
+  game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, connect4,
+                    othello, othello6, or a FILE.py of your own
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); repeat the command to continue
   net=resnet        lines (the default on 9x9 and 15x15), resnet, or a FILE.py of your own
@@ -11,7 +12,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
   seed=1            with iterations=, a seed gives the same weights every time on a CPU
   init=CHECKPOINT   start from these weights, on any board size
 
-  game.width=9 game.height=4 game.connect=4 game.rule=standard    any other game
+  game.width=9 game.height=4 game.connect=4 game.rule=standard    any other gomoku
   --multirun seed=1,2,3 recipe=fast,alphazero                     a sweep, with run= as its parent
   --config-dir DIR +experiment=mine                               settings from your own files
   --cfg job                                                       print every setting, and exit
@@ -20,7 +21,6 @@ Hydra's --config-name, --cfg hydra, --resolve, --package and --info work too.
 """
 
 import argparse
-from pathlib import Path
 
 from azero.errors import InputError
 
@@ -29,7 +29,7 @@ def run(words: list[str]) -> int:
     if {"-h", "--help"} & set(words):
         print(__doc__, end="")
         return 0
-    from azero.cli.hydra_app import read_flags
+    from azero.launch.hydra_app import read_flags
     from azero.system import keep_freed_memory
 
     keep_freed_memory()
@@ -37,40 +37,22 @@ def run(words: list[str]) -> int:
     if flags.cfg or flags.info:
         _describe(flags)
     elif flags.multirun:
-        from azero.cli.sweep import sweep
+        from azero.launch.sweep import sweep
 
         sweep(flags.words, flags.source)
     else:
+        from azero.launch.single import train
+
         train(words)
     return 0
-
-
-def train(words: list[str], shown: bool = True) -> Path:
-    from azero.cli.config import adopt_net, compose, resolve_device
-    from azero.cli.hydra_app import for_hydra, key_of, read_flags
-
-    flags = read_flags(words)
-    if flags.multirun or flags.cfg or flags.info:
-        raise InputError("--multirun, --cfg and --info are for the command line")
-    words, source = flags.words, flags.source
-    for key in map(key_of, words):
-        if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
-            raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
-    overrides = for_hydra(words)
-    config = adopt_net(compose(overrides, source), overrides, source)
-    resolve_device(config, words)
-    from azero.training import run  # only now, since a mistake should not wait for torch
-
-    typed = [word for word in words if key_of(word) != "run"]
-    return run.train(config, [*source.flags(), *typed], shown)
 
 
 def _describe(flags: argparse.Namespace) -> None:
     """The job's settings are those that the run would use, and Hydra's are as it shows them."""
     from omegaconf import OmegaConf
 
-    from azero.cli.config import adopt_net, compose
-    from azero.cli.hydra_app import for_hydra, hydra_errors, open_hydra
+    from azero.launch.config import adopt_net, compose
+    from azero.launch.hydra_app import for_hydra, hydra_errors, open_hydra
 
     overrides, source, package = for_hydra(flags.words), flags.source, flags.package
     with hydra_errors(overrides, source), open_hydra(source) as hydra:

@@ -1,25 +1,24 @@
 """Read and write game records. Content decides how one is read; the suffix, how it is written."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from azero.errors import InputError
+from azero.formats import move_lists
+from azero.formats.move_lists import ListedGame, format_listed
 from azero.formats.psq import format_psq, looks_like_psq, parse_psq
 from azero.formats.record import Record
 from azero.formats.sgf import format_sgf, parse_sgf
 from azero.formats.sgf_syntax import looks_like_sgf
-from azero.formats.text import MAX_BYTES, decode, printable, read_limited
+from azero.formats.text import decode, printable, read_limited
+from azero.games.game import Outline
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 from azero.system import write_atomically
 
-__all__ = [
-    "MAX_BYTES",
-    "check_record_path",
-    "format_records",
-    "parse_records",
-    "read_records",
-    "write_records",
-]
+AnyRecord = Record | ListedGame
 
 
 def read_records(path: Path) -> list[Record]:
@@ -42,25 +41,37 @@ def parse_records(data: bytes, name: str = "") -> list[Record]:
         raise InputError(f"{printable(name)}: {error}" if name else error) from None
 
 
-def format_records(records: Iterable[Record], suffix: str) -> bytes:
-    games = list(records)
-    _check_format(suffix, len(games))
+def record_of(position: Position, **names: Any) -> AnyRecord:
+    """`names` may give `black`, `white`, `comment`, and a `result` that the board lacks."""
+    if isinstance(position.game, Gomoku):
+        return Record.of(position, **names)
+    return ListedGame(position, **names)
+
+
+def record_suffixes(game: Outline) -> tuple[str, ...]:
+    """The formats that hold this game, the usual one first."""
+    return (".sgf", ".psq") if isinstance(game, Gomoku) else (move_lists.SUFFIX,)
+
+
+def format_records(records: Sequence[AnyRecord], suffix: str) -> bytes:
+    """There is at least one, and all are of one kind of game."""
+    _check_format(suffix, len(records), records[0].game)
     write = format_sgf if suffix.lower() == ".sgf" else format_psq
-    return "".join(write(record) for record in games).encode()
+    texts = (write(each) if isinstance(each, Record) else format_listed(each) for each in records)
+    return "".join(texts).encode()
 
 
-def write_records(path: Path, records: Iterable[Record]) -> None:
-    games = list(records)
-    check_record_path(path, len(games))
+def write_records(path: Path, records: Sequence[AnyRecord]) -> None:
+    check_record_path(path, len(records), records[0].game)
     try:
-        write_atomically(path, format_records(games, path.suffix))
+        write_atomically(path, format_records(records, path.suffix))
     except OSError as error:
         raise _unwritable(path, error.strerror or str(error)) from None
 
 
-def check_record_path(path: Path, games: int = 1) -> None:
+def check_record_path(path: Path, games: int, game: Outline) -> None:
     """Refuse now a path that `write_records` would refuse after the games are played."""
-    _check_format(path.suffix, games)
+    _check_format(path.suffix, games, game)
     try:
         if path.is_dir():
             raise _unwritable(path, "it is a folder")
@@ -72,9 +83,9 @@ def check_record_path(path: Path, games: int = 1) -> None:
         raise _unwritable(path, "its folder is read-only")
 
 
-def _check_format(suffix: str, games: int) -> None:
-    if suffix.lower() not in (".sgf", ".psq"):
-        raise InputError(f"cannot save games with the suffix {suffix!r}: use .sgf or .psq")
+def _check_format(suffix: str, games: int, game: Outline) -> None:
+    if suffix.lower() not in (known := record_suffixes(game)):
+        raise InputError(f"cannot save games with the suffix {suffix!r}: use {' or '.join(known)}")
     if suffix.lower() == ".psq" and games != 1:
         raise InputError(f"a .psq file holds one game, not {games}: use .sgf")
 

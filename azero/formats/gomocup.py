@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from azero.errors import InputError
 from azero.formats.text import excerpt
-from azero.game.rules import Game
+from azero.games.gomoku.rules import Gomoku
 
 RULE_CODES = {"freestyle": 0, "standard": 1}
 OWN, OPPONENT = 1, 2  # BOARD's third field. These are not colours.
@@ -41,17 +41,17 @@ def parse_numbers(text: str, form: str) -> list[int]:
     return [int(word.strip()) for word in words]
 
 
-def cell_at(game: Game, x: int, y: int) -> int:
+def cell_at(game: Gomoku, x: int, y: int) -> int:
     if not (0 <= x < game.width and 0 <= y < game.height):
         raise InputError(f"{x},{y} is off the {game.width}x{game.height} board")
     return y * game.width + x
 
 
-def parse_point(game: Game, text: str) -> int:
+def parse_point(game: Gomoku, text: str) -> int:
     return cell_at(game, *parse_numbers(text, "x,y"))
 
 
-def format_point(game: Game, cell: int) -> str:
+def format_point(game: Gomoku, cell: int) -> str:
     return f"{cell % game.width},{cell // game.width}"
 
 

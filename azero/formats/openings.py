@@ -4,18 +4,15 @@ import re
 from pathlib import Path
 
 from azero.errors import InputError
+from azero.formats.move_lists import parse_lines
 from azero.formats.text import (
-    decode,
     excerpt,
     printable,
     read_limited,
-    split_lines,
 )
-from azero.game.position import Position
-from azero.game.rules import Game
-
-MAX_OPENINGS = 100_000
-_LONGEST_LINE = 10_000  # a full 22x22 board of offsets takes under half of this
+from azero.games.game import Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 
 
 def read_openings(path: Path, game: Game) -> list[Position]:
@@ -28,25 +25,14 @@ def read_openings(path: Path, game: Game) -> list[Position]:
 
 
 def parse_openings(data: bytes, game: Game) -> list[Position]:
-    texts = (line.partition("#")[0].strip() for line in split_lines(decode(data).text))
-    lines = [(number, text) for number, text in enumerate(texts, 1) if text]
-    if not lines:
+    openings = parse_lines(data, lambda text: _opening(text, game), "opening")
+    if not openings:
         raise InputError("the file has no openings: write one a line, as h8i7 or as 0,0, 1,-1")
-    if len(lines) > MAX_OPENINGS:
-        raise InputError(f"the file has more than the limit of {MAX_OPENINGS:,} openings: split it")
-    openings = []
-    for number, text in lines:
-        try:
-            openings.append(_opening(text, game))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
     return openings
 
 
 def _opening(text: str, game: Game) -> Position:
-    if len(text) > _LONGEST_LINE:
-        raise InputError(f"{excerpt(text)} is longer than any opening: write one opening a line")
-    is_offsets = re.match(r"[-+]?[0-9]", text)
+    is_offsets = isinstance(game, Gomoku) and re.match(r"[-+]?[0-9]", text)
     position = _from_offsets(text, game) if is_offsets else Position.parse(game, text)
     if position.finished:
         raise InputError(f"{position} is a finished game of {game}: shorten or remove it")

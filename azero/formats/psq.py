@@ -5,9 +5,8 @@ import re
 from azero.errors import InputError
 from azero.formats.record import Record, labelled_game, rule_label, settle_rule
 from azero.formats.text import excerpt, printable, split_lines
-from azero.game.notation import point_name
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 
 _HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})(?:\s*,\s*-?[0-9]*)?")
@@ -60,7 +59,7 @@ def _name(name: str) -> str:
 
 
 def _read_moves(
-    game: Game, lines: list[tuple[int, str]]
+    game: Gomoku, lines: list[tuple[int, str]]
 ) -> tuple[tuple[int, ...], tuple[str, ...]]:
     moves: list[int] = []
     for number, line in lines:
@@ -72,7 +71,7 @@ def _read_moves(
             )
         cell = y * game.width + x
         if cell in moves:
-            problem = f"move {len(moves) + 1}, {point_name(game, cell)}, is on an occupied point"
+            problem = f"move {len(moves) + 1}, {game.move_name(cell)}, is on an occupied point"
             if number != lines[-1][0]:
                 raise InputError(f"line {number}: {problem}, yet play goes on: correct that line")
             return tuple(moves), (f"{problem}: dropped",)  # referees record the foul

@@ -6,8 +6,9 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.formats.stones import either_has_line
-from azero.game.position import WHITE, Position
-from azero.game.rules import Game
+from azero.games.game import WHITE, Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 
 FIVE = 5
 
@@ -29,14 +30,14 @@ class Record:
 
     @classmethod
     def of(cls, position: Position, **names: Any) -> "Record":
-        """`names` may give `black`, `white`, `comment`, and a `result` that the board lacks."""
         game = position.game
+        assert isinstance(game, Gomoku)
         names.setdefault("result", position.winner)
         return cls(game.width, game.height, position.moves, game.connect, game.rule, **names)
 
     @property
-    def game(self) -> Game:
-        return Game(self.width, self.height, self.connect, self.rule)
+    def game(self) -> Gomoku:
+        return Gomoku(self.width, self.height, self.connect, self.rule)
 
     @property
     def winner(self) -> str | None:
@@ -60,13 +61,13 @@ def rule_label(record: Record) -> str:
     return record.rule.capitalize() + length
 
 
-def labelled_game(width: int, height: int, label: str) -> Game:
+def labelled_game(width: int, height: int, label: str) -> Gomoku:
     """The game that a file's board size and free-text rule `label` describe."""
     length = re.search(r"\b([0-9]{1,3}) in a row", label)
     connect = int(length[1]) if length else min(FIVE, max(width, height))
     # 1 and 9 are the protocol's codes; KataGomo writes `basicruleSTANDARD`.
     exact = label in ("1", "9") or "standard" in label.lower() or _is_renju(label)
-    return Game(width, height, connect, "standard" if exact else "freestyle")
+    return Gomoku(width, height, connect, "standard" if exact else "freestyle")
 
 
 def settle_rule(record: Record, label: str) -> Record:

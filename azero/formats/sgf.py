@@ -9,9 +9,9 @@ from azero.formats.record import Record, labelled_game, rule_label, settle_rule
 from azero.formats.sgf_syntax import Property, escape, read_main_lines, unescape
 from azero.formats.stones import alternate
 from azero.formats.text import Decoded, excerpt, printable
-from azero.game.notation import point_name
-from azero.game.position import COLOURS, Position
-from azero.game.rules import Game
+from azero.games.game import COLOURS
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 
 MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board
 _DEFAULT_SIZE = "15"
@@ -35,7 +35,7 @@ def parse_sgf(file: Decoded) -> list[Record]:
 
 
 def format_sgf(record: Record) -> str:
-    size = f"{record.width}" + f":{record.height}" * (record.width != record.height)
+    size = record.width if record.width == record.height else f"{record.width}:{record.height}"
     header = {
         "FF": "4",
         "GM": "4",
@@ -102,7 +102,7 @@ def _comment(properties: list[Property]) -> str:
 class _MainLine:
     """Turns moves and setup stones into moves that alternate from Black."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Gomoku) -> None:
         self.game = game
         self.moves: list[int] = []
         self.warnings: list[str] = []
@@ -129,7 +129,7 @@ class _MainLine:
                 self._to_play = colour
                 self._place_setup()
             self._to_play = None
-            name = f"move {len(self.moves) + 1}, {point_name(self.game, cell)},"
+            name = f"move {len(self.moves) + 1}, {self.game.move_name(cell)},"
             if cell in self.moves:
                 return f"{name} is on an occupied point"
             if colour != len(self.moves) % 2:
@@ -143,7 +143,7 @@ class _MainLine:
         played = set(self.moves)
         for cell in (cell for value in dict.fromkeys(values) for cell in self._cells(value)):
             if cell in played:
-                return f"{key} changes {point_name(self.game, cell)}, which was played earlier"
+                return f"{key} changes {self.game.move_name(cell)}, which was played earlier"
             if key == "AE":
                 self._setup.pop(cell, None)
             else:

@@ -1,9 +1,9 @@
 """Stones that come without a move order, as in an SGF setup or a Gomocup BOARD command."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from azero.game.rules import DIRECTIONS, Game
+from azero.games.gomoku.rules import DIRECTIONS, Gomoku
 
 
 def alternate(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...] | None:
@@ -13,7 +13,7 @@ def alternate(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...] | 
     return tuple(cell for cell in chain(*zip_longest(first, second)) if cell is not None)
 
 
-def has_line(game: Game, stones: Iterable[int]) -> bool:
+def has_line(game: Gomoku, stones: Sequence[int]) -> bool:
     """Whether one player's stones hold a winning line, wherever the last move was."""
     stride = game.width + 1  # an empty column keeps lines from wrapping round
     board = sum(1 << (cell + cell // game.width) for cell in stones)
@@ -21,12 +21,11 @@ def has_line(game: Game, stones: Iterable[int]) -> bool:
         step, starts = dy * stride + dx, board
         for along in range(1, game.connect):
             starts &= board >> (along * step)
-        if game.rule == "standard":
-            starts &= ~(board << step) & ~(board >> (game.connect * step))
-        if starts:
-            return True
+        if starts:  # K in a row, which is rare. Whether that wins is for the rule to say
+            own = set(stones)
+            return any(game.line_through(own, cell) for cell in own)
     return False
 
 
-def either_has_line(game: Game, moves: Sequence[int]) -> bool:
+def either_has_line(game: Gomoku, moves: Sequence[int]) -> bool:
     return has_line(game, moves[::2]) or has_line(game, moves[1::2])

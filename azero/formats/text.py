@@ -30,7 +30,12 @@ def printable(text: str) -> str:
 
 def excerpt(text: str) -> str:
     """The start of `text`, quoted for a message."""
-    return repr(text[:40]) + "..." * (len(text) > 40)
+    return f"{text[:40]!r}..." if len(text) > 40 else repr(text)
+
+
+def counted(number: int, noun: str) -> str:
+    """As in `1 seed` and `1,000 seeds`."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def split_lines(text: str) -> list[str]:

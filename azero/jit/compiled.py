@@ -7,22 +7,26 @@ import os
 import re
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba import extending
 from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
+from numba.core.sigutils import normalize_signature
 
 # One element of a NumPy structured array, or an array of them. Compiled code reads a field as an
 # attribute, and passes the element as a single pointer. Its dtype lists the fields.
 Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_MARK = re.compile(rb"^@(compiled|inlined)", re.MULTILINE)
-_READ_BY_COMPILED = ("atomics", "compiled", "evaluator", "rules", "vectors", "windows")
+_MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic)", re.MULTILINE)
+_READ_BY_COMPILED = ("compiled", "definition", "rules", "vectors", "windows")
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: Any = {
     "nogil": True,
@@ -32,6 +36,12 @@ _OPTIONS: Any = {
     "_nrt": False,
 }
 _INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+
+# Numba names a struct's type after a counter, which differs between processes. Functions that two
+# of them had cached for different boards could then share a name, and one would run for both.
+numba.types.Record.mangling_args = property(  # type: ignore[assignment]
+    lambda struct: ("Record", (zlib.crc32(struct.name.encode()),))
+)
 
 
 def compiled(function: Function) -> Function:
@@ -49,12 +59,20 @@ def compiled(function: Function) -> Function:
         tuple(map(_widen, args)), kws
     )
     outer.get_overload = inner.get_overload
-    if folder := _cache_folder():
-        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-        with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
-            outer._cache = _ForgivingCache(function)
-        config.CACHE_DIR = usual
+    _give_cache(outer, function, "", "the search, once; this takes under a minute")
     return outer
+
+
+def callback(function: Callable[..., Any], signature: str, key: str, what: str) -> Any:
+    """Compile a closure now, as a C function that may allocate. The result has its `address`.
+
+    `key` must change whenever its code could. `what` names it to a user who has to wait.
+    """
+    function.__qualname__ += key  # or two such functions would give the linker one name
+    made = CFunc(function, normalize_signature(signature), locals={}, options={})
+    _give_cache(made, function, key, what)
+    made.compile()
+    return made
 
 
 def inlined(function: Function) -> Function:
@@ -67,19 +85,34 @@ def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], extending.intrinsic(function))
 
 
-def implements(interface: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
-    """Compiled calls of `interface` reach the decorated function if given a `kind` first.
+def interface(declared: Function) -> Function:
+    """A function with no body of its own, which only compiled code can call: see `implements`."""
 
-    `kind` is a NamedTuple. The choice is made as the caller compiles, so it costs nothing, and
-    unlike a function passed as an argument it leaves the caller fit for the disk cache.
+    @functools.wraps(declared)
+    def refuse(*_: Any) -> None:
+        raise NotImplementedError(f"only compiled code can call {declared.__name__}")
+
+    return cast(Function, refuse)
+
+
+def implements(
+    declared: Callable[..., Any], kind: type | np.dtype[Any]
+) -> Callable[[Function], Function]:
+    """Compiled calls of the `declared` interface reach this function if given a `kind` first.
+
+    `kind` is a NamedTuple, or a struct's dtype. The choice is made as the caller compiles, so it
+    costs nothing, and unlike a function passed as an argument it suits the disk cache.
     """
 
+    def matches(argument: Any) -> bool:
+        if isinstance(kind, np.dtype):
+            return bool(argument == numba.from_dtype(kind))
+        return getattr(argument, "instance_class", None) is kind
+
     def register(function: Function) -> Function:
-        @extending.overload(interface, jit_options=_OPTIONS, strict=False)
+        @extending.overload(declared, jit_options=_OPTIONS, strict=False)
         def choose(*arguments: Any) -> Any:
-            if getattr(arguments[0], "instance_class", None) is kind:
-                return getattr(function, "py_func", function)
-            return None
+            return getattr(function, "py_func", function) if matches(arguments[0]) else None
 
         return function
 
@@ -97,8 +130,25 @@ def silence() -> None:
     os.environ[_QUIET] = "1"
 
 
+def _give_cache(made: Any, function: Callable[..., Any], key: str, what: str) -> None:
+    config: Any = numba.config
+    if folder := _cache_folder():
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder / key)
+        with contextlib.suppress(RuntimeError):  # nowhere to write: compile in every process
+            made._cache = _ForgivingCache(function, what)
+        config.CACHE_DIR = usual
+
+
 class _ForgivingCache(FunctionCache):
     """A damaged or unwritable cache costs a compilation, and nothing more."""
+
+    def __init__(self, function: Callable[..., Any], what: str) -> None:
+        super().__init__(function)
+        self._what = what
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """The folder's name covers the code. Numba's own key differs for every closure."""
+        return sig, codegen.magic_tuple()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -108,13 +158,17 @@ class _ForgivingCache(FunctionCache):
                 self.flush()
             found = None
         if found is None and _QUIET not in os.environ:
-            print("azero: compiling the search, once; this takes under a minute", file=sys.stderr)
-            silence()
+            _announce(self._what)
         return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):
             super().save_overload(sig, data)
+
+
+@functools.cache
+def _announce(what: str) -> None:
+    print(f"azero: compiling {what}", file=sys.stderr)
 
 
 @functools.cache

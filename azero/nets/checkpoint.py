@@ -5,15 +5,17 @@ The file may be anyone's, so loading checks all of it. Whatever takes a `Checkpo
 
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from azero.errors import InputError
 from azero.formats.text import printable
-from azero.game.rules import Game
-from azero.nets.own.code import NetCode
-from azero.nets.shape import LINES, MAX_WEIGHT, RESNET, Shape, weight_shapes
+from azero.games.facts import read_outline
+from azero.games.game import Outline
+from azero.nets.shape import LINES, MAX_WEIGHT, RESNET, Shape, as_gomoku, weight_shapes
 from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
+from azero.user_code import UserCode
 from azero.validation import Checked
 
 SUFFIX, ONNX_SUFFIX = ".safetensors", ".onnx"
@@ -38,29 +40,34 @@ class Progress:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    game: Game
+    game: Outline
     shape: Shape
     weights: Tensors
     graph: bytes  # ONNX, without the weights, to play without torch; empty for a line net
     progress: Progress = Progress()
     command: str = ""  # the one that trained it
-    code: NetCode | None = field(default=None, repr=False)  # of a user's net; never in the file
+    code: UserCode | None = field(default=None, repr=False)  # of a user's net; never in the file
+
+    @property
+    def planes(self) -> int:
+        return self.game.planes(self.shape.threat_planes)
 
     @property
     def parameters(self) -> int:
         return sum(weight.size for weight in self.weights.values())
 
     def to_bytes(self) -> bytes:
-        facts = {"game": self.game, "net": self.shape, "progress": self.progress}
-        return pack(
-            _KIND,
-            {**self.weights, _GRAPH: np.frombuffer(self.graph, np.uint8)},
-            {name: asdict(part) for name, part in facts.items()} | {"command": self.command},  # type: ignore[call-overload]
-        )
+        facts = {
+            "game": self.game.facts(),
+            "net": asdict(self.shape),
+            "progress": asdict(self.progress),
+            "command": self.command,
+        }
+        return pack(_KIND, {**self.weights, _GRAPH: np.frombuffer(self.graph, np.uint8)}, facts)
 
 
 class _Facts(Checked):
-    game: Game
+    game: dict[str, Any]
     net: Shape
     progress: Progress
     command: str
@@ -85,29 +92,32 @@ def _read(path: Path) -> Checkpoint:
     graph = weights.pop(_GRAPH, np.empty(0)).tobytes()
     try:
         facts = _Facts.read(written)
+        game = read_outline(facts.game)
     except InputError as error:
         problem = printable(str(error))[:200]
         raise DamagedFile(f"{path} does not describe its net ({problem}): use another") from None
-    return Checkpoint(facts.game, facts.net, weights, graph, facts.progress, facts.command)
+    return Checkpoint(game, facts.net, weights, graph, facts.progress, facts.command)
 
 
 def _check(net: Checkpoint) -> None:
     """ONNX's libraries are imported late, since a line net needs none of them."""
-    if net.shape.kind in (LINES, RESNET):
-        _check_weights(net.weights, net.shape)
-    if net.shape.kind == RESNET:
+    if net.shape.kind == LINES:
+        as_gomoku(net.game)
+        _check_weights(net)
+    elif net.shape.kind == RESNET:
         from azero.nets.resnet.runtime import check_resnet
 
-        check_resnet(net.graph, net.weights, net.shape)
-    elif net.shape.kind != LINES:
+        _check_weights(net)
+        check_resnet(net.graph, net.weights, net.shape, net.game)
+    else:
         from azero.nets.own.runtime import GraphNet
 
-        empty_board = np.zeros((1, net.game.height, net.game.width, net.shape.planes), np.uint8)
-        GraphNet(net.graph, net.weights, net.game, net.shape.planes)(empty_board)
+        empty_board = np.zeros((1, net.game.height, net.game.width, net.planes), np.uint8)
+        GraphNet(net.graph, net.weights, net.game, net.planes)(empty_board)
 
 
-def _check_weights(weights: Tensors, shape: Shape) -> None:
-    expected = weight_shapes(shape)
+def _check_weights(net: Checkpoint) -> None:
+    weights, expected = net.weights, weight_shapes(net.shape, net.game)
     for name in sorted(expected.keys() | weights.keys()):
         if name not in weights or weights[name].shape != expected.get(name):
             raise InputError(f"its weights do not fit the net that it describes, at {name[:60]!r}")

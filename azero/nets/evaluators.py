@@ -4,9 +4,10 @@ Each kind of net imports its own libraries, which are slow to load and take memo
 """
 
 from azero.errors import InputError
-from azero.game.rules import Game
+from azero.games.catalog import playable
+from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.shape import LINES, RESNET
+from azero.nets.shape import LINES, RESNET, as_gomoku
 from azero.search.batched import BatchedEvaluator, BatchNet
 from azero.search.evaluator import Evaluator
 
@@ -21,7 +22,7 @@ def open_evaluator(
     game: Game | None = None,
 ) -> Evaluator:
     """For `game`, or else the net's own. A line net has no use for the options."""
-    game, shape = game or checkpoint.game, checkpoint.shape
+    game, shape = game or playable(checkpoint.game), checkpoint.shape
     on_gpu = False
     in_torch = shape.kind == RESNET or checkpoint.code is not None
     if device == "cuda" or (device == "auto" and in_torch):
@@ -31,18 +32,18 @@ def open_evaluator(
     if shape.kind == LINES:
         from azero.nets.lines.evaluator import LineEvaluator
 
-        return LineEvaluator(checkpoint, game)
+        return LineEvaluator(checkpoint, as_gomoku(game))
     if on_gpu:
         if not in_torch:
             raise InputError("this net is only an ONNX graph, which plays on a CPU: use device=cpu")
-        return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), shape.planes, _GPU_BATCH)
+        return BatchedEvaluator(game, TorchNet(checkpoint, "cuda"), checkpoint.planes, _GPU_BATCH)
     net: BatchNet
     if shape.kind == RESNET:
         from azero.nets.resnet.runtime import open_resnet
 
-        net = open_resnet(checkpoint.graph, checkpoint.weights, shape, int8, threads)
+        net = open_resnet(checkpoint.graph, checkpoint.weights, shape, game, int8, threads)
     else:
         from azero.nets.own.runtime import GraphNet
 
-        net = GraphNet(checkpoint.graph, checkpoint.weights, game, shape.planes, threads)
-    return BatchedEvaluator(game, net, shape.planes, _CPU_BATCH * threads)
+        net = GraphNet(checkpoint.graph, checkpoint.weights, game, checkpoint.planes, threads)
+    return BatchedEvaluator(game, net, checkpoint.planes, _CPU_BATCH * threads)

@@ -8,29 +8,31 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from azero.game.rules import Game
+from azero.games.game import Outline
+from azero.games.gomoku.rules import Gomoku
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.model import new_net, torch_net
 from azero.nets.runtime import INPUT, OPSET, OUTPUT, bare_model
 from azero.nets.shape import LINES, Shape
 
-_ANY_GAME = Game(7, 6, 5)  # a ResNet's graph is the same for every game
+_ANY_GAME = Gomoku(7, 6, 5)  # a ResNet's graph is the same for every size of gomoku
 
 
 @functools.cache
-def graph_of(shape: Shape) -> bytes:
+def graph_of(shape: Shape, game: Outline = _ANY_GAME) -> bytes:
     """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
     if shape.kind == LINES:
         return b""
-    net = new_net(shape, _ANY_GAME, 0)
+    game = _ANY_GAME if isinstance(game, Gomoku) else game
+    net = new_net(shape, game, 0)
     nodes, constants = [], []
-    for node in _for_any_board(net, _ANY_GAME, shape, with_weights=False).graph.node:
+    for node in _for_any_board(net, game, shape, with_weights=False).graph.node:
         if node.op_type == "Constant":
             constants.append(node.attribute[0].t)
             constants[-1].name = node.output[0]
         else:
             nodes.append(node)
-    return bytes(bare_model(nodes, constants, shape.planes).SerializeToString())
+    return bytes(bare_model(nodes, constants, game.planes(shape.threat_planes)).SerializeToString())
 
 
 def line_net_model(checkpoint: Checkpoint) -> onnx.ModelProto:
@@ -63,7 +65,11 @@ def to_onnx(
     return onnx.load_from_string(file.getvalue())
 
 
-def _for_any_board(net: nn.Module, game: Game, shape: Shape, with_weights: bool) -> onnx.ModelProto:
-    planes = torch.zeros(2, game.height, game.width, shape.planes, dtype=torch.uint8)
+def _for_any_board(
+    net: nn.Module, game: Outline, shape: Shape, with_weights: bool
+) -> onnx.ModelProto:
+    planes = torch.zeros(
+        2, game.height, game.width, game.planes(shape.threat_planes), dtype=torch.uint8
+    )
     with torch.no_grad():
         return to_onnx(net, {INPUT: planes}, {0: "batch", 1: "height", 2: "width"}, with_weights)

@@ -6,7 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from azero.errors import InputError, warn_once
-from azero.game.rules import NAMED_GAMES
+from azero.games.catalog import NAMED_GAMES
 from azero.nets.checkpoint import SUFFIX
 from azero.nets.run_file import RUN_FILE
 from azero.nets.tensorfile import DamagedFile, unpack
@@ -77,15 +77,15 @@ def run_checkpoints(folder: Path) -> list[Path]:
     return list(by_cycle(folder / NETS).values())
 
 
-def cycle_path(subfolder: Path, cycle: int) -> Path:
-    return subfolder / f"cycle-{cycle:06}{'.sgf' if subfolder.name == GAMES else SUFFIX}"
+def cycle_path(subfolder: Path, cycle: int, suffix: str = SUFFIX) -> Path:
+    return subfolder / f"cycle-{cycle:06}{suffix}"
 
 
-def by_cycle(subfolder: Path) -> dict[int, Path]:
+def by_cycle(subfolder: Path, suffix: str = SUFFIX) -> dict[int, Path]:
     """The files that a run wrote there, oldest first. Any other name is the user's."""
     found = {}
     for path in subfolder.glob("cycle-*"):
         number = re.match("cycle-([0-9]+)", path.name)
-        if number and path == cycle_path(subfolder, int(number[1])):
+        if number and path == cycle_path(subfolder, int(number[1]), suffix):
             found[int(number[1])] = path
     return dict(sorted(found.items()))

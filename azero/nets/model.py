@@ -8,35 +8,35 @@ import torch
 from torch import nn
 
 from azero.errors import InputError
-from azero.game.rules import Game
+from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.lines.model import LineNet
-from azero.nets.own.code import NetCode
 from azero.nets.own.model import OwnNet
 from azero.nets.resnet.model import ResNet
-from azero.nets.shape import LINES, Shape
+from azero.nets.shape import LINES, Shape, as_gomoku
 from azero.nets.tensorfile import Tensors
+from azero.user_code import UserCode
 
 Net = ResNet | LineNet | OwnNet
 
 
 def new_net(
     shape: Shape,
-    game: Game,
+    game: Outline,
     seed: int,
     device: torch.device | str = "cpu",
-    code: NetCode | None = None,
+    code: UserCode | None = None,
 ) -> Net:
     """`code` is for a user's own net."""
     with seeded(seed):
         if code:  # it keeps torch's usual layout in memory, which `view` relies on
             return OwnNet(shape, game, code).to(device)
-        net = LineNet(shape, game) if shape.kind == LINES else ResNet(shape)
+        net = LineNet(shape, as_gomoku(game)) if shape.kind == LINES else ResNet(shape, game)
     return net.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def torch_net(
-    checkpoint: Checkpoint, device: torch.device | str = "cpu", code: NetCode | None = None
+    checkpoint: Checkpoint, device: torch.device | str = "cpu", code: UserCode | None = None
 ) -> Net:
     """With the checkpoint's weights, and ready to play."""
     net = new_net(checkpoint.shape, checkpoint.game, 0, device, code or checkpoint.code)

@@ -1,8 +1,8 @@
 """The file that `azero export` writes: a net for use outside azero, which also plays inside it."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import onnx
 from google.protobuf.message import DecodeError
@@ -10,8 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from azero.errors import InputError
 from azero.formats.text import printable
-from azero.game.planes import STONE_PLANES, THREAT_PLANES
-from azero.game.rules import Game
+from azero.games.facts import read_outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.own.graph import is_inside
 from azero.nets.own.runtime import board_of, whole_model
@@ -23,7 +22,7 @@ from azero.validation import Checked
 
 
 class _Facts(Checked):
-    game: Game
+    game: dict[str, Any]
 
 
 def to_onnx_file(net: Checkpoint, description: str) -> bytes:
@@ -32,12 +31,12 @@ def to_onnx_file(net: Checkpoint, description: str) -> bytes:
 
         model = line_net_model(net)
     elif net.shape.kind == RESNET:
-        model = onnx_model(net.graph, net.weights, net.shape)
+        model = onnx_model(net.graph, net.weights, net.planes)
     else:
-        model = whole_model(net.graph, net.weights, net.shape.planes)
+        model = whole_model(net.graph, net.weights, net.planes)
     model.producer_name, model.doc_string = "azero", description
     helper.set_model_props(
-        model, {"game": json.dumps(asdict(net.game)), "command": printable(net.command)}
+        model, {"game": json.dumps(net.game.facts()), "command": printable(net.command)}
     )
     return bytes(model.SerializeToString())
 
@@ -61,12 +60,14 @@ def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
     properties = {entry.key: str(entry.value) for entry in model.metadata_props}
     if "game" not in properties:
         raise InputError("its metadata names no game")
-    game = _Facts.read({"game": json.loads(properties["game"])}).game
+    game = read_outline(_Facts.read({"game": json.loads(properties["game"])}).game)
     if [(opset.domain, opset.version) for opset in model.opset_import] != [("", OPSET)]:
         raise InputError(f"its opset is not {OPSET}")
     planes = model.graph.input[0].type.tensor_type.shape.dim[3].dim_value
-    if planes not in (STONE_PLANES, THREAT_PLANES):
-        raise InputError(f"its input has neither {STONE_PLANES} planes nor {THREAT_PLANES}")
+    if planes not in (game.planes(False), game.planes(True)):
+        raise InputError(
+            f"its input has neither {game.planes(False)} planes nor {game.planes(True)}"
+        )
     if not all(map(is_inside, model.graph.initializer)):
         raise InputError("its weights are in another file")
     weights, constants = {}, []
@@ -76,6 +77,6 @@ def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
         else:  # it may be a size, which the check of the graph must be able to see
             constants.append(helper.make_node("Constant", [], [tensor.name], value=tensor))
     graph = bare_model([*constants, *model.graph.node], [], planes, board_of(model))
-    shape = Shape(1, 1, planes == THREAT_PLANES, EXPORTED)  # its blocks and channels are unknown
+    shape = Shape(1, 1, planes != game.planes(False), EXPORTED)  # its own sizes are unknown
     command = properties.get("command", "")
     return Checkpoint(game, shape, weights, graph.SerializeToString(), command=command)

@@ -1,13 +1,12 @@
 """Reads `run.json`, a run's record of its settings."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from azero.errors import InputError
 from azero.formats.text import printable
-from azero.game.rules import Game
+from azero.games.facts import read_outline
 from azero.nets.shape import RESNET
 from azero.nets.tensorfile import check_version
 from azero.validation import Checked
@@ -29,7 +28,7 @@ class _Recipe(Checked):
 class _Settings(Checked):
     """Those that a save depends on. The others are only reported."""
 
-    game: Game
+    game: dict[str, Any]
     net: _Net
     recipe: _Recipe
     init: str | None
@@ -51,9 +50,10 @@ def read_run_file(folder: Path) -> dict[str, Any]:
     check_version(version, path)
     try:
         record = _Record.read(facts)
+        game = read_outline(record.config.game)
     except InputError as error:
         raise _unreadable(path, error) from None
-    facts["config"]["game"] = asdict(record.config.game)
+    facts["config"]["game"] = game.facts()
     facts["config"]["net"] = record.config.net.model_dump()
     return facts | {"earlier": record.earlier}
 

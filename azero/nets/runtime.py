@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from azero.errors import InputError
+from azero.search.evaluator import RESULTS
 
 INPUT, OUTPUT = "planes", "logits"
 OPSET, IR_VERSION = 17, 8
@@ -33,7 +34,8 @@ def bare_model(
 
 
 class OnnxNet:
-    def __init__(self, model: onnx.ModelProto, threads: int = 1) -> None:
+    def __init__(self, model: onnx.ModelProto, actions: int, threads: int = 1) -> None:
+        self._outputs = actions + RESULTS
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
         options.log_severity_level = 4  # an engine's output is its protocol; errors still raise
@@ -56,6 +58,6 @@ class OnnxNet:
         except Exception as error:
             reason = str(error).partition("\n")[0][-200:]
             raise InputError(f"the net fails on a {width}x{height} board ({reason})") from None
-        if logits.shape != (batch, height * width + 3) or not np.isfinite(logits).all():
+        if logits.shape != (batch, self._outputs) or not np.isfinite(logits).all():
             raise InputError("the net's output is not a finite logit for each move and result")
         return logits

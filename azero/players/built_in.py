@@ -3,10 +3,12 @@
 import random
 from collections.abc import Sequence
 
-from azero.errors import InputError
-from azero.game.position import Position
-from azero.game.rules import Game, make_game
-from azero.game.solver import Solver
+from azero.errors import InputError, warn_once
+from azero.games.catalog import make_game, playable
+from azero.games.from_file.outline import OWN
+from azero.games.game import Game, Outline
+from azero.games.gomoku.solver import Solver
+from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.players.guest import GuestPlayer
@@ -38,14 +40,21 @@ def load_net(spec: PlayerSpec) -> Checkpoint:
     return load_checkpoint(spec.copy or find_checkpoint(spec.who))
 
 
+def games_of(specs: Sequence[PlayerSpec]) -> dict[str, Outline]:
+    """The game of each player that has one of its own, by the player's name."""
+    games = {s.who: load_net(s).game for s in specs if s.kind == "net"}
+    return games | {
+        f"the loaded {s.who}": s.guest.game for s in specs if isinstance(s.guest, Player)
+    }
+
+
 def choose_game(
     specs: Sequence[PlayerSpec], name: str | None, rule: str | None, default: str | None = None
 ) -> Game:
     """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
-    nets = {s.who: load_net(s).game for s in specs if s.kind == "net"}
-    nets |= {f"the loaded {s.who}": s.guest.game for s in specs if isinstance(s.guest, Player)}
+    nets = games_of(specs)
     names = {name} if name else {game.name for game in nets.values()} or {default or ""}
-    rules = {rule} if rule else {game.rule for game in nets.values()} or {"freestyle"}
+    rules = {rule} if rule else {game.rule for game in nets.values() if game.rule} or {"freestyle"}
     if len(names) > 1 or len(rules) > 1:
         games = "; ".join(
             f"{who} plays {game}" for game, who in {g: w for w, g in nets.items()}.items()
@@ -53,7 +62,17 @@ def choose_game(
         raise InputError(f"{games}: choose one with {'--game' if len(names) > 1 else '--rule'}")
     if names == {""}:
         raise InputError("no net says which game to play: add --game, as in --game gomoku8")
-    return make_game(names.pop(), rules.pop())
+    first = next(iter(nets.values()), None)
+    if (
+        not name and first and first.facts().get("kind") == OWN
+    ):  # its name is no path, and must not be run
+        return playable(first)
+    game = make_game(names.pop(), rules.pop())
+    for who, trained_on in nets.items():
+        edited = game.facts().get("fingerprint") != trained_on.facts().get("fingerprint")
+        if edited and game.suits(trained_on):
+            warn_once(f"{who} was trained on other rules, or another observation, than {game} has")
+    return game
 
 
 class RandomPlayer(Player):

@@ -6,8 +6,9 @@ from azero.errors import InputError
 from azero.formats import gomocup
 from azero.formats.record import FIVE
 from azero.formats.text import excerpt, printable
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 from azero.players.engine_process import EngineProcess
 from azero.players.player import Forfeit, Player
 from azero.players.spec import MAX_MS, PlayerSpec
@@ -23,9 +24,11 @@ _BUDGETS = {"timeout_match", "max_node", "max_depth"}
 class EnginePlayer(Player):
     """The options are sent as INFO. After a `Forfeit`, the next request starts a new process."""
 
+    game: Gomoku
+
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)
-        if game.connect != FIVE:
+        if not (isinstance(game, Gomoku) and game.connect == FIVE):
             raise InputError(f"Gomocup engines play five in a row, not {game}: use another --game")
         self._info = _settings(spec, game)
         self._process: EngineProcess | None = EngineProcess(spec.who)
@@ -160,7 +163,7 @@ class EnginePlayer(Player):
         return ["BOARD", *stones, "DONE"]
 
 
-def _settings(spec: PlayerSpec, game: Game) -> dict[str, str]:
+def _settings(spec: PlayerSpec, game: Gomoku) -> dict[str, str]:
     rule = str(gomocup.RULE_CODES[game.rule])
     turn = _LONG_TURN_MS if spec.written.keys() & _BUDGETS else _DEFAULT_TURN_MS
     info = {"rule": rule, "timeout_turn": str(turn), "timeout_match": "0"} | spec.written

@@ -4,9 +4,8 @@ import numbers
 from collections.abc import Callable
 
 from azero.errors import InputError
-from azero.game.notation import parse_moves
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
@@ -50,6 +49,6 @@ class GuestPlayer(Player):
 def _read_move(game: Game, answer: object) -> int:
     if isinstance(answer, numbers.Integral) and not isinstance(answer, bool):
         return int(answer)
-    if isinstance(answer, str) and len(moves := parse_moves(game, answer)) == 1:
+    if isinstance(answer, str) and len(moves := game.parse_moves(answer)) == 1:
         return moves[0]
-    raise InputError("return one move, as a cell's number or a point such as 'h8'")
+    raise InputError("return one move, as its number, or as text such as 'h8'")

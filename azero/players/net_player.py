@@ -4,14 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.errors import InputError
-from azero.game.planes import stones_of
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game, Outline
+from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
+from azero.games.snapshots import snapshots_of
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
+from azero.search.evaluator import split_outputs
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
 from azero.system import allowed_cores
@@ -23,11 +25,8 @@ _THREAT_NODES = 30  # with tactics; see `Settings`
 class NetPlayer(Player):
     def __init__(self, spec: PlayerSpec, game: Game, checkpoint: Checkpoint) -> None:
         super().__init__(spec, game)
-        if game.connect != checkpoint.game.connect:
-            raise InputError(
-                f"{spec.who} was trained on {checkpoint.game}, {checkpoint.game.connect} in a row, "
-                f"and cannot play {game}, {game.connect} in a row: choose a game with the same K"
-            )
+        if not game.suits(checkpoint.game):
+            raise InputError(_misfit(spec.who, checkpoint.game, game))
         self.tactics, self.limits = spec.option("tactics", True), spec.limits(NET_SIMS)
         threads, device = spec.option("threads", 1), spec.option("device", "cpu")
         self._evaluator = open_evaluator(
@@ -48,15 +47,27 @@ class NetPlayer(Player):
 
     def judge(self, position: Position) -> tuple[dict[int, float], float]:
         """The net's prior and value, for the plain search."""
-        logits = self._evaluator.judge(stones_of(position)[None])
-        moves, (win, _, loss) = position.legal_moves(), softmax(logits[0, -3:])
-        return dict(zip(moves, softmax(logits[0, moves]).tolist(), strict=True)), float(win - loss)
+        logits, results = split_outputs(self._evaluator.judge(snapshots_of([position]))[0])
+        moves, (win, _, loss) = position.legal_moves(), softmax(results)
+        return dict(zip(moves, softmax(logits[moves]).tolist(), strict=True)), float(win - loss)
 
     def _choose(self, position: Position, limits: Limits) -> int:
         return self._search.search(position, limits, hurry=True)
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         return self._search.report(position, self._search.search(position, limits))
+
+
+def _misfit(who: str, trained_on: Outline, game: Game) -> str:
+    if isinstance(trained_on, Gomoku) and isinstance(game, Gomoku):
+        return (
+            f"{who} was trained on {trained_on}, {trained_on.connect} in a row, "
+            f"and cannot play {game}, {game.connect} in a row: choose a game with the same K"
+        )
+    return (
+        f"{who} was trained on {trained_on}, and cannot play {game}, whose moves or observation "
+        "differ: choose the net's own game"
+    )
 
 
 def usable_threads(wanted: int) -> int:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Self
 
 from azero.errors import InputError
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 

@@ -25,7 +25,8 @@ def _number(kind: type, low: float, high: float) -> Reader:
         except ValueError:
             number = math.nan
         if not low <= number <= high:
-            raise ValueError(f"a {'whole ' * (kind is int)}number from {low} to {high:,}")
+            wanted = "a whole number" if kind is int else "a number"
+            raise ValueError(f"{wanted} from {low} to {high:,}")
         return number
 
     return read

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from azero.game.position import Position
+from azero.games.position import Position
 
 
 @dataclass(frozen=True)

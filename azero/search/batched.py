@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.planes import encode, encode_stones
-from azero.game.rules import Game
+from azero.games.board import Snapshots, identify, observe
+from azero.games.game import Game
+from azero.games.snapshots import encode
 from azero.jit.compiled import Struct, compiled, implements
-from azero.search.cache import Cache, identify, new_cache, recall, remember
+from azero.search.cache import Cache, new_cache, recall, remember
 from azero.search.evaluator import Evaluator, Outputs, enqueue, evaluate
 
-# From planes [batch, height, width, planes] to outputs [batch, cells + 3].
+# From planes [batch, height, width, planes] to outputs [batch, actions + 3].
 BatchNet = Callable[[NDArray[np.uint8]], Outputs]
 
 
@@ -29,8 +30,8 @@ class BatchedEvaluator(Evaluator):
         super().__init__(game)
         self.net, self._planes, self.batch = net, planes, batch
 
-    def judge(self, stones: NDArray[np.int8]) -> Outputs:
-        return self.net(encode_stones(self.game, stones, self._planes))
+    def judge(self, snapshots: Snapshots) -> Outputs:
+        return self.net(encode(self.game, snapshots, self._planes)[0])
 
     def new_desk(self, batch: int, cache_bytes: int) -> Queue:
         return Queue(
@@ -57,14 +58,14 @@ class BatchedEvaluator(Evaluator):
 
 @implements(evaluate, Queue)
 def _from_the_cache(desk: Queue, board: Struct, outputs: Outputs) -> bool:
-    key, symmetry = identify(desk.cache, board)
+    key, symmetry = identify(board, desk.cache.codes, desk.cache.hashes)
     desk.identities[desk.size[0], 0], desk.identities[desk.size[0], 1] = key, symmetry
     return recall(desk.cache, key, symmetry, outputs)
 
 
 @implements(enqueue, Queue)
 def _join_the_batch(desk: Queue, board: Struct) -> None:
-    encode(board, desk.planes[desk.size[0]])
+    observe(board, desk.planes[desk.size[0]])
     desk.size[0] += 1
 
 

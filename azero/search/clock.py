@@ -2,13 +2,13 @@
 
 import time
 
-from azero.game.tactics import ALL_FOUR_NODES
+from azero.games.tactics import ROOT_NODES
 from azero.search.analysis import Limits
 from azero.system import total_memory
 
 DEFAULT_MEMORY = 1 << 30
 _HALF_THE_MACHINE = total_memory() // 2
-_FOURS_A_SECOND = 100_000  # of the move's time; they take about a tenth of it
+_NODES_A_SECOND = 100_000  # of the move's time; they take about a tenth of it
 
 
 class Clock:
@@ -25,11 +25,11 @@ class Clock:
         """The bytes that the search may take. A manager may allow more than the machine has."""
         return min(self._limits.memory or DEFAULT_MEMORY, _HALF_THE_MACHINE)
 
-    def four_nodes(self) -> int:
-        """How many fours the root's exhaustive search may try, since it does not read the clock."""
+    def root_nodes(self) -> int:
+        """How many positions `survey_root` may examine, since it does not read the clock."""
         if self._limits.seconds is None:
-            return ALL_FOUR_NODES
-        return min(ALL_FOUR_NODES, int(self._limits.seconds * _FOURS_A_SECOND))
+            return ROOT_NODES
+        return min(ROOT_NODES, int(self._limits.seconds * _NODES_A_SECOND))
 
     def expired(self) -> bool:
         seconds, stop = self._limits.seconds, self._limits.stop

@@ -1,7 +1,7 @@
 """All that a search knows of a net.
 
-A net's *outputs* for a position are [cells + 3]: a logit for each move, then for a win, a draw and
-a loss. An evaluator either gives them at once, inside compiled code, or queues the position for a
+A net's *outputs* for a position are [actions + 3]: a logit for each move, then for a win, a draw
+and a loss. An evaluator either gives them at once, inside compiled code, or queues the position for a
 batch. Each thread that searches has a *desk* of its own: a NamedTuple with the evaluator's working
 memory, whose field `evaluations` [1] counts the positions that the net has seen. The type of the
 desk decides, as the search compiles, which `evaluate` and `enqueue` it calls.
@@ -13,21 +13,29 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.rules import Game
-from azero.jit.compiled import Struct
+from azero.games.board import Snapshots
+from azero.games.game import Game
+from azero.jit.compiled import Struct, interface
 
 Desk: TypeAlias = Any
 Outputs: TypeAlias = NDArray[np.float32]
 
-
-def evaluate(desk: Desk, board: Struct, outputs: Outputs) -> bool:
-    """Write the outputs for `board`, if they can be had without waiting."""
-    raise NotImplementedError("only compiled code can call this")
+RESULTS = 3  # the last of the outputs
 
 
+def split_outputs(outputs: Any) -> tuple[Any, Any]:
+    """The logits of the moves, and those of the results. They may be torch's, or NumPy's."""
+    return outputs[..., :-RESULTS], outputs[..., -RESULTS:]
+
+
+@interface
+def evaluate(desk: Desk, board: Struct, outputs: Outputs) -> Any:
+    """Write the outputs for `board`, and return True, if they can be had without waiting."""
+
+
+@interface
 def enqueue(desk: Desk, board: Struct) -> None:
     """Add to the batch the position that `evaluate` has just declined."""
-    raise NotImplementedError("only compiled code can call this")
 
 
 class Evaluator(ABC):
@@ -39,8 +47,8 @@ class Evaluator(ABC):
         self.game = game
 
     @abstractmethod
-    def judge(self, stones: NDArray[np.int8]) -> Outputs:
-        """[positions, cells + 3], from [positions, cells]: 0 is empty, 1 Black and 2 White."""
+    def judge(self, snapshots: Snapshots) -> Outputs:
+        """[positions, actions + 3]"""
 
     @abstractmethod
     def new_desk(self, batch: int, cache_bytes: int) -> Desk:
@@ -48,7 +56,7 @@ class Evaluator(ABC):
 
     def answer(self, desk: Desk) -> Outputs:
         """The outputs for the queued positions, in order. That empties the queue."""
-        return np.empty((0, self.game.cells + 3), np.float32)
+        return np.empty((0, self.game.actions + RESULTS), np.float32)
 
     def forget(self, desk: Desk) -> None:  # noqa: B027
         """Drop whatever the desk remembers, since that may shape the next search."""

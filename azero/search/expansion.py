@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.proof import UNPROVEN
+from azero.games.proof import UNPROVEN
 from azero.jit.atomics import lock, unlock
 from azero.jit.compiled import Struct, compiled
-from azero.search.evaluator import Outputs
+from azero.search.evaluator import RESULTS, Outputs
 from azero.search.tree import (
     EVALUATED,
     FORCED,
@@ -63,7 +63,7 @@ def take_outputs(tree: Tree, node: Struct, outputs: Outputs, softness: float) ->
     """Give a node that has its edges their priors, and give it the net's value."""
     _set_priors(edges_of(tree, node), outputs, softness)
     line_up_best(tree, node)
-    results = outputs[len(outputs) - 3 :]
+    results = outputs[len(outputs) - RESULTS :]
     highest = max(results[0], results[1], results[2])
     win, draw = math.exp(results[0] - highest), math.exp(results[1] - highest)
     loss = math.exp(results[2] - highest)

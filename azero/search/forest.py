@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.board import new_boards
-from azero.game.fours import Workspace, new_workspace
-from azero.game.rules import Game
-from azero.game.threes import Prover, new_prover
+from azero.games.game import Game
+from azero.games.tactics import Prover, Workspace
 from azero.jit.compiled import Struct, inlined
+from azero.jit.rng import Rng, new_rng
 from azero.jit.vectors import aligned
-from azero.search.rng import Rng, new_rng
+from azero.search.evaluator import RESULTS
 from azero.search.tree import EDGE, HEAD, NODE, Tree
 
 _MAX_SLOTS = 1 << 20  # for transpositions; each fresh tree has to clear them
@@ -24,7 +23,7 @@ class Settings(NamedTuple):
     gumbel: bool = False  # at the root, in place of PUCT
     gumbel_scale: float = 0.1
     noise: float = 0.0  # Dirichlet noise's share of a PUCT root's prior
-    threat_nodes: int = 0  # for `continuous_threats` at a leaf that would wait for the net
+    threat_nodes: int = 0  # for `tactics.prove` at a leaf that would wait for the net
     threats_a_visit: float = 4.0  # and how many more a node earns with each visit
     c_growth: float = 0.0  # see `select_puct`
     first_play: float = 0.2  # KataGo's: how much worse than its parent an untried move is assumed
@@ -55,7 +54,7 @@ class Waiting(NamedTuple):
     size: NDArray[np.int64]  # [1]
     trees: NDArray[np.int64]  # [batch + 1]
     depths: NDArray[np.int64]  # [batch + 1]
-    paths: NDArray[np.int32]  # [batch + 1, cells + 1]; the first free row is the current one's
+    paths: NDArray[np.int32]  # [batch + 1, max_plies + 1]; the first free row is in use
 
 
 class Forest(NamedTuple):
@@ -71,8 +70,8 @@ class Forest(NamedTuple):
     rng: Rng
     work: Workspace  # the board that a simulation plays on, and room for tactics
     prover: Prover
-    moves: NDArray[np.int16]  # [cells + 1]: scratch
-    numbers: NDArray[np.float32]  # [cells + 3]: scratch
+    moves: NDArray[np.int16]  # [actions + 1]: scratch
+    numbers: NDArray[np.float32]  # [actions + 3]: scratch
 
 
 def new_forest(
@@ -91,11 +90,11 @@ def new_forest(
     The arrays are not touched until they are used, so ample room costs nothing.
     """
     heads = np.zeros(trees, HEAD)
-    heads["reserve"] = reserve = 4 * game.cells * threads
+    heads["reserve"] = reserve = 2 * (game.actions + game.max_plies) * threads
     slots = min(1 << nodes.bit_length(), _MAX_SLOTS) if settings.transpositions else 0
     return Forest(
         settings,
-        new_boards(game, trees),
+        game.backend.new_boards(trees),
         heads,
         np.empty((trees, nodes + reserve), NODE),
         np.empty((trees, edges + reserve), EDGE),
@@ -114,15 +113,15 @@ def _private(game: Game, batch: int, seed: int | Sequence[int]) -> dict[str, Any
         np.zeros(1, np.int64),
         np.zeros(batch + 1, np.int64),
         np.zeros(batch + 1, np.int64),
-        np.zeros((batch + 1, game.cells + 1), np.int32),
+        np.zeros((batch + 1, game.max_plies + 1), np.int32),
     )
     return {
         "waiting": waiting,
         "rng": new_rng(seed),
-        "work": new_workspace(game),
-        "prover": new_prover(game),
-        "moves": np.zeros(game.cells + 1, np.int16),
-        "numbers": aligned(np.zeros(game.cells + 3, np.float32)),
+        "work": game.backend.new_workspace(),
+        "prover": game.backend.new_prover(),
+        "moves": np.zeros(game.actions + 1, np.int16),
+        "numbers": aligned(np.zeros(game.actions + RESULTS, np.float32)),
     }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.jit.compiled import Struct, compiled
-from azero.search.rng import Rng, random_gumbel
+from azero.jit.rng import Rng, random_gumbel
 from azero.search.tree import NO_NODE, ROOT, Tree, add_child, edges_of, is_refuted, swap_edges
 
 VISIT_OFFSET = 50  # c_visit in the paper
@@ -101,7 +101,7 @@ def mixed_value(tree: Tree) -> float:
 
 @compiled
 def improved_policy(tree: Tree, scale: float, policy: NDArray[np.float32]) -> None:
-    """Write prior * exp(weight * value) into `policy` [cells], all zero so far. Not normalised."""
+    """Write prior * exp(weight * value) into `policy` [actions], all zero so far. Not normalised."""
     root = tree.nodes[ROOT]
     edges, weight, unvisited = edges_of(tree, root), value_weight(tree, scale), mixed_value(tree)
     for index in range(len(edges)):

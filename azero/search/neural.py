@@ -5,17 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from azero.game.board import load, new_boards
-from azero.game.position import Position
-from azero.game.proof import UNPROVEN, proof_name, step_back
+from azero.games.board import load
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN, proof_name, step_back
 from azero.jit.compiled import compiled
+from azero.jit.rng import new_rng
 from azero.search import pruning
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.search.clock import Clock
 from azero.search.evaluator import Desk, Evaluator
 from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
 from azero.search.report import summarise
-from azero.search.rng import new_rng
 from azero.search.room import Room, room_for
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
@@ -23,7 +23,7 @@ from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, is_full
 
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
 # The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
-# simulations, and in the goals of `continuous_threats` for each place in the batch.
+# simulations, and in the positions that `prove` examines for each place in the batch.
 _SIMS_PER_STEP, _GOALS_PER_LEAF = 128, 64
 _UNLIMITED = 1 << 30
 
@@ -33,7 +33,7 @@ class NeuralSearch:
         """`threads` share the tree, which takes an evaluator that answers at once."""
         self._game, self._evaluator, self._settings = evaluator.game, evaluator, settings
         self._threads = 1 if evaluator.batch else threads
-        self._empty = new_boards(self._game, 1)[0]
+        self._empty = self._game.backend.new_boards(1)[0]
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
         self._allocate(Room(0, 0, 0))
@@ -74,7 +74,7 @@ class NeuralSearch:
         for desk in self._desks:
             desk.evaluations[0] = 0
         load(position, self._empty, self._forest.roots[0])
-        begin(self._forest, 0, budget, self._move_root_to(position, clock), clock.four_nodes())
+        begin(self._forest, 0, budget, self._move_root_to(position, clock), clock.root_nodes())
         self._grow(clock, hurry)
         while is_full(self._tree) and not is_done(self._tree, hurry) and self._make_room(clock):
             self._grow(clock, hurry)

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from azero.game.position import Position
+from azero.games.game import COLOURS
+from azero.games.position import Position
 
 # From a position to a prior for each legal move, and a value.
 Judge = Callable[[Position], tuple[dict[int, float], float]]
@@ -95,8 +96,10 @@ def random_playout(rng: random.Random) -> Judge:
 
 
 def result(finished: Position) -> float:
-    """Whoever is to move in a finished game has not won it."""
-    return 0.0 if finished.winner == "draw" else -1.0
+    """For the player who would move next."""
+    if finished.winner == "draw":
+        return 0.0
+    return 1.0 if finished.winner == COLOURS[finished.to_move] else -1.0
 
 
 def selection(root: Node, scorer: Scorer) -> tuple[list[Node], list[dict[int, Score]]]:

@@ -1,8 +1,8 @@
-"""Where the neural search looks for continuous threats: at each leaf, and again as a node grows."""
+"""Where the neural search asks tactics for a proof: at each leaf, and again as a node grows."""
 
-from azero.game.board import NO_CELL
-from azero.game.proof import UNPROVEN, loss_in, win_in
-from azero.game.threes import continuous_threats
+from azero.games.board import NO_MOVE
+from azero.games.proof import UNPROVEN, loss_in, win_in
+from azero.games.tactics import prove
 from azero.jit.atomics import lock, unlock
 from azero.jit.compiled import Struct, compiled
 from azero.search.forest import Forest, Settings
@@ -25,13 +25,13 @@ _MAX_NODES = 600  # up to 10 ms on a slow CPU, during which the clock is not rea
 
 @compiled
 def prove_leaf(forest: Forest, leaf: Struct) -> bool:
-    """Settle `leaf`, whose position is `forest.work.boards[0]`, if threats win there."""
+    """Settle `leaf`, whose position is `forest.work.boards[0]`, if tactics prove a win there."""
     limit = forest.settings.threat_nodes
-    move, plies = continuous_threats(forest.prover, forest.work.boards[0], limit)
-    if move != NO_CELL:
+    move, plies = prove(forest.prover, forest.work.boards[0], limit)
+    if move != NO_MOVE:
         leaf.state = SETTLED
         settle(leaf, win_in(plies))
-    return move != NO_CELL
+    return move != NO_MOVE
 
 
 @compiled
@@ -44,12 +44,12 @@ def is_due(settings: Settings, node: Struct) -> bool:
 
 @compiled
 def prove_child(forest: Forest, tree: Tree, parent: int) -> int:
-    """The child that threats win with, now settled, or NO_NODE. The board is `parent`'s."""
+    """The child that tactics win with, now settled, or NO_NODE. The board is `parent`'s."""
     node = tree.nodes[parent]
     node.examined = node.searched
     limit = min(int(forest.settings.threats_a_visit * node.searched), _MAX_NODES)
-    move, plies = continuous_threats(forest.prover, forest.work.boards[0], limit)
-    if move == NO_CELL:
+    move, plies = prove(forest.prover, forest.work.boards[0], limit)
+    if move == NO_MOVE:
         return NO_NODE
     lock(node)
     index = find_child(tree, parent, move)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.proof import UNPROVEN, step_back
+from azero.games.proof import UNPROVEN, step_back
 from azero.jit.compiled import Struct, compiled
 from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree, register
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.jit.compiled import compiled
+from azero.jit.rng import Rng, random_bits
 from azero.search.forest import Settings
-from azero.search.rng import Rng, random_bits
 from azero.search.tree import (
     NO_NODE,
     ROOT,
@@ -70,7 +70,7 @@ def add_dirichlet_noise(tree: Tree, share: float, rng: Rng, draws: NDArray[np.fl
 
 @compiled
 def visit_policy(tree: Tree, policy: NDArray[np.float32]) -> None:
-    """Write each move's visits into `policy` [cells], which starts at zero. Not normalised."""
+    """Write each move's visits into `policy` [actions], which starts at zero. Not normalised."""
     index = tree.nodes[ROOT].first_child
     while index != NO_NODE:
         child = tree.nodes[index]

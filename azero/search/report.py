@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from azero.game.endings import play_out
-from azero.game.position import Position
+from azero.games.position import Position
 from azero.search.analysis import Candidate
 
 _ROOT = 0  # in both trees
@@ -21,7 +20,7 @@ def summarise(
     children: Children, position: Position, chosen: int, proof: str | None
 ) -> tuple[tuple[Candidate, ...], tuple[int, ...]]:
     """The root's moves with `chosen` first, and the best line: to the game's end, if proven."""
-    longest = position.game.cells if proof else _LONGEST_LINE
+    longest = position.game.max_plies if proof else _LONGEST_LINE
 
     def ranked(node: int) -> list[tuple[Candidate, int | None]]:
         def rank(move: Candidate) -> tuple[float, ...]:
@@ -46,4 +45,5 @@ def summarise(
         if proof and line and not best.proof:  # tactics proved the rest, and the tree only guessed
             break
         line.append(best.move)
-    return describe(_ROOT, 0), play_out(position, line, proof) if proof else tuple(line)
+    whole = position.game.backend.play_out(position, line, proof) if proof else tuple(line)
+    return describe(_ROOT, 0), whole

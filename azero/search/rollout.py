@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from azero.game import tactics
-from azero.game.board import load, new_boards
-from azero.game.fours import new_workspace
-from azero.game.position import Position
-from azero.game.proof import UNPROVEN, proof_name, proof_value, step_back
-from azero.game.rules import Game
+from azero.games.board import MoveList, load
+from azero.games.game import Game
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN, proof_name, proof_value, step_back
+from azero.games.tactics import Workspace, survey_root
+from azero.jit.compiled import compiled
+from azero.jit.rng import new_rng
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.search.clock import Clock
-from azero.search.playout import new_bitboards
 from azero.search.report import summarise
-from azero.search.rng import new_rng
 from azero.search.uct import ROOT, UCT_NODE, UctScratch, UctTactics, UctTree, run_simulations
 
 DEFAULT_C = 1.4  # sqrt(2), as in UCB1, on values from -1 to 1
@@ -26,8 +25,10 @@ _CHUNK = 4096  # simulations between looks at the clock, when there is no deadli
 class RolloutSearch:
     def __init__(self, game: Game, c: float = DEFAULT_C, use_tactics: bool = False) -> None:
         self._game, self._c = game, float(c)
-        self._empty, root = new_boards(game, 2)
-        self._tactics = UctTactics(root, new_workspace(game)) if use_tactics else None
+        backend = game.backend
+        self._empty, root = backend.new_boards(2)
+        self._tactics = UctTactics(root, backend.new_workspace()) if use_tactics else None
+        self._playout_boards = backend.new_playout_boards(3)  # an empty one, and the scratch's two
         self._tree = _new_tree(1)
         self._proving_moves: list[int] = []  # where tactics settle the root without a tree
         self.seed(0)
@@ -44,14 +45,15 @@ class RolloutSearch:
             raise
 
     def _search(self, position: Position, limits: Limits) -> int:
-        clock, cells = Clock(limits), self._game.cells
+        clock, game = Clock(limits), self._game
         sims = max(1, min(_MAX_SIMS if limits.sims is None else limits.sims, _MAX_SIMS))
+        load(position, self._playout_boards[0], self._playout_boards[1])
         scratch = UctScratch(
-            new_bitboards(position, 2),
-            np.zeros(cells + 1, np.int32),
-            np.zeros(cells + 1, np.int16),
-            np.zeros(cells, np.bool_),
-            np.zeros(cells, np.float32),
+            self._playout_boards[1:],
+            np.zeros(game.max_plies + 1, np.int32),
+            np.zeros(game.actions + 1, np.int16),
+            np.zeros(game.actions, np.bool_),
+            np.zeros(game.actions, np.float32),
             self._rng,
         )
         root = self._plant(position, sims, clock.memory(), scratch, clock)
@@ -84,15 +86,13 @@ class RolloutSearch:
         self, position: Position, sims: int, memory: int, scratch: UctScratch, clock: Clock
     ) -> np.void:
         wanted = min(_NODES_PER_SIM * sims, memory // (UCT_NODE.itemsize + 8))
-        if len(self._tree.nodes) != wanted + 4 * self._game.cells:
-            self._tree = _new_tree(wanted + 4 * self._game.cells)
-        proof, options = UNPROVEN, self._game.cells - len(position.moves)
+        if len(self._tree.nodes) != wanted + 4 * self._game.actions:
+            self._tree = _new_tree(wanted + 4 * self._game.actions)
+        proof, options = UNPROVEN, len(position.legal_moves())
         if self._tactics:
             for board in (self._tactics.root, self._tactics.work.boards[0]):
                 load(position, self._empty, board)
-            proof, options = tactics.survey_root(
-                self._tactics.work, clock.four_nodes(), scratch.moves
-            )
+            proof, options = _survey_root(self._tactics.work, clock.root_nodes(), scratch.moves)
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1
         self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof)
@@ -122,6 +122,12 @@ class RolloutSearch:
             proof = step_back(proof) if self._tactics else UNPROVEN
             value = -total / visits if proof == UNPROVEN else float(proof_value(proof))
             yield Candidate(move, None, visits, value, proof_name(proof)), child
+
+
+@compiled
+def _survey_root(work: Workspace, node_limit: int, moves: MoveList) -> tuple[int, int]:
+    """Python cannot call an interface itself."""
+    return survey_root(work, node_limit, moves)
 
 
 def _new_tree(nodes: int) -> UctTree:

@@ -5,10 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game import tactics
-from azero.game.board import NO_CELL, copy_board
-from azero.game.proof import UNPROVEN, step_back, win_in
-from azero.game.threes import continuous_threats
+from azero.games import tactics
+from azero.games.board import NO_MOVE, copy_board
+from azero.games.proof import UNPROVEN, step_back, win_in
 from azero.jit.compiled import compiled
 from azero.search.expansion import expand_without_net
 from azero.search.forest import Forest, Settings, tree_of
@@ -33,21 +32,21 @@ _WELL_VISITED_SHARE = 0.05  # of the root's visits
 
 
 @compiled
-def begin(forest: Forest, number: int, budget: int, keep: bool, four_nodes: int) -> None:
+def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int) -> None:
     """Start a search of `forest.roots[number]`. With `keep`, the root is already that position's.
 
-    `four_nodes` limits the exhaustive search for a run of fours.
+    `root_nodes` limits `survey_root`.
     """
     tree, settings = tree_of(forest, number), forest.settings
     copy_board(forest.roots[number], forest.work.boards[0])
     if settings.tactics:
-        proof, count = tactics.survey_root(forest.work, four_nodes, forest.moves)
+        proof, count = tactics.survey_root(forest.work, root_nodes, forest.moves)
     else:
         proof, count = tactics.survey(forest.work, tactics.RULES_ONLY, forest.moves)
     if proof == UNPROVEN:
         limit = ROOT_FACTOR * settings.threat_nodes
-        move, plies = continuous_threats(forest.prover, forest.roots[number], limit)
-        if move != NO_CELL:
+        move, plies = tactics.prove(forest.prover, forest.roots[number], limit)
+        if move != NO_MOVE:
             proof, count, forest.moves[0] = win_in(plies), 1, move
     root = tree.nodes[ROOT]
     if not keep or proof != UNPROVEN or root.state == SETTLED:
@@ -59,9 +58,9 @@ def begin(forest: Forest, number: int, budget: int, keep: bool, four_nodes: int)
 
 @compiled
 def replant(tree: Tree, key: int) -> None:
-    """A new root, one stone with that `key` after the last. Its children find the old subtrees."""
+    """A new root with that `key`, one move after the last. Its children find the old subtrees."""
     reset(tree.nodes[ROOT], ROOT)
-    tree.nodes[ROOT].key ^= key
+    tree.nodes[ROOT].key = key
 
 
 @compiled
@@ -117,7 +116,7 @@ def best_move(tree: Tree, settings: Settings) -> int:
 
 @compiled
 def search_policy(tree: Tree, settings: Settings, policy: NDArray[np.float32]) -> None:
-    """Write the training target into `policy` [cells], all zero so far. A lost root has none."""
+    """Write the training target into `policy` [actions], all zero so far. A lost root has none."""
     root = tree.nodes[ROOT]
     edges = edges_of(tree, root)
     if root.proof != UNPROVEN and root.value < 0:
@@ -136,5 +135,5 @@ def search_policy(tree: Tree, settings: Settings, policy: NDArray[np.float32]) -
     else:
         visit_policy(tree, policy)
     total = max(policy.sum(), 1e-30)
-    for cell in range(len(policy)):
-        policy[cell] /= total
+    for move in range(len(policy)):
+        policy[move] /= total

@@ -1,8 +1,8 @@
 """One simulation of the neural search. If its leaf joins a batch, `absorb` finishes it later."""
 
-from azero.game import tactics
-from azero.game.board import STONE_KEYS, copy_board, play, to_move
-from azero.game.proof import UNPROVEN
+from azero.games import tactics
+from azero.games.board import copy_board, key_after, play
+from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
 from azero.search.evaluator import Desk, Outputs, enqueue, evaluate
@@ -56,7 +56,7 @@ def simulate(forest: Forest, desk: Desk, number: int) -> int:
             outcome = COMPLETE
         elif twin.state == NEW and _claim(twin):
             if depth and index == path[depth]:
-                twin.key = nodes[path[depth - 1]].key ^ STONE_KEYS[1 - to_move(board), node.move]
+                twin.key = key_after(board, nodes[path[depth - 1]].key, node.move)
             outcome = _expand(forest, desk, tree, index)
         elif twin.state != EVALUATED and twin.state != FORCED:
             outcome = COLLIDED
@@ -72,21 +72,30 @@ def simulate(forest: Forest, desk: Desk, number: int) -> int:
             path[depth] = child
             play(board, nodes[child].move)
 
+    _finish(forest, tree, number, depth, outcome)
+    return outcome
+
+
+@inlined
+def _finish(forest: Forest, tree: Tree, number: int, depth: int, outcome: int) -> None:
+    """Back the simulation up, leave it waiting for its batch, or take it back."""
+    waiting = forest.waiting
+    path = waiting.paths[waiting.size[0], : depth + 1]
     if outcome == COMPLETE:
-        back_up(tree, path[: depth + 1], forest.settings.tactics, forest.settings.lean)
+        back_up(tree, path, forest.settings.tactics, forest.settings.lean)
     elif outcome == QUEUED:
         waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, depth
         waiting.size[0] += 1
     else:
-        for index in path[: depth + 1]:
-            add_to(nodes[index], "pending", -1)
-        add_to(tree.head, "started", -1 if depth else 0)
-    return outcome
+        for index in path:
+            add_to(tree.nodes[index], "pending", -1)
+        if depth:
+            add_to(tree.head, "started", -1)
 
 
 @compiled
 def absorb(forest: Forest, outputs: Outputs) -> None:
-    """Finish the queued simulations with the net's `outputs` [batch, cells + 3]."""
+    """Finish the queued simulations with the net's `outputs` [batch, actions + 3]."""
     waiting, settings = forest.waiting, forest.settings
     for row in range(waiting.size[0]):
         tree = tree_of(forest, waiting.trees[row])
@@ -119,7 +128,7 @@ def _expand(forest: Forest, desk: Desk, tree: Tree, index: int) -> int:
         unlock(node)
         return _GO_ON
 
-    effort = tactics.LEAF if settings.tactics else tactics.RULES_ONLY
+    effort = tactics.AT_LEAF if settings.tactics else tactics.RULES_ONLY
     proof, count = tactics.survey(forest.work, effort, forest.moves)
     moves, outcome = forest.moves[: count if proof == UNPROVEN else 0], COMPLETE
     if expand_without_net(tree, node, proof, moves, settings.tactics):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
+from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
 
@@ -51,11 +51,11 @@ NODE = np.dtype(
         ("omitted", np.int16),  # unlikely moves that have no edge yet
         ("state", np.int16),
         ("searched", np.int32),  # its visits, by whichever order of moves they came
-        ("examined", np.int32),  # `searched` when continuous threats were last looked for
+        ("examined", np.int32),  # `searched` when `prove` last looked at it
         ("net_value", np.float32),
         ("net_draw", np.float32),
         ("gumbel", np.float32),  # the noise on this move, at a Gumbel root
-        ("key", np.int64),  # a hash of the stones added since the tree was cleared
+        ("key", np.int64),  # a hash of the position; see `key_after`
     ],
     align=True,
 )
@@ -230,5 +230,6 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
     if weight > 0:  # a twin that was pruned knows nothing yet
         node.value, node.draw, node.searched = value / weight, draw / weight, searched
         node.value += lean * most / weight * (favourite - node.value)
-        if proofs and conclude(best, unproven) != UNPROVEN:
+        # Even without proofs, a node whose every move ends the game in a loss has none to search.
+        if (proofs or best < DRAW) and conclude(best, unproven) != UNPROVEN:
             settle(node, best)

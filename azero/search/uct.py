@@ -9,13 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.board import copy_board, play
-from azero.game.fours import Workspace
-from azero.game.proof import DRAW, UNPROVEN, conclude, loss_in, proof_value, step_back
-from azero.game.tactics import LEAF, THREATS, survey
+from azero.games.board import MoveList, copy_board, legal_moves, outcome, play, playout
+from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
+from azero.games.tactics import AT_LEAF, THREATS, Workspace, survey
 from azero.jit.compiled import Struct, compiled
-from azero.search.playout import copy_bitboard, play_cell, playout
-from azero.search.rng import Rng, random_below
+from azero.jit.rng import Rng, random_below
 
 ROOT = 0
 _NEVER = 1e9  # the mean of a node that its mover has won: no parent will choose it
@@ -41,11 +39,11 @@ class UctTree(NamedTuple):
 
 
 class UctScratch(NamedTuple):
-    bitboards: Struct  # [2]: the root, and the one that a simulation plays on
-    path: NDArray[np.int32]  # [cells + 1]: the nodes that this simulation passed
-    moves: NDArray[np.int16]  # [cells + 1]
-    tried: NDArray[np.bool_]  # [cells]
-    scores: NDArray[np.float32]  # [cells]
+    boards: Struct  # [2]: the root, and the one that a simulation plays on
+    path: NDArray[np.int32]  # [max_plies + 1]: the nodes that this simulation passed
+    moves: MoveList
+    tried: NDArray[np.bool_]  # [actions]
+    scores: NDArray[np.float32]  # [actions]
     rng: Rng
 
 
@@ -58,11 +56,11 @@ class UctTactics(NamedTuple):
 def run_simulations(
     tree: UctTree, scratch: UctScratch, tactics: UctTactics | None, c: float, count: int
 ) -> None:
-    nodes, path, board = tree.nodes, scratch.path, scratch.bitboards[1]
+    nodes, path, board = tree.nodes, scratch.path, scratch.boards[1]
     for _ in range(count):
         if nodes[ROOT].proof != UNPROVEN:
             return
-        copy_bitboard(scratch.bitboards[0], board)
+        copy_board(scratch.boards[0], board)
         if tactics is not None:
             copy_board(tactics.root, tactics.work.boards[0])
 
@@ -72,7 +70,7 @@ def run_simulations(
             depth += 1
             path[depth] = _select(tree, node, c, scratch.scores)
             node = nodes[path[depth]]
-            play_cell(board, node.move)
+            play(board, node.move)
             if tactics is not None:
                 play(tactics.work.boards[0], node.move)
 
@@ -81,20 +79,23 @@ def run_simulations(
             if tactics is not None:
                 survey(tactics.work, THREATS, scratch.moves)
             else:
-                for index in range(node.options):
-                    scratch.moves[index] = board.empties[index]
+                legal_moves(board, scratch.moves)
             depth += 1
             path[depth] = _add_child(tree, node, _untried_move(tree, node, scratch))
             node = nodes[path[depth]]
-            won = play_cell(board, node.move)
-            node.options = board.empty_count
-            node.proof = loss_in(0) if won else DRAW if node.options == 0 else UNPROVEN
+            play(board, node.move)
             if tactics is not None:
                 play(tactics.work.boards[0], node.move)
-                node.proof, node.options = survey(tactics.work, LEAF, scratch.moves)
+                node.proof, node.options = survey(tactics.work, AT_LEAF, scratch.moves)
+            else:
+                node.proof = outcome(board)
+                node.options = legal_moves(board, scratch.moves) if node.proof == UNPROVEN else 0
 
         # Simulation
-        value = playout(board, scratch.rng) if node.proof == UNPROVEN else proof_value(node.proof)
+        if node.proof == UNPROVEN:
+            value = playout(board, scratch.rng, scratch.moves)
+        else:
+            value = proof_value(node.proof)
 
         # Backup
         for level in range(depth, -1, -1):
@@ -124,8 +125,8 @@ def _select(tree: UctTree, node: Struct, c: float, scores: NDArray[np.float32]) 
 def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
     """A random one of `scratch.moves` that is not yet a child."""
     children, tried = tree.nodes[node.first_child :][: node.children], scratch.tried
-    for cell in range(len(tried)):
-        tried[cell] = False
+    for move in range(len(tried)):
+        tried[move] = False
     for index in range(len(children)):
         tried[children[index].move] = True
     while True:

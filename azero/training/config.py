@@ -1,15 +1,19 @@
 """Every setting of a run, with its type and its range. The values are in `configs/`."""
 
 import math
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from functools import cached_property
 from typing import Any
 
 from azero.errors import InputError
-from azero.game.rules import Game
-from azero.nets.shape import LINES, RESNET, Shape, kind_of
+from azero.games.catalog import make_game
+from azero.games.game import Game
+from azero.games.gomoku.rules import GOMOKU, Gomoku
+from azero.nets.shape import LINES, RESNET, Shape, as_gomoku, kind_of
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
 MAX_JOB_BYTES = 16 << 30
+_EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
 
 
 def _within(low: float, high: float = math.inf) -> Any:
@@ -22,10 +26,11 @@ def _one_of(*choices: str) -> Any:
 
 @dataclass
 class GameConfig:
-    width: int
-    height: int
-    connect: int
-    rule: str
+    width: int | None = None  # only gomoku has these four
+    height: int | None = None
+    connect: int | None = None
+    rule: str | None = None
+    kind: str = GOMOKU  # or another built-in game's name, or the path of a user's Python file
 
 
 @dataclass
@@ -118,22 +123,35 @@ class Config:
             raise InputError(f"net.kind={self.net.kind}: use {LINES} or {RESNET}, or a FILE.py")
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
-        cells, _ = self.rules.cells, self.shape
-        needed = (
-            self.games_per_lane
-            * (self.device.lanes or 1)
-            * cells
-            * (7 * self.selfplay.sims + 4 * cells)
-        )
+        game = as_gomoku(self.rules) if self.shape.kind == LINES else self.rules
+        a_game = game.actions * (_EDGE_BYTES * self.selfplay.sims + _TARGET_BYTES * game.max_plies)
+        needed = self.games_per_lane * (self.device.lanes or 1) * a_game
         if needed > MAX_JOB_BYTES:
             raise InputError(
                 f"a worker's trees could need {needed >> 30} GB, and the limit is "
                 f"{MAX_JOB_BYTES >> 30}: lower selfplay.games or selfplay.sims"
             )
 
-    @property
+    @cached_property
     def rules(self) -> Game:
-        return Game(self.game.width, self.game.height, self.game.connect, self.game.rule)
+        """A user's file is read once, as the config is made, and its text goes to the workers."""
+        sizes = asdict(self.game)
+        kind = sizes.pop("kind")
+        for key, value in sizes.items():
+            if kind == GOMOKU and value is None:
+                raise InputError(f"gomoku needs game.{key}")
+            if kind != GOMOKU and value is not None:
+                raise InputError(f"game.{key} is a setting of gomoku, not of {kind}: leave it out")
+        return Gomoku(**sizes) if kind == GOMOKU else make_game(kind)
+
+    @property
+    def planes(self) -> int:
+        """What the learner feeds the net. A line net reads only the stones."""
+        return self.rules.planes(self.recipe.threat_planes and self.shape.kind != LINES)
+
+    def recorded(self) -> dict[str, Any]:
+        """As `run.json` has it."""
+        return asdict(self) | {"game": self.rules.facts()}
 
     @property
     def shape(self) -> Shape:

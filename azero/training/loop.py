@@ -14,13 +14,13 @@ import numpy as np
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.training.budget import Budget
 from azero.training.config import Config
+from azero.training.folder.saves import Save, Saves
 from azero.training.learner import Learner, under
-from azero.training.monitor import Monitor, held_out
+from azero.training.monitoring.monitor import Monitor, held_out
 from azero.training.replay import Replay
-from azero.training.samples import Samples
-from azero.training.saves import Save, Saves
+from azero.training.samples import Batch
 from azero.training.selfplay import Games, Job, merge
-from azero.training.workers import Workers
+from azero.training.workers.local import Workers
 
 LAG = 2
 
@@ -37,7 +37,8 @@ class Trainer:
         """`check` raises if the run has been asked to stop."""
         self._config, self._learner, self._saves = config, learner, saves
         self._workers, self._check = workers, check
-        self._budget, self._replay = Budget(config), Replay(config.rules, config.learner.window)
+        self._budget = Budget(config)
+        self._replay = Replay(config.rules, config.learner.window, config.planes)
         self._ordered: dict[int, list[Future[Games]]] = {}
         self.net = self._previous = learner.checkpoint(Progress())
 
@@ -78,11 +79,11 @@ class Trainer:
         return merge([future.result() for future in futures])
 
     def _fit(self, games: Games, before: Progress) -> dict[str, float]:
-        config, new = self._config, len(games.samples.stones)
+        config, new = self._config, len(games.samples.snapshots)
         self._replay.add(games.samples)
         rng = np.random.default_rng((config.seed, before.cycle + 1))
 
-        def draw(_: int) -> Samples:
+        def draw(_: int) -> Batch:
             self._check()
             return self._replay.draw(config.batch, before.positions + new, rng)
 
@@ -100,7 +101,7 @@ def _after(before: Progress, games: Games, seconds: float) -> Progress:
         before.cycle + 1,
         seconds,
         before.games + len(games.finals),
-        before.positions + len(games.samples.stones),
+        before.positions + len(games.samples.snapshots),
         before.simulations + games.tally["simulations"],
         before.evaluations + games.tally["evaluations"],
     )

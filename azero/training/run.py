@@ -13,33 +13,36 @@ from typing import Any, NamedTuple
 import torch
 
 from azero.errors import InputError, RunError, Stopped, warn
+from azero.formats.text import counted
+from azero.games.catalog import game_flags
+from azero.games.gomoku.rules import Gomoku
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.finding import SAVES, by_cycle, find_checkpoint, is_whole, run_checkpoints
 from azero.nets.model import torch_net
-from azero.nets.own.code import NetCode, read_code
 from azero.nets.own.conversion import check_same_net, convert
 from azero.nets.shape import OWN
 from azero.stopping import stop_requests
 from azero.system import command_line
-from azero.training import exam
 from azero.training.budget import Budget
-from azero.training.cluster import check_cluster
 from azero.training.config import Config
-from azero.training.folder import check_folder, locked, new_folder, record_start
+from azero.training.folder.record import check_folder, locked, new_folder, record_start
+from azero.training.folder.saves import Save, Saves
 from azero.training.learner import Learner
 from azero.training.loop import Trainer
-from azero.training.monitor import VERDICT_PART, Monitor
-from azero.training.saves import Save, Saves
+from azero.training.monitoring import exam
+from azero.training.monitoring.monitor import VERDICT_PART, Monitor
 from azero.training.selfplay import warm_up
 from azero.training.sizes import check_sizes
-from azero.training.workers import open_workers
+from azero.training.workers.cluster import check_cluster
+from azero.training.workers.local import open_workers
+from azero.user_code import UserCode, read_code
 
 SHORTEST_VERDICT = 3.0  # seconds
 
 
 class Start(NamedTuple):
     init: Checkpoint | None  # the net to start from
-    code: NetCode | None  # of a user's own net
+    code: UserCode | None  # of a user's own net
 
 
 def check_run(config: Config) -> Start:
@@ -53,6 +56,9 @@ def check_run(config: Config) -> Start:
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
         return Start(None, code)
     init = load_checkpoint(find_checkpoint(config.init))
+    both_gomoku = isinstance(init.game, Gomoku) and isinstance(config.rules, Gomoku)
+    if not (both_gomoku or config.rules.suits(init.game)):
+        raise InputError(f"init={config.init} is a net for {init.game}, and not for {config.rules}")
     if init.shape != config.shape:
         kind = "FILE.py" if init.shape.kind == OWN else init.shape.kind
         raise InputError(
@@ -65,7 +71,7 @@ def check_run(config: Config) -> Start:
     return Start(init, code)
 
 
-def _own_code(config: Config) -> NetCode:
+def _own_code(config: Config) -> UserCode:
     """A resumed run's file may have changed, but not in what its net computes."""
     code = read_code(config.net.kind)
     convert(config.shape, config.rules, code)
@@ -78,8 +84,8 @@ def _own_code(config: Config) -> NetCode:
 def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
     """Start or continue the run, and return its folder. `overrides` are only recorded."""
     start = check_run(config)
-    folder = Path(config.run) if config.run else new_folder(config.rules.name)
-    path = command_line(folder)
+    folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
+    path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         try:
@@ -156,7 +162,7 @@ def _introduction(
     who = (
         f"workers on {config.ray.address}"
         if config.ray.address
-        else f"{workers} worker{'s' * (workers != 1)}"
+        else counted(workers or 1, "worker")
     )
     changes = "".join(
         f"Changed:    {key} was {json.dumps(old)}, and is now {json.dumps(new)}\n"

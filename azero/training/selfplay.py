@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from azero.game.position import Position
+from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import LINES, weight_shapes
 from azero.search.batched import BatchedEvaluator
-from azero.search.evaluator import Evaluator
+from azero.search.evaluator import RESULTS, Evaluator
 from azero.search.forest import new_forest
 from azero.search.simulation import absorb
 from azero.training.config import Config
@@ -75,13 +75,13 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
         game,
         settings,
         trees=count,
-        nodes=4 * evaluations + game.cells,
-        edges=(evaluations + 2) * game.cells,
+        nodes=4 * evaluations + game.max_plies,
+        edges=(evaluations + 2) * game.actions,
         batch=count,
         seed=(*seed, 1),
     )
     cache_bytes = min(_CACHED_SEARCHES * count * sims * 4 * game.cells, _MAX_CACHE_BYTES)
-    desk = evaluator.new_desk(count, cache_bytes * config.recipe.cache)
+    desk = evaluator.new_desk(count, cache_bytes if config.recipe.cache else 0)
     table = new_table(config)
     start_games(
         forest, table, *choose_openings(config, evaluator, np.random.default_rng((*seed, 2)))
@@ -98,12 +98,11 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
     finals = [
         Position(game, tuple(row[:length])) for row, length in zip(moves, lengths, strict=True)
     ]
-    won = np.array([final.winner != "draw" for final in finals])
-    samples = samples_of(table.plies, table.policies, lengths, won, config.recipe.value_blend)
+    samples = samples_of(finals, table.plies, table.policies, config.recipe.value_blend)
     tally = Counter(simulations=int(table.simulations[0]), evaluations=int(desk.evaluations[0]))
     if not evaluator.batch:  # its time is spent inside compiled code, so time a sample of its work
         asked = time.thread_time()
-        judged = len(evaluator.judge(samples.stones[:_TIMED_POSITIONS]))
+        judged = len(evaluator.judge(samples.snapshots[:_TIMED_POSITIONS]))
         net_us = _microseconds_since(asked) * tally["evaluations"] // judged
     total_us = _microseconds_since(began)
     tally.update(net_us=min(net_us, total_us), total_us=total_us)
@@ -116,12 +115,12 @@ def warm_up(config: Config) -> None:
     small.selfplay.games = small.selfplay.sims = small.device.games_factor = 1
     small.recipe.opening_choices = 2
     if config.shape.kind == LINES:
-        shapes = weight_shapes(config.shape)
+        shapes = weight_shapes(config.shape, game)
         zeros = {name: np.zeros(sizes, np.float32) for name, sizes in shapes.items()}
         evaluator = open_evaluator(Checkpoint(game, config.shape, zeros, b""))
     else:
         evaluator = BatchedEvaluator(
-            game, lambda x: np.zeros((len(x), game.cells + 3), np.float32), config.shape.planes, 1
+            game, lambda x: np.zeros((len(x), game.actions + RESULTS), np.float32), config.planes, 1
         )
     play_games(small, evaluator, (0,))
 

@@ -12,7 +12,9 @@ _BYTES_A_NUMBER = 4
 def check_sizes(config: Config) -> None:
     """Each estimate is low, so that nothing is refused that could have run."""
     cells, net = config.rules.cells, config.net
-    position = no_samples(cells, 1).policy.nbytes  # the largest part, which is reserved at once
+    position = no_samples(
+        config.rules, 1
+    ).policy.nbytes  # the largest part, which is reserved at once
     _check("the replay window", config.learner.window * position, "learner.window")
     step = cells * net.channels * (1 + _KEPT_LAYERS_A_BLOCK * net.blocks) * _BYTES_A_NUMBER
     on_gpu = config.device.name == "cuda"  # whose own memory torch watches

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import TextIO
 
-from azero.game.notation import point_name
-from azero.game.position import COLOURS, Position
+from azero.games.game import COLOURS
+from azero.games.position import Position
 
 STONES = "XO"  # Black, White
 _STONE_STYLES = ("1;31", "1;36")  # bold red and cyan show on both dark and light terminals
@@ -44,7 +44,7 @@ def render_board(
         else:
             left, right = "()" if cell == position.moves[-1] else "  "
         cells[cell] = left + paint(STONES[ply % 2], _STONE_STYLES[ply % 2]) + right
-    lines = ["    " + "  ".join(point_name(game, x)[0] for x in range(game.width))]
+    lines = ["    " + "  ".join(game.move_name(x)[0] for x in range(game.width))]
     for y in range(game.height):
         row = "".join(cells[y * game.width : (y + 1) * game.width])
         lines.append(f"{y + 1:2} {row}".rstrip())

@@ -13,12 +13,12 @@ from azero.formats.gomocup import Line, LineReader
 from azero.formats.record import FIVE
 from azero.formats.stones import alternate, either_has_line
 from azero.formats.text import excerpt, printable
-from azero.game.position import Position
-from azero.game.rules import MAX_SIDE, Game
+from azero.games.gomoku.rules import MAX_SIDE, Gomoku
+from azero.games.position import Position
 from azero.players.player import Forfeit, Player
-from azero.ui.brain_settings import MB, SMALLEST_TREE, Settings, process_footprint
+from azero.ui.brain_settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
 
-Opener = Callable[[Game, int], Player]  # from a game and a number of threads
+Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
 _FAILURES = (InputError, RunError, Forfeit)
 _LAST_SEARCH = 0.5  # seconds for a request that had END behind it already; END allows about 1
 
@@ -30,8 +30,8 @@ class Brain:
         self, opener: Opener, lines: LineReader, write: Callable[[str], None], seed: int = 0
     ) -> None:
         self._opener, self._lines, self._write, self._seed = opener, lines, write, seed
-        self._settings = Settings()
-        self._game: Game | None = None
+        self._settings = ManagerSettings()
+        self._game: Gomoku | None = None
         self._moves: tuple[int, ...] = ()
         self._unordered = 0  # how many of the first moves came from BOARD, perhaps out of order
         self._player: Player | None = None
@@ -91,7 +91,7 @@ class Brain:
         rule = "freestyle"
         with contextlib.suppress(InputError):  # a bad rule is reported when a move is requested
             rule = self._settings.rule_name()
-        game = Game(width, height, FIVE, rule)
+        game = Gomoku(width, height, FIVE, rule)
         self._ready(game).new_game(self._seed)
         self._seed += 1
         self._game, self._moves, self._unordered = game, (), 0
@@ -177,12 +177,12 @@ class Brain:
         self._settings.charge(time.perf_counter() - self._asked_at)
         return None if stop.ended else gomocup.format_point(game, move)
 
-    def _started(self) -> Game:
+    def _started(self) -> Gomoku:
         if self._game is None:
             raise InputError("there is no board yet: send START first")
         return self._game
 
-    def _ready(self, game: Game) -> Player:
+    def _ready(self, game: Gomoku) -> Player:
         """The player for `game`, loaded anew only if the board, rule or threads have changed."""
         threads = max(1, self._settings.thread_num)
         if self._player is None or (self._player.game, self._threads) != (game, threads):
@@ -203,7 +203,7 @@ class Brain:
 class _Interruption:
     """Polled by a search: has the manager asked for the move now, or for the end?"""
 
-    def __init__(self, lines: LineReader, settings: Settings, began: float) -> None:
+    def __init__(self, lines: LineReader, settings: ManagerSettings, began: float) -> None:
         self._lines, self._settings, self._began = lines, settings, began
         self._hurried = False
         self.ended = False

@@ -4,7 +4,8 @@ import importlib
 
 from azero.errors import InputError
 from azero.formats.record import FIVE
-from azero.game.rules import NAMED_GAMES, Game
+from azero.games.catalog import NAMED_GAMES
+from azero.games.gomoku.rules import Gomoku
 from azero.nets.finding import shipped_names
 from azero.players.built_in import choose_game, open_player
 from azero.players.player import Player
@@ -16,7 +17,7 @@ from azero.ui.opponents import misfit
 def check_player(spec: PlayerSpec | None) -> None:
     """Refuse, before the protocol begins, a player that no START could use."""
     if spec is None:
-        best_shipped(Game(*NAMED_GAMES["gomoku15"]))
+        best_shipped(Gomoku(*NAMED_GAMES["gomoku15"]))
     elif (game := choose_game([spec], None, None, default="gomoku15")).connect != FIVE:
         raise InputError(
             f"{spec.who} plays {game.connect} in a row, but the Gomocup protocol is always five: "
@@ -37,7 +38,7 @@ def import_libraries(spec: PlayerSpec | None) -> None:
         importlib.import_module(module)
 
 
-def open_brain_player(spec: PlayerSpec | None, game: Game, threads: int) -> Player:
+def open_brain_player(spec: PlayerSpec | None, game: Gomoku, threads: int) -> Player:
     spec = spec or PlayerSpec("net", best_shipped(game))
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
         defaults = {"device": "cpu", "threads": min(threads, allowed_cores())}
@@ -45,9 +46,9 @@ def open_brain_player(spec: PlayerSpec | None, game: Game, threads: int) -> Play
     return open_player(spec, game)
 
 
-def best_shipped(game: Game) -> str:
+def best_shipped(game: Gomoku) -> str:
     """The shipped five-in-a-row net that suits the board best."""
-    boards = {name: Game(*NAMED_GAMES[name]) for name in shipped_names() if name in NAMED_GAMES}
+    boards = {name: Gomoku(*NAMED_GAMES[name]) for name in shipped_names() if name in NAMED_GAMES}
     names = [name for name, board in boards.items() if board.connect == FIVE]
     if not names:
         raise InputError("no five-in-a-row net is installed: name a player, such as rollout")

@@ -8,7 +8,7 @@ import psutil
 from azero.errors import InputError
 from azero.formats.gomocup import RULE_CODES, parse_numbers
 from azero.formats.text import excerpt
-from azero.game.position import Position
+from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import MAX_MS, MAX_SIMS
 from azero.search.analysis import Limits
@@ -31,7 +31,7 @@ _NUMERIC_KEYS = (
 
 
 @dataclass
-class Settings:
+class ManagerSettings:
     """The fields are named after the protocol's keys. Times are in milliseconds."""
 
     timeout_turn: int | None = None  # 0: move at once

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from azero.game.rules import Game
-from azero.game.solver import MAX_SOLVED_CELLS
+from azero.games.game import Game
+from azero.games.gomoku.solver import MAX_SOLVED_CELLS
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint, shipped_names
 from azero.players.spec import PlayerSpec, parse_player

@@ -10,8 +10,8 @@ from pathlib import Path
 from azero.formats.files import read_records
 from azero.formats.record import Record
 from azero.formats.text import printable
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.built_in import choose_game
 from azero.players.spec import PlayerSpec
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from azero.game.notation import point_name
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate
 from azero.ui.board import STONES, render_board, side_name
 
@@ -17,21 +16,21 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     game = analysis.position.game
     return {
         "position": str(analysis.position),
-        "move": point_name(game, analysis.move),
+        "move": game.move_name(analysis.move),
         "value": _rounded(analysis.value),
         "wdl": analysis.wdl and [_rounded(chance) for chance in analysis.wdl],
         "proof": analysis.proof,
         "simulations": analysis.simulations,
         "evaluations": analysis.evaluations,
         "seconds": _rounded(analysis.seconds),
-        "line": [point_name(game, move) for move in analysis.line],
+        "line": [game.move_name(move) for move in analysis.line],
         "moves": [_candidate_json(game, candidate) for candidate in analysis.moves],
     }
 
 
 def _candidate_json(game: Game, candidate: Candidate) -> dict[str, Any]:
     return {
-        "move": point_name(game, candidate.move),
+        "move": game.move_name(candidate.move),
         "prior": _rounded(candidate.prior),
         "visits": candidate.visits,
         "value": _rounded(candidate.value),
@@ -70,12 +69,12 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
         if hidden := len(analysis.moves) - len(shown):
             lines.append(f"     and {hidden} more")
         lines.append("")
-    conclusion = f"Move: {point_name(game, analysis.move)}, {verdict(analysis)}"
+    conclusion = f"Move: {game.move_name(analysis.move)}, {verdict(analysis)}"
     if analysis.wdl and not analysis.proof:
         conclusion += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*analysis.wdl)
     lines.append(conclusion)
     if len(analysis.line) > 1:
-        lines.append("Line: " + " ".join(point_name(game, move) for move in analysis.line))
+        lines.append("Line: " + " ".join(game.move_name(move) for move in analysis.line))
     lines.append(f"Simulations: {analysis.simulations:,} in {1000 * analysis.seconds:,.1f} ms")
     return "\n".join(lines)
 
@@ -84,7 +83,7 @@ def _row(game: Game, rank: int, candidate: Candidate) -> str:
     prior = "-" if candidate.prior is None else f"{candidate.prior:.1%}"
     value = "-" if candidate.value is None else signed(candidate.value)
     proof = f"  proven {candidate.proof}" if candidate.proof else ""
-    point = point_name(game, candidate.move)
+    point = game.move_name(candidate.move)
     return f"{rank:3}  {point:4} {prior:>7} {candidate.visits:11,} {value:>7}{proof}"
 
 
@@ -115,8 +114,8 @@ def review_row(before: Analysis, played: int, after: Analysis | None) -> str:
     else:
         worth = _OPPOSITE[after.proof] if after.proof else signed(-after.value)
     row = f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  "
-    row += f"{point_name(position.game, played):6} {worth:>6}"
+    row += f"{position.game.move_name(played):6} {worth:>6}"
     if before.move != played:
         own = before.proof or signed(before.value)
-        row += f"   {point_name(position.game, before.move):6} {own:>6}"
+        row += f"   {position.game.move_name(before.move):6} {own:>6}"
     return row

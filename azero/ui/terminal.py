@@ -9,9 +9,8 @@ from azero.errors import InputError
 from azero.formats.files import write_records
 from azero.formats.record import Record
 from azero.formats.text import printable
-from azero.game.notation import parse_moves, point_name
-from azero.game.position import BLACK, COLOURS, Position
-from azero.game.rules import Game
+from azero.games.game import BLACK, COLOURS, Game
+from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player
@@ -90,7 +89,7 @@ class TerminalGame:
             point = f"a point such as {self._example()}"
             raise InputError(f"{line[:20]!r} is neither {point} nor one of: {_COMMANDS}")
         self._check_unfinished()
-        moves = parse_moves(self.game, line)
+        moves = self.game.parse_moves(line)
         if len(moves) != 1:
             raise InputError(f"one move at a time, such as {self._example()}")
         self.position = self.position.play(moves[0])
@@ -110,7 +109,7 @@ class TerminalGame:
         """Let the opponent move if it is its turn, then show the board."""
         if not self.position.finished and self.position.to_move != self.human:
             move = self.opponent.choose(self.position)
-            print(f"{side_name(self.position.to_move)} plays {point_name(self.game, move)}.")
+            print(f"{side_name(self.position.to_move)} plays {self.game.move_name(move)}.")
             self.position = self.position.play(move)
         self._show()
 
@@ -139,7 +138,7 @@ class TerminalGame:
         else:
             analysis = self.opponent.analyse(self.position)
         judged = f" ({verdict(analysis)} for you)" if analysis.moves else ""
-        print(f"Hint: {point_name(self.game, analysis.move)}{judged}.")
+        print(f"Hint: {self.game.move_name(analysis.move)}{judged}.")
 
     def _save(self, name: str) -> None:
         if not name:
@@ -157,4 +156,4 @@ class TerminalGame:
 
     def _example(self) -> str:
         game = self.game
-        return point_name(game, game.height // 2 * game.width + game.width // 2)
+        return game.move_name(game.height // 2 * game.width + game.width // 2)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from azero.errors import InputError
-from azero.game.notation import point_name
-from azero.game.position import Position
+from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
@@ -175,7 +174,7 @@ class _Narrator:
         return " > ".join(["root", *map(self._name, moves)])
 
     def _name(self, move: int) -> str:
-        return point_name(self.game, move)
+        return self.game.move_name(move)
 
 
 def _mover(node: Node) -> str:

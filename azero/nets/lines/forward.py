@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.game.rules import DIRECTIONS, Game
+from azero.games.gomoku.rules import DIRECTIONS, Gomoku
 from azero.jit.compiled import compiled, inlined
 from azero.jit.vectors import (
     LANES,
@@ -60,7 +60,7 @@ class Scratch(NamedTuple):
     floats: Floats  # [3, room]: the head's layers
 
 
-def new_scratch(game: Game, channels: int) -> Scratch:
+def new_scratch(game: Gomoku, channels: int) -> Scratch:
     """`trunk` has a further row, for the spare cell that makes the number of cells even."""
     y, x = np.divmod(np.arange(game.cells), game.width)
     places = np.append((y + 1) * (game.width + 2) + x + 1, (game.height + 2) * (game.width + 2))

@@ -45,7 +45,7 @@ def all_windows() -> Windows:
 
 
 @functools.lru_cache(maxsize=4)
-def line_counts(connect: int, rule: str) -> NDArray[np.uint8]:
+def line_counts(connect: int, exact: bool) -> NDArray[np.uint8]:
     """[window, LINE_COUNTS]: the threats in each window, as bits.
 
     Each says, for one player, that so many open lines through the centre lack so many stones.
@@ -59,7 +59,7 @@ def line_counts(connect: int, rule: str) -> NDArray[np.uint8]:
             line = slice(first, first + connect)
             empty = (cells[:, line] == EMPTY).sum(1)
             is_open = empty + own[:, line].sum(1) == connect
-            if rule == "standard":
+            if exact:
                 is_open &= ~own[:, first - 1] & ~own[:, first + connect]
             lacks[number, is_open] = empty[is_open]
         bits += [(lacks == stones).sum(0) >= lines for stones in LACKING for lines in AT_LEAST]

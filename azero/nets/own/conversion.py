@@ -20,16 +20,17 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from azero.errors import InputError
-from azero.game.rules import Game
+from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.export import to_onnx
 from azero.nets.model import get_weights, seeded, torch_net
-from azero.nets.own.code import NetCode, blaming, summary
 from azero.nets.own.graph import OPERATORS
 from azero.nets.own.model import OwnNet, Sizes
 from azero.nets.own.runtime import BATCHES, GraphNet
 from azero.nets.runtime import INPUT, bare_model
 from azero.nets.shape import Shape
+from azero.search.evaluator import split_outputs
+from azero.user_code import UserCode, blaming, summary
 
 _POSITIONS = sum(BATCHES)  # so that every size of batch is run
 _TOLERANCE = 1e-4  # of the largest output; float32's own rounding is far smaller
@@ -42,7 +43,7 @@ _DIFFERS = (
 
 
 @functools.cache
-def convert(shape: Shape, game: Game, code: NetCode) -> bytes:
+def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
     with seeded(0):
         build = functools.partial(OwnNet, shape, game, code)
@@ -60,7 +61,7 @@ def convert(shape: Shape, game: Game, code: NetCode) -> bytes:
     raise InputError(f"{code.path}: azero cannot run {layer} exactly: {reason}")
 
 
-def check_same_net(checkpoint: Checkpoint, code: NetCode) -> None:
+def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
     """Raise unless `code` computes, with the checkpoint's weights, what the checkpoint does."""
     net = torch_net(checkpoint, code=code)
     assert isinstance(net, OwnNet)
@@ -75,7 +76,7 @@ def check_same_net(checkpoint: Checkpoint, code: NetCode) -> None:
         )
 
 
-def _exact_graph(net: OwnNet, twin: OwnNet, game: Game, planes: Tensor) -> bytes:
+def _exact_graph(net: OwnNet, twin: OwnNet, game: Outline, planes: Tensor) -> bytes:
     example = torch.zeros_like(planes[:2])
     nodes = to_onnx(net, {INPUT: example}, {0: "batch"}, with_weights=False).graph.node
     model = bare_model(list(nodes), [], net.sizes.planes, (game.height, game.width))
@@ -141,7 +142,7 @@ def _try_training(net: OwnNet, planes: Tensor) -> None:
     logits = net.train()(planes)
     total = logits.sum()
     if net.loss:
-        policy, result = logits[:, :-3], logits[:, -3:]
+        policy, result = split_outputs(logits)
         total = net.loss(policy, result, policy.detach().softmax(1), result.detach().softmax(1))
         if not (isinstance(total, Tensor) and total.ndim == 0 and total.requires_grad):
             raise InputError("loss must return one number, as a tensor computed from the logits")

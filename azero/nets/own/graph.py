@@ -15,6 +15,7 @@ from onnx.reference import ReferenceEvaluator
 from azero.errors import InputError
 from azero.formats.text import printable
 from azero.nets.runtime import INPUT, OPSET, OUTPUT
+from azero.search.evaluator import RESULTS
 
 MAX_NODES = 10_000
 MAX_NUMBERS = 1 << 29  # in all the tensors of one batch together
@@ -43,9 +44,9 @@ _TYPES = (*_FLOATS, TensorProto.INT64, TensorProto.INT32, TensorProto.UINT8, Ten
 Types = dict[str, onnx.TypeProto]
 
 
-def check_graph(model: onnx.ModelProto, planes: tuple[int, int, int, int]) -> None:
+def check_graph(model: onnx.ModelProto, planes: tuple[int, int, int, int], actions: int) -> None:
     """`planes` is the size of the input: batch, height, width and planes."""
-    graph, (batch, height, width, _) = model.graph, planes
+    graph, batch = model.graph, planes[0]
     if len(graph.node) > MAX_NODES:
         raise InputError(f"its graph has over {MAX_NODES:,} operations")
     types: Types = {
@@ -69,7 +70,7 @@ def check_graph(model: onnx.ModelProto, planes: tuple[int, int, int, int]) -> No
         except Exception:  # ONNX's errors share no narrower base
             raise InputError(f"its {name} does not fit its inputs") from None
     if types.get(OUTPUT) != helper.make_tensor_type_proto(
-        TensorProto.FLOAT, (batch, height * width + 3)
+        TensorProto.FLOAT, (batch, actions + RESULTS)
     ):
         raise InputError("its output is not one logit a move and three more")
 

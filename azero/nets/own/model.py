@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from azero.errors import InputError
-from azero.game.rules import Game
-from azero.nets.own.code import NetCode, blaming, run_code
+from azero.games.game import Outline
 from azero.nets.shape import Shape
+from azero.user_code import UserCode, blaming, run_code
 
 _NARROWEST_MATRIX = 8  # a narrower one is a head, or works on each channel alone
 _STORED_TYPES = (torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool)
@@ -27,11 +27,16 @@ class Sizes(NamedTuple):
 
 
 class OwnNet(nn.Module):
-    def __init__(self, shape: Shape, game: Game, code: NetCode) -> None:
+    def __init__(self, shape: Shape, game: Outline, code: UserCode) -> None:
         super().__init__()
         module = run_code(code)
         self.sizes = Sizes(
-            shape.planes, game.height, game.width, game.cells, shape.blocks, shape.channels
+            game.planes(shape.threat_planes),
+            game.height,
+            game.width,
+            game.actions,
+            shape.blocks,
+            shape.channels,
         )
         self.loss: Callable[..., Tensor] | None = getattr(module, "loss", None)
         with blaming(code):
@@ -41,7 +46,7 @@ class OwnNet(nn.Module):
             self._check()
 
     def forward(self, planes: Tensor) -> Tensor:
-        """From [batch, height, width, planes] to logits [batch, cells + 3]."""
+        """From [batch, height, width, planes] to logits [batch, actions + 3]."""
         return torch.cat(self.net(planes.float().permute(0, 3, 1, 2).contiguous()), 1)
 
     def matrices(self) -> list[Tensor]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, numpy_helper
 
 from azero.errors import InputError
-from azero.game.rules import Game
+from azero.games.game import Outline
 from azero.nets.own.graph import check_graph
 from azero.nets.runtime import OnnxNet, bare_model
 from azero.nets.tensorfile import Tensors
@@ -21,12 +21,12 @@ _Layout = tuple[tuple[str, int, tuple[int, ...]], ...]  # each weight's name, ty
 
 class GraphNet:
     def __init__(
-        self, graph: bytes, weights: Tensors, game: Game, planes: int, threads: int = 1
+        self, graph: bytes, weights: Tensors, game: Outline, planes: int, threads: int = 1
     ) -> None:
         model = whole_model(graph, weights, planes)
         layout = tuple((w.name, w.data_type, tuple(w.dims)) for w in model.graph.initializer)
-        _check(graph, layout, game.height, game.width, planes)
-        self._net = OnnxNet(model, threads)
+        _check(graph, layout, game.height, game.width, planes, game.actions)
+        self._net = OnnxNet(model, game.actions, threads)
 
     def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
         parts = []
@@ -63,11 +63,13 @@ def _rebuilt(graph: bytes, planes: int) -> onnx.ModelProto:
 
 
 @functools.lru_cache(maxsize=8)  # a run's nets all share one graph
-def _check(graph: bytes, layout: _Layout, height: int, width: int, planes: int) -> None:
+def _check(
+    graph: bytes, layout: _Layout, height: int, width: int, planes: int, actions: int
+) -> None:
     model = _rebuilt(graph, planes)
     if (board := board_of(model)) and board != (height, width):
         raise InputError(f"this net plays only {board[1]}x{board[0]}, and not {width}x{height}")
     for name, kind, sizes in layout:
         model.graph.initializer.append(TensorProto(name=name, data_type=kind, dims=sizes))
     for batch in BATCHES:
-        check_graph(model, (batch, height, width, planes))
+        check_graph(model, (batch, height, width, planes), actions)

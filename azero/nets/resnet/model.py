@@ -1,4 +1,4 @@
-"""A small ResNet, fully convolutional, so that one set of weights plays any board size.
+"""A small ResNet. For gomoku it is fully convolutional, so one set of weights plays any board.
 
 It has no normalisation layers. They would slow the training step on a CPU, and a net this shallow
 trains well without them. Its activations are ReLU6, whose fixed range of 0 to 6 lets them be
@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu, relu6
 
-from azero.nets.shape import VALUE_HIDDEN, Shape
+from azero.games.game import Outline
+from azero.nets.shape import SPARE_FEATURES, VALUE_HIDDEN, Shape
 
 
 class Block(nn.Module):
@@ -24,25 +25,35 @@ class Block(nn.Module):
 
 
 class ResNet(nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    """Each cell has the same number of moves, as many as fit. Any others are numbered last."""
+
+    def __init__(self, shape: Shape, game: Outline) -> None:
         super().__init__()
         # The stem's bias gives empty cells a signal, so the zero padding marks the board's edge.
-        self.stem = nn.Conv2d(shape.planes, shape.channels, 1)
+        self.stem = nn.Conv2d(game.planes(shape.threat_planes), shape.channels, 1)
         self.blocks = nn.Sequential(*(Block(shape.channels) for _ in range(shape.blocks)))
-        self.policy = nn.Linear(shape.channels, 1, bias=False)
+        a_cell, others = divmod(game.actions, game.cells)
+        self.policy = nn.Linear(shape.channels, a_cell, bias=False) if a_cell else None
+        self.other_moves = None
+        if others:
+            self.spare = nn.Linear(shape.channels, SPARE_FEATURES, bias=False)
+            self.other_moves = nn.Linear(SPARE_FEATURES * game.cells, others)
         self.hidden = nn.Linear(2 * shape.channels, VALUE_HIDDEN)
         self.result = nn.Linear(VALUE_HIDDEN, 3)
         nn.init.normal_(self.stem.weight, std=0.5)
 
     def forward(self, planes: Tensor) -> Tensor:
-        """From [batch, height, width, planes] to logits [batch, cells + 3].
+        """From [batch, height, width, planes] to logits [batch, actions + 3].
 
         There is one logit for each move, and then one each for a win, a draw and a loss.
         """
         x = self.blocks(relu6(self.stem(planes.float().permute(0, 3, 1, 2))))
         cells = x.permute(0, 2, 3, 1)  # [batch, height, width, channels]
         pooled = torch.cat([cells.mean((1, 2)), cells.amax((1, 2))], 1)
-        return torch.cat([self.policy(cells).flatten(1), self.result(relu(self.hidden(pooled)))], 1)
+        moves = [self.policy(cells).flatten(1)] if self.policy else []
+        if self.other_moves:
+            moves.append(self.other_moves(self.spare(cells).flatten(1)))
+        return torch.cat([*moves, self.result(relu(self.hidden(pooled)))], 1)
 
     def matrices(self) -> list[Tensor]:
         """The weights that Muon suits: those between two hidden layers."""

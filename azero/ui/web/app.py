@@ -10,9 +10,9 @@ from werkzeug.exceptions import HTTPException
 from azero.errors import InputError, RunError
 from azero.formats.files import format_records, parse_records
 from azero.formats.record import Record
-from azero.game.notation import point_name
-from azero.game.position import Position
-from azero.game.rules import NAMED_GAMES, Game, make_game
+from azero.games.catalog import NAMED_GAMES, make_game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.ui.positions import replay
 from azero.ui.report import analysis_json
@@ -88,9 +88,9 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
         game = position.game
         return {
             "game": _game_json(game),
-            "moves": [point_name(game, move) for move in position.moves],
+            "moves": [game.move_name(move) for move in position.moves],
             "winner": position.winner,
-            "winning_line": [point_name(game, cell) for cell in position.winning_line],
+            "winning_line": [game.move_name(cell) for cell in position.winning_line],
             "players": roster.menu(game),
         }
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from azero.errors import InputError
-from azero.game.position import Position
-from azero.game.rules import Game
+from azero.games.game import Game
+from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec

@@ -1,1 +1,0 @@
-"""Rules, notation, symmetries, exact tactics and the exact solver."""

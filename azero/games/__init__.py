@@ -1,0 +1,1 @@
+"""The game and tactics interfaces, and the games behind them. Read `game.py` first."""

@@ -1,0 +1,126 @@
+"""The game interface, as compiled code sees it.
+
+A *board* is a struct that holds one position, and counts its moves in the field `ply`. Each kind
+of board implements the functions here, and its dtype decides, as a caller compiles, which of them
+that caller gets. Searches copy a board and never take a move back.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.games.position import Position
+from azero.jit.compiled import Struct, compiled, interface
+from azero.jit.rng import Rng
+
+NO_MOVE = -1
+HASHED_SYMMETRIES = 8
+
+MoveList = NDArray[np.int16]  # [actions + 1]: room for a position's moves
+Snapshots = NDArray[np.int8]  # [positions, snapshot_size]: positions as the replay stores them
+
+
+@interface
+def copy_board(source: Struct, target: Struct) -> None:
+    """Both are boards of one game."""
+
+
+@interface
+def play(board: Struct, move: int) -> None:
+    """The move must be legal."""
+
+
+@interface
+def outcome(board: Struct) -> Any:
+    """The proof of a finished game, as in `proof.py`. UNPROVEN while it goes on."""
+
+
+@interface
+def legal_moves(board: Struct, out: MoveList) -> Any:
+    """List an unfinished game's moves in `out`, and return how many they are: at least one."""
+
+
+@interface
+def observe(board: Struct, out: NDArray[np.uint8]) -> None:
+    """Write what the net sees into `out` [cells, planes], for the player to move."""
+
+
+@interface
+def snapshot(board: Struct, out: NDArray[np.int8]) -> None:
+    """Write the position in a few bytes."""
+
+
+@interface
+def restore(board: Struct, written: NDArray[np.int8]) -> None:
+    """Turn a board on which nothing has been played into that snapshot's position."""
+
+
+@interface
+def key_after(board: Struct, key: int, move: int) -> Any:
+    """A hash of `board`, which `move` has just reached from a position with that `key`."""
+
+
+@interface
+def identify(board: Struct, codes: NDArray[np.int64], scratch: NDArray[np.int64]) -> Any:
+    """A hash above 0, and a symmetry. Mirror images may share a hash, each under its own."""
+
+
+@interface
+def playout(board: Struct, rng: Rng, scratch: MoveList) -> Any:
+    """Play uniformly random moves to the end. Returns 1, 0 or -1 for the player to move now."""
+
+
+class Backend(ABC):
+    """Allocates what one game's compiled code works on, and does what varies with its kind."""
+
+    snapshot_size: int
+    highest_byte = 255  # in any snapshot
+
+    @abstractmethod
+    def new_boards(self, count: int) -> Struct:
+        """An array of boards on which nothing has been played."""
+
+    def new_playout_boards(self, count: int) -> Struct:
+        """For rollout MCTS, which needs only their moves, outcomes and playouts."""
+        return self.new_boards(count)
+
+    @abstractmethod
+    def new_workspace(self) -> Any:
+        """For `tactics.survey`."""
+
+    @abstractmethod
+    def new_prover(self) -> Any:
+        """For `tactics.prove`."""
+
+    def hash_codes(self) -> NDArray[np.int64]:
+        """Random numbers for `identify`, if it needs any."""
+        return np.zeros(0, np.int64)
+
+    @abstractmethod
+    def random_moves(
+        self, count: int, spread: float, rng: np.random.Generator
+    ) -> NDArray[np.int16]:
+        """[count, max_plies]: random games, each padded with NO_MOVE, to take openings from."""
+
+    def play_out(self, position: Position, line: Sequence[int], proof: str) -> tuple[int, ...]:
+        """A tree's best `line` from a proven position, and any moves that only tactics saw."""
+        return tuple(line)
+
+    def puzzles(self) -> dict[str, list[tuple[Position, int]]]:
+        """Named sets of positions, each with its one right move, to measure a net by."""
+        return {}
+
+
+def load(position: Position, empty: Struct, board: Struct) -> None:
+    """Make `board` hold `position`, given a board on which nothing has been played."""
+    _replay(empty, np.array(position.moves, np.int16), board)
+
+
+@compiled
+def _replay(empty: Struct, moves: np.ndarray, board: Struct) -> None:
+    copy_board(empty, board)
+    for move in moves:
+        play(board, move)

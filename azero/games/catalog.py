@@ -1,0 +1,63 @@
+"""Finds a game: by its name, or by the Python file that a user names."""
+
+import re
+from pathlib import Path
+
+from azero.errors import InputError
+from azero.games.from_file.game import FileGame, file_game
+from azero.games.from_file.outline import OWN
+from azero.games.game import Game, Outline
+from azero.games.gomoku.rules import NAMED_SIZES, Gomoku
+from azero.user_code import UserCode, is_python_file, read_code
+
+FILE_GAMES = ("connect4", "othello", "othello6")
+NAMED_GAMES = (*NAMED_SIZES, *FILE_GAMES)
+
+
+def make_game(name: str, rule: str = "freestyle") -> Game:
+    """A built-in game such as `gomoku8`, `9x4x4` or `connect4`, or the game in a Python file."""
+    if not is_python_file(name):
+        return built_in_game(name, rule)
+    _refuse_rule(name, rule)
+    return file_game(read_code(name), OWN)
+
+
+def built_in_game(name: str, rule: str = "freestyle") -> Game:
+    """It never runs a user's file, so `name` may come from anyone."""
+    if name in FILE_GAMES:
+        _refuse_rule(name, rule)
+        return file_game(_built_in_code(name), name)
+    if name in NAMED_SIZES:
+        return Gomoku(*NAMED_SIZES[name], rule)
+    if shape := re.fullmatch(r"([0-9]{1,6})x([0-9]{1,6})x([0-9]{1,6})", name.lower()):
+        return Gomoku(int(shape[1]), int(shape[2]), int(shape[3]), rule)
+    raise InputError(
+        f"unknown game {name!r}: use {', '.join(NAMED_GAMES)}, WxHxK such as 9x4x4, or a FILE.py"
+    )
+
+
+def playable(outline: Outline, remedy: str = "--game FILE.py") -> Game:
+    """A checkpoint or a run folder may be anyone's, so it cannot name a file to run."""
+    if not isinstance(outline, Game):
+        raise InputError(
+            f"this net plays {outline}, a game in a Python file: name it, with {remedy}"
+        )
+    return outline
+
+
+def game_flags(game: Outline) -> list[str]:
+    """What a command needs in order to play a net of this game."""
+    return ["--game", game.code.path] if isinstance(game, FileGame) and game.kind == OWN else []
+
+
+def _built_in_code(name: str) -> UserCode:
+    """Each is a file like a user's. Othello's two boards differ in one line of it."""
+    code = read_code(str(Path(__file__).with_name(f"{name.removesuffix('6')}.py")))
+    if name == "othello6":
+        return code._replace(source=code.source.replace(b"SIDE = 8", b"SIDE = 6"))
+    return code
+
+
+def _refuse_rule(name: str, rule: str) -> None:
+    if rule != "freestyle":
+        raise InputError(f"only gomoku has a choice of rules, and {name} does not: leave it out")

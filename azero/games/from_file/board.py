@@ -1,0 +1,170 @@
+"""The compiled board and tactics of any game from a file. They put questions to its `rules`."""
+
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.errors import InputError
+from azero.games import board as any_board
+from azero.games import tactics as any_tactics
+from azero.games.board import NO_MOVE, MoveList
+from azero.games.from_file.definition import MAX_STATE_BYTES
+from azero.games.proof import UNPROVEN, WIN, proof_value
+from azero.jit.addresses import call_address
+from azero.jit.compiled import Struct, compiled, implements
+from azero.jit.rng import Rng, random_below
+
+# The questions. A move to play, or a count of planes, goes with one as its `number`.
+PLAY, OUTCOME, LEGAL_MOVES, TACTICS, OBSERVE, TOO_LONG = range(6)
+GOES_ON, FAULT = 2, -2  # two of the answers
+
+BOARD = np.dtype(
+    [
+        ("state", np.int8, MAX_STATE_BYTES),  # the bytes of the file's array
+        ("ply", np.int32),
+        # Fixed by the game:
+        ("state_bytes", np.int32),
+        ("max_plies", np.int32),
+        ("rules", np.int64),  # the address of the compiled file
+        ("explain", np.int64),  # and of Python code that takes the same arguments after a fault
+    ],
+    align=True,
+)
+
+explained = threading.local()  # `explain` leaves its `message` here
+
+
+class GameFault(InputError):
+    """A game's file has failed, or broken the contract, in the course of a game."""
+
+    def __init__(self, message: str | None = None) -> None:
+        super().__init__(message or explained.message)
+
+
+class Workspace(NamedTuple):
+    boards: Struct  # [1]
+
+
+class Prover(NamedTuple):
+    spent: NDArray[np.int64]  # [1]
+
+
+@compiled
+def _ask(board: Struct, question: int, number: int, out: int) -> int:
+    """`out` is the address of the array that is to take the answer, if any."""
+    answer = call_address(
+        board.rules, question, board.state.ctypes.data, board.ply & 1, number, out
+    )
+    if answer == FAULT:
+        _fail(board, question, number)
+    return answer
+
+
+@compiled
+def _fail(board: Struct, question: int, number: int) -> None:
+    call_address(board.explain, question, board.state.ctypes.data, board.ply & 1, number, 0)
+    raise GameFault
+
+
+@implements(any_board.copy_board, BOARD)
+def _copy_board(source: Struct, target: Struct) -> None:
+    target.ply = source.ply
+    for index in range(source.state_bytes):
+        target.state[index] = source.state[index]
+
+
+@implements(any_board.play, BOARD)
+@compiled
+def _play(board: Struct, move: int) -> None:
+    _ask(board, PLAY, move, 0)
+    board.ply += 1
+
+
+@implements(any_board.outcome, BOARD)
+@compiled
+def _outcome(board: Struct) -> int:
+    result = _ask(board, OUTCOME, 0, 0)
+    if result != GOES_ON:
+        return result * WIN
+    if board.ply >= board.max_plies:
+        _fail(board, TOO_LONG, 0)
+    return UNPROVEN
+
+
+@implements(any_board.legal_moves, BOARD)
+@compiled
+def _legal_moves(board: Struct, out: MoveList) -> int:
+    return _ask(board, LEGAL_MOVES, 0, out.ctypes.data)
+
+
+@implements(any_board.observe, BOARD)
+def _observe(board: Struct, out: NDArray[np.uint8]) -> None:
+    _ask(board, OBSERVE, out.shape[1], out.ctypes.data)
+
+
+@implements(any_board.snapshot, BOARD)
+def _snapshot(board: Struct, out: NDArray[np.int8]) -> None:
+    """The state's bytes, and then the player to move."""
+    for index in range(board.state_bytes):
+        out[index] = board.state[index]
+    out[board.state_bytes] = board.ply & 1
+
+
+@implements(any_board.restore, BOARD)
+def _restore(board: Struct, written: NDArray[np.int8]) -> None:
+    for index in range(board.state_bytes):
+        board.state[index] = written[index]
+    board.ply = written[board.state_bytes] & 1
+
+
+@compiled
+def _hash(board: Struct) -> int:
+    """FNV-1a, with its high bits folded down, since tables use the low ones."""
+    mixed: Any = np.uint64(0xCBF29CE484222325) + np.uint64(board.ply & 1)
+    for index in range(board.state_bytes):
+        mixed = (mixed * np.uint64(0x100000001B3)) ^ np.uint64(np.uint8(board.state[index]))
+        mixed ^= mixed >> np.uint64(29)
+    return np.int64(mixed >> np.uint64(2)) + 1
+
+
+@implements(any_board.key_after, BOARD)
+def _key_after(board: Struct, key: int, move: int) -> int:
+    return _hash(board)
+
+
+@implements(any_board.identify, BOARD)
+def _identify(board: Struct, codes: np.ndarray, scratch: np.ndarray) -> tuple[int, int]:
+    return _hash(board), 0
+
+
+@implements(any_board.playout, BOARD)
+def _playout(board: Struct, rng: Rng, moves: MoveList) -> int:
+    start, proof = board.ply, UNPROVEN
+    while proof == UNPROVEN:
+        _play(board, moves[random_below(rng, _legal_moves(board, moves))])
+        proof = _outcome(board)
+    return -proof_value(proof) if (board.ply - start) % 2 else proof_value(proof)
+
+
+@implements(any_tactics.survey, Workspace)
+@compiled
+def _survey(work: Workspace, effort: int, moves: MoveList) -> tuple[int, int]:
+    """The file's tactics only narrow the moves. A search follows a single move at no cost."""
+    board = work.boards[0]
+    proof = _outcome(board)
+    if proof != UNPROVEN:
+        return proof, 0
+    question = LEGAL_MOVES if effort == any_tactics.RULES_ONLY else TACTICS
+    return UNPROVEN, _ask(board, question, 0, moves.ctypes.data)
+
+
+@implements(any_tactics.survey_root, Workspace)
+def _survey_root(work: Workspace, node_limit: int, moves: MoveList) -> tuple[int, int]:
+    return _survey(work, any_tactics.AT_LEAF, moves)
+
+
+@implements(any_tactics.prove, Prover)
+def _nothing_more_to_prove(prover: Prover, board: Struct, node_limit: int) -> tuple[int, int]:
+    return NO_MOVE, 0

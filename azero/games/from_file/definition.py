@@ -1,0 +1,150 @@
+"""What a game's file must define, and what its functions must return. docs/own-game.md has both.
+
+Here they run as plain Python, so that any error can name its line: once as the file is loaded,
+and again whenever the compiled ones have failed.
+"""
+
+import inspect
+import numbers
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.errors import InputError
+from azero.games.from_file.notation import Notation
+from azero.games.from_file.outline import check_sizes
+from azero.games.game import BLACK, Symmetries
+
+MAX_STATE_BYTES = 4096
+USUAL_PLIES, MOST_PLIES = 400, 900  # a proof counts its plies to below 1,000
+MAX_SYMMETRIES = 64
+_REQUIRED = {
+    "start": (),
+    "legal_moves": ("state", "player"),
+    "play": ("state", "move", "player"),
+    "outcome": ("state", "player"),
+    "observe": ("state", "player"),
+}
+_OPTIONAL = {
+    "tactics": ("state", "player"),
+    "threat_planes": ("state", "player"),
+    "draw": ("state",),
+    "winning_cells": ("state",),
+}
+
+State = NDArray[Any]
+
+
+class Definition:
+    """Every method raises an `InputError` if the file breaks the contract."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+        _check_functions(module)
+        if not isinstance(names := getattr(module, "MOVES", None), list | tuple):
+            raise InputError('it needs MOVES, a list of the moves\' names, such as ["a1", "b1"]')
+        self.actions = len(names)
+        self.max_plies = getattr(module, "MAX_PLIES", USUAL_PLIES)
+        if not (isinstance(self.max_plies, int) and 1 <= self.max_plies <= MOST_PLIES):
+            raise InputError(f"MAX_PLIES must be a whole number from 1 to {MOST_PLIES}")
+        self.start = _checked_start(module.start())
+        self.height, self.width, self.plain_planes = self._planes("observe", self.start, BLACK)
+        self.all_planes = self.plain_planes
+        if self.has("threat_planes"):
+            self.all_planes += self._planes("threat_planes", self.start, BLACK)[2]
+        check_sizes(self.height, self.width, self.plain_planes, self.all_planes, self.actions)
+        self.notation = Notation(names)
+        self.symmetries = self._read_symmetries()
+        self.check_observation(self.start, BLACK)
+        if self.outcome(self.start, BLACK) is not None:
+            raise InputError("the game is over before it starts: until then, outcome returns None")
+        self.play(self.start, self.moves("legal_moves", self.start, BLACK)[0], BLACK)
+
+    def has(self, function: str) -> bool:
+        return hasattr(self.module, function)
+
+    def play(self, state: State, move: int, player: int) -> None:
+        after = state.copy()
+        returned = self.module.play(after, move, player)
+        if returned is not None and not np.array_equal(returned, after):
+            raise InputError("play must change its state in place, and need return nothing")
+
+    def outcome(self, state: State, player: int) -> int | None:
+        result = self.module.outcome(state.copy(), player)
+        if result is not None and not (isinstance(result, numbers.Real) and result in (1, 0, -1)):
+            raise InputError(f"outcome returned {result!r}: it must be 1, 0, -1 or None")
+        return result
+
+    def moves(self, function: str, state: State, player: int) -> list[int]:
+        """`function` is `legal_moves` or `tactics`."""
+        moves = np.asarray(getattr(self.module, function)(state.copy(), player))
+        if moves.size == 0:
+            raise InputError(
+                f"{function} lists no move, yet outcome says that the game goes on: "
+                "end the game, or offer a move such as pass"
+            )
+        if moves.ndim != 1 or moves.dtype.kind not in "iu":
+            raise InputError(
+                f"{function} must list the moves' numbers; np.flatnonzero makes them from a mask"
+            )
+        listed = moves.tolist()
+        for move in listed:
+            if not 0 <= move < self.actions or self.notation.names[move] is None:
+                raise InputError(f"{function} lists {move}, and MOVES has no name at that place")
+            if listed.count(move) > 1:
+                raise InputError(f"{function} lists {self.notation.name(move)} twice")
+        return listed
+
+    def check_observation(self, state: State, player: int) -> None:
+        counts = {
+            "observe": self.plain_planes,
+            "threat_planes": self.all_planes - self.plain_planes,
+        }
+        for function in filter(self.has, counts):
+            wanted = [self.height, self.width, counts[function]]
+            if (found := self._planes(function, state, player)) != wanted:
+                raise InputError(f"{function} returned an array of {found}, and not of {wanted}")
+
+    def _planes(self, function: str, state: State, player: int) -> list[int]:
+        """The sizes of what `function` returns."""
+        planes = getattr(self.module, function)(state.copy(), player)
+        if not (isinstance(planes, np.ndarray) and planes.ndim == 3):
+            raise InputError(f"{function} must return an array of [height, width, planes]")
+        if not np.isin(planes, np.arange(256)).all():
+            raise InputError(f"{function} must return only whole numbers from 0 to 255")
+        return list(planes.shape)
+
+    def _read_symmetries(self) -> Symmetries:
+        sizes = (self.height * self.width, self.actions)
+        pairs = [[np.arange(size) for size in sizes]]
+        for number, given in enumerate(getattr(self.module, "SYMMETRIES", ())):
+            pair = [np.ravel(part) for part in given]
+            if [sorted(part.tolist()) for part in pair] != [list(range(size)) for size in sizes]:
+                raise InputError(
+                    f"SYMMETRIES[{number}] must be a pair: all {sizes[0]} cells' numbers in a new "
+                    f"order, and all {sizes[1]} moves' numbers"
+                )
+            pairs.append(pair)
+            if number == MAX_SYMMETRIES:
+                raise InputError(f"SYMMETRIES has more than the limit of {MAX_SYMMETRIES}")
+        cells, moves = (np.array(parts, np.int16) for parts in zip(*pairs, strict=True))
+        return Symmetries(cells, moves)
+
+
+def _check_functions(module: ModuleType) -> None:
+    for name, arguments in (_REQUIRED | _OPTIONAL).items():
+        if name in _REQUIRED or hasattr(module, name):
+            try:
+                inspect.signature(getattr(module, name)).bind(*arguments)
+            except (AttributeError, TypeError):
+                raise InputError(f"it needs a function {name}({', '.join(arguments)})") from None
+
+
+def _checked_start(state: Any) -> State:
+    if not (isinstance(state, np.ndarray) and state.ndim and state.dtype.kind in "biuf"):
+        raise InputError("start must return a NumPy array of numbers")
+    if not 0 < state.nbytes <= MAX_STATE_BYTES:
+        raise InputError(f"a state has 1 to {MAX_STATE_BYTES:,} bytes, and not {state.nbytes:,}")
+    return state.copy()

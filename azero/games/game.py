@@ -1,0 +1,131 @@
+"""The game interface, as plain Python sees it. `board.py` has the side that searches call.
+
+Two players alternate strictly, and Black begins: a pass is a move like any other. A move is a
+number below `actions`. A net sees a grid of cells, numbered row by row from the top left.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from azero.games.board import Backend
+
+BLACK, WHITE = 0, 1
+COLOURS = ("black", "white")
+EMPTY_BOARD = "-"  # as text, the position before any move
+
+Moves = tuple[int, ...]  # all of a game's so far
+
+
+class Symmetries(NamedTuple):
+    """Ways to turn the board that leave the game as it is. The identity comes first."""
+
+    cells: NDArray[np.int16]  # [symmetry, cell]: where each cell goes
+    moves: NDArray[np.int16]  # [symmetry, move]: and each move
+
+
+class Outline(ABC):
+    """What a net needs to know of a game, which is all that a checkpoint records."""
+
+    width: int
+    height: int
+    rule: str | None  # only gomoku has several
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def actions(self) -> int:
+        """How many different moves there are."""
+
+    @property
+    def cells(self) -> int:
+        return self.width * self.height
+
+    @abstractmethod
+    def planes(self, threat_planes: bool) -> int:
+        """How many numbers the net sees in each cell."""
+
+    @abstractmethod
+    def facts(self) -> dict[str, Any]:
+        """As JSON, for azero's files. `facts.py` reads it back."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Game(Outline):
+    """A game that can be played. It is immutable, and can be hashed and pickled."""
+
+    pass_move: int | None = None
+    hexagonal = False  # if so, each row is drawn half a cell to the right of the one above
+    separator = ""  # between the names of two moves
+
+    @property
+    @abstractmethod
+    def max_plies(self) -> int:
+        """No game has more moves."""
+
+    @property
+    @abstractmethod
+    def backend(self) -> "Backend":
+        """The game's compiled side, which is slow to import."""
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """The rules, in a sentence or two."""
+
+    @abstractmethod
+    def symmetries(self) -> Symmetries: ...
+
+    @abstractmethod
+    def suits(self, trained_on: Outline) -> bool:
+        """Whether a net that was trained on that game can play this one."""
+
+    # The rules
+
+    @abstractmethod
+    def winner(self, moves: Moves) -> str | None:
+        """`black`, `white`, `draw`, or None while the game goes on."""
+
+    @abstractmethod
+    def legal_moves(self, moves: Moves) -> list[int]:
+        """In an unfinished game, in ascending order."""
+
+    @abstractmethod
+    def check_move(self, moves: Moves, move: int) -> None:
+        """Raise an `InputError` that says why, if `move` is illegal in this unfinished game."""
+
+    # Notation
+
+    @abstractmethod
+    def move_name(self, move: int) -> str:
+        """Raises an `InputError` for a number that is no move."""
+
+    @abstractmethod
+    def parse_moves(self, text: str) -> list[int]:
+        """The moves that `text` names. Whether they make a legal game is not checked."""
+
+    def format_moves(self, moves: Iterable[int]) -> str:
+        return self.separator.join(map(self.move_name, moves)) or EMPTY_BOARD
+
+    # Drawing
+
+    @abstractmethod
+    def picture(self, moves: Moves) -> list[int] | str:
+        """Each cell's stone, as 0 for none, 1 for Black and 2 for White. Failing that, text."""
+
+    @abstractmethod
+    def cell_of(self, moves: Moves, move: int) -> int | None:
+        """Where the legal `move` would put a stone, if anywhere."""
+
+    @abstractmethod
+    def winning_cells(self, moves: Moves) -> tuple[int, ...]:
+        """The cells to mark in a game that has been won."""

@@ -1,0 +1,196 @@
+"""The compiled board. It knows, for every line of K cells, who can still win there.
+
+A *line* is K cells in a row, named by its first cell and its direction. It is *open* for a player
+who could still win with it. An enemy stone inside blocks it; under the standard rule, so does the
+player's own stone just beyond either end. That is the only place where the two rules differ.
+"""
+
+import functools
+
+import numpy as np
+
+from azero.games import board as any_board
+from azero.games.board import NO_MOVE
+from azero.games.gomoku.rules import DIRECTIONS, MAX_SIDE, Gomoku
+from azero.games.proof import DRAW, UNPROVEN, loss_in
+from azero.jit.compiled import Struct, compiled, implements
+
+MAX_CELLS = MAX_SIDE * MAX_SIDE
+NO_CELL = NO_MOVE
+EMPTY = 0  # a cell otherwise holds 1 + player: 1 for Black, 2 for White
+BLOCKED = MAX_SIDE + 1
+
+# A cell's threats are sixteen 4-bit counters in one integer: for each direction, the open lines
+# through the cell that lack one, two, three and four stones. These masks pick one kind. They
+# are named for five in a row, after what a stone on the cell would make.
+MAKES_FIVE = 0x000F_000F_000F_000F
+MAKES_FOUR = MAKES_FIVE << 4
+MAKES_THREE = MAKES_FIVE << 8
+MAKES_OPEN_THREE = 0x0E00_0E00_0E00_0E00  # in two or more lines of one direction
+DIRECTION_BITS = 16
+
+BOARD = np.dtype(
+    [
+        # Fixed by the game:
+        ("width", np.int32),
+        ("cells", np.int32),
+        ("connect", np.int32),
+        ("exact", np.bool_),  # the standard rule
+        ("line_count", np.int32),
+        ("step", np.int32, 4),  # [direction]: from a cell to the next
+        ("behind", np.int8, (MAX_CELLS, 4)),  # [cell, direction]: cells before the edge
+        ("ahead", np.int8, (MAX_CELLS, 4)),
+        ("counter", np.int64, BLOCKED + 1),  # [stones in a line]: the threat counter it adds to
+        # Changed by each move:
+        ("ply", np.int32),
+        ("stones", np.int8, MAX_CELLS),
+        ("lines", np.int8, MAX_CELLS * 8),  # [line_index]: the player's stones in it, or BLOCKED
+        ("census", np.int16, (2, BLOCKED + 1)),  # [player, stones or BLOCKED]: lines like that
+        ("threats", np.int64, (2, MAX_CELLS)),  # [player, cell]
+    ],
+    align=True,
+)
+
+
+def new_boards(game: Gomoku, count: int) -> Struct:
+    """An array of `count` empty boards."""
+    return _empty_board(game).repeat(count)
+
+
+@functools.lru_cache(maxsize=8)
+def _empty_board(game: Gomoku) -> Struct:
+    boards = np.zeros(1, BOARD)
+    board, connect = boards[0], game.connect
+    board["width"], board["cells"], board["connect"] = game.width, game.cells, connect
+    board["exact"] = game.exact
+    for lacking in range(1, min(4, connect) + 1):
+        board["counter"][connect - lacking] = 1 << 4 * (lacking - 1)
+    y, x = np.divmod(np.arange(game.cells), game.width)
+    for direction, (dx, dy) in enumerate(DIRECTIONS):
+        board["step"][direction] = dy * game.width + dx
+        behind, ahead = (
+            np.minimum(_room(x, sign * dx, game.width), _room(y, sign * dy, game.height))
+            for sign in (-1, 1)
+        )
+        board["behind"][: game.cells, direction] = behind
+        board["ahead"][: game.cells, direction] = ahead
+        board["line_count"] += np.count_nonzero(ahead >= connect - 1)
+        through = np.minimum(behind, connect - 1) + np.minimum(ahead, connect - 1) - connect + 2
+        empty_line = board["counter"][0] << DIRECTION_BITS * direction
+        board["threats"][:, : game.cells] += through.clip(0) * empty_line
+    board["census"][:, 0] = board["line_count"]
+    return boards
+
+
+def _room(coordinate: np.ndarray, step: int, size: int) -> np.ndarray:
+    return {-1: coordinate, 0: np.full_like(coordinate, MAX_SIDE), 1: size - 1 - coordinate}[step]
+
+
+@implements(any_board.copy_board, BOARD)
+@compiled
+def copy_board(source: Struct, target: Struct) -> None:
+    target.ply = source.ply
+    for cell in range(source.cells):
+        target.stones[cell] = source.stones[cell]
+    for index in range(source.cells * 8):
+        target.lines[index] = source.lines[index]
+    for player in range(2):
+        for stones in range(BLOCKED + 1):
+            target.census[player, stones] = source.census[player, stones]
+        for cell in range(source.cells):
+            target.threats[player, cell] = source.threats[player, cell]
+
+
+@compiled
+def to_move(board: Struct) -> int:
+    return board.ply & 1
+
+
+@implements(any_board.outcome, BOARD)
+@compiled
+def outcome(board: Struct) -> int:
+    if board.census[1 - to_move(board), board.connect] > 0:
+        return loss_in(0)
+    return DRAW if board.ply == board.cells else UNPROVEN
+
+
+@compiled
+def is_dead(board: Struct) -> bool:
+    """No line is open for either player, so the game is a draw however it goes on."""
+    return board.census[0, BLOCKED] + board.census[1, BLOCKED] == 2 * board.line_count
+
+
+@implements(any_board.legal_moves, BOARD)
+@compiled
+def empty_cells(board: Struct, out: np.ndarray) -> int:
+    """List the legal moves in `out`, and return how many there are."""
+    count = 0
+    for cell in range(board.cells):
+        out[count] = cell
+        count += board.stones[cell] == EMPTY  # an `if` would be mispredicted
+    return count
+
+
+@compiled
+def line_index(first: int, direction: int, player: int) -> int:
+    return first * 8 + direction * 2 + player
+
+
+@compiled
+def line_offsets(board: Struct, cell: int, direction: int) -> range:
+    """The lines through `cell`, each as the number of steps from `cell` to its first cell."""
+    reach = board.connect - 1
+    before, after = board.behind[cell, direction], board.ahead[cell, direction]
+    return range(-min(reach, before), min(0, after - reach) + 1)
+
+
+@implements(any_board.play, BOARD)
+@compiled
+def play(board: Struct, cell: int) -> None:
+    put(board, cell, to_move(board))
+
+
+@implements(any_board.snapshot, BOARD)
+def _snapshot(board: Struct, out: np.ndarray) -> None:
+    for cell in range(board.cells):
+        out[cell] = board.stones[cell]
+
+
+@implements(any_board.restore, BOARD)
+def _restore(board: Struct, stones: np.ndarray) -> None:
+    for cell in range(board.cells):
+        if stones[cell] != EMPTY:
+            put(board, cell, stones[cell] - 1)
+
+
+@compiled
+def put(board: Struct, cell: int, player: int) -> None:
+    """Add a stone. The order in which stones are added makes no difference."""
+    board.stones[cell] = 1 + player
+    board.ply += 1
+    for direction in range(4):
+        step = board.step[direction]
+        for offset in line_offsets(board, cell, direction):
+            _change_line(board, cell + offset * step, direction, player, 1)
+            _change_line(board, cell + offset * step, direction, 1 - player, BLOCKED)
+        if board.exact and board.ahead[cell, direction] >= board.connect:
+            _change_line(board, cell + step, direction, player, BLOCKED)
+        if board.exact and board.behind[cell, direction] >= board.connect:
+            _change_line(board, cell - board.connect * step, direction, player, BLOCKED)
+
+
+@compiled
+def _change_line(board: Struct, first: int, direction: int, player: int, added: int) -> None:
+    index = line_index(first, direction, player)
+    old = board.lines[index]
+    if old == BLOCKED:
+        return
+    new = min(old + added, BLOCKED)
+    board.lines[index] = new
+    board.census[player, old] -= 1
+    board.census[player, new] += 1
+    change = (board.counter[new] - board.counter[old]) << DIRECTION_BITS * direction
+    if change:
+        step = board.step[direction]
+        for along in range(board.connect):
+            board.threats[player, first + along * step] += change

@@ -1,0 +1,86 @@
+"""Plain minimax for tiny boards. It shares nothing with the searches, so it can judge them."""
+
+from azero.errors import InputError
+from azero.games.game import Game
+from azero.games.gomoku.rules import DIRECTIONS, Gomoku
+from azero.games.position import Position
+
+MAX_SOLVED_CELLS = 16
+
+
+def is_solvable(game: Game, most_cells: int = MAX_SOLVED_CELLS) -> bool:
+    return isinstance(game, Gomoku) and game.cells <= most_cells
+
+
+class Solver:
+    """Exact values, by alpha-beta over bit sets of stones, remembering every bound found."""
+
+    def __init__(self, game: Game) -> None:
+        if not isinstance(game, Gomoku):
+            raise InputError(f"perfect plays only tiny gomoku, not {game}: use rollout:sims=100000")
+        if game.cells > MAX_SOLVED_CELLS:
+            raise InputError(
+                f"{game} has {game.cells} cells, and perfect play is limited to "
+                f"{MAX_SOLVED_CELLS}: use a smaller board, or rollout:sims=100000"
+            )
+        self._cells = game.cells
+        self._lines = [_lines_through(game, cell) for cell in range(game.cells)]
+        self._order = sorted(range(game.cells), key=lambda cell: -len(self._lines[cell]))
+        self._known: dict[tuple[int, int, int], bool] = {}
+
+    def value(self, position: Position) -> int:
+        """1, 0 or -1 for the player to move."""
+        if position.finished:
+            return 0 if position.winner == "draw" else -1
+        mine = sum(1 << cell for cell in position.moves[position.to_move :: 2])
+        theirs = sum(1 << cell for cell in position.moves[1 - position.to_move :: 2])
+        return self._reaches(mine, theirs, 1) + self._reaches(mine, theirs, 0) - 1
+
+    def optimal_moves(self, position: Position) -> list[int]:
+        value = self.value(position)
+        return [m for m in position.legal_moves() if -self.value(position.play(m)) == value]
+
+    def _reaches(self, mine: int, theirs: int, goal: int) -> bool:
+        """Whether the player to move can force a value of at least `goal`, which is 0 or 1."""
+        if (key := (mine, theirs, goal)) not in self._known:
+            moves = [cell for cell in self._order if not (mine | theirs) >> cell & 1]
+            if not moves:
+                return goal == 0
+            if any(self._wins(mine, cell) for cell in moves):
+                return True
+            moves = [cell for cell in moves if self._wins(theirs, cell)][:1] or moves
+            self._known[key] = any(
+                not self._reaches(theirs, mine | 1 << cell, 1 - goal) for cell in moves
+            )
+        return self._known[key]
+
+    def _wins(self, stones: int, cell: int) -> bool:
+        stones |= 1 << cell
+        return any(stones & (line | ends) == line for line, ends in self._lines[cell])
+
+
+def _lines_through(game: Gomoku, cell: int) -> list[tuple[int, int]]:
+    """Each as (its cells, the cells beyond its ends that the winner must not hold)."""
+    y, x = divmod(cell, game.width)
+    lines = []
+    for dx, dy in DIRECTIONS:
+        for start in range(1 - game.connect, 1):
+            points = [(x + i * dx, y + i * dy) for i in range(start - 1, start + game.connect + 1)]
+            before, *inside, after = (
+                1 << py * game.width + px if 0 <= px < game.width and 0 <= py < game.height else 0
+                for px, py in points
+            )
+            if all(inside):
+                lines.append((sum(inside), before | after if game.rule == "standard" else 0))
+    return lines
+
+
+def unfinished_positions(game: Game) -> list[Position]:
+    """Every arrangement of stones that play can reach and go on from."""
+    found, level = [], [Position(game)]
+    while level:
+        found += level
+        following = (position.play(move) for position in level for move in position.legal_moves())
+        distinct = {(frozenset(p.moves[::2]), frozenset(p.moves[1::2])): p for p in following}
+        level = [position for position in distinct.values() if not position.finished]
+    return found

@@ -1,0 +1,36 @@
+"""Cells as text. In `h8` the letter is the column, `i` included, and a1 is top left."""
+
+import re
+
+from azero.errors import InputError
+from azero.games.game import EMPTY_BOARD
+
+MAX_COLUMNS = 26
+_POINT = re.compile(r"[\s,]*([a-z])([0-9]{1,4})[\s,]*")
+
+
+def point_name(width: int, cell: int) -> str:
+    y, x = divmod(cell, width)
+    return f"{chr(ord('a') + x)}{y + 1}"
+
+
+def parse_points(width: int, height: int, text: str) -> list[int]:
+    """The cells that `text` names, in order."""
+    text = text.strip().lower()
+    cells, at = [], 0
+    while text != EMPTY_BOARD and at < len(text):
+        point = _POINT.match(text, at)
+        if not point:
+            raise InputError(
+                f"cannot read {text[at : at + 12]!r} as a move: "
+                f"write moves as h8i9, or {EMPTY_BOARD} for the empty board"
+            )
+        x, y = ord(point[1]) - ord("a"), int(point[2]) - 1
+        if not (x < width and 0 <= y < height):
+            raise InputError(
+                f"{point[1]}{point[2]} is off the {width}x{height} board: "
+                f"points run from a1 to {point_name(width, width * height - 1)}"
+            )
+        cells.append(y * width + x)
+        at = point.end()
+    return cells

@@ -1,0 +1,60 @@
+"""A position in plain Python, for everything outside the compiled searches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from azero.errors import InputError
+from azero.games.game import Game, Moves
+
+
+@dataclass(frozen=True)
+class Position:
+    """The moves so far, Black first. `parse` and `play` check them; the constructor does not."""
+
+    game: Game
+    moves: Moves = ()
+
+    @classmethod
+    def parse(cls, game: Game, text: str) -> "Position":
+        """The position after moves such as `h8i9`; `-` is the empty board.
+
+        A pass that was the only move may be left out, as it is in Othello's transcripts.
+        """
+        position, passing = cls(game), game.pass_move
+        for move in game.parse_moves(text):
+            if passing is not None and move != passing and position.legal_moves() == [passing]:
+                position = position.play(passing)
+            position = position.play(move)
+        return position
+
+    def __str__(self) -> str:
+        return self.game.format_moves(self.moves)
+
+    @property
+    def to_move(self) -> int:
+        return len(self.moves) % 2
+
+    @cached_property
+    def winning_line(self) -> tuple[int, ...]:
+        """The cells of the line that the last move won with, if it did."""
+        return self.game.winning_cells(self.moves)
+
+    @cached_property
+    def winner(self) -> str | None:
+        """`black`, `white`, `draw`, or None while the game goes on."""
+        return self.game.winner(self.moves)
+
+    @property
+    def finished(self) -> bool:
+        return self.winner is not None
+
+    def legal_moves(self) -> list[int]:
+        return [] if self.finished else self.game.legal_moves(self.moves)
+
+    def play(self, move: int) -> "Position":
+        """The position after the move with that number."""
+        name = self.game.move_name(move)
+        if self.finished:
+            raise InputError(f"{name} comes after the end of the game")
+        self.game.check_move(self.moves, move)
+        return Position(self.game, (*self.moves, move))

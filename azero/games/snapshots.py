@@ -1,0 +1,81 @@
+"""Positions in bulk: from moves to snapshots, and from snapshots to what a net sees."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.games.board import (
+    NO_MOVE,
+    MoveList,
+    Snapshots,
+    copy_board,
+    legal_moves,
+    observe,
+    outcome,
+    play,
+    restore,
+    snapshot,
+)
+from azero.games.game import Game
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN
+from azero.jit.compiled import Struct, compiled
+
+
+def snapshots_of(positions: Sequence[Position]) -> Snapshots:
+    """They are positions of one game."""
+    lengths = np.array([len(position.moves) for position in positions], np.int64)
+    moves = np.zeros((len(positions), lengths.max()), np.int16)
+    for row, position in zip(moves, positions, strict=True):
+        row[: len(position.moves)] = position.moves
+    return snapshots_after(positions[0].game, moves, lengths)
+
+
+def snapshots_after(game: Game, moves: NDArray[np.int16], lengths: NDArray[np.int64]) -> Snapshots:
+    """After the first `lengths` [count] of `moves` [count, plies], or all those before NO_MOVE."""
+    out = np.empty((len(moves), game.backend.snapshot_size), np.int8)
+    _snapshots_after(game.backend.new_boards(2), np.ascontiguousarray(moves), lengths.copy(), out)
+    return out
+
+
+def encode(
+    game: Game, snapshots: Snapshots, planes: int
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """The net's input [positions, height, width, planes], and which moves are legal."""
+    seen = np.empty((len(snapshots), game.cells, planes), np.uint8)
+    legal = np.zeros((len(snapshots), game.actions), np.bool_)
+    scratch = np.empty(game.actions + 1, np.int16)
+    _encode(game.backend.new_boards(2), np.ascontiguousarray(snapshots), seen, legal, scratch)
+    return seen.reshape(-1, game.height, game.width, planes), legal
+
+
+@compiled
+def _snapshots_after(
+    boards: Struct, moves: NDArray[np.int16], lengths: NDArray[np.int64], out: Snapshots
+) -> None:
+    empty, board = boards[0], boards[1]
+    for index in range(len(moves)):
+        copy_board(empty, board)
+        for move in moves[index, : lengths[index]]:
+            if move != NO_MOVE:
+                play(board, move)
+        snapshot(board, out[index])
+
+
+@compiled
+def _encode(
+    boards: Struct,
+    snapshots: Snapshots,
+    seen: NDArray[np.uint8],
+    legal: NDArray[np.bool_],
+    moves: MoveList,
+) -> None:
+    empty, board = boards[0], boards[1]
+    for index in range(len(snapshots)):
+        copy_board(empty, board)
+        restore(board, snapshots[index])
+        observe(board, seen[index])
+        if outcome(board) == UNPROVEN:
+            for move in moves[: legal_moves(board, moves)]:
+                legal[index, move] = True

@@ -1,0 +1,125 @@
+"""From Hydra overrides to a checked `Config`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, replace
+from importlib import resources
+from pathlib import Path
+from typing import Any, cast
+
+from hydra.core.config_store import ConfigStore
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from azero.errors import InputError
+from azero.launch.hydra_app import MODULE, Source, hydra_errors, key_of, open_hydra, unknown_key
+from azero.nets.shape import EXPORTED, LINES, OWN, RESNET, kind_of
+from azero.system import allowed_cores
+from azero.training.config import Config, all_keys, flatten
+
+_SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
+_NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
+_LANES = 4  # the most that a worker gets by default
+_FOLDER = Path(str(resources.files(MODULE)))
+_BUILT_IN = Source()
+
+ConfigStore.instance().store("azero_schema", Config)
+
+
+def compose(overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
+    """`overrides` are in Hydra's own grammar: see `for_hydra`."""
+    with hydra_errors(overrides, source), open_hydra(source) as hydra:
+        settings = hydra.compose_config(source.name, list(overrides), RunMode.RUN)
+        with open_dict(settings):
+            del settings["hydra"]
+        config = to_config(settings, overrides)
+    if config.ray.gpus and not config.ray.address:
+        raise InputError("ray.gpus=true needs a cluster: add ray.address=HOST:PORT")
+    return config
+
+
+def to_config(settings: DictConfig, overrides: Sequence[str]) -> Config:
+    if OmegaConf.get_type(settings) is not Config:
+        raise InputError("a root config must build on azero's: start its defaults with `- train`")
+    # Hydra adds any key that is written with a plus, and nothing would ever read it.
+    for key in flatten(cast(dict, OmegaConf.to_container(settings))).keys() - all_keys():
+        raise InputError(unknown_key(key))
+    # Every preset has minutes. So iterations replace them, unless only minutes are typed.
+    typed = {key_of(word) for word in overrides if not word.endswith("=null")}
+    if settings.iterations is not None and not typed >= {"minutes", "iterations"}:
+        settings["iterations" if "minutes" in typed else "minutes"] = None
+    return cast(Config, OmegaConf.to_object(settings))
+
+
+def adopt_net(config: Config, overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
+    """A run keeps the net that it has, and takes that of `init=`, except where one is typed.
+
+    `config` was composed from `overrides`. Another kind of net has other sizes, so it is composed
+    again.
+    """
+    inherited = _inherited_net(config)
+    typed = {key_of(word) for word in overrides if not _NET_CHOICE.fullmatch(word)}
+    kind = config.shape.kind
+    chosen = "net.kind" in typed or any(map(_NET_CHOICE.fullmatch, overrides))
+    if not chosen and kind != OWN:  # a config file of the user's may name a net's file too
+        kind = inherited.get("net.kind", kind if _suits_lines(config) else RESNET)
+        if kind == OWN:  # the folder or the checkpoint may be anyone's, so it cannot name the file
+            raise InputError("that net was defined in a Python file: name it, with net=FILE.py")
+    if kind != config.shape.kind or "net.kind" in typed:
+        sizes = RESNET if kind == OWN else kind  # a user's net starts from the ResNet's sizes
+        config = replace(compose([*overrides, f"net={sizes}"], source), run=config.run)
+    if kind == inherited.get("net.kind"):
+        for key in _SHAPE_KEYS:
+            group, name = key.split(".")
+            if key in inherited and not {key, group} & typed:
+                setattr(getattr(config, group), name, inherited[key])
+    return config
+
+
+def _inherited_net(config: Config) -> dict[str, Any]:
+    from azero.nets.checkpoint import load_checkpoint
+    from azero.nets.finding import find_checkpoint, is_run, run_checkpoints
+    from azero.nets.run_file import read_run_file
+
+    if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
+        settings = flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
+        return settings | {"net.kind": kind_of(settings["net.kind"])}
+    if not config.init:
+        return {}
+    shape = load_checkpoint(find_checkpoint(config.init)).shape
+    if shape.kind == EXPORTED:
+        raise InputError(f"init={config.init} is an export, which can only play: use a checkpoint")
+    return dict(zip((*_SHAPE_KEYS, "net.kind"), astuple(shape), strict=True))
+
+
+def _suits_lines(config: Config) -> bool:
+    """The line net is made for five in a row on a CPU, and is no part of the textbook."""
+    textbook = not (config.recipe.tactics or config.recipe.threat_planes)
+    return config.game.connect == 5 and not config.ray.gpus and not textbook
+
+
+def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
+    """Fill in what depends on the machine. Under a launcher, that is the node that runs the job."""
+    from azero.nets.cuda import choose_device
+
+    device, cores = config.device, allowed_cores()
+    device.name = choose_device(device.name)
+    preset = _device_preset(device.name)
+    for key, value in asdict(device).items():
+        setattr(device, key, preset[key] if value is None else value)
+    if config.ray.address or config.net.kind == LINES:  # the workers' device is not the learner's
+        theirs = _device_preset("cuda" if config.ray.gpus else "cpu")
+        defaults = {"workers": None, "lanes": theirs.lanes, "games_factor": theirs.games_factor}
+        for key, value in defaults.items():
+            if f"device.{key}" not in map(key_of, words):
+                setattr(device, key, value)
+    if config.ray.address:  # the workers are not on this machine
+        device.lanes, device.threads = device.lanes or _LANES, device.threads or min(cores, 16)
+        return
+    device.workers = device.workers or cores
+    device.lanes = device.lanes or max(1, min((cores - 1) // device.workers, _LANES))
+    device.threads = device.threads or max(1, min(device.workers // 2, cores // 2, 16))
+
+
+def _device_preset(name: str) -> DictConfig:
+    return cast(DictConfig, OmegaConf.load(_FOLDER / "device" / f"{name}.yaml"))

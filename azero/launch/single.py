@@ -1,0 +1,24 @@
+"""One run, from the words that the command line or the API was given."""
+
+from pathlib import Path
+
+from azero.errors import InputError
+from azero.launch.config import adopt_net, compose, resolve_device
+from azero.launch.hydra_app import for_hydra, key_of, read_flags
+
+
+def train(words: list[str], shown: bool = True) -> Path:
+    flags = read_flags(words)
+    if flags.multirun or flags.cfg or flags.info:
+        raise InputError("--multirun, --cfg and --info are for the command line")
+    words, source = flags.words, flags.source
+    for key in map(key_of, words):
+        if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
+            raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
+    overrides = for_hydra(words)
+    config = adopt_net(compose(overrides, source), overrides, source)
+    resolve_device(config, words)
+    from azero.training import run  # only now, since a mistake should not wait for torch
+
+    typed = [word for word in words if key_of(word) != "run"]
+    return run.train(config, [*source.flags(), *typed], shown)

@@ -1,0 +1,183 @@
+"""What a run keeps on disk from cycle to cycle, and how it finds its way back after a kill.
+
+A cycle's files are written first and its save last. So a save that can be read is complete, and
+a later cycle has to be played again.
+"""
+
+import itertools
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.errors import InputError, warn
+from azero.formats.files import format_records, record_of, record_suffixes
+from azero.games.game import Game
+from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress
+from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
+from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
+from azero.system import PARTIAL, write_atomically
+from azero.training.replay import window_size
+from azero.training.samples import Samples, no_samples
+from azero.training.selfplay import Games
+from azero.validation import Checked
+
+SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
+METRICS, AHEAD = "metrics.jsonl", "ahead"
+KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
+
+
+class Save(NamedTuple):
+    progress: Progress
+    tensors: Tensors  # the learner's state, and under `previous/` the net of the cycle before
+    chunks: list[tuple[int, int]]  # the replay's files: each one's cycle and its positions
+
+
+class _SaveFacts(Checked):
+    progress: Progress
+    chunks: list[tuple[int, int]]
+
+
+class Saves:
+    def __init__(self, folder: Path, game: Game, window: int) -> None:
+        self._folder, self._game, self._window = folder, game, window
+        self._chunks: list[tuple[int, int]] = []
+        self._suffixes = dict.fromkeys(SUBFOLDERS, SUFFIX) | {GAMES: record_suffixes(game)[0]}
+
+    def newest(self) -> Save | None:
+        """The newest save that is whole, or None for a new run. It changes nothing."""
+        paths = self._files(SAVES)
+        for cycle, path in reversed(paths.items()):
+            try:
+                save = _read_save(path)
+            except DamagedFile as damage:
+                if cycle != min(paths):
+                    warn(f"{path} is damaged; falling back to the save before it")
+                    continue
+                raise InputError(
+                    f"{damage}. No save is left to resume from; {self.remedy}"
+                ) from None
+            self._chunks = save.chunks
+            return save
+        if max(self._files(NETS), default=0) > 1:
+            raise InputError(f"{self._folder} has nets, but no save to resume from; {self.remedy}")
+        return None
+
+    @property
+    def remedy(self) -> str:
+        return f"start a new run from its newest net with init={self._folder}"
+
+    def replay(self) -> Iterator[Samples]:
+        """The positions of the save that `newest` found, oldest first."""
+        for cycle, _ in self._chunks:
+            try:
+                yield read_chunk(self._path(REPLAY, cycle), self._game)
+            except InputError as damage:
+                warn(f"{damage}; going on without those positions")
+
+    def mend(self, net: Checkpoint) -> None:
+        """Write the save's own net again, if its file is missing or damaged."""
+        path = self._path(NETS, net.progress.cycle)
+        if net.progress.cycle and not is_whole(path):
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, net.to_bytes())
+
+    def nets_after(self, cycle: int) -> list[int]:
+        """There are some if the saves came from a backup, or the newest is damaged."""
+        return [later for later in self._files(NETS) if later > cycle]
+
+    def make_way_after(self, cycle: int) -> Path | None:
+        """Clear the names that training will use. Returns where it moved any later files."""
+        aside = None
+        for name in SUBFOLDERS:
+            (self._folder / name).mkdir(exist_ok=True)
+            for half_written in (self._folder / name).glob(f".cycle-*{PARTIAL}"):
+                half_written.unlink()
+            for later, path in self._files(name).items():
+                if later > cycle:
+                    aside = aside or self._new_aside(cycle)
+                    (aside / name).mkdir(exist_ok=True)
+                    path.rename(aside / name / path.name)
+        return aside
+
+    def _new_aside(self, cycle: int) -> Path:
+        """It starts with a copy of the metrics, whose later rows are about to be replaced."""
+        names = (f"after-cycle-{cycle}.{number}" for number in itertools.count(1))
+        aside = next(path for name in names if not (path := self._folder / AHEAD / name).exists())
+        aside.mkdir(parents=True)
+        if (self._folder / METRICS).exists():
+            shutil.copyfile(self._folder / METRICS, aside / METRICS)
+        return aside
+
+    def write(self, net: Checkpoint, games: Games, tensors: Tensors) -> None:
+        progress, cycle = net.progress, net.progress.cycle
+        chunk = pack("replay chunk", _named(games.samples), {"game": net.game.facts()})
+        write_atomically(self._path(REPLAY, cycle), chunk)
+        name = f"azero, cycle {cycle}"
+        records = [record_of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
+        write_atomically(self._path(GAMES, cycle), format_records(records, self._suffixes[GAMES]))
+        write_atomically(self._path(NETS, cycle), net.to_bytes())
+
+        oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
+        self._chunks.append((cycle, len(games.samples.snapshots)))
+        spare = sum(size for _, size in self._chunks) - window_size(
+            progress.positions, self._window
+        )
+        while self._chunks[0][1] <= spare:
+            spare -= self._chunks.pop(0)[1]
+        facts = {"progress": asdict(progress), "chunks": self._chunks}
+        write_atomically(self._path(SAVES, cycle), pack("save", tensors, facts))
+        self._prune(oldest_needed)
+
+    def _prune(self, oldest_chunk: int) -> None:
+        stale = list(self._files(SAVES).values())[:-KEPT_SAVES]
+        stale += [path for c, path in self._files(REPLAY).items() if c < oldest_chunk]
+        for name in (NETS, GAMES):
+            paths = self._files(name)
+            stale += [paths[cycle] for cycle in paths.keys() - spread(list(paths), KEPT_NETS)]
+        for path in stale:
+            path.unlink(missing_ok=True)
+
+    def _path(self, name: str, cycle: int) -> Path:
+        return cycle_path(self._folder / name, cycle, self._suffixes[name])
+
+    def _files(self, name: str) -> dict[int, Path]:
+        return by_cycle(self._folder / name, self._suffixes[name])
+
+
+def _read_save(path: Path) -> Save:
+    tensors, written = unpack(path, "save")
+    try:
+        facts = _SaveFacts.read(written)
+    except InputError as error:
+        raise DamagedFile(f"{path} does not describe its run ({error})") from None
+    return Save(facts.progress, tensors, facts.chunks)
+
+
+def read_chunk(path: Path, game: Game) -> Samples:
+    tensors, _ = unpack(path, "replay chunk")
+    wanted = _named(no_samples(game, np.size(tensors.get("wdl", ())) // 3))
+    fits = _layout(tensors) == _layout(wanted)
+    if not fits or (tensors["stones"].view(np.uint8) > game.backend.highest_byte).any():
+        raise DamagedFile(f"{path} does not hold positions of {game}")
+    return Samples(*(tensors[name] for name in wanted))
+
+
+def _named(samples: Samples) -> Tensors:
+    """As in a file. Format 1 knew only gomoku, whose snapshots are its stones."""
+    return {"stones": samples.snapshots, "policy": samples.policy, "wdl": samples.wdl}
+
+
+def _layout(tensors: Tensors) -> dict[str, object]:
+    return {name: (tensor.shape, tensor.dtype) for name, tensor in tensors.items()}
+
+
+def spread(cycles: list[int], count: int) -> list[int]:
+    """At most `count` of the sorted `cycles`, evenly spaced, with the first and the last two."""
+    kept = list(cycles)
+    while len(kept) > count:
+        del kept[min(range(1, len(kept) - 2), key=lambda i: kept[i + 1] - kept[i - 1])]
+    return kept

@@ -1,0 +1,73 @@
+"""Writes each cycle's numbers to TensorBoard and to `metrics.jsonl`."""
+
+import io
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import summary
+
+from azero.system import write_atomically
+from azero.training.folder.saves import METRICS
+
+
+class Charts:
+    """Events are written here and now. TensorBoard's own writer has a thread that hangs when the
+    disk is full, and loses what it has queued when the process is killed.
+    """
+
+    def __init__(self, folder: Path, cycle: int) -> None:
+        """Anything logged after `cycle` is from a cycle that was never saved, and is dropped."""
+        _drop_rows_after(folder / METRICS, cycle)
+        self._rows: io.BufferedWriter = (folder / METRICS).open("ab")
+        name = f"events.out.tfevents.{time.time():.6f}.{os.getpid()}"
+        self._events = RecordWriter((folder / name).open("wb"))
+        self._write(0, file_version="brain.Event:2")
+        self._write(cycle + 1, session_log=SessionLog(status=SessionLog.START))
+
+    def describe(self, cycle: int, settings: dict[str, Any], metrics: list[str]) -> None:
+        """The config as text, and as a row of the HParams view with a column for each metric."""
+        rows = "".join(f"    {key}={value}\n" for key, value in settings.items())  # a code block
+        self._write(cycle + 1, summary=summary.text("config", rows))
+        plain = {k: v if isinstance(v, int | float) else str(v) for k, v in settings.items()}
+        for part in summary.hparams(plain, dict.fromkeys(metrics))[:2]:
+            self._write(cycle + 1, summary=part)
+
+    def show(self, cycle: int, pictures: list[NDArray[np.uint8]]) -> None:
+        for number, picture in enumerate(pictures, 1):
+            image = summary.image(f"policy/position_{number}", picture, dataformats="HWC")
+            self._write(cycle, summary=image)
+
+    def add(self, cycle: int, scalars: dict[str, float]) -> None:
+        values = [Summary.Value(tag=tag, simple_value=value) for tag, value in scalars.items()]
+        self._write(cycle, summary=Summary(value=values))
+        self._rows.write(json.dumps({"cycle": cycle, **scalars}).encode() + b"\n")
+        self._rows.flush()
+
+    def close(self) -> None:
+        try:
+            self._rows.close()
+        finally:
+            self._events.close()
+
+    def _write(self, step: int, **content: Any) -> None:
+        self._events.write(Event(wall_time=time.time(), step=step, **content).SerializeToString())
+        self._events.flush()
+
+
+def _drop_rows_after(path: Path, cycle: int) -> None:
+    def is_saved(line: bytes) -> bool:
+        try:
+            return bool(json.loads(line)["cycle"] <= cycle)
+        except (ValueError, KeyError, TypeError):  # cut short by a kill
+            return False
+
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    write_atomically(path, b"".join(line + b"\n" for line in lines if is_saved(line)))

@@ -1,0 +1,134 @@
+"""What a run shows while it trains: the progress bar, and the numbers behind the charts."""
+
+import contextlib
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.system import allowed_cores
+from azero.training.budget import Budget
+from azero.training.config import Config, flatten
+from azero.training.monitoring.charts import Charts
+from azero.training.monitoring.exam import Exam
+from azero.training.samples import Samples
+from azero.training.selfplay import Games
+
+HELD_OUT = 128
+EXAM_PART, VERDICT_PART = 0.4, 0.6  # of `monitor.share`
+
+
+def held_out(games: Games) -> Samples:
+    """Some of a cycle's positions, whose loss is measured before the net is fitted to them."""
+    stride = -(-len(games.samples.snapshots) // HELD_OUT)
+    return games.samples.rows(slice(None, None, stride))
+
+
+class Monitor:
+    def __init__(
+        self, folder: Path, config: Config, net: Checkpoint, check: Callable[[], None], shown: bool
+    ) -> None:
+        start = net.progress
+        self._config, self._budget, self._start, self._last = config, Budget(config), start, start
+        self._exam = Exam(net, config.monitor.opponents, check) if config.monitor.share else None
+        self._exam_seconds = self._learner_net_seconds = 0.0
+        self._scalars: dict[str, float] = {}
+        self._seconds: dict[str, float] = defaultdict(
+            float
+        )  # of this thread, since the last report
+        self._strength = ""
+        self._charts = Charts(folder, start.cycle)
+        settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
+        strengths = [f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents]
+        self._charts.describe(
+            start.cycle, settings, [*strengths, "held_out/policy", "held_out/value"]
+        )
+        self._bar = tqdm(
+            total=self._budget.total,
+            initial=min(self._budget.used(start), self._budget.total),
+            bar_format="{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
+            mininterval=0.1 if sys.stderr.isatty() else 10,  # spare a log file
+            miniters=0,
+            smoothing=0,
+            disable=not shown,
+        )
+
+    def close(self) -> None:
+        self._bar.close()
+        self._charts.close()
+
+    @contextlib.contextmanager
+    def timing(self, part: str) -> Iterator[None]:
+        began = time.thread_time()
+        yield
+        self._seconds[part] += time.thread_time() - began
+
+    def note(self, group: str, values: dict[str, float]) -> None:
+        self._scalars |= {f"{group}/{name}": value for name, value in values.items()}
+
+    def report(self, net: Checkpoint, games: Games, learner_net_seconds: float) -> None:
+        progress = net.progress
+        self.note("self_play", _results(games))
+        self.note("speed", self._rates(progress))
+        self.note("time", self._shares(progress, games, learner_net_seconds))
+        self.note("total", {name: n for name, n in asdict(progress).items() if name != "cycle"})
+        with self.timing("monitor"):
+            if self._exam and (self._exam_is_due(progress) or self._budget.spent(progress)):
+                began = time.perf_counter()
+                scores, pictures = self._exam.sit(net)
+                self._charts.show(progress.cycle, pictures)
+                self._exam_seconds += time.perf_counter() - began
+                self._scalars |= scores
+                for sims in self._config.monitor.opponents[-1:]:
+                    score = scores[f"strength/vs_rollout_{sims}"]
+                    self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
+            self._charts.add(progress.cycle, self._scalars)
+        self._scalars, self._last = {}, progress
+        self._bar.set_postfix_str(f"{progress.games:,} games{self._strength}", refresh=False)
+        done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
+        self._bar.update(done - self._bar.n)
+
+    def _exam_is_due(self, progress: Progress) -> bool:
+        allowed = EXAM_PART * self._config.monitor.share * (progress.seconds - self._start.seconds)
+        return self._exam_seconds <= allowed
+
+    def _rates(self, now: Progress) -> dict[str, float]:
+        seconds = now.seconds - self._last.seconds
+        return {
+            f"{name}_per_second": (getattr(now, name) - getattr(self._last, name)) / seconds
+            for name in ("simulations", "evaluations", "positions")
+        }
+
+    def _shares(self, now: Progress, games: Games, learner_net_seconds: float) -> dict[str, float]:
+        """Each part's processor time, as a share of what this machine's cores offered."""
+        mine, self._seconds = self._seconds, defaultdict(float)
+        passes, threads = (
+            learner_net_seconds - self._learner_net_seconds,
+            self._config.device.threads,
+        )
+        self._learner_net_seconds = learner_net_seconds
+        seconds = {
+            "self_play_net": games.tally["net_us"] / 1e6,
+            "self_play_tree": (games.tally["total_us"] - games.tally["net_us"]) / 1e6,
+            "learner_net": passes * (threads or 1),
+            "learner_other": mine["learner"] - passes,
+            "monitor": mine["monitor"],
+            "save": mine["save"],
+        }
+        offered = allowed_cores() * (now.seconds - self._last.seconds)
+        return {part: spent / offered for part, spent in seconds.items()}
+
+
+def _results(games: Games) -> dict[str, float]:
+    count, winners = len(games.finals), Counter(final.winner for final in games.finals)
+    return {
+        "first_player_wins": winners["black"] / count,
+        "draws": winners["draw"] / count,
+        "second_player_wins": winners["white"] / count,
+        "game_length": sum(len(final.moves) for final in games.finals) / count,
+    }
