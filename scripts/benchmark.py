@@ -25,11 +25,12 @@ from pathlib import Path
 import numpy as np
 
 import azero
-from azero.games.gomoku.planes import encode_stones
+from azero.games.snapshots import encode
 from azero.launch.config import compose, resolve_device
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
+from azero.search.evaluator import split_outputs
 from azero.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.config import Config
 from azero.training.replay import Replay
@@ -82,7 +83,7 @@ def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
 
     torch.set_num_threads(1)
     model, on_gpu = torch_net(net, device), device == "cuda"
-    shape = (batch, net.game.height, net.game.width, net.shape.planes)
+    shape = (batch, net.game.height, net.game.width, net.planes)
     planes = torch.randint(2, shape, dtype=torch.uint8, device=device)
 
     def forward() -> float:
@@ -165,10 +166,11 @@ def line_net(device: str) -> None:
     evaluator, model = open_evaluator(net), azero.load_module("gomoku15")
     ours, theirs = race(lambda: len(evaluator.judge(stones)), torch_forward(net, 64, "cpu"))
     compare("evaluations", ours, "torch at batch 64", theirs)
+    planes, legal = encode(config.rules, stones, config.planes)
     with torch.no_grad():
-        exact = model(torch.from_numpy(encode_stones(net.game, stones, 2))).numpy()
+        exact = model(torch.from_numpy(planes)).numpy()
     exact, rough = (
-        np.where(stones == 0, outputs[:, :-3], -np.inf)
+        np.where(legal, split_outputs(outputs)[0], -np.inf)
         for outputs in (exact, evaluator.judge(stones))
     )
     # Mirror images of a move tie, up to float32's rounding.
@@ -254,17 +256,15 @@ def cost(what: str, size: int) -> tuple[float, float]:
     game = azero.make_game("gomoku8")
 
     def fill_and_draw() -> float:
-        replay, chunk, rng = (
-            Replay(game, size),
-            no_samples(game.cells, 1000),
-            np.random.default_rng(),
-        )
+        replay, chunk = Replay(game, size, game.planes(True)), no_samples(game, 1000)
+        rng = np.random.default_rng()
         for _ in range(size // 1000):
             replay.add(chunk)
             replay.draw(1000, 10 * size, rng)
         return size
 
     work: Work = fill_and_draw
+    encode(game, no_samples(game, 1).snapshots, 2)  # loads the compiled code
     if what.endswith("simulations"):
         who = "rollout" if what.startswith("rollout") else "gomoku8"
         work = searching(f"{who}:sims={size}", "gomoku8")

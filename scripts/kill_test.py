@@ -18,8 +18,7 @@ from azero.cli import main as cli
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import NETS, by_cycle, find_checkpoint
 from azero.system import PARTIAL
-from azero.training.folder.record import METRICS
-from azero.training.folder.saves import REPLAY, SAVES
+from azero.training.folder.saves import METRICS, REPLAY, SAVES
 
 SETTINGS = (
     "game=gomoku6 net.blocks=1 net.channels=8 selfplay.games=8 selfplay.sims=8 learner.batch=32 "

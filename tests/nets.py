@@ -4,9 +4,9 @@ import random
 
 import numpy as np
 import reference
+from boards import stones_of
 from searches import flat_net
 
-from azero.games.gomoku.planes import stones_of
 from azero.games.position import Position
 from azero.launch.config import compose, resolve_device
 from azero.launch.hydra_app import for_hydra
@@ -14,6 +14,7 @@ from azero.nets.checkpoint import Checkpoint
 from azero.nets.export import graph_of
 from azero.nets.model import get_weights, new_net
 from azero.search.batched import BatchedEvaluator
+from azero.training.samples import batch_of
 from azero.training.selfplay import play_games
 
 
@@ -36,6 +37,14 @@ def configure(*overrides):
     return config
 
 
+def as_batch(config, samples):
+    return batch_of(config.rules, samples, config.planes)
+
+
 def self_play(config, seed=0, net=flat_net):
     """By default, games from a net that likes every move equally."""
-    return play_games(config, BatchedEvaluator(config.rules, net, config.shape.planes, 1), (seed,))
+    return play_games(
+        config,
+        BatchedEvaluator(config.rules, net, config.rules.planes(config.recipe.threat_planes), 1),
+        (seed,),
+    )

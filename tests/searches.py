@@ -3,11 +3,13 @@
 from functools import cache
 
 import numpy as np
+from boards import encode_stones, stones_of
 
+from azero.games.board import load
 from azero.games.gomoku import tactics
-from azero.games.gomoku.board import load, new_boards
+from azero.games.gomoku.board import new_boards
 from azero.games.gomoku.fours import new_workspace
-from azero.games.gomoku.planes import THREAT_PLANES, encode_stones, stones_of
+from azero.games.gomoku.rules import THREAT_PLANES
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import Shape
 from azero.search.analysis import Limits
@@ -82,7 +84,7 @@ def visits(analysis):
     return {move.move: move.visits for move in analysis.moves if move.visits}
 
 
-def survey(position, effort=tactics.ROOT):
+def survey(position, effort=tactics.AT_ROOT):
     """The proof, and the moves listed with it."""
     empty, work, moves = _room(position.game)
     load(position, empty, work.boards[0])

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
+from boards import playout_board, wins_with
 from searches import (
     NEURAL,
     SEARCHES,
@@ -26,10 +27,9 @@ from searches import (
 from azero import load_player
 from azero.games.catalog import make_game
 from azero.games.game import COLOURS
-from azero.games.gomoku import tactics
-from azero.games.gomoku.playout import new_bitboards, play_cell
 from azero.games.position import Position
 from azero.games.proof import UNPROVEN, loss_in
+from azero.games.tactics import RULES_ONLY
 from azero.search import plain
 
 TICTACTOE, NINE = make_game("tictactoe"), make_game("gomoku9")
@@ -77,8 +77,8 @@ def test_lines_on_the_edge_and_joined_runs(moves, last, rule, won):
     for position, move in variants(make_game("gomoku9", rule), moves, last):
         after = position.play(move)
         assert after.winner == (COLOURS[position.to_move] if won else None)
-        assert survey(after, tactics.RULES_ONLY)[0] == (loss_in(0) if won else UNPROVEN)
-        assert play_cell(new_bitboards(position, 1)[0], move) == won
+        assert survey(after, RULES_ONLY)[0] == (loss_in(0) if won else UNPROVEN)
+        assert wins_with(playout_board(position), move) == won
 
 
 @pytest.mark.parametrize("sims", [0, 1, 50])

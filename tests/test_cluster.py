@@ -17,6 +17,7 @@ from pathlib import Path
 
 import pytest
 import tiny
+from own_games import SMALL_HEX, write_game
 from packaging.version import Version
 
 import azero
@@ -70,7 +71,7 @@ class Host:
         found = []
         for title in titles:
             with contextlib.suppress(OSError):
-                if title.read_bytes().startswith(b"ray::Player"):
+                if title.read_bytes().startswith(b"ray::Actor"):
                     found.append(int(title.parent.name))
         return found
 
@@ -184,6 +185,17 @@ def test_a_run_grows_and_shrinks_with_the_cluster_and_stops_on_sigterm(head, tmp
         tiny.wait_until(lambda: not stays.players())
     assert (learner.returncode, "To continue" in out) == (128 + signal.SIGTERM, True), err
     assert "SIGTERM" not in err  # in the stack that Ray's own handler prints
+
+
+def test_a_users_game_reaches_a_node_that_cannot_see_its_file(head, tmp_path):
+    words = (f"game={write_game(tmp_path, SMALL_HEX)}", "iterations=3")
+    run, without = tmp_path / "run", tiny.GOMOKU_KEYS
+    tiny.train(tmp_path / "local", *words, without=without)
+    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}", without=without))
+    with tiny.started(command) as learner, node(head, "10.77.0.7", tmp_path, "--num-cpus=1"):
+        _, err = learner.communicate(timeout=240)
+    assert learner.returncode == 0, err
+    assert tiny.weights(run) == tiny.weights(tmp_path / "local")
 
 
 def test_a_wrong_token_is_a_message(head, tmp_path):

@@ -139,9 +139,8 @@ def test_another_programs_files_are_not_overwritten(tmp_path):
 @pytest.mark.parametrize("recipe", RECIPES)
 @pytest.mark.parametrize("game", NAMED_GAMES)
 def test_every_preset_trains_when_shrunk(tmp_path, game, recipe):
-    its_own = ("game.width", "game.height", "game.connect")
     words = (f"game={game}", f"recipe={recipe}", "iterations=1", "selfplay.games=2")
-    tiny.train("run", *words, without=its_own)
+    tiny.train("run", *words, without=tiny.GOMOKU_KEYS)
     assert tiny.net(tmp_path / "run").game == make_game(game)
 
 

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from nets import configure, random_checkpoint, random_stones, self_play
+from boards import encode_stones
+from nets import as_batch, configure, random_checkpoint, random_stones, self_play
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 from azero import load_player, train
 from azero.arena.exact import optimal_move_rate
 from azero.games.catalog import make_game
-from azero.games.gomoku.planes import encode_stones
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import Shape
@@ -32,7 +32,7 @@ def net():
 
 @pytest.fixture(scope="module")
 def planes():
-    return encode_stones(EIGHT, random_stones(EIGHT, 70), SHAPE.planes)
+    return encode_stones(EIGHT, random_stones(EIGHT, 70), EIGHT.planes(SHAPE.threat_planes))
 
 
 def test_cuda_without_a_gpu_is_an_error_and_auto_is_the_cpu(cli, untrained, tmp_path, monkeypatch):
@@ -69,7 +69,9 @@ def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, de
 def test_lanes_share_one_evaluator_and_play_their_own_games(device, monkeypatch):
     config = configure("game=gomoku6", "device.lanes=3")
     net = random_checkpoint(config.rules, config.shape)
-    evaluator = BatchedEvaluator(config.rules, TorchNet(net, device), config.shape.planes, 8)
+    evaluator = BatchedEvaluator(
+        config.rules, TorchNet(net, device), config.rules.planes(config.recipe.threat_planes), 8
+    )
     monkeypatch.setattr(selfplay, "open_evaluator", lambda *_, **__: evaluator)
     games = selfplay.run_job(selfplay.Job(config, net, (0,)), device)
     assert len(set(games.finals)) == len(games.finals) == 3 * config.games_per_lane
@@ -110,7 +112,7 @@ def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
     samples, config.device.name = self_play(config).samples, "meta"
     learner = Learner(config)
     with fake_tensors:
-        losses = learner.step(samples, 0.01)
+        losses = learner.step(as_batch(config, samples), 0.01)
     assert {tensor.device.type for tensor in (losses, *learner.net.parameters())} == {"meta"}
 
 
@@ -121,11 +123,11 @@ def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
     samples, config.device.name = self_play(config).samples, "cuda"
     learner, resumed = Learner(config), Learner(config)
     before = learner.measure(samples)
-    learner.fit([samples] * 100, 0)
+    learner.fit([as_batch(config, samples)] * 100, 0)
     assert learner.measure(samples)["value"] < before["value"]
     resumed.restore(learner.state())
     assert resumed.measure(samples) == pytest.approx(learner.measure(samples), abs=1e-3)
-    assert np.isfinite(list(resumed.fit([samples], 0).values())).all()
+    assert np.isfinite(list(resumed.fit([as_batch(config, samples)], 0).values())).all()
 
 
 @needs_gpu

@@ -112,7 +112,9 @@ def test_every_verb_refuses_it(cli, tmp_path, monkeypatch, kind, name):
 def test_the_weights_expected_are_those_of_the_torch_net(kind, size):
     shape = Shape(*size, kind)
     weights = get_weights(new_net(shape, GAME, 0))
-    assert {name: weight.shape for name, weight in weights.items()} == weight_shapes(shape)
+    assert {name: weight.shape for name, weight in weights.items()} == weight_shapes(
+        shape, make_game("gomoku8")
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -127,7 +129,13 @@ def test_the_largest_weights_allowed_give_valid_json(cli, tmp_path, kind):
 def test_each_batch_is_checked_too(tmp_path):
     forgery = Forgery("resnet", tmp_path / "net.safetensors")
     forgery.append("Concat", 2, axis=1)
-    net = open_resnet(forgery.model.SerializeToString(), forgery.tensors, Shape(1, 8, True), False)
+    net = open_resnet(
+        forgery.model.SerializeToString(),
+        forgery.tensors,
+        Shape(1, 8, True),
+        make_game("4x3x3"),
+        False,
+    )
     with pytest.raises(InputError, match="output"):
         net(np.zeros((1, 8, 8, 16), np.uint8))
 

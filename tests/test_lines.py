@@ -10,12 +10,13 @@ import pytest
 import reference
 import tiny
 import torch
-from nets import configure, random_checkpoint, random_stones, self_play
+from boards import encode_stones
+from nets import as_batch, configure, random_checkpoint, random_stones, self_play
 from threadpoolctl import threadpool_limits
 
 import azero
 from azero.games.catalog import make_game
-from azero.games.gomoku.planes import encode_stones
+from azero.games.snapshots import snapshots_after
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
@@ -26,7 +27,6 @@ from azero.nets.model import new_net, set_weights
 from azero.nets.shape import Shape
 from azero.players.net_player import softmax
 from azero.training import learner
-from azero.training.openings import clustered_orders, stones_after
 
 NINE = make_game("gomoku9")
 SHAPES = [Shape(2, 32, True, "lines"), Shape(1, 5, False, "lines"), Shape(3, 48, True, "lines")]
@@ -60,7 +60,9 @@ def test_the_compiled_net_is_the_torch_net(shape, game):
 def test_the_shipped_net_has_torchs_top_move():
     checkpoint, rng = load_checkpoint(find_checkpoint("gomoku15")), np.random.default_rng(0)
     game = checkpoint.game
-    stones = stones_after(clustered_orders(game, 600, 2.5, rng), rng.integers(5, 30, 600))
+    stones = snapshots_after(
+        game, game.backend.random_moves(600, 2.5, rng), rng.integers(5, 30, 600)
+    )
     exact, rough = in_torch(checkpoint, game, stones), open_evaluator(checkpoint).judge(stones)
     tops = [np.where(stones == 0, each[:, :-3], -np.inf).argmax(1) for each in (exact, rough)]
     assert (tops[0] == tops[1]).mean() >= 0.99
@@ -107,7 +109,7 @@ def test_a_window_keeps_all_that_lines_through_its_centre_depend_on(rule):
             ]
             expected += [lacks.count(stones) >= lines for stones in LACKING for lines in AT_LEAST]
         window = windows.window_of[tuple(windows.half_of[codes])]
-        assert line_counts(5, rule)[window].tolist() == expected, cells
+        assert line_counts(5, rule == "standard")[window].tolist() == expected, cells
 
 
 def test_the_quick_sum_of_rows_has_torchs_gradient():
@@ -126,7 +128,7 @@ def test_the_learner_lowers_its_loss(half, monkeypatch):
     config = configure("game=gomoku6", "net=lines")
     samples, student = self_play(config).samples.rows(slice(16)), learner.Learner(config)
     before = student.measure(samples)
-    student.fit([samples] * 40, 0)
+    student.fit([as_batch(config, samples)] * 40, 0)
     after = student.measure(samples)
     assert after["policy"] < 0.8 * before["policy"] and after["value"] < 0.8 * before["value"]
 

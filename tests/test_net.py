@@ -5,11 +5,11 @@ import onnx
 import onnxruntime
 import pytest
 import torch
+from boards import encode_stones
 from nets import random_checkpoint, random_stones
 from onnx import numpy_helper
 
 from azero.games.catalog import make_game
-from azero.games.gomoku.planes import encode_stones
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, shipped_names
@@ -24,7 +24,7 @@ SHAPES = [Shape(1, 8, False), Shape(3, 24, True)]
 
 
 def inputs(game, shape, count=16):
-    return encode_stones(game, random_stones(game, count), shape.planes)
+    return encode_stones(game, random_stones(game, count), game.planes(shape.threat_planes))
 
 
 def in_torch(checkpoint, planes):
@@ -85,7 +85,7 @@ def test_int8_cannot_overflow_on_a_cpu_without_vnni(factor):
     """Such a CPU adds two products of an unsigned byte and a weight in 16 signed bits."""
     checkpoint = random_checkpoint(EIGHT, SHAPES[1])
     weights = {name: weight * factor for name, weight in checkpoint.weights.items()}
-    model = onnx_model(checkpoint.graph, weights, checkpoint.shape)
+    model = onnx_model(checkpoint.graph, weights, checkpoint.planes)
     convolutions = sum(node.op_type == "Conv" for node in model.graph.node)
     quantise(model)
     tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}

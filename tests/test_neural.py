@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 import reference
+from boards import identify
 from searches import NEURAL, C, analyse, flat_net, hashed_net, judge_with, new_search, visits
 
+from azero.games.board import load
 from azero.games.catalog import make_game
-from azero.games.gomoku.board import load, new_boards
+from azero.games.gomoku.board import new_boards
 from azero.games.position import Position
 from azero.search import plain
 from azero.search.analysis import Limits
-from azero.search.cache import identify, new_cache, recall, remember
+from azero.search.cache import new_cache, recall, remember
 from azero.search.forest import Settings
 from azero.search.room import room_for
 

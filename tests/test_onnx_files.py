@@ -7,6 +7,7 @@ import onnx
 import pytest
 import tiny
 import torch
+from boards import encode_stones
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nets import random_stones
@@ -14,7 +15,6 @@ from onnx import TensorProto, helper, numpy_helper
 from own_nets import write_net
 
 import azero
-from azero.games.gomoku.planes import encode_stones
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.model import get_weights, new_net

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 import tiny
 import torch
+from boards import encode_stones
 from nets import random_stones
 from own_nets import EXAMPLE, write_net
 
 import azero
-from azero.games.gomoku.planes import encode_stones
 from azero.nets.cuda import TorchNet
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import sweep_runs

@@ -18,7 +18,8 @@ from azero.formats.files import (
     read_records,
     write_records,
 )
-from azero.formats.openings import MAX_OPENINGS, parse_openings, read_openings
+from azero.formats.move_lists import MAX_LINES
+from azero.formats.openings import parse_openings, read_openings
 from azero.formats.record import Record
 from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH, MAX_GAMES
@@ -242,7 +243,7 @@ def test_limits():
         with pytest.raises(InputError, match="limit"):
             only(text)
     with pytest.raises(InputError, match="limit"):
-        parse_openings(b"h8\n" * (MAX_OPENINGS + 1), GOMOKU)
+        parse_openings(b"h8\n" * (MAX_LINES + 1), GOMOKU)
 
 
 def test_long_runs_of_blanks_are_read_only_once():
@@ -316,7 +317,7 @@ def test_written_text():
 )
 def test_bad_paths_are_refused_in_advance(tmp_path, name, games, cause):
     with pytest.raises(InputError, match=cause):
-        check_record_path(tmp_path / name, games)
+        check_record_path(tmp_path / name, games, GOMOKU)
 
 
 def test_a_record_only_fits_its_own_board():

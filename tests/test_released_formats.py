@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from boards import stones_of
 
 import azero
-from azero.games.gomoku.planes import stones_of
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, run_checkpoints

@@ -4,10 +4,10 @@ import random
 from collections import Counter
 
 import pytest
+from boards import playouts
 from searches import analyse, new_search, visits
 
 from azero.games.catalog import make_game
-from azero.games.gomoku.playout import new_bitboards, playout
 from azero.games.position import Position
 from azero.jit.rng import new_rng
 from azero.search import plain
@@ -18,7 +18,7 @@ TICTACTOE, SIX = make_game("tictactoe"), make_game("gomoku6")
 
 def test_playouts_end_as_uniformly_random_games_do():
     rng, count, start = new_rng(0), 20_000, Position(TICTACTOE)
-    results = Counter(playout(board, rng) for board in new_bitboards(start, count))
+    results = Counter(playouts(start, count, rng))
     shares = [results[result] / count for result in (1, -1, 0)]
     assert shares == pytest.approx([737 / 1260, 121 / 420, 8 / 63], abs=0.012)
 
@@ -26,11 +26,11 @@ def test_playouts_end_as_uniformly_random_games_do():
 def test_a_playout_is_valued_for_the_player_to_move():
     """White either takes b2 and wins, or leaves it to Black, who wins with it."""
     position, rng = Position.parse(TICTACTOE, "a1b1c3b3a2a3c2"), new_rng(0)
-    assert {playout(board, rng) for board in new_bitboards(position, 50)} == {1, -1}
+    assert set(playouts(position, 50, rng)) == {1, -1}
     position = Position.parse(TICTACTOE, "a1b1c1b2a2c2c3a3")
-    assert playout(new_bitboards(position, 1)[0], rng) == 0
+    assert playouts(position, 1, rng) == [0]
     position = Position.parse(TICTACTOE, "a2a1c2b1b3b2a3")  # White wins on either free cell
-    assert {playout(board, rng) for board in new_bitboards(position, 50)} == {1}
+    assert set(playouts(position, 50, rng)) == {1}
 
 
 def test_each_simulation_takes_the_move_that_the_plain_search_scores_highest():

@@ -8,20 +8,15 @@ from functools import cache
 import numpy as np
 import pytest
 import reference
+from boards import encode_stones, playout_board, stones_of, wins_with
 
 from azero.errors import InputError
+from azero.games.board import load
 from azero.games.catalog import make_game
 from azero.games.gomoku import board as compiled
 from azero.games.gomoku import threats
-from azero.games.gomoku.planes import (
-    PATTERNS,
-    STONE_PLANES,
-    THREAT_PLANES,
-    encode_stones,
-    stones_of,
-)
-from azero.games.gomoku.playout import new_bitboards, play_cell
-from azero.games.gomoku.rules import RULES, Gomoku
+from azero.games.gomoku.planes import PATTERNS
+from azero.games.gomoku.rules import RULES, STONE_PLANES, THREAT_PLANES, Gomoku
 from azero.games.gomoku.solver import Solver, unfinished_positions
 from azero.games.position import Position
 
@@ -41,7 +36,7 @@ def random_positions(game, count):
 
 def compiled_board(position):
     empty, board = compiled.new_boards(position.game, 2)
-    compiled.load(position, empty, board)
+    load(position, empty, board)
     return board
 
 
@@ -109,13 +104,12 @@ def test_every_board_ends_a_game_when_the_plain_rules_do(game):
     for _ in range(max(4, 2000 // game.cells)):
         moves, winner = reference.random_game(game, rng)
         position = Position(game)
-        board, bits = compiled_board(position), new_bitboards(position, 1)[0]
+        board, bits = compiled_board(position), playout_board(position)
         for move in moves:
             assert not position.finished
             position = position.play(move)
-            compiled.play(board, move)
             won = move == moves[-1] and winner != "draw"
-            assert (compiled.last_move_won(board), play_cell(bits, move)) == (won, won), position
+            assert (wins_with(board, move), wins_with(bits, move)) == (won, won), position
         assert position.winner == winner
         assert position.legal_moves() == []
         free = reference.empty(reference.board_of(position))

@@ -14,6 +14,7 @@ from azero.games.gomoku.rules import RULES
 from azero.games.gomoku.solver import unfinished_positions
 from azero.games.position import Position
 from azero.games.proof import DRAW, UNPROVEN, WIN, loss_in, proof_value, win_in
+from azero.games.tactics import AT_LEAF, RULES_ONLY, THREATS
 
 VALUES = {"win": 1, "draw": 0, "loss": -1}
 all_positions = cache(unfinished_positions)
@@ -114,13 +115,13 @@ def crowded_positions(game, count):
         if not position.moves:
             left, top = (rng.randrange(size - side + 1) for size in (game.width, game.height))
             area = {(top + y) * game.width + left + x for x in range(side) for y in range(side)}
-        moves = survey(position, tactics.THREATS)[1]
+        moves = survey(position, THREATS)[1]
         after = position.play(rng.choice([move for move in moves if move in area] or moves))
         if not after.finished:
             yield after
         if after.finished or len(after.moves) > 0.7 * len(area) or rng.random() < 0.01:
             position = Position(game)
-        elif survey(after, tactics.THREATS)[0] == UNPROVEN:
+        elif survey(after, THREATS)[0] == UNPROVEN:
             position = after
 
 
@@ -131,7 +132,7 @@ def crowded_positions(game, count):
 def test_claimed_wins_and_pruned_replies_hold_against_every_defence(name, count, rule):
     game, rng, seen = make_game(name, rule), random.Random(0), Counter()
     for position in crowded_positions(game, count):
-        claims = {(p, *m) for p, m in (survey(position, e) for e in (tactics.LEAF, tactics.ROOT))}
+        claims = {(p, *m) for p, m in (survey(position, e) for e in (AT_LEAF, tactics.AT_ROOT))}
         for proof, *moves in sorted(claims):
             if proof > DRAW:
                 seen["continuous fours"] += proof <= win_in(5)
@@ -181,5 +182,5 @@ def test_a_cell_that_makes_six_is_no_threat_under_the_standard_rule():
 
 def test_the_rules_alone_prove_only_finished_games():
     position = Position.parse(make_game("tictactoe"), "a1a2b1b2")
-    assert survey(position, tactics.RULES_ONLY) == (UNPROVEN, position.legal_moves())
-    assert survey(position.play(2), tactics.RULES_ONLY) == (loss_in(0), [])
+    assert survey(position, RULES_ONLY) == (UNPROVEN, position.legal_moves())
+    assert survey(position.play(2), RULES_ONLY) == (loss_in(0), [])

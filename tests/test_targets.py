@@ -5,17 +5,17 @@ from collections import Counter
 import numpy as np
 import pytest
 import reference
-from nets import configure, self_play
+from boards import stones_of
+from nets import as_batch, configure, self_play
 
 from azero.games.catalog import make_game
 from azero.games.game import COLOURS
-from azero.games.gomoku.planes import stones_of
 from azero.games.gomoku.solver import unfinished_positions
 from azero.games.position import Position
 from azero.jit.rng import new_rng
 from azero.training.learner import Learner
 from azero.training.replay import Replay, window_size
-from azero.training.samples import samples_of
+from azero.training.samples import batch_of, samples_of
 from azero.training.table import new_table, sample_move
 
 NINE = make_game("gomoku9")
@@ -33,9 +33,7 @@ def labelled(finals, blend=0.0, **searched):
         table.policies[index, range(len(plies)), final.moves] = 1
         for name, values in searched.items():
             plies[name] = values
-    lengths = np.array([len(final.moves) for final in finals], np.int32)
-    won = np.array([final.winner != "draw" for final in finals])
-    return samples_of(table.plies, table.policies, lengths, won, blend)
+    return samples_of(finals, table.plies, table.policies, blend)
 
 
 def test_the_winners_positions_are_wins_and_the_losers_are_losses():
@@ -122,20 +120,21 @@ def test_replay_mirrors_a_target_with_its_board(name, count):
     def rows(samples):
         return {tuple(part.tobytes() for part in row) for row in zip(*samples, strict=True)}
 
-    replay, samples = Replay(game, 100), labelled([final])
+    replay, samples = Replay(game, 100, 16), labelled([final])
     replay.add(samples)
     drawn = replay.draw(3000, len(samples.snapshots), np.random.default_rng(0))
     images = reference.mirrors(game)
     assert len(images) == count
-    assert rows(drawn) == rows(labelled([reference.mirrored(final, image) for image in images]))
+    mirrored = labelled([reference.mirrored(final, image) for image in images])
+    assert rows(drawn) == rows(batch_of(game, mirrored, 16))
 
 
 def test_replay_draws_from_the_newest_positions_only():
-    replay, rng = Replay(NINE, 4), np.random.default_rng(0)
+    replay, rng = Replay(NINE, 4, 2), np.random.default_rng(0)
     samples = labelled([Position.parse(NINE, WHITE_WINS)])
     for start, stop, newest in [(0, 3, {0, 1, 2}), (3, 5, {1, 2, 3, 4}), (5, 10, {6, 7, 8, 9})]:
         replay.add(type(samples)(*(part[start:stop] for part in samples)))
-        assert set(np.count_nonzero(replay.draw(200, stop, rng).stones, axis=1)) == newest
+        assert set(replay.draw(200, stop, rng).planes.sum((1, 2, 3))) == newest
     assert window_size(10**5, 10**6) < window_size(10**6, 10**6) < 10**6
 
 
@@ -154,7 +153,7 @@ def test_overfitting_one_batch_reaches_the_entropy_of_its_targets(recipe):
 
     learner = Learner(config)
     for share_done in (0, 0.9):
-        learner.fit([batch] * 120, share_done)
+        learner.fit([as_batch(config, batch)] * 120, share_done)
     losses = learner.measure(batch)
     assert losses["target_entropy"] == pytest.approx(8 / 9 * entropy(0.75, 0.25), abs=1e-3)
     assert losses["policy"] == pytest.approx(losses["target_entropy"], abs=0.02)

@@ -9,8 +9,9 @@ import reference
 from searches import analyse, flat_net, new_search, survey
 from test_tactics import all_positions, crowded_positions, play_out_loss, play_out_win, worth
 
+from azero.games.board import load
 from azero.games.catalog import make_game
-from azero.games.gomoku.board import NO_CELL, load, new_boards
+from azero.games.gomoku.board import NO_CELL, new_boards
 from azero.games.gomoku.rules import RULES
 from azero.games.gomoku.threes import continuous_threats, new_prover
 from azero.games.position import Position

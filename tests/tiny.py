@@ -35,6 +35,7 @@ SIZES = {
     "device.workers": 1,
     "device.threads": 1,
 }
+GOMOKU_KEYS = ("game.width", "game.height", "game.connect")
 ENDLESS = "iterations=1000000"
 
 

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         default=[],
         metavar="POSITION",
-        help="moves such as h8i9, - for the empty board, or an SGF or .psq file",
+        help="moves such as h8i9, - for the empty board, or a record file",
     )
     add_game(parser)
     parser.add_argument(
@@ -126,13 +126,14 @@ def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
 
 def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
     """Arguments are all checked before the first search; stdin is answered line by line."""
-    from azero.ui.positions import PositionReader, names_file
+    from azero.ui.positions import PositionReader
 
     reader = PositionReader([spec], args.game, args.rule)
 
     def read(text: str) -> Iterator[Task]:
         for position in reader.read(text):
-            review = args.review or (position.finished and names_file(text) and not args.trace)
+            is_record = position.finished and reader.names_file(text)
+            review = args.review or (is_record and not args.trace)
             if position.finished and not review:
                 raise InputError(
                     f"the game {position} is finished, {report.outcome(position)}: "

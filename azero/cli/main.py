@@ -20,6 +20,7 @@ VERBS = {
     "play": "play in the terminal or the browser",
     "show": "describe game records and checkpoints",
     "export": "write a net as an ONNX file",
+    "check": "look for mistakes in a game of your own",
     "brain": "act as a Gomocup engine",
 }
 
@@ -81,7 +82,7 @@ def _run(words: list[str]) -> int:
     top = argparse.ArgumentParser(
         prog="azero",
         usage="azero VERB ...",
-        description="AlphaZero for tic-tac-toe and gomoku.\n\nverbs:\n"
+        description="AlphaZero for gomoku and other board games.\n\nverbs:\n"
         + "\n".join(f"  {verb:9}{summary}" for verb, summary in VERBS.items()),
         epilog="Start with: azero train game=gomoku8 minutes=1\nMore help:  azero VERB --help",
         formatter_class=argparse.RawDescriptionHelpFormatter,

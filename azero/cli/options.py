@@ -18,6 +18,10 @@ def add_game(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(NAMED_GAMES)} "
         "or WxHxK, or a FILE.py of your own (default: the net's game)",
     )
+    add_rule(parser)
+
+
+def add_rule(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rule", choices=RULES, help="standard: only exactly K in a row wins")
 
 

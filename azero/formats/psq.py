@@ -86,16 +86,17 @@ def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
     """
     texts = [line for _, line in lines]
     statuses = [index for index, text in enumerate(texts[:3]) if _STATUS.fullmatch(text)]
-    names, notes = (texts[: statuses[-1]], texts[statuses[-1] + 1 :]) if statuses else (texts, [])
-    last = notes or texts[2:]
-    ending = _RESULT_AND_LEAGUE.fullmatch(last[0]) if last else None
-    if ending:
-        (notes or names).remove(ending[0])
-    # A damaged move would otherwise pass for a name, and silently end the game.
-    if len(names) > 2 or any(_NO_TEXT.match(text) for text in names + notes):
+    if statuses:  # the last, since a name may be a number too
+        names, notes = texts[: statuses[-1]], texts[statuses[-1] + 1 :]
+    else:
+        names, notes = texts[:2], texts[2:]
+    code = league = ""
+    if notes and (ending := _RESULT_AND_LEAGUE.fullmatch(notes[0])):
+        code, league, notes = ending[1], ending[2], notes[1:]
+    # A damaged move would otherwise pass for a name or a note, and silently end the game.
+    if (notes and not statuses) or any(_NO_TEXT.match(text) for text in names + notes):
         raise InputError(f"line {lines[0][0]}: expected a move as x,y,ms, not {excerpt(texts[0])}")
-    names = [_read_name(text) for text in [*names, "", ""][:2]]
-    return (names, ending[1], ending[2]) if ending else (names, "", "")
+    return [_read_name(text) for text in [*names, "", ""][:2]], code, league
 
 
 def _read_name(line: str) -> str:

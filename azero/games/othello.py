@@ -15,6 +15,17 @@ GRID = np.arange(CELLS).reshape(SIDE, SIDE)
 TURNED = [np.rot90(grid, turns) for grid in (GRID, GRID.T) for turns in range(4)]
 SYMMETRIES = [(grid, np.append(grid, PASS)) for grid in TURNED[1:]]
 
+# A set of cells is one integer, with a bit for each. For each direction: how far a step moves
+# those bits, and the cells that a step can arrive at.
+BITS, NOWHERE = np.uint64(1) << np.arange(CELLS, dtype=np.uint64), np.uint64(0)
+STEPS = np.array([dy * SIDE + dx for dy, dx in DIRECTIONS])
+ARRIVALS = np.array(
+    [
+        BITS[GRID[max(dy, 0) : SIDE + min(dy, 0), max(dx, 0) : SIDE + min(dx, 0)]].sum()
+        for dy, dx in DIRECTIONS
+    ]
+)
+
 
 def start() -> np.ndarray:
     state, middle = np.zeros((SIDE, SIDE), np.int8), slice(SIDE // 2 - 1, SIDE // 2 + 1)
@@ -28,7 +39,8 @@ MOVES.append("pass")
 
 
 def legal_moves(state: np.ndarray, player: int) -> list[int]:
-    moves = [cell for cell in range(CELLS) if can_play(state, cell, player)]
+    cells = playable(state, player)
+    moves = [cell for cell in range(CELLS) if cells & BITS[cell]]
     return moves if moves else [PASS]
 
 
@@ -44,9 +56,8 @@ def play(state: np.ndarray, move: int, player: int) -> None:
 
 def outcome(state: np.ndarray, player: int) -> int | None:
     """The game ends as soon as neither player can move."""
-    for cell in range(CELLS):
-        if can_play(state, cell, player) or can_play(state, cell, 1 - player):
-            return None
+    if playable(state, player) or playable(state, 1 - player):
+        return None
     return np.sign((state == 1 + player).sum() - (state == 2 - player).sum())
 
 
@@ -68,13 +79,26 @@ def trapped(state: np.ndarray, y: int, x: int, dy: int, dx: int, player: int) ->
     return 0
 
 
-def can_play(state: np.ndarray, cell: int, player: int) -> bool:
-    y, x = divmod(cell, SIDE)
-    if state[y, x] == 0:
-        for dy, dx in DIRECTIONS:
-            if trapped(state, y, x, dy, dx, player):
-                return True
-    return False
+def playable(state: np.ndarray, player: int) -> np.uint64:
+    """The empty cells beyond a line of the other's stones that starts at one of the player's.
+
+    It follows all lines at once, which is several times as quick as asking `trapped` for each.
+    """
+    mine = theirs = moves = NOWHERE
+    for cell, stone in enumerate(state.ravel()):
+        mine |= BITS[cell] if stone == 1 + player else NOWHERE
+        theirs |= BITS[cell] if stone == 2 - player else NOWHERE
+    for direction in range(len(DIRECTIONS)):
+        lines = stepped(mine, direction) & theirs
+        for _ in range(SIDE - 3):
+            lines |= stepped(lines, direction) & theirs
+        moves |= stepped(lines, direction) & ~(mine | theirs)
+    return moves
+
+
+def stepped(cells: np.uint64, direction: int) -> np.uint64:
+    distance = np.uint64(abs(STEPS[direction]))
+    return (cells << distance if STEPS[direction] > 0 else cells >> distance) & ARRIVALS[direction]
 
 
 # The rest is optional. `recipe=fast` uses the knowledge in it, and `recipe=alphazero` does not.
@@ -83,15 +107,16 @@ def can_play(state: np.ndarray, cell: int, player: int) -> bool:
 def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
     """What each side's move would turn over, which a small net cannot see along a whole line."""
     planes, empties = np.zeros((SIDE, SIDE, 10), np.uint8), (state == 0).sum()
+    cells = playable(state, player), playable(state, 1 - player)
     for y, x in np.ndindex(SIDE, SIDE):
-        if state[y, x] == 0:
-            for side in (0, 1):
+        for side in (0, 1):
+            if cells[side] & BITS[y * SIDE + x]:
                 lines = stones = 0
                 for dy, dx in DIRECTIONS:
                     count = trapped(state, y, x, dy, dx, player ^ side)
                     lines, stones = lines + (count > 0), stones + count
-                planes[y, x, 3 * side] = 2 * (lines > 0)
-                planes[y, x, 3 * side + 1] = max(lines - 1, 0)
+                planes[y, x, 3 * side] = 2
+                planes[y, x, 3 * side + 1] = lines - 1
                 planes[y, x, 3 * side + 2] = min(stones // 2, 4)
         edges = (y == 0 or y == SIDE - 1) + (x == 0 or x == SIDE - 1)
         planes[y, x, 6], planes[y, x, 7] = edges == 1, 2 * (edges == 2)

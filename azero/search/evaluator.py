@@ -1,10 +1,10 @@
 """All that a search knows of a net.
 
 A net's *outputs* for a position are [actions + 3]: a logit for each move, then for a win, a draw
-and a loss. An evaluator either gives them at once, inside compiled code, or queues the position for a
-batch. Each thread that searches has a *desk* of its own: a NamedTuple with the evaluator's working
-memory, whose field `evaluations` [1] counts the positions that the net has seen. The type of the
-desk decides, as the search compiles, which `evaluate` and `enqueue` it calls.
+and a loss. An evaluator either gives them at once, inside compiled code, or queues the position for
+a batch. Each thread that searches has a *desk* of its own: a NamedTuple with the evaluator's
+working memory, whose field `evaluations` [1] counts the positions that the net has seen. The type
+of the desk decides, as the search compiles, which `evaluate` and `enqueue` it calls.
 """
 
 from abc import ABC, abstractmethod

@@ -101,7 +101,7 @@ def mixed_value(tree: Tree) -> float:
 
 @compiled
 def improved_policy(tree: Tree, scale: float, policy: NDArray[np.float32]) -> None:
-    """Write prior * exp(weight * value) into `policy` [actions], all zero so far. Not normalised."""
+    """Write prior * exp(weight * value) into `policy` [actions], so far all 0. Not normalised."""
     root = tree.nodes[ROOT]
     edges, weight, unvisited = edges_of(tree, root), value_weight(tree, scale), mixed_value(tree)
     for index in range(len(edges)):

@@ -15,6 +15,8 @@ import torch
 from azero.errors import InputError, RunError, Stopped, warn
 from azero.formats.text import counted
 from azero.games.catalog import game_flags
+from azero.games.checking.mistakes import check_game
+from azero.games.game import Game
 from azero.games.gomoku.rules import Gomoku
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.finding import SAVES, by_cycle, find_checkpoint, is_whole, run_checkpoints
@@ -84,6 +86,7 @@ def _own_code(config: Config) -> UserCode:
 def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
     """Start or continue the run, and return its folder. `overrides` are only recorded."""
     start = check_run(config)
+    _warn_of_mistakes(config.rules)
     folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
     path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
@@ -96,6 +99,14 @@ def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
             raise
     _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
     return folder
+
+
+def _warn_of_mistakes(game: Game) -> None:
+    """A wrong sign or symmetry would not stop a run, but only spoil it."""
+    if (flags := game_flags(game)) and (mistakes := check_game(game).mistakes):
+        kinds = ", ".join(mistake.kind for mistake in mistakes)
+        check = command_line("azero", "check", flags[-1])
+        warn(f"{game} seems to have mistakes ({kinds}): see {check}")
 
 
 def _train_in(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TextIO
 
-from azero.games.game import COLOURS
+from azero.games.game import COLOURS, Game
 from azero.games.position import Position
 
 STONES = "XO"  # Black, White
@@ -23,29 +23,48 @@ def side_name(side: int) -> str:
     return f"{COLOURS[side].title()} ({STONES[side]})"
 
 
+def column_moves(game: Game) -> list[str] | None:
+    """If each move is a column, as in Connect Four, their names from the left."""
+    moves = game.legal_moves(())
+    cells = [game.cell_of((), move) for move in moves]
+    columns = [None if cell is None else cell % game.width for cell in cells]
+    if game.actions == game.width < game.cells and columns == list(range(game.width)):
+        return [game.move_name(move) for move in moves]
+    return None
+
+
 def render_board(
     position: Position, colour: bool = False, labels: Mapping[int, str] | None = None
 ) -> str:
     """The board with coordinates: `(X)` is the last move, and `[X]` part of the winning line.
 
-    `labels` puts one character on each of some empty cells.
+    `labels` has one character for each of some legal moves, to put where they would be played.
     """
-    game = position.game
+    game, moves = position.game, position.moves
+    stones = game.picture(moves)
+    if isinstance(stones, str):
+        return stones
 
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
-    cells = [f" {paint('.', _DIM)} "] * game.cells
-    for cell, label in (labels or {}).items():
-        cells[cell] = f" {paint(label, _LABEL_STYLE)} "
-    for ply, cell in enumerate(position.moves):
-        if cell in position.winning_line:
-            left, right = "[]"
+    marks = {game.cell_of(moves, move): label for move, label in (labels or {}).items()}
+    last = game.cell_of(moves[:-1], moves[-1]) if moves else None
+    cells = []
+    for cell, stone in enumerate(stones):
+        left, right = "[]" if cell in position.winning_line else "()" if cell == last else "  "
+        if stone:
+            cells.append(left + paint(STONES[stone - 1], _STONE_STYLES[stone - 1]) + right)
         else:
-            left, right = "()" if cell == position.moves[-1] else "  "
-        cells[cell] = left + paint(STONES[ply % 2], _STONE_STYLES[ply % 2]) + right
-    lines = ["    " + "  ".join(game.move_name(x)[0] for x in range(game.width))]
+            cells.append(
+                f" {paint(marks[cell], _LABEL_STYLE) if cell in marks else paint('.', _DIM)} "
+            )
+
+    columns = column_moves(game)
+    headings = columns or [chr(ord("a") + x) for x in range(game.width)]
+    gap, shift = (" ", "  ") if game.hexagonal else ("", "")
+    lines = ["   " + gap.join(f"{heading:^3}" for heading in headings)]
     for y in range(game.height):
-        row = "".join(cells[y * game.width : (y + 1) * game.width])
-        lines.append(f"{y + 1:2} {row}".rstrip())
-    return "\n".join(lines)
+        row = gap.join(cells[y * game.width : (y + 1) * game.width])
+        lines.append(f"{shift * y}{'' if columns else y + 1:2} {row}")
+    return "\n".join(line.rstrip() for line in lines)

@@ -4,10 +4,9 @@ import importlib
 
 from azero.errors import InputError
 from azero.formats.record import FIVE
-from azero.games.catalog import NAMED_GAMES
-from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.rules import NAMED_SIZES, Gomoku
 from azero.nets.finding import shipped_names
-from azero.players.built_in import choose_game, open_player
+from azero.players.built_in import games_of, open_player
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.system import allowed_cores
@@ -17,12 +16,15 @@ from azero.ui.opponents import misfit
 def check_player(spec: PlayerSpec | None) -> None:
     """Refuse, before the protocol begins, a player that no START could use."""
     if spec is None:
-        best_shipped(Gomoku(*NAMED_GAMES["gomoku15"]))
-    elif (game := choose_game([spec], None, None, default="gomoku15")).connect != FIVE:
-        raise InputError(
-            f"{spec.who} plays {game.connect} in a row, but the Gomocup protocol is always five: "
-            "use a net trained on gomoku8, gomoku9 or gomoku15"
-        )
+        best_shipped(Gomoku(*NAMED_SIZES["gomoku15"]))
+        return
+    for game in games_of([spec]).values():
+        if not (isinstance(game, Gomoku) and game.connect == FIVE):
+            plays = f"{game.connect} in a row" if isinstance(game, Gomoku) else game
+            raise InputError(
+                f"{spec.who} plays {plays}, but the Gomocup protocol is always five in a row: "
+                "use a net trained on gomoku8, gomoku9 or gomoku15"
+            )
 
 
 def import_libraries(spec: PlayerSpec | None) -> None:
@@ -48,7 +50,7 @@ def open_brain_player(spec: PlayerSpec | None, game: Gomoku, threads: int) -> Pl
 
 def best_shipped(game: Gomoku) -> str:
     """The shipped five-in-a-row net that suits the board best."""
-    boards = {name: Gomoku(*NAMED_GAMES[name]) for name in shipped_names() if name in NAMED_GAMES}
+    boards = {name: Gomoku(*NAMED_SIZES[name]) for name in shipped_names() if name in NAMED_SIZES}
     names = [name for name, board in boards.items() if board.connect == FIVE]
     if not names:
         raise InputError("no five-in-a-row net is installed: name a player, such as rollout")

@@ -8,20 +8,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from azero.formats.files import read_records
+from azero.formats.move_lists import read_move_lists
 from azero.formats.record import Record
 from azero.formats.text import printable
+from azero.games.catalog import make_game
 from azero.games.game import Game
+from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
-from azero.players.built_in import choose_game
+from azero.players.built_in import choose_game, games_of
 from azero.players.spec import PlayerSpec
 
-_MOVES = re.compile(r"[\s,]*([a-z][0-9]+[\s,]*)*|-", re.IGNORECASE)
+_MOVES = re.compile(r"[\s,]*([a-z]?[0-9]+[\s,]*)*+|-", re.IGNORECASE)
 _PATH_MARKS = re.compile(r"[./\\]")
-
-
-def names_file(text: str) -> bool:
-    """Moves win over a file of the same name, as a shipped net's name does."""
-    return not _MOVES.fullmatch(text) and bool(_PATH_MARKS.search(text) or os.path.exists(text))
 
 
 def replay(record: Record, game: Game) -> Position:
@@ -46,11 +44,23 @@ class PositionReader:
     ) -> None:
         self._name, self._rule = game, rule
         self._game = functools.cache(functools.partial(choose_game, specs, default=default))
+        known = [make_game(game)] if game else games_of(specs).values()
+        self._is_gomoku = all(isinstance(each, Gomoku) for each in known)
+
+    def names_file(self, text: str) -> bool:
+        """Moves win over a file of the same name, as a shipped net's name does."""
+        if _MOVES.fullmatch(text):
+            return False
+        if not self._is_gomoku:  # whose moves may have a dot or a slash in their names
+            return os.path.exists(text) or bool(re.search(r"\.[a-z]{3}$", text))
+        return os.path.exists(text) or bool(_PATH_MARKS.search(text))
 
     def read(self, text: str) -> list[Position]:
         """One position, or one for each game in the file that `text` names."""
-        if not names_file(text):
+        if not self.names_file(text):
             return [Position.parse(self._game(self._name, self._rule), text)]
+        if not self._is_gomoku:
+            return read_move_lists(Path(text), self._game(self._name, self._rule))
         positions = []
         for record in read_records(Path(text)):
             for warning in record.warnings:

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from azero.games.game import Game
+from azero.games.game import COLOURS, Game
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate
-from azero.ui.board import STONES, render_board, side_name
+from azero.search.plain import result
+from azero.ui.board import STONES, column_moves, render_board, side_name
 
 DEFAULT_TOP = 8
 _OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
+_ENDINGS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 _RANKS_ON_BOARD = 9  # a cell has room for one digit
 
 
@@ -57,6 +59,8 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
     position, shown = analysis.position, analysis.moves[:top]
     game = position.game
     ranks = {c.move: str(rank) for rank, c in enumerate(shown[:_RANKS_ON_BOARD], 1)}
+    if column_moves(game):  # a rank would pass for a column's name
+        ranks = {}
     lines = [
         f"{game}, position {position}, {outcome(position)}",
         "",
@@ -90,7 +94,11 @@ def _row(game: Game, rank: int, candidate: Candidate) -> str:
 def outcome(position: Position) -> str:
     if position.winner is None:
         return f"{side_name(position.to_move)} to move"
-    return "a draw" if position.winner == "draw" else f"won by {side_name(1 - position.to_move)}"
+    return (
+        "a draw"
+        if position.winner == "draw"
+        else f"won by {side_name(COLOURS.index(position.winner))}"
+    )
 
 
 def review_heading(end: Position, colour: bool = False) -> str:
@@ -110,7 +118,7 @@ def review_row(before: Analysis, played: int, after: Analysis | None) -> str:
     """
     position = before.position
     if after is None:
-        worth = "draw" if position.play(played).winner == "draw" else "win"
+        worth = _ENDINGS[-result(position.play(played))]
     else:
         worth = _OPPOSITE[after.proof] if after.proof else signed(-after.value)
     row = f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  "

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from azero.errors import InputError
-from azero.formats.files import write_records
-from azero.formats.record import Record
+from azero.formats.files import record_of, record_suffixes, write_records
 from azero.formats.text import printable
 from azero.games.game import BLACK, COLOURS, Game
+from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
@@ -18,11 +18,12 @@ from azero.ui.board import render_board, side_name, wants_colour
 from azero.ui.report import verdict
 
 _COMMANDS = "undo, hint, save FILE, new, help, quit"
+_MOVES_LISTED = 20  # any more would only clutter the screen
 _HELP = """\
-  {point:10} place a stone: the column's letter, then the row's number
+  {example:10} {how}
   undo       take back your last move, and the reply to it
   hint       show what your opponent would play in your place
-  save FILE  write the game as .sgf or .psq
+  save FILE  write the game as {suffixes}
   new        start again
   quit       leave; Ctrl-C and Ctrl-D do too"""
 
@@ -40,12 +41,16 @@ class TerminalGame:
     def game(self) -> Game:
         return self.start.game
 
+    @property
+    def _on_points(self) -> bool:
+        """Whether every empty point is a move, so that none needs listing."""
+        return isinstance(self.game, Gomoku)
+
     def run(self) -> None:
         """Play until the human quits or the input ends."""
-        exactly = "exactly " if self.game.rule == "standard" else ""
-        print(f"{self.game.name}: {exactly}{self.game.connect} in a row wins.", end=" ")
+        print(f"{self.game.name}: {self.game.description}", end=" " if self._on_points else "\n")
         print(f"You are {side_name(self.human)} against {self.opponent.spec}.")
-        print(f"Type a point such as {self._example()}, or: {_COMMANDS}.")
+        print(f"Type {self._a_move()}, or: {_COMMANDS}.")
         self._new()
         while (line := self._ask()) is not None:
             word, _, rest = line.partition(" ")
@@ -80,16 +85,27 @@ class TerminalGame:
             case "new":
                 self._new()
             case "help" | "?":
-                print(_HELP.format(point=self._example()))
+                self._help()
             case _:
                 self._move(line)
 
+    def _help(self) -> None:
+        how = "make that move"
+        if self._on_points:
+            how = "place a stone: the column's letter, then the row's number"
+        suffixes = " or ".join(record_suffixes(self.game))
+        print(_HELP.format(example=self._example(), how=how, suffixes=suffixes))
+
     def _move(self, line: str) -> None:
-        if not any(character.isdigit() for character in line):
-            point = f"a point such as {self._example()}"
-            raise InputError(f"{line[:20]!r} is neither {point} nor one of: {_COMMANDS}")
+        try:
+            moves = self.game.parse_moves(line)
+        except InputError:
+            if any(character.isdigit() for character in line):
+                raise
+            raise InputError(
+                f"{line[:20]!r} is neither {self._a_move()} nor one of: {_COMMANDS}"
+            ) from None
         self._check_unfinished()
-        moves = self.game.parse_moves(line)
         if len(moves) != 1:
             raise InputError(f"one move at a time, such as {self._example()}")
         self.position = self.position.play(moves[0])
@@ -121,6 +137,8 @@ class TerminalGame:
         elif winner:
             who = "You win" if winner == COLOURS[self.human] else "You lose"
             print(f"{side_name(COLOURS.index(winner))} wins. {who}.")
+        elif not self._on_points and len(legal := self.position.legal_moves()) <= _MOVES_LISTED:
+            print("You can play:", *map(self.game.move_name, legal))
 
     def _undo(self) -> None:
         moves = self.position.moves
@@ -142,7 +160,7 @@ class TerminalGame:
 
     def _save(self, name: str) -> None:
         if not name:
-            raise InputError("name the file too, as in: save game.sgf")
+            raise InputError(f"name the file too, as in: save game{record_suffixes(self.game)[0]}")
         if printable(name) != name:  # as after an arrow key where there is no line editing
             raise InputError(f"cannot write {name!r}: leave out the control characters")
         path = Path(os.path.expanduser(name.strip("\"'")))
@@ -150,10 +168,16 @@ class TerminalGame:
             raise InputError(f"{name!r} already exists: choose another name")
         names = ["human", str(self.opponent.spec)]
         black, white = names if self.human == BLACK else reversed(names)
-        write_records(path, [Record.of(self.position, black=black, white=white)])
+        write_records(path, [record_of(self.position, black=black, white=white)])
         self.saved.add(path)
         print(f"Saved {path}.")
 
+    def _a_move(self) -> str:
+        return f"a {'point' if self._on_points else 'move'} such as {self._example()}"
+
     def _example(self) -> str:
         game = self.game
+        if not self._on_points:
+            first = game.legal_moves(())
+            return game.move_name(first[len(first) // 2])
         return game.move_name(game.height // 2 * game.width + game.width // 2)

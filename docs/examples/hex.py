@@ -53,7 +53,7 @@ def observe(state, player):
 
 def is_joined(state, player):
     """Spread from the player's first edge through their stones, in search of the other edge."""
-    reached = np.zeros((SIDE, SIDE), np.bool_)
+    reached = np.zeros((SIDE, SIDE), bool)
     stack = [(0, along) if player == 0 else (along, 0) for along in range(SIDE)]
     while stack:
         y, x = stack.pop()

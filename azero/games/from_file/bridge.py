@@ -79,7 +79,7 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
 
 def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
     """The file's names, with functions that compile when first called, and call one another."""
-    copies = dict(names)
+    copies = {"bool": np.bool_} | names  # Numba knows `int` as a dtype, but not `bool`
     for name, value in names.items():
         if isinstance(value, types.FunctionType) and value.__globals__ is names:
             parts = (value.__name__, value.__defaults__, value.__closure__)

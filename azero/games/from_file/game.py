@@ -115,9 +115,8 @@ class FileGame(Game):
 
     def check_move(self, moves: Moves, move: int) -> None:
         if move not in (legal := self.legal_moves(moves)):
-            raise InputError(
-                f"{self.move_name(move)} is not legal here: choose from {self._notation.some(legal)}"
-            )
+            others = self._notation.some(legal)
+            raise InputError(f"{self.move_name(move)} is not legal here: choose from {others}")
 
     def move_name(self, move: int) -> str:
         return self._notation.name(move)

@@ -17,7 +17,7 @@ _MASKS = 7 * MAX_SIDE
 
 BITBOARD = np.dtype(
     [
-        ("wins", np.bool_, MAX_SIDE + 1),  # [the length of a line]
+        ("wins", np.uint8, MAX_SIDE + 1),  # [the length of a line]
         ("shifts", np.int64, 3),  # turn runs of 1 into runs of 2, then 4, then min(K, 8)
         ("x", np.uint8, MAX_CELLS),  # [cell]
         ("y", np.uint8, MAX_CELLS),
@@ -130,4 +130,4 @@ def _wins(board: Struct, mask: int, bit: int) -> bool:
         low -= 1
     while mask >> (high + 1) & 1:
         high += 1
-    return board.wins[high - low + 1]
+    return board.wins[high - low + 1] != 0

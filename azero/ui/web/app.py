@@ -1,29 +1,30 @@
 """The web board's routes. The page holds its own game and sends it with every request."""
 
 import mimetypes
-from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from azero.errors import InputError, RunError
-from azero.formats.files import format_records, parse_records
+from azero.formats.files import format_records, parse_records, record_of
+from azero.formats.move_lists import parse_move_lists
 from azero.formats.record import Record
-from azero.games.catalog import NAMED_GAMES, make_game
+from azero.games.catalog import NAMED_GAMES, built_in_game
 from azero.games.game import Game
+from azero.games.gomoku.rules import Gomoku
+from azero.games.points import point_name
 from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.ui.positions import replay
 from azero.ui.report import analysis_json
 from azero.ui.web.guard import guard
+from azero.ui.web.pictures import Json, frames, game_json, line_points
 from azero.ui.web.roster import MAX_SECONDS, MAX_SIMS, Roster
 from azero.validation import Checked
 
 MAX_RECORD_BYTES = 2**20
 MAX_JSON_BYTES = 16 * 2**10  # a full 22x22 board takes under 2 KB
-
-Json = dict[str, Any]
 
 
 class _PositionRequest(Checked):
@@ -32,9 +33,6 @@ class _PositionRequest(Checked):
     game: str
     rule: str = "freestyle"
     position: str
-
-    def parsed(self) -> Position:
-        return Position.parse(make_game(self.game, self.rule), self.position)
 
 
 class _SearchRequest(_PositionRequest):
@@ -63,16 +61,24 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
     # A tab keeps its game over a reload, but not once the server starts with other arguments.
     launch = f"{start.game} {start} {human} {seed} {list(roster.offered(start.game))}"
 
+    def find_game(name: str, rule: str = "freestyle") -> Game:
+        """A request must never make the server run a file, so it can name only the first game's."""
+        is_the_users = name == start.game.name and not isinstance(start.game, Gomoku)
+        return start.game if is_the_users else built_in_game(name, rule)
+
+    def position_in(body: _PositionRequest) -> Position:
+        return Position.parse(find_game(body.game, body.rule), body.position)
+
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
 
     @app.get("/api/setup")
     def setup() -> Json:
-        games = [make_game(name) for name in dict.fromkeys([*NAMED_GAMES, start.game.name])]
+        games = map(find_game, dict.fromkeys([*NAMED_GAMES, start.game.name]))
         return {
             "launch": launch,
-            "games": [_game_json(game) for game in games],
+            "games": [_listed(game) for game in games],
             "start": {"game": start.game.name, "rule": start.game.rule, "position": str(start)},
             "human": human,
             "seed": seed,
@@ -84,13 +90,14 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
     @app.post("/api/position")
     def position() -> Json:
         """Check a game's moves. The rules live here alone, and not in the page as well."""
-        position = _body(_PositionRequest).parsed()
+        position = position_in(_body(_PositionRequest))
         game = position.game
         return {
-            "game": _game_json(game),
+            "game": game_json(game),
             "moves": [game.move_name(move) for move in position.moves],
             "winner": position.winner,
-            "winning_line": [game.move_name(cell) for cell in position.winning_line],
+            "winning_line": [point_name(game.width, cell) for cell in position.winning_line],
+            "frames": frames(position),
             "players": roster.menu(game),
         }
 
@@ -99,23 +106,28 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
         body = _body(_SearchRequest)
         analysis = roster.search(
             body.player,
-            body.parsed(),
+            position_in(body),
             sims=body.sims,
             tactics=body.tactics,
             seed=body.seed % 2**32,
             stop=request.environ.get("waitress.client_disconnected"),
         )
-        return analysis_json(analysis)
+        points = line_points(analysis.position, analysis.line)
+        return analysis_json(analysis) | {"line_points": points}
 
     @app.post("/api/load")
     def load() -> Json:
-        records = parse_records(request.get_data(), request.args.get("name", ""))
-        return {"records": [_record_json(record) for record in records]}
+        """A list of moves does not say which game it is of, so the page names its own."""
+        name, game = request.args.get("name", ""), find_game(request.args.get("game", "gomoku15"))
+        if isinstance(game, Gomoku) or name.lower().endswith((".sgf", ".psq")):
+            records = parse_records(request.get_data(), name)
+            return {"records": [_record_json(record) for record in records]}
+        return {"records": list(map(_position_json, parse_move_lists(request.get_data(), game)))}
 
     @app.post("/api/save")
     def save() -> Response:
         body = _body(_SaveRequest)
-        record = Record.of(body.parsed(), black=body.black, white=body.white)
+        record = record_of(position_in(body), black=body.black, white=body.white)
         data = format_records([record], body.suffix)
         return Response(data, mimetype="application/octet-stream")
 
@@ -148,16 +160,19 @@ def _body(kind: type[_Request]) -> _Request:
     return kind.read({key: value for key, value in body.items() if value is not None})
 
 
-def _game_json(game: Game) -> Json:
-    return {"name": game.name, **asdict(game)}
+def _listed(game: Game) -> Json:
+    """For the menu. Only gomoku can be described without compiling it."""
+    return game_json(game) if isinstance(game, Gomoku) else {"name": game.name, "rule": None}
+
+
+def _position_json(position: Position) -> Json:
+    game = position.game
+    names = {"black": "", "white": "", "comment": "", "warnings": ()}
+    return {"game": game.name, "rule": game.rule, "position": str(position), **names}
 
 
 def _record_json(record: Record) -> Json:
-    position = replay(record, record.game)
-    return {
-        "game": position.game.name,
-        "rule": position.game.rule,
-        "position": str(position),
+    return _position_json(replay(record, record.game)) | {
         "black": record.black,
         "white": record.white,
         "comment": record.comment,

@@ -24,8 +24,8 @@ export const checkPosition = async (body) => (await post("position", body)).json
 export const search = async (body, signal) => (await post("search", body, signal)).json();
 export const writeRecord = async (body) => (await post("save", body)).blob();
 
-export async function readRecords(file) {
-  const route = `load?name=${encodeURIComponent(file.name)}`;
+export async function readRecords(file, game) {
+  const route = `load?${new URLSearchParams({ name: file.name, game })}`;
   return (await (await request(route, { method: "POST", body: file })).json()).records;
 }
 

@@ -1,16 +1,25 @@
-// Draws a board in SVG, and lets the mouse and the keyboard choose a point.
+// Draws a board in SVG, and lets the mouse and the keyboard choose a move.
 
-import { svg } from "./dom.js";
+import { html, svg } from "./dom.js";
 import { COLOURS } from "./format.js";
+import { state } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const A = "a".charCodeAt(0);
 const STEP = 100; // between two points; at 1, browsers would round the fonts' sizes
 const STONE_RADIUS = 46;
 
-const pointName = (x, y) => `${String.fromCharCode(A + x)}${y + 1}`;
+export const pointName = (x, y) => `${String.fromCharCode(A + x)}${y + 1}`;
 const coordinates = (point) => [point.charCodeAt(0) - A, Number(point.slice(1)) - 1];
-const centre = (point) => coordinates(point).map((each) => each * STEP);
+const HEX_ROW = Math.sqrt(3) / 2; // the distance between two rows of hexagons, in steps
+const HEXAGON = "0,-57.7 50,-28.9 50,28.9 0,57.7 -50,28.9 -50,-28.9";
+
+/** Where the point in that column and row is drawn. */
+function place(x, y) {
+  return state.game.hexagonal ? [(x + y / 2) * STEP, y * HEX_ROW * STEP] : [x * STEP, y * STEP];
+}
+
+const centre = (point) => place(...coordinates(point));
 const range = (length) => [...Array(length).keys()];
 
 /** A group of shapes, with its origin on `point`. */
@@ -25,13 +34,18 @@ export function stone(point, side, ...marks) {
 
 export class Board {
   #points = new Map();
+  #moves = new Map(); // for each point that can be chosen
+  #text = html("pre", { class: "picture", hidden: true });
+  #others = html("div", { class: "row other-moves" }); // buttons, for moves that have no point
   #drawing = svg("g", { class: "drawing", "aria-hidden": true });
 
   constructor(root, onChoose) {
     this.root = root;
-    root.addEventListener("click", ({ target }) => {
-      const point = target.closest(".point")?.dataset.point;
-      if (point) onChoose(point);
+    root.after(this.#text, this.#others);
+    const choose = (point) => this.#moves.has(point) && onChoose(this.#moves.get(point));
+    root.addEventListener("click", ({ target }) => choose(target.closest(".point")?.dataset.point));
+    this.#others.addEventListener("click", ({ target }) => {
+      if (target.matches("button")) onChoose(target.textContent);
     });
     // A click must not focus the board, or the arrow keys would stop stepping through the moves.
     root.addEventListener("mousedown", (event) => {
@@ -41,53 +55,75 @@ export class Board {
     root.addEventListener("keydown", (event) => {
       const { point } = event.target.dataset;
       if (event.key in ARROWS) this.#moveFocus(point, ARROWS[event.key]);
-      else if (event.key === "Enter" || event.key === " ") onChoose(point);
+      else if (event.key === "Enter" || event.key === " ") choose(point);
       else return;
       event.preventDefault();
       event.stopPropagation();
     });
   }
 
-  /** Draw `moves` under the shapes in `overlay`. `open` says whether a stone may be added. */
-  draw({ game, moves, winningLine, open, overlay }) {
+  /** Draw a `scene` under the shapes in `overlay`. `next` is the colour that may move, if any. */
+  draw({ game, scene, winningLine, next, overlay }) {
     if (this.root.dataset.game !== game.name) this.#build(game);
-    this.root.dataset.next = open ? COLOURS[moves.length % 2] : "";
-    const owners = new Map(moves.map((point, ply) => [point, COLOURS[ply % 2]]));
-    for (const [point, node] of this.#points) {
-      node.classList.toggle("empty", !owners.has(point));
-      node.setAttribute("aria-label", `${point}, ${owners.get(point) ?? "empty"}`);
-    }
-    const shapes = moves.map((point, ply) => stone(point, ply % 2));
-    shapes.at(-1)?.append(svg("circle", { class: "last", r: 12 }));
+    this.root.dataset.next = next ?? "";
+    this.#offer(game, scene, next);
+    this.root.toggleAttribute("hidden", scene.text !== undefined);
+    this.#text.hidden = scene.text === undefined;
+    this.#text.textContent = scene.text ?? "";
+
+    const shapes = [...scene.stones].map(([point, side]) => {
+      const marks = point === scene.last ? [svg("circle", { class: "last", r: 12 })] : [];
+      return stone(point, side, ...marks);
+    });
     if (winningLine.length > 0) {
       const points = [winningLine[0], winningLine.at(-1)].map(centre).join(" ");
       shapes.push(svg("polyline", { class: "winning", points }));
     }
+    // Where only some of the empty points are legal, dots show which.
+    const legal = [...scene.points.values()].filter(Boolean);
+    if (next && !game.columns && legal.length + scene.stones.size < this.#points.size) {
+      shapes.push(...legal.map((point) => at(point, "legal", svg("circle", { r: 9 }))));
+    }
     this.#drawing.replaceChildren(...shapes, ...overlay);
   }
 
-  #build({ name, width, height }) {
+  /** Work out which move each point stands for. Any point of a column drops a stone into it. */
+  #offer(game, { stones, points }, next) {
+    const pairs = [...points].filter(([, point]) => point);
+    this.#moves = new Map(pairs.map(([move, point]) => [point, move]));
+    for (const [point, node] of this.#points) {
+      const column = game.columns?.[coordinates(point)[0]];
+      node.classList.toggle("empty", this.#moves.has(point));
+      if (points.has(column)) this.#moves.set(point, column);
+      node.classList.toggle("open", this.#moves.has(point));
+      node.setAttribute("aria-label", `${point}, ${COLOURS[stones.get(point)] ?? "empty"}`);
+    }
+    const others = next ? [...points].filter(([move, point]) => this.#moves.get(point) !== move) : [];
+    this.#others.replaceChildren(...others.map(([move]) => html("button", {}, move)));
+  }
+
+  #build(game) {
+    const { name, width, height, columns } = game;
     const textSize = Math.min(40, 7 + 2.1 * Math.max(width, height));
     const margin = STEP / 2 + 1.7 * textSize;
-    const [wide, high] = [width, height].map((side) => (side - 1) * STEP + 2 * margin);
+    const [wide, high] = place(width - 1, height - 1).map((side) => side + 2 * margin);
     this.root.setAttribute("viewBox", `${-margin} ${-margin} ${wide} ${high}`);
     this.root.style.setProperty("--aspect", wide / high);
     this.root.dataset.game = name;
 
-    const label = (x, y, text) => svg("text", { x, y, "font-size": textSize }, text);
-    const edge = -STEP / 2 - 0.7 * textSize;
+    const label = ([x, y], text) => svg("text", { x, y, "font-size": textSize }, text);
+    const edge = -0.5 - (0.7 * textSize) / STEP;
+    const above = game.hexagonal ? edge - 0.15 : edge;
     const labels = [
-      ...range(width).map((x) => label(x * STEP, edge, pointName(x, 0)[0])),
-      ...range(height).map((y) => label(edge, y * STEP, y + 1)),
+      ...range(width).map((x) => label(place(x, above), columns?.[x] ?? pointName(x, 0)[0])),
+      ...range(columns ? 0 : height).map((y) => label(place(edge, y), y + 1)),
     ];
     this.#points.clear();
     for (const y of range(height)) for (const x of range(width)) this.#addPoint(pointName(x, y));
     this.#points.get(pointName(width >> 1, height >> 1)).setAttribute("tabindex", 0);
-    const lines = name === "tictactoe" ? [squares()] : grid(width, height);
     this.root.replaceChildren(
       svg("g", { class: "coordinates", "aria-hidden": true }, ...labels),
-      ...lines,
-      ...stars(width, height),
+      ...background(game, [...this.#points.keys()]),
       this.#drawing,
       ...this.#points.values(),
     );
@@ -111,6 +147,17 @@ export class Board {
     next.setAttribute("tabindex", 0);
     next.focus();
   }
+}
+
+function background({ name, width, height, rule, columns, hexagonal }, points) {
+  if (name === "tictactoe") return [squares()];
+  if (rule) return [...grid(width, height), ...stars(width, height)];
+  const cell = () => {
+    if (columns) return svg("circle", { r: STONE_RADIUS });
+    if (hexagonal) return svg("polygon", { points: HEXAGON });
+    return svg("rect", { x: -STEP / 2, y: -STEP / 2, width: STEP, height: STEP });
+  };
+  return points.map((point) => at(point, "cell", cell()));
 }
 
 function grid(width, height) {

@@ -80,7 +80,8 @@ class Panel {
   }
 
   #summary(analysis, error) {
-    if (!this.player()) return [`No net here plays ${state.game.connect} in a row.`];
+    const { connect, name } = state.game;
+    if (!this.player()) return [`No net here plays ${connect ? `${connect} in a row` : name}.`];
     if (finishedAt(state.cursor)) return ["The game is over: step back to search a position."];
     if (!analysis) return [error?.message ?? "Searching…"];
     const { move, simulations, seconds } = analysis;

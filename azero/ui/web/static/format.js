@@ -3,6 +3,12 @@
 export const COLOURS = ["black", "white"];
 export const SIDES = ["Black", "White"];
 
+const GAME_LABELS = new Map([
+  ["tictactoe", "Tic-tac-toe"],
+  ["connect4", "Connect Four"],
+  ["othello", "Othello"],
+  ["othello6", "Othello, 6×6"],
+]);
 const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export const count = (number) => number.toLocaleString("en");
@@ -15,7 +21,7 @@ export function signed(value) {
 }
 
 export function gameLabel({ name, width, height, connect }) {
-  return name === "tictactoe" ? "Tic-tac-toe" : `${width}×${height}, ${connect} in a row`;
+  return GAME_LABELS.get(name) ?? (connect ? `${width}×${height}, ${connect} in a row` : name);
 }
 
 export function playerLabel({ name, kind }) {

@@ -2,6 +2,7 @@
 
 import { Job, checkPosition, search } from "./api.js";
 import { complain } from "./dom.js";
+import { sceneAt } from "./scene.js";
 import { atEnd, finishedAt, isHuman, positionAt, state, subscribe, update } from "./store.js";
 
 // A reply that appears in the same instant as one's own stone is easy to miss.
@@ -53,11 +54,11 @@ export function computerToMove() {
 
 export const canPlace = () => !computerToMove() && !finishedAt(state.cursor);
 
-/** Place a stone for whoever is to move at the cursor. Later moves are dropped. */
-export const place = inTurn(async (point) => {
-  if (!canPlace() || state.moves.slice(0, state.cursor).includes(point)) return;
+/** Make a move for whoever is to move at the cursor. Later moves are dropped. */
+export const place = inTurn(async (move) => {
+  if (!canPlace() || !sceneAt(state.cursor).points.has(move)) return;
   const paused = state.paused && (state.record !== null || !isHuman(state.cursor % 2));
-  await show(positionAt(state.cursor, point), { paused });
+  await show(positionAt(state.cursor, move), { paused });
 });
 
 /** The last ply at which the human was to move, or just the last ply; -1 if there is none. */

@@ -42,7 +42,7 @@ async function start() {
   const saved = savedState(setup);
   if (saved) {
     const { name, rule } = saved.game;
-    return show({ game: name, rule, position: saved.moves.join("") }, { ...saved, setup });
+    return show({ game: name, rule, position: saved.moves.join(" ") }, { ...saved, setup });
   }
   const seats = [null, null].with(setup.human, { player: null, sims: null });
   return show(setup.start, { setup, seats, seed: setup.seed ?? Math.floor(Math.random() * 1e9) });

@@ -3,6 +3,8 @@
 import { at, stone } from "./board.js";
 import { svg } from "./dom.js";
 import { percent, shortCount, signed } from "./format.js";
+import { sceneAt } from "./scene.js";
+import { state } from "./store.js";
 
 const MOST_LABELS = 12;
 const FAINTEST = 0.01; // of the top move's weight; anything less is left blank
@@ -49,19 +51,28 @@ function values(analysis) {
 }
 
 function line(analysis, side) {
-  return analysis.line.map((point, step) => {
+  return analysis.line_points.flatMap((point, step) => {
+    if (!point) return [];
     const shape = stone(point, (side + step) % 2, svg("text", {}, step + 1));
     shape.classList.add("expected");
-    return shape;
+    return [shape];
   });
 }
 
 const prior = (candidate) => candidate.prior ?? 0;
 const visits = (candidate) => candidate.visits;
 
+/** The analysis with each move replaced by its point, and without the moves that have none. */
+function onPoints({ move, moves }) {
+  const { points } = sceneAt(state.cursor);
+  const placed = moves.map((each) => ({ ...each, move: points.get(each.move) }));
+  return { move: points.get(move), moves: placed.filter((each) => each.move) };
+}
+
 /** The shapes for a `kind` of overlay: prior, visits, share (of the visits), value or line. */
-export function overlay(kind, analysis, side) {
-  if (kind === "line") return line(analysis, side);
+export function overlay(kind, found, side) {
+  if (kind === "line") return line(found, side);
+  const analysis = onPoints(found);
   if (kind === "value") return values(analysis);
   // A net that has not searched has only its prior to show.
   const total = analysis.moves.reduce((sum, candidate) => sum + candidate.visits, 0);
@@ -72,4 +83,7 @@ export function overlay(kind, analysis, side) {
   return heat(analysis, "visits", visits, (each) => label(each.visits), true);
 }
 
-export const hintRing = (point) => at(point, "hint", svg("circle", { r: 44 }));
+export function hintRing(move) {
+  const point = sceneAt(state.cursor).points.get(move);
+  return point ? [at(point, "hint", svg("circle", { r: 44 }))] : [];
+}

@@ -21,7 +21,7 @@ function open(index) {
 async function load(file) {
   const limit = state.setup.max_record_bytes;
   if (file.size > limit) throw new Error(`The board loads files of up to ${limit / 2 ** 20} MiB.`);
-  records = await readRecords(file);
+  records = await readRecords(file, state.game.name);
   open(0);
 }
 
@@ -50,6 +50,9 @@ function renderPosition() {
 
 subscribe(() => {
   renderPosition();
+  for (const button of $$("[data-save]")) {
+    button.hidden = !state.game.suffixes.includes(button.dataset.save);
+  }
   $("#comment").textContent = state.record?.note ?? "";
   $("#comment").hidden = !state.record?.note;
   const several = state.record && records.length > 1 ? records : [];

@@ -41,11 +41,16 @@ subscribe(() => {
     ["freestyle", `Freestyle: ${game.connect} or more`],
     ["standard", `Standard: exactly ${game.connect}`],
   ];
-  setOptions($("#rule"), rules, game.rule);
+  setOptions($("#rule"), game.rule ? rules : [], game.rule);
+  $("#description").textContent = game.description ?? "";
+  $("#description").hidden = !game.description;
   const options = [["", "You"], ...playerOptions(state.players)];
   seatMenus.forEach((menu, side) => menu.render(options, state.seats[side]));
 });
 
-$("#game").addEventListener("change", ({ target }) => newGame({ game: target.value }));
+$("#game").addEventListener("change", ({ target }) => {
+  const hasRules = state.setup.games.find(({ name }) => name === target.value)?.rule !== null;
+  newGame({ game: target.value, rule: hasRules ? state.game.rule : null });
+});
 $("#rule").addEventListener("change", ({ target }) => newGame({ rule: target.value }));
 $("#swap").addEventListener("click", () => setSeats(state.seats.toReversed()));

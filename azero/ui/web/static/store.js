@@ -6,8 +6,9 @@ export const state = {
   setup: null, // the server's answer to /api/setup
 
   // The server's answer to /api/position:
-  game: null, // {name, width, height, connect, rule}
-  moves: [], // points such as "h8"
+  game: null, // {name, width, height, rule, ...}; the rule is null unless it is gomoku
+  moves: [], // such as "h8"
+  frames: null, // for each ply {picture, points}, unless it is gomoku
   winner: null,
   winning_line: [],
   players: [], // those offered for this game
@@ -57,5 +58,6 @@ export const offered = (name) => state.players.find((player) => player.name === 
 /** The position after `ply` moves and then `more`, as the server takes it. */
 export function positionAt(ply, more = "") {
   const { name, rule } = state.game;
-  return { game: name, rule, position: state.moves.slice(0, ply).join("") + more };
+  const moves = [...state.moves.slice(0, ply), more].filter(Boolean);
+  return { game: name, rule, position: moves.join(state.frames ? " " : "") };
 }

@@ -6,15 +6,16 @@ import { $, html, setText } from "./dom.js";
 import { COLOURS, SIDES, playerLabel, strengthLabel, verdict } from "./format.js";
 import * as game from "./game.js";
 import { hintRing, overlay } from "./overlay.js";
+import { sceneAt } from "./scene.js";
 import { atEnd, finishedAt, isHuman, offered, state, subscribe } from "./store.js";
 
 /** Draw the position at the cursor on `board`, under the shapes in `shapes`. */
 export function drawPosition(board, shapes) {
   board.draw({
     game: state.game,
-    moves: state.moves.slice(0, state.cursor),
+    scene: sceneAt(state.cursor),
     winningLine: atEnd() ? state.winning_line : [],
-    open: game.canPlace(),
+    next: game.canPlace() ? COLOURS[state.cursor % 2] : null,
     overlay: shapes,
   });
 }
@@ -24,7 +25,7 @@ const board = new Board($("#board"), game.place);
 function renderBoard() {
   const analysis = currentAnalysis();
   const shapes = analysis ? overlay(state.overlay, analysis, state.cursor % 2) : [];
-  drawPosition(board, state.hint ? [...shapes, hintRing(state.hint.move)] : shapes);
+  drawPosition(board, state.hint ? [...shapes, ...hintRing(state.hint.move)] : shapes);
 }
 
 function renderSeat(side) {
@@ -34,6 +35,10 @@ function renderSeat(side) {
   const human = state.record ? state.record[COLOURS[side]] || SIDES[side] : "You";
   $("b", node).textContent = player ? playerLabel(player) : human;
   $("small", node).textContent = player?.strengths.length ? strengthLabel(seat.sims) : "";
+  if (state.game.name.startsWith("othello")) {
+    const stones = [...sceneAt(state.cursor).stones.values()].filter((each) => each === side);
+    $("b", node).append(`: ${stones.length}`);
+  }
   const toMove = state.cursor % 2 === side && !finishedAt(state.cursor);
   node.classList.toggle("to-move", toMove);
   node.classList.toggle("thinking", toMove && game.computerToMove());
@@ -44,7 +49,7 @@ function status() {
   if (state.hint) return `Try ${state.hint.move}: ${verdict(state.hint, side)}`;
   if (!atEnd()) return `Move ${state.cursor} of ${state.moves.length}`;
   if (state.winner === "draw") return "Draw";
-  if (state.winner) return `${SIDES[1 - side]} wins`;
+  if (state.winner) return `${SIDES[COLOURS.indexOf(state.winner)]} wins`;
   if (game.computerToMove()) return `${SIDES[side]} is thinking…`;
   const yours = state.view === "play" && !state.record && isHuman(side) && !isHuman(1 - side);
   const played = state.cursor > 0 ? `${SIDES[1 - side]} played ${state.moves.at(-1)}. ` : "";

@@ -1,0 +1,128 @@
+"""Look for mistakes in a game's definition, and count its sequences of moves (perft).
+
+  azero check hex.py
+  azero check connect4 --depth 8
+
+Each kind of mistake is shown with a shortest example. The status is 1 if there is any.
+"""
+
+import argparse
+import itertools
+import json
+import sys
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from azero.cli.options import add_json, add_rule
+from azero.errors import InputError
+from azero.formats.text import counted
+from azero.games.catalog import make_game
+from azero.games.game import Game, Moves
+from azero.games.position import Position
+from azero.ui.board import render_board, wants_colour
+
+if TYPE_CHECKING:
+    from azero.games.checking.mistakes import Findings
+
+USUAL_DEPTH, USUAL_SEQUENCES = 9, 1_000_000  # by default, perft stops at either
+MAX_DEPTH, MAX_SEQUENCES = 1000, 2_000_000_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help="a FILE.py, or a built-in game")
+    parser.add_argument(
+        "--depth", type=int, metavar="N", help="count to N moves (default: while that is quick)"
+    )
+    add_rule(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from azero.games.checking.mistakes import check_game
+    from azero.games.checking.perft import perft
+    from azero.games.from_file.board import GameFault
+
+    if args.depth is not None and not 1 <= args.depth <= MAX_DEPTH:
+        raise InputError(f"--depth {args.depth}: use 1 to {MAX_DEPTH:,}")
+    game = make_game(args.game, args.rule or "freestyle")
+    findings = check_game(game)
+    try:
+        counts = perft(game, _depth(args.depth, findings.estimates))
+    except GameFault:
+        if not findings.mistakes:
+            raise
+        counts = None
+    if args.json:
+        print(json.dumps(_as_json(game, findings, counts)))
+    else:
+        print("\n\n".join(_paragraphs(game, findings, counts)))
+    return 1 if findings.mistakes else 0
+
+
+def _depth(wanted: int | None, estimates: list[float]) -> int:
+    def deepest(limit: int) -> int:
+        return max(1, sum(total <= limit for total in itertools.accumulate(estimates)))
+
+    if wanted is None:
+        return min(deepest(USUAL_SEQUENCES), USUAL_DEPTH)
+    if sum(estimates[:wanted]) > MAX_SEQUENCES:
+        raise InputError(
+            f"--depth {wanted} would count more than the limit of {MAX_SEQUENCES:,} sequences: "
+            f"use {deepest(MAX_SEQUENCES)} or less"
+        )
+    return wanted
+
+
+def _as_json(game: Game, findings: "Findings", counts: list[int] | None) -> dict[str, object]:
+    return {
+        "game": game.name,
+        "ok": not findings.mistakes,
+        "perft": counts,
+        "positions": findings.positions,
+        "games": findings.games,
+        "mistakes": [
+            {
+                "kind": kind,
+                "message": text,
+                "example": None if moves is None else _text(game, moves),
+            }
+            for kind, text, moves in findings.mistakes
+        ],
+    }
+
+
+def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> Iterator[str]:
+    yield (
+        f"{game}: {counted(game.actions, 'move')}, and an observation {game.height} high and "
+        f"{game.width} wide, with {counted(game.planes(True), 'plane')}."
+    )
+    if counts:
+        rows = (f"{depth:7}  {count:,}" for depth, count in enumerate(counts, 1))
+        yield "\n".join(["  depth  sequences of moves (perft)", *rows])
+    for kind, message, example in findings.mistakes:
+        heading, *others = f"{kind.upper()}: {message}".splitlines()
+        yield "\n".join([heading if others else textwrap.fill(heading, 100), *others])
+        if example is not None:
+            yield _example(game, "Example", example, drawn=kind != "broken rule")
+    scope = f"in {findings.positions:,} positions and {findings.games:,} random games"
+    if findings.mistakes:
+        yield f"Found {counted(len(findings.mistakes), 'kind')} of mistake, {scope}."
+        return
+    if findings.sample:
+        yield _example(game, "See for yourself that this is right", findings.sample, drawn=True)
+    yield f"Found no mistake, {scope}."
+
+
+def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
+    from azero.ui.report import outcome
+
+    line = f"{title}: {_text(game, moves)}"
+    if not drawn:
+        return line
+    position = Position(game, moves)
+    return f"{line}, {outcome(position)}\n{render_board(position, wants_colour(sys.stdout))}"
+
+
+def _text(game: Game, moves: Moves) -> str:
+    return " ".join(map(game.move_name, moves)) or game.format_moves(())

@@ -1,0 +1,1 @@
+"""`azero check`: plays a game in many ways, to find the mistakes in its definition."""

@@ -1,0 +1,77 @@
+"""Which positions are checked, and how an example of a mistake is made as short as it can be."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+from azero.games.checking.sight import Looker
+from azero.games.from_file.board import GameFault
+from azero.games.game import Moves
+
+EARLY_POSITIONS, RANDOM_GAMES = 1500, 300
+_STARTS, _TRIES = 12, 1500  # examples that are shortened, and attempts at each
+
+
+def early_positions(looker: Looker) -> list[Moves]:
+    """The first that play can reach, each by a shortest way, and in that order."""
+    reached: list[Moves] = [()]
+    found, seen = [], set()
+    for moves in reached:
+        try:
+            sight = looker.look(moves)
+        except GameFault:
+            sight = None
+        if sight is None or sight.snapshot not in seen:
+            found.append(moves)
+        if sight and sight.snapshot not in seen:
+            seen.add(sight.snapshot)
+            if len(reached) < 10 * EARLY_POSITIONS:
+                reached += [(*moves, move) for move in sight.legal]
+        if len(found) == EARLY_POSITIONS:
+            break
+    return found
+
+
+def random_games(looker: Looker) -> Iterator[tuple[Moves, list[Moves]]]:
+    """Each game's moves, and what was legal at each of them. A fault or a repetition ends one."""
+    rng = random.Random(0)
+    for _ in range(RANDOM_GAMES):
+        moves: Moves = ()
+        choices, seen = [], set()
+        try:
+            while (sight := looker.look(moves)) and sight.legal and sight.snapshot not in seen:
+                seen.add(sight.snapshot)
+                choices.append(sight.legal)
+                moves = (*moves, rng.choice(sight.legal))
+        except GameFault:
+            pass
+        yield moves, choices
+
+
+def shortest(examples: Sequence[Moves], is_example: Callable[[Moves], object]) -> Moves:
+    """Take moves out of the shortest few, for as long as they remain examples."""
+    starts = sorted(examples, key=len)[:_STARTS]
+    return min((_shortened(moves, is_example) for moves in starts), key=len)
+
+
+def _shortened(moves: Moves, is_example: Callable[[Moves], object]) -> Moves:
+    tries = _TRIES
+    while True:
+        for shorter in itertools.islice(_shorter(moves), tries):
+            tries -= 1
+            if is_example(shorter):
+                moves = shorter
+                break
+        else:
+            return moves
+
+
+def _shorter(moves: Moves) -> Iterator[Moves]:
+    """Without the last move, or without one of each player's, so that no move changes hands."""
+    if moves:
+        yield moves[:-1]
+    black, white = moves[::2], moves[1::2]
+    for b, w in itertools.product(range(len(black)), range(len(white))):
+        shorter = [0] * (len(moves) - 2)
+        shorter[::2], shorter[1::2] = black[:b] + black[b + 1 :], white[:w] + white[w + 1 :]
+        yield tuple(shorter)

@@ -1,0 +1,117 @@
+"""Checks a game: each position on its own, and then how its random games end."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from azero.games.checking.examples import early_positions, random_games, shortest
+from azero.games.checking.positions import PositionTests
+from azero.games.checking.sight import Looker
+from azero.games.from_file.game import FileGame
+from azero.games.game import COLOURS, Game, Moves
+from azero.games.proof import DRAW, UNPROVEN
+
+_LATER_POSITIONS = 2500  # from the first random games; the other games give only their ends
+_ENOUGH_WINS = 30  # to say that a pattern in them is no accident
+_NAMES_SHOWN = 6
+_COUNTLESS = 1e30
+_VANISHED = "It showed here once, and then not again: leave chance out."
+
+
+class Mistake(NamedTuple):
+    kind: str
+    message: str
+    example: Moves | None  # as short as could be found
+
+
+class Findings(NamedTuple):
+    mistakes: list[Mistake]
+    positions: int  # that were checked
+    games: int
+    sample: Moves | None  # a short game that somebody won, for a person to judge
+    estimates: list[float]  # of the move sequences with each length, from 1 (Knuth 1975)
+
+
+def check_game(game: Game) -> Findings:
+    looker = Looker(game)
+    tests, games = PositionTests(looker), list(random_games(looker))
+    ends = [moves for moves, _ in games]
+    later = (moves[:ply] for moves in ends for ply in range(len(moves)))
+    positions = dict.fromkeys(
+        [*early_positions(looker), *itertools.islice(later, _LATER_POSITIONS), *ends]
+    )
+    examples: dict[str, list[Moves]] = {kind: [] for kind in tests.by_kind}
+    for moves, (kind, test) in itertools.product(positions, tests.by_kind.items()):
+        if test(moves):
+            examples[kind].append(moves)
+    mistakes = []
+    for kind, test in tests.by_kind.items():
+        if examples[kind]:
+            example = shortest(examples[kind], test)
+            mistakes.append(Mistake(kind, test(example) or _VANISHED, example))
+
+    def is_won(moves: Moves) -> bool:
+        return bool((sight := tests.see(moves)) and sight.proof not in (UNPROVEN, DRAW))
+
+    wins = list(filter(is_won, ends))
+    sample = shortest(wins, is_won) if wins else None
+    if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, tests, wins)):
+        mistakes.append(Mistake("wrong sign", problem, sample))
+    choices = [each for _, each in games]
+    if 2 * len(examples["broken rule"]) < len(games):  # otherwise most games were cut short
+        mistakes += _missing_moves(game, choices)
+    return Findings(mistakes, len(positions), len(games), sample, _estimates(choices))
+
+
+def _wrong_sign(game: Game, tests: PositionTests, wins: list[Moves]) -> str | None:
+    """The rules alone cannot say who should win, so this looks for what sign errors lead to."""
+    advice = "outcome is for the player to move: -1 if the other player has won."
+    movers_won = {moves: sight.proof > DRAW for moves in wins if (sight := tests.see(moves))}
+    winners = {COLOURS[(len(moves) + (not won)) % 2] for moves, won in movers_won.items()}
+    if len(winners) == 1:
+        return f"{winners.pop().title()} wins all {len(wins)} games that anyone wins. {advice}"
+    if not isinstance(game, FileGame):
+        return None
+    if all(movers_won.values()) and not getattr(game.definition.module, "LAST_MOVE_LOSES", False):
+        return (
+            f"Whoever makes the last move loses. {advice} "
+            "If that really is the rule, set LAST_MOVE_LOSES = True."
+        )
+    if len(set(movers_won.values())) == 2 and _outcome_ignores_the_player(tests, wins):
+        return f"The result is the same whichever player asks. {advice}"
+    return None
+
+
+def _outcome_ignores_the_player(tests: PositionTests, wins: list[Moves]) -> bool:
+    """That is no mistake if play ignores the player too: the state then knows whose turn it is."""
+    black, white = tests.see(wins[0][:1]), tests.see(wins[0][:1], 0)
+    if black and white and black.snapshot[:-1] == white.snapshot[:-1]:
+        return False
+    pairs = ((tests.see(moves), tests.see(moves, len(moves))) for moves in wins)
+    return all(mine and theirs and mine.proof == theirs.proof for mine, theirs in pairs)
+
+
+def _missing_moves(game: Game, choices: list[list[Moves]]) -> Iterator[Mistake]:
+    seen = {move for in_game in choices for legal in in_game for move in legal}
+    names = game.definition.notation.names if isinstance(game, FileGame) else None
+    never = [m for m in range(game.actions) if m not in seen and (not names or names[m])]
+    if never:
+        listed = ", ".join(map(game.move_name, never[:_NAMES_SHOWN]))
+        more = f" and {len(never) - _NAMES_SHOWN} more" if never[_NAMES_SHOWN:] else ""
+        yield Mistake(
+            "missing move",
+            f"legal_moves never listed {listed}{more}, in {len(choices)} random games. "
+            "If a move can never be played, put None for its name in MOVES.",
+            None,
+        )
+
+
+def _estimates(choices: list[list[Moves]]) -> list[float]:
+    """One random game stands for as many as the product of its numbers of choices."""
+    totals = [0.0] * max(map(len, choices))
+    for in_game in choices:
+        stands_for = 1.0
+        for ply, legal in enumerate(in_game):
+            stands_for = min(stands_for * len(legal), _COUNTLESS)
+            totals[ply] += stands_for / len(choices)
+    return totals

@@ -1,0 +1,165 @@
+"""The mistakes that one position can show. Each test returns what is wrong with it, or None."""
+
+import numpy as np
+
+from azero.games.checking.sight import NEVER, Looker, Sight
+from azero.games.from_file.board import GameFault
+from azero.games.from_file.game import FileGame
+from azero.games.game import Moves
+from azero.games.proof import UNPROVEN, proof_value
+
+_SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact value
+
+
+class PositionTests:
+    def __init__(self, looker: Looker) -> None:
+        self._looker, self._game = looker, looker.game
+        self._cells, self._moves = (part[1:] for part in looker.game.symmetries())
+        # Some mirror images of Othello's start are the start with White to move.
+        self._swaps = [
+            0 if self._mirror_differs((), number, NEVER) else NEVER
+            for number in range(len(self._cells))
+        ]
+        self._left_to_solve = 0
+        self.by_kind = {
+            "broken rule": self._broken_rule,
+            "unsteady answer": self._unsteady_answer,
+            "illegal move": self._idle_move,
+            "endless game": self._repetition,
+            "wrong symmetry": self._wrong_symmetry,
+        }
+        if isinstance(self._game, FileGame):  # no other board lets the turn change hands
+            self.by_kind["hidden turn"] = self._hidden_turn
+        if isinstance(self._game, FileGame) and self._game.definition.has("tactics"):
+            self.by_kind["wrong tactics"] = self._wrong_tactics
+
+    def see(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
+        """None also if the game fails there, which is for `_broken_rule` to report."""
+        try:
+            return self._looker.look(moves, swap_at)
+        except GameFault:
+            return None
+
+    def _broken_rule(self, moves: Moves) -> str | None:
+        try:
+            self._looker.look(moves)
+        except GameFault as fault:
+            return str(fault)
+        return None
+
+    def _unsteady_answer(self, moves: Moves) -> str | None:
+        if not (sight := self.see(moves)):
+            return None
+        if sight.disturbed:
+            return "A function other than play has changed the state: work on a copy."
+        try:
+            again = self._looker.look_afresh(moves)
+        except GameFault:
+            again = None
+        if not (again and all(map(np.array_equal, sight, again))):
+            return "The same moves gave another answer the second time: leave chance out."
+        return None
+
+    def _idle_move(self, moves: Moves) -> str | None:
+        before, after = self.see(moves[:-1]), self.see(moves)
+        if not (moves and before and after) or moves[-1] == self._game.pass_move:
+            return None
+        if self._state(before) != self._state(after):
+            return None
+        return (
+            f"legal_moves lists {self._game.move_name(moves[-1])}, and playing it changes "
+            'nothing. If it is meant to, call it "pass".'
+        )
+
+    def _state(self, sight: Sight) -> bytes:
+        return sight.snapshot[:-1] if isinstance(self._game, FileGame) else sight.snapshot
+
+    def _repetition(self, moves: Moves) -> str | None:
+        last = self.see(moves)
+        for back in range(2, len(moves) + 1, 2):
+            if last and (earlier := self.see(moves[:-back])) and earlier.snapshot == last.snapshot:
+                return (
+                    f"The last {back} moves bring the same position back, so the game need never "
+                    "end. Count the moves or passes in the state, and let outcome end it."
+                )
+        return None
+
+    def _wrong_symmetry(self, moves: Moves) -> str | None:
+        for number, swap_at in enumerate(self._swaps):
+            if what := self._mirror_differs(moves, number, swap_at):
+                return f"SYMMETRIES[{number}] changes the game: the turned position has {what}."
+        return None
+
+    def _mirror_differs(self, moves: Moves, number: int, swap_at: int) -> str | None:
+        if not (sight := self.see(moves)):
+            return None
+        cells, images = self._cells[number], self._moves[number].tolist()
+        mirror = self.see(tuple(images[move] for move in moves), swap_at)
+        if not mirror:  # a mistake that an earlier position shows, or that is of another kind
+            return None
+        if mirror.proof != sight.proof:
+            return "another outcome"
+        if set(mirror.legal) != {images[move] for move in sight.legal}:
+            return "other legal moves"
+        if not np.array_equal(mirror.planes[cells], sight.planes):
+            return "an observation that is not the turned observation"
+        return None
+
+    def _hidden_turn(self, moves: Moves) -> str | None:
+        """If a position looks the same with the colours' roles swapped, it must go on the same."""
+        before, after = self.see(moves[:-1]), self.see(moves)
+        if not (moves and before and after):
+            return None
+        for swap_at in (0, len(moves) - 1):
+            twin = self.see(moves[:-1], swap_at)
+            if not (twin and twin.legal and self._look_alike(before, twin)):
+                continue
+            then = self.see(moves, swap_at)
+            differs = then and (then.proof != after.proof or not self._look_alike(after, then))
+            if differs or twin.legal != before.legal:
+                return (
+                    "Before the last move, observe would show the same to the other player, for "
+                    "whom that move does something else. Show the mover's pieces and the "
+                    "opponent's, and if the two have different goals, add a plane of `player`."
+                )
+        return None
+
+    def _look_alike(self, one: Sight, other: Sight) -> bool:
+        plain = self._game.planes(False)
+        return np.array_equal(one.planes[:, :plain], other.planes[:, :plain])
+
+    def _wrong_tactics(self, moves: Moves) -> str | None:
+        if not (sight := self.see(moves)) or sight.worthwhile == sight.legal:
+            return None
+        name = self._game.move_name
+        if illegal := sorted(set(sight.worthwhile) - set(sight.legal)):
+            return f"tactics lists {name(illegal[0])}, which is not legal."
+        self._left_to_solve = _SOLVED_POSITIONS
+        best = self._best_of(moves, sight.worthwhile)
+        if best is None or best == 1:
+            return None
+        for move in sorted(set(sight.legal) - set(sight.worthwhile)):
+            self._left_to_solve = _SOLVED_POSITIONS
+            if (value := self._best_of(moves, (move,))) is not None and value > best:
+                return f"tactics leaves out {name(move)}, which is better than all that it lists."
+        return None
+
+    def _best_of(self, moves: Moves, choices: Moves) -> int | None:
+        """The exact value of the best of `choices`, or None if that is too much work."""
+        self._left_to_solve -= len(choices)
+        if self._left_to_solve < 0:
+            return None
+        sights = {(*moves, move): self.see((*moves, move)) for move in choices}
+        best = -1
+        for after, sight in sorted(
+            sights.items(), key=lambda item: bool(item[1] and item[1].legal)
+        ):
+            if not sight:
+                return None
+            ended = sight.proof != UNPROVEN
+            reply = proof_value(sight.proof) if ended else self._best_of(after, sight.legal)
+            if reply is None:
+                return None
+            if (best := max(best, -reply)) == 1:
+                break
+        return best

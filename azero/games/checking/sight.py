@@ -1,0 +1,84 @@
+"""Asks a game everything about one position, through the same code that the searches use."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.games.board import MoveList, copy_board, legal_moves, observe, outcome, play, snapshot
+from azero.games.game import Game, Moves
+from azero.games.proof import UNPROVEN
+from azero.games.tactics import THREATS, Workspace, survey
+from azero.jit.compiled import Struct, compiled
+
+NEVER = -1
+_ILLEGAL = UNPROVEN - 1
+
+
+class Sight(NamedTuple):
+    proof: int
+    legal: Moves  # in ascending order, and empty at the end of the game
+    worthwhile: Moves  # those that its tactics list
+    planes: NDArray[np.uint8]  # [cells, planes], with any threat planes
+    snapshot: bytes
+    disturbed: bool  # whether the questions changed the position
+
+
+class Looker:
+    def __init__(self, game: Game) -> None:
+        self.game, self._backend = game, game.backend
+        self._empty, self._work = self._backend.new_boards(1)[0], self._backend.new_workspace()
+        self.look = functools.lru_cache(maxsize=4096)(self.look_afresh)
+
+    def look_afresh(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
+        """None if the moves are not legal. After `swap_at` of them, the turn changes hands."""
+        game = self.game
+        lists = np.empty((2, game.actions + 1), np.int16)
+        planes = np.empty((game.cells, game.planes(True)), np.uint8)
+        snapshots = np.empty((2, self._backend.snapshot_size), np.int8)
+        played = np.array(moves, np.int16)
+        proof, *counts = _look(self._empty, self._work, played, swap_at, lists, planes, snapshots)
+        if proof == _ILLEGAL:
+            return None
+        legal, listed = (tuple(sorted(lists[row, : counts[row]].tolist())) for row in (0, 1))
+        before, after = map(bytes, snapshots)
+        return Sight(proof, legal, listed, planes, before, before != after)
+
+
+@compiled
+def _look(
+    empty: Struct,
+    work: Workspace,
+    moves: NDArray[np.int16],
+    swap_at: int,
+    lists: NDArray[np.int16],
+    planes: NDArray[np.uint8],
+    snapshots: NDArray[np.int8],
+) -> tuple[int, int, int]:
+    """The proof, and how many moves are in each of the two `lists`."""
+    board = work.boards[0]
+    copy_board(empty, board)
+    for ply in range(len(moves) + 1):
+        if ply == swap_at:
+            board.ply -= 1
+        if ply < len(moves):
+            if not _is_legal(board, moves[ply], lists[0]):
+                return _ILLEGAL, 0, 0
+            play(board, moves[ply])
+    snapshot(board, snapshots[0])
+    proof, legal, listed = outcome(board), 0, 0
+    observe(board, planes)
+    if proof == UNPROVEN:
+        legal, listed = legal_moves(board, lists[0]), survey(work, THREATS, lists[1])[1]
+    snapshot(board, snapshots[1])
+    return proof, legal, listed
+
+
+@compiled
+def _is_legal(board: Struct, move: int, scratch: MoveList) -> bool:
+    if outcome(board) == UNPROVEN:
+        for legal in scratch[: legal_moves(board, scratch)]:
+            if legal == move:
+                return True
+    return False

@@ -1,0 +1,55 @@
+"""What the page needs in order to draw a game. It knows no rules, and only how gomoku looks."""
+
+from typing import Any
+
+from azero.formats.files import record_suffixes
+from azero.games.game import Game, Moves
+from azero.games.gomoku.rules import Gomoku
+from azero.games.points import point_name
+from azero.games.position import Position
+from azero.ui.board import column_moves
+
+Json = dict[str, Any]
+
+
+def game_json(game: Game) -> Json:
+    facts = {"name": game.name, "suffixes": record_suffixes(game)}
+    if isinstance(game, Gomoku):
+        return facts | game.facts()
+    return facts | {
+        "width": game.width,
+        "height": game.height,
+        "rule": None,
+        "description": game.description,
+        "hexagonal": game.hexagonal,
+        "columns": column_moves(game),
+    }
+
+
+def frames(end: Position) -> list[Json] | None:
+    """Each position of a game, with its legal moves. Gomoku's follow from its moves."""
+    game = end.game
+    if isinstance(game, Gomoku):
+        return None
+    positions = (Position(game, end.moves[:ply]) for ply in range(len(end.moves) + 1))
+    return [
+        {
+            "picture": game.picture(position.moves),
+            "points": [
+                [game.move_name(move), _point(game, position.moves, move)]
+                for move in position.legal_moves()
+            ],
+        }
+        for position in positions
+    ]
+
+
+def line_points(position: Position, line: Moves) -> list[str | None]:
+    """Where each move of a line from `position` would be played."""
+    moves = position.moves
+    return [_point(position.game, moves + line[:ply], move) for ply, move in enumerate(line)]
+
+
+def _point(game: Game, moves: Moves, move: int) -> str | None:
+    cell = game.cell_of(moves, move)
+    return None if cell is None else point_name(game.width, cell)

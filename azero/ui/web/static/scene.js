@@ -1,0 +1,34 @@
+// What the board shows at one ply, whatever the game.
+
+import { pointName } from "./board.js";
+import { state } from "./store.js";
+
+/**
+ * `stones` maps points to sides, and `points` maps each legal move to where it would be played, or
+ * to null. A game that has no board to draw has `text` instead.
+ */
+export function sceneAt(ply) {
+  return state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
+}
+
+function allPoints() {
+  const { width, height } = state.game;
+  const name = (_, cell) => pointName(cell % width, Math.floor(cell / width));
+  return Array.from({ length: width * height }, name);
+}
+
+function gomoku(moves) {
+  const stones = new Map(moves.map((point, ply) => [point, ply % 2]));
+  const empty = allPoints().filter((point) => !stones.has(point));
+  return { stones, points: new Map(empty.map((point) => [point, point])), last: moves.at(-1) };
+}
+
+function fromFrames(ply) {
+  const { picture, points } = state.frames[ply];
+  const scene = { stones: new Map(), points: new Map(points) };
+  if (typeof picture === "string") {
+    return { ...scene, points: new Map(points.map(([move]) => [move, null])), text: picture };
+  }
+  allPoints().forEach((point, cell) => picture[cell] && scene.stones.set(point, picture[cell] - 1));
+  return { ...scene, last: new Map(state.frames[ply - 1]?.points).get(state.moves[ply - 1]) };
+}

@@ -1,0 +1,133 @@
+"""`azero check`: every built-in game passes, and each planted mistake is found."""
+
+import json
+
+import pytest
+from own_games import CONNECT4, HEX, NIM, OTHELLO4, SMALL_HEX, line_of, write_game
+
+import azero
+from azero.games.catalog import NAMED_GAMES
+
+PERFT = {
+    "connect4": [7, 49, 343, 2401, 16807, 117649, 823536, 5673234],
+    "othello": [4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288],
+    "tictactoe": [9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872],
+}
+
+
+def check(cli, *words):
+    status, out, err = cli("check", *words, "--json")
+    assert out, err
+    found = json.loads(out)
+    assert (status, found["ok"]) == ((1, False) if found["mistakes"] else (0, True))
+    return found
+
+
+def mistakes(cli, path):
+    return {each["kind"]: each for each in check(cli, path, "--depth", 1)["mistakes"]}
+
+
+@pytest.mark.parametrize("name", NAMED_GAMES)
+def test_a_built_in_game_passes_with_the_published_counts(cli, name):
+    counts = PERFT.get(name, [len(azero.Position(azero.make_game(name)).legal_moves())])
+    found = check(cli, name, "--depth", len(counts))
+    assert (found["mistakes"], found["perft"]) == ([], counts)
+
+
+def test_the_example_passes_and_shows_a_shortest_win(cli, tmp_path):
+    assert len(HEX.splitlines()) < 100
+    status, out, _ = cli("check", write_game(tmp_path, HEX))
+    assert (status, "Found no mistake" in out, "      3  110,544" in out) == (0, True, True)
+    shown = out.partition("this is right: ")[2].partition(", won by Black")[0]
+    assert len(shown.split()) == 13
+
+
+def test_too_deep_a_count_is_refused(cli):
+    status, out, err = cli("check", "connect4", "--depth", 20)
+    assert (status, out, "use 10 or less" in err) == (2, "", True)
+    assert cli("check", "connect4", "--depth", 0)[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "kind", "says", "plies"),
+    [
+        (SMALL_HEX, "return -1", "return 1", "wrong sign", "last move loses", 7),
+        (SMALL_HEX, "return -1", "return 2 * player - 1", "wrong sign", "White wins all", 7),
+        (
+            OTHELLO4,
+            "(state == 1 + player).sum() - (state == 2 - player).sum()",
+            "(state == 1).sum() - (state == 2).sum()",
+            "wrong sign",
+            "whichever player asks",
+            None,
+        ),
+        (
+            SMALL_HEX,
+            "np.arange(SIDE * SIDE)[::-1]",
+            "np.arange(SIDE * SIDE).reshape(SIDE, SIDE)[::-1]",
+            "wrong symmetry",
+            "another outcome",
+            7,
+        ),
+        (CONNECT4, "np.arange(WIDTH)[::-1])]", "np.arange(WIDTH))]", "wrong symmetry", "observ", 1),
+        (SMALL_HEX, "(state == 0)", "(state != 2 - player)", "illegal move", "lists a1", 3),
+        (SMALL_HEX, "(state == 0)", "(state == 0)[:-1]", "missing move", "never listed d4", None),
+        (OTHELLO4, "moves if moves else [PASS]", "moves", "broken rule", "lists no move", 4),
+        (
+            OTHELLO4,
+            "if playable(state, player) or playable(state, 1 - player)",
+            "if not state.all()",
+            "endless game",
+            "last 2 moves",
+            None,
+        ),
+        (
+            SMALL_HEX,
+            "        planes[y, x, 2] = on_edge[player]\n        planes[y, x, 3] = player\n",
+            "",
+            "hidden turn",
+            "plane of `player`",
+            7,
+        ),
+        (
+            CONNECT4,
+            "== 1 + player\n        planes[y, x, 1] = state[y, x] == 2 - player\n"
+            "        planes[y, x, 2] = player",
+            "== 1\n        planes[y, x, 1] = state[y, x] == 2",
+            "hidden turn",
+            "mover's pieces",
+            1,
+        ),
+        (SMALL_HEX, "reached[y, x] = True", "state[y, x] = 3", "unsteady answer", "a copy", 1),
+        (
+            CONNECT4,
+            "for side in (0, 1):\n        for move",
+            "for side in (1, 0):\n        for move",
+            "wrong tactics",
+            "leaves out",
+            None,
+        ),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_a_planted_mistake_is_found_with_a_shortest_example(
+    cli, tmp_path, source, old, new, kind, says, plies
+):
+    found = mistakes(cli, write_game(tmp_path, source, old, new))
+    assert says in found[kind]["message"]
+    if plies is not None:
+        assert len(found[kind]["example"].split()) == plies
+
+
+def test_an_error_in_a_late_position_names_its_line(cli, tmp_path):
+    path = write_game(tmp_path, SMALL_HEX, "0 <= y < SIDE and 0 <= x < SIDE and", "0 <= y and")
+    status, out, _ = cli("check", path)
+    assert status == 1
+    assert f"line {line_of(path, 'if 0 <= y and')}, in is_joined: IndexError" in out
+    assert "Example: " in out
+
+
+def test_a_game_that_the_last_move_loses_says_so(cli, tmp_path):
+    misere = NIM.replace("return -1", "return 1")
+    assert "wrong sign" in mistakes(cli, write_game(tmp_path, misere))
+    assert not mistakes(cli, write_game(tmp_path, misere + "LAST_MOVE_LOSES = True\n"))
