@@ -38,6 +38,13 @@ for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "
 
 for words in ("game=tictactoe", "game=gomoku6 recipe=alphazero", "game=gomoku9 selfplay.sims=1"):
     assert self_play(configure("net=resnet", *words.split()), net=hashed_net).finals
+for name in ("connect4", "othello6"):
+    config = configure(f"game={name}", "selfplay.opening_stones=400")
+    game = config.rules
+    zeros = np.zeros(game.actions + 3, np.float32)
+    games = self_play(config, net=lambda planes, zeros=zeros: np.tile(zeros, (len(planes), 1)))
+    for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
+        analyse(new_search("rollout+tactics", game), position, 2000, memory=1)
 for words in ("game=tictactoe net=lines", "game=gomoku15 game.width=22 game.rule=standard"):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))

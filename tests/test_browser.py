@@ -12,6 +12,7 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from own_games import NIM, write_game
 from playwright.sync_api import expect, sync_playwright
 
 from azero.formats.files import read_records
@@ -44,8 +45,13 @@ def browser():
 
 @pytest.fixture(scope="module")
 def url(browser, untrained):
-    net = str(untrained("gomoku8"))
-    arguments = ["play", net, "--web", "--no-browser", "--port", "0", "--seed", "1"]
+    with serving(str(untrained("gomoku8"))) as address:
+        yield address
+
+
+@contextmanager
+def serving(*words):
+    arguments = ["play", *words, "--web", "--no-browser", "--port", "0", "--seed", "1"]
     command = [sys.executable, "-m", "azero", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -285,3 +291,40 @@ def test_nothing_overflows_a_phone(page):
     page.get_by_role("button", name="Side by side").click()
     expect(page.locator("#compare-net .node").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_connect_four_is_played_by_clicking_anywhere_in_a_column(page):
+    choose_game(page, "connect4", 42)
+    page.select_option("#player-1", "")
+    for stones, name in enumerate(["d1", "d1", "e3", "e6", "f2", "f6", "g4"], 1):
+        point(page, name).click()
+        expect_stones(page, stones)
+    expect(page.locator("#position")).to_have_value("4 4 5 5 6 6 7")
+    expect(page.locator("#status")).to_have_text("Black wins")
+    expect(page.locator("#board .winning")).to_have_attribute("points", "300,500 600,500")
+    expect(page.locator("#rule")).to_be_hidden()
+    choose_game(page, "gomoku8", 64)
+    expect(page.locator("#rule")).to_have_value("freestyle")
+
+
+def test_othello_turns_stones_over_and_offers_a_pass(page):
+    choose_game(page, "othello6", 36)
+    page.select_option("#player-1", "")
+    expect(page.locator("#board .legal")).to_have_count(4)
+    point(page, "a1").click()  # not legal
+    point(page, "c2").click()
+    expect(page.locator("#board .stone.black")).to_have_count(4)
+    expect(page.locator("#seat-1 b")).to_have_text("You: 1")
+    paste(page, "d5c5b5c6b3a5b6a6")
+    page.locator("#table .other-moves button", has_text="pass").click()
+    expect(page.locator("#moves")).to_contain_text("pass")
+
+
+def test_a_users_game_without_a_board_has_buttons_and_its_text_stays_text(browser, tmp_path):
+    drawn = NIM + "\n\ndef draw(state):\n    return '<b>' + '|' * state[0]\n"
+    with serving("rollout", "--game", write_game(tmp_path, drawn)) as address:
+        page = open_tab(browser.new_context(), address)
+        expect(page.locator("#description")).to_contain_text("twelve sticks")
+        page.locator("#table .other-moves button", has_text="3").click()
+        expect(page.locator("#table .picture")).to_have_text("<b>" + "|" * 8)
+        page.context.close()

@@ -60,3 +60,13 @@ def test_a_run_opens_whole_and_continues(release, cli):
     assert "warning" not in err
     assert (run / "metrics.jsonl").read_text().startswith(before)
     assert load_checkpoint(find_checkpoint(str(run))).progress.cycle == 3
+
+
+def test_a_run_of_a_users_game_still_knows_that_game_and_continues(tmp_path, cli):
+    folder = shutil.copytree(FIXTURES / "format-2/own-game", tmp_path / "copy")
+    run, game = folder / "run", folder / "nim.py"
+    samples = azero.load_samples(run, str(game))
+    assert len(samples["wdl"]) == load_checkpoint(find_checkpoint(str(run))).progress.positions
+    others = [word for word in run_overrides(run) if not word.startswith(("game=", "iterations="))]
+    status, out, err = cli("train", *others, f"game={game}", "iterations=3", f"run={run}")
+    assert (status, "Resuming after cycle 2" in out, "warning" in err) == (0, True, False)

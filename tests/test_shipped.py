@@ -5,7 +5,7 @@ import pytest
 import azero
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import play_game
-from azero.games.catalog import NAMED_GAMES
+from azero.games.catalog import FILE_GAMES, NAMED_GAMES
 from azero.games.game import BLACK
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint
@@ -33,7 +33,7 @@ def test_gomoku6_wins_as_black():
     assert {game.winner for game in games} == {"black"}
 
 
-@pytest.mark.parametrize("name", ["gomoku8", "gomoku9", "gomoku15", "gomoku15-resnet"])
+@pytest.mark.parametrize("name", ["gomoku8", "gomoku9", "gomoku15", "gomoku15-resnet", *FILE_GAMES])
 def test_the_net_alone_beats_rollout_mcts(name):
     match = azero.play_match(f"{name}:sims=0", "rollout:sims=1000", games=20, workers=1)
     assert match.score_low > 0.5

@@ -201,3 +201,16 @@ def test_a_taken_port_is_an_error_only_if_it_was_asked_for(monkeypatch):
         monkeypatch.setattr(server, "USUAL_PORT", port)
         with server.listen("127.0.0.1", None) as other:
             assert other.getsockname()[1] != port
+
+
+def test_a_request_cannot_make_the_server_run_a_file(client, tmp_path):
+    (file := tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    replies = [post(client, "position", game=str(file)), client.post(f"/api/load?game={file}")]
+    assert [reply.status_code for reply in replies] == [400, 400]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_another_game_is_saved_and_loaded_as_a_list_of_moves(client):
+    saved = post(client, "save", game="connect4", position="4 4 5", suffix=".txt", black="me").data
+    [record] = client.post("/api/load?name=g.txt&game=connect4", data=saved).json["records"]
+    assert (record["game"], record["position"]) == ("connect4", "445")

@@ -71,12 +71,13 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
     settings = config.search(cheap=not evaluator.batch)
     # A search goes on past its budget while every move tried loses.
     evaluations = (sims + 32) * (_KEPT_SEARCHES if settings.transpositions else 1)
+    nodes_a_leaf = 4 if settings.transpositions else 16  # with the forced moves that lead to it
     forest = new_forest(
         game,
         settings,
         trees=count,
-        nodes=4 * evaluations + game.max_plies,
-        edges=(evaluations + 2) * game.actions,
+        nodes=nodes_a_leaf * evaluations + game.max_plies,
+        edges=(evaluations + 2) * max(game.actions, nodes_a_leaf),
         batch=count,
         seed=(*seed, 1),
     )
