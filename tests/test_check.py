@@ -99,14 +99,7 @@ def test_too_deep_a_count_is_refused(cli):
             1,
         ),
         (SMALL_HEX, "reached[y, x] = True", "state[y, x] = 3", "unsteady answer", "a copy", 1),
-        (
-            CONNECT4,
-            "for side in (0, 1):\n        for move",
-            "for side in (1, 0):\n        for move",
-            "wrong tactics",
-            "leaves out",
-            None,
-        ),
+        (CONNECT4, "goal in (1, 0)", "goal in (0, 1)", "wrong tactics", "leaves out", None),
     ],
     ids=lambda value: str(value)[:16],
 )

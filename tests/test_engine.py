@@ -136,7 +136,8 @@ def test_quirks_are_not_faults(tmp_path, quirk):
 def test_a_hung_engine_does_not_outlive_a_killed_manager(tmp_path):
     code = (
         "import os, sys; from azero.players.engine import *; from azero.players.spec import *; "
-        "game = Game(9, 9, 5); player = EnginePlayer(parse_player(sys.argv[1]), game); "
+        "import azero; game = azero.make_game('gomoku9'); "
+        "player = EnginePlayer(parse_player(sys.argv[1]), game); "
         "player.choose(Position(game), Limits(stop=lambda: os._exit(7)))"
     )
     assert subprocess.run([sys.executable, "-c", code, mock(tmp_path, "hang")]).returncode == 7

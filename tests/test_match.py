@@ -147,7 +147,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script.write_text(
         "from azero.arena.match import play_match\n"
         "from azero.players.spec import parse_player\n"
-        "from azero.games.gomoku.rules import make_game\n"
+        "from azero.games.catalog import make_game\n"
         "print('top')\n"
         "random = parse_player('random')\n"
         "print(play_match(random, random, make_game('tictactoe'), 6, workers=2).games)\n"

@@ -37,11 +37,10 @@ def in_torch(checkpoint, planes):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_onnx_equals_torch_on_any_board_and_batch(shape):
     checkpoint = random_checkpoint(EIGHT, shape)
-    evaluator = open_evaluator(checkpoint, int8=False).net
     for name, count in [("gomoku8", 16), ("9x5x5", 3), ("5x9x5", 1), ("20x20x5", 2)]:
         game = make_game(name)
         planes = inputs(game, shape, count)
-        outputs = evaluator(planes)
+        outputs = open_evaluator(checkpoint, int8=False, game=game).net(planes)
         assert (outputs.shape, outputs.dtype) == ((count, game.cells + 3), np.float32)
         assert outputs == pytest.approx(in_torch(checkpoint, planes), abs=1e-4)
 

@@ -35,7 +35,7 @@ def parse_sgf(file: Decoded) -> list[Record]:
 
 
 def format_sgf(record: Record) -> str:
-    size = record.width if record.width == record.height else f"{record.width}:{record.height}"
+    size = str(record.width) if record.width == record.height else f"{record.width}:{record.height}"
     header = {
         "FF": "4",
         "GM": "4",
