@@ -132,8 +132,8 @@ def tactics(state: np.ndarray, player: int) -> list[int]:
     """Win if possible, and never allow a win at once. Late in a game, try to solve it."""
     mine = taken = 0
     for y, x in np.ndindex(HEIGHT, WIDTH):
-        mine |= BITS[y, x] if state[y, x] == 1 + player else 0
-        taken |= BITS[y, x] if state[y, x] != 0 else 0
+        mine |= int(BITS[y, x]) if state[y, x] == 1 + player else 0
+        taken |= int(BITS[y, x]) if state[y, x] != 0 else 0
     wins = landings(taken) & threats(mine)
     if wins:
         return columns_of(wins)[:1]

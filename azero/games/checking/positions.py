@@ -1,5 +1,7 @@
 """The mistakes that one position can show. Each test returns what is wrong with it, or None."""
 
+from typing import Any
+
 import numpy as np
 
 from azero.games.checking.sight import NEVER, Looker, Sight
@@ -56,7 +58,8 @@ class PositionTests:
             again = self._looker.look_afresh(moves)
         except GameFault:
             again = None
-        if not (again and all(map(np.array_equal, sight, again))):
+        answers: Any = zip(sight, again or (), strict=False)
+        if not (again and all(np.array_equal(first, second) for first, second in answers)):
             return "The same moves gave another answer the second time: leave chance out."
         return None
 

@@ -126,7 +126,7 @@ def _hash(board: Struct) -> int:
     for index in range(board.state_bytes):
         mixed = (mixed * np.uint64(0x100000001B3)) ^ np.uint64(np.uint8(board.state[index]))
         mixed ^= mixed >> np.uint64(29)
-    return np.int64(mixed >> np.uint64(2)) + 1
+    return int(np.int64(mixed >> np.uint64(2))) + 1
 
 
 @implements(any_board.key_after, BOARD)

@@ -73,9 +73,11 @@ class Definition:
 
     def outcome(self, state: State, player: int) -> int | None:
         result = self.module.outcome(state.copy(), player)
-        if result is not None and not (isinstance(result, numbers.Real) and result in (1, 0, -1)):
+        if result is None:
+            return None
+        if not (isinstance(result, numbers.Real) and result in (1, 0, -1)):
             raise InputError(f"outcome returned {result!r}: it must be 1, 0, -1 or None")
-        return result
+        return round(float(result))
 
     def moves(self, function: str, state: State, player: int) -> list[int]:
         """`function` is `legal_moves` or `tactics`."""
