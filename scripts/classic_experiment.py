@@ -11,7 +11,7 @@ import random
 import sys
 from pathlib import Path
 
-from azero.arena.match import derive_seed, play_game
+from azero.arena.games import derive_seed, play_game
 from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
 from azero.arena.statistics import score_interval
 from azero.cli.options import add_seed

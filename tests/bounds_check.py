@@ -7,6 +7,7 @@ from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
 from test_signatures import SIGNATURES, signature
 
 from azero.games.catalog import make_game
+from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.position import Position
 from azero.jit.rng import random_bits
 from azero.nets.evaluators import open_evaluator
@@ -23,6 +24,7 @@ for name in (*NEURAL, "rollout+tactics"):
         (make_game("3x3x2"), "-"),
         (make_game("9x4x4", "standard"), "a1i4b1h4"),
         (make_game("22x22x5", "standard"), "v22a1u22a2t22v1v21a22"),
+        (make_game("22x22x5", "renju"), "v22a1u22a2t22v1v21a22passb1"),
     ]:
         search = new_search(name, game, batch=8, noise=0.25)
         for sims, memory in [(0, 1 << 20), (1, 1 << 20), (3, 1 << 20), (200, 1 << 20), (2000, 1)]:
@@ -45,7 +47,7 @@ for name in ("connect4", "othello6"):
     games = self_play(config, net=lambda planes, zeros=zeros: np.tile(zeros, (len(planes), 1)))
     for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
         analyse(new_search("rollout+tactics", game), position, 2000, memory=1)
-for words in ("game=tictactoe net=lines", "game=gomoku15 game.width=22 game.rule=standard"):
+for words in ("game=tictactoe net=lines", *(f"game={n} game.width=22" for n in NAMED_RULES)):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))
     assert play_games(config, evaluator, (0,)).finals

@@ -21,15 +21,17 @@ from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.search.analysis import Analysis, Limits
-from azero.ui.brain import Brain
-from azero.ui.brain_settings import MB, ManagerSettings
+from azero.ui.brain.engine import Brain
+from azero.ui.brain.settings import MB, ManagerSettings
 
-PROTOCOL_LINE = re.compile(r'OK|\d+,\d+|(ERROR|UNKNOWN|MESSAGE) .+|name="azero", version=".+"')
+PROTOCOL_LINE = re.compile(
+    r'OK|SWAP|(\d+,\d+ ?)+|(ERROR|UNKNOWN|MESSAGE) .+|name="azero", version=".+"'
+)
 
 
 @pytest.fixture
 def clock(monkeypatch):
-    return FakeTime(monkeypatch, "ui.brain", "formats.gomocup")
+    return FakeTime(monkeypatch, "ui.brain.engine", "ui.brain.interruption", "formats.gomocup")
 
 
 class FirstFree(Player):
@@ -86,7 +88,8 @@ def board(position):
         ),
         ("START 9|BOARD|1,1,1|1,1,2|DONE|BOARD|1,1,2|START 9", "OK ERROR ERROR OK"),
         ("START 9|BOARD|1,1,2|INFO rule 1|DONE", "OK 0,0"),
-        ("START 15|SWAP2BOARD|7,7|8,7|9,9|DONE|BEGIN", "OK ERROR 0,0"),
+        ("START 15|SWAP2BOARD|7,7|8,7|9,9|DONE|TURN 1,0", "OK 0,0 2,0"),
+        ("START 15|SWAP2BOARD|7,7|DONE|SWAP2BOARD|7,7|7,7|9,9|DONE|BEGIN", "OK ERROR ERROR 0,0"),
         ("INFO|INFO folder C:\\a b|INFO timeout_turn x|YXSTOP|HELLO|START 9", "UNKNOWN OK"),
         ("X" * 50_000 + "|ABOUT", 'UNKNOWN name="azero",'),
     ],
@@ -97,7 +100,15 @@ def test_commands(script, expected):
 
 
 @pytest.mark.parametrize(
-    ("rule", "name"), [(4, "renju"), (8, "caro"), (9, "caro"), (2, "continuous"), ("x", "rule 'x'")]
+    ("code", "rule"), [(1, "standard"), (4, "renju"), (8, "caro"), (9, "caro-exact")]
+)
+def test_the_rule_is_the_managers(code, rule):
+    _, [(position, _)] = converse(f"START 15|INFO rule {code}|BEGIN")
+    assert position.game.rule == rule
+
+
+@pytest.mark.parametrize(
+    ("rule", "name"), [(2, "continuous"), (12, "rule '12'"), ("x", "rule 'x'")]
 )
 def test_other_rules_are_refused_at_the_move(rule, name):
     replies, _ = converse(f"INFO rule {rule}|START 15|BEGIN|INFO rule 0|BEGIN")
@@ -133,6 +144,7 @@ def test_a_shuffled_board_continues_the_game_so_the_tree_survives():
         ("rollout", "max_node 5000", 5000, None),
         ("rollout", "timeout_match 1000000", None, 49.5),
         ("rollout", "time_left 400000|INFO timeout_turn 30000", None, 19.5),
+        ("rollout", "time_left 200000|INFO time_increment 5000", None, 14.49),
         ("rollout:sims=50", "timeout_turn 20000|INFO max_node 70", 50, 19.5),
         ("rollout:sims=50", "max_node 30", 30, None),
         ("rollout:ms=5000", "timeout_turn 20000", None, 5),
@@ -233,6 +245,7 @@ def test_the_program_plays_a_net_on_another_board_without_torch(untrained):
             print("INFO max_memory 0", "START 20", sep="\r\n", file=engine.stdin, flush=True)
             assert lines.get(timeout=300) == "OK\n"
             print("BOARD", *board(four), "DONE", sep="\r\n", file=engine.stdin, flush=True)
+            assert lines.get(timeout=60) == "MESSAGE proven win, 0 visits: t16\n"
             assert lines.get(timeout=60) == "19,15\n"
             print("END", file=engine.stdin, flush=True)
             assert engine.wait(60) == 0
@@ -252,16 +265,32 @@ def test_a_net_for_another_game_is_refused_at_once(azero, untrained):
     ("side", "name"), [(5, "gomoku8"), (8, "gomoku8"), (11, "gomoku9"), (12, "gomoku15")]
 )
 def test_the_default_net_fits_the_board(monkeypatch, side, name):
-    from azero.ui import brain_players
+    from azero.ui.brain import players as brain_players
 
     shipped = ["tictactoe", "gomoku6", "gomoku8", "gomoku9", "gomoku15"]
     monkeypatch.setattr(brain_players, "shipped_names", lambda: shipped)
     assert brain_players.best_shipped(Gomoku(side, side, 5)) == name
 
 
+@pytest.mark.parametrize(
+    ("side", "rule", "name"),
+    [
+        (15, "freestyle", "gomoku15"),
+        (15, "standard", "standard15"),
+        (8, "standard", "gomoku8"),
+        (9, "renju", "renju15"),
+        (20, "caro-exact", "caro15"),
+    ],
+)
+def test_the_default_net_fits_the_rule(side, rule, name):
+    from azero.ui.brain.players import best_shipped
+
+    assert best_shipped(Gomoku(side, side, 5, rule)) == name
+
+
 @pytest.mark.parametrize("side", range(5, 23))
 def test_the_engine_and_play_choose_the_same_net(side):
-    from azero.ui.brain_players import best_shipped
+    from azero.ui.brain.players import best_shipped
     from azero.ui.opponents import built_in_opponents, suited_to
 
     game = Gomoku(side, side, 5)
@@ -270,7 +299,7 @@ def test_the_engine_and_play_choose_the_same_net(side):
 
 def test_the_environment_names_the_player_and_memory_may_exceed_the_machines(azero, untrained):
     script = "START 9\nINFO max_memory 34359738368000\nINFO timeout_turn 80000000\nBEGIN\nEND\n"
-    for who, reply in [(untrained("gomoku9"), r"OK\n\d,\d\n"), ("gomoku6", "")]:
+    for who, reply in [(untrained("gomoku9"), r"OK\nMESSAGE .*\n\d,\d\n"), ("gomoku6", "")]:
         done = azero("brain", stdin=script, env=os.environ | {"AZERO_PLAYER": str(who)})
         assert re.fullmatch(reply, done.stdout), done.stderr
 

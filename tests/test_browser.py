@@ -14,8 +14,8 @@ from contextlib import contextmanager
 import pytest
 from own_games import NIM, write_game
 from playwright.sync_api import expect, sync_playwright
+from records import read_records
 
-from azero.formats.files import read_records
 from azero.games.position import Position
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -198,10 +198,48 @@ def test_a_record_loads_as_text_and_saves_again(page, tmp_path):
             page.get_by_role("button", name=label).click()
         (saved,) = read_records(download.value.path())
         assert saved.position() == Position.parse(saved.game, "h8i9j10")
-    page.select_option("#records", "1")
+    expect(page.locator("#comment")).to_contain_text("states no rule")
+    page.fill("#pick", "2")
+    page.press("#pick", "Enter")
     expect(page.locator("#board .point")).to_have_count(81)
     page.click("#pause")  # Play on
     expect_stones(page, 2)
+
+
+def test_renju_marks_and_refuses_fouls_in_rows_from_the_bottom(page):
+    choose_game(page, "gomoku15", 225)
+    page.select_option("#rule", "renju")
+    expect(page.locator("#player-1 option").nth(2)).to_have_text("Net renju15")
+    page.check("#from-bottom")
+    paste(page, "f3 a15 g3 c15 h4 e15 h6 g15")
+    expect(page.locator("#board .forbidden")).to_have_count(1)
+    point(page, "h13").click()
+    expect(page.locator("#message")).to_have_text("h3 is forbidden for Black.")
+    expect(page.locator("#position")).to_have_value("f3a15g3c15h4e15h6g15")
+    paste(page, "f3 a15 g3 c15 h4 e15 h6 g15 h3")
+    expect(page.locator("#status")).to_have_text("White wins: h3 is a double three")
+
+
+def test_swap2_from_either_seat(page):
+    choose_game(page, "gomoku15", 225)
+    page.select_option("#player-1", "gomoku15")
+    page.click("#swap2-open")
+    expect(page.locator("#status")).to_have_text("Swap2: place a black stone")
+    for name in ("h8", "a1", "h9"):  # far better for Black
+        point(page, name).click()
+    expect(page.locator("#seat-1 b")).to_have_text("You")
+    expect_stones(page, 3)
+    page.click("#swap2-answer")
+    page.click("#swap2-black")
+    expect_stones(page, 4)
+    expect(page.locator("#seat-0 b")).to_have_text("You")
+    page.click("#swap2-answer")
+    page.click("#swap2-more")
+    expect(page.locator("#status")).to_have_text("Swap2: place a white stone")
+    for count in (4, 5):
+        page.locator("#board .point.empty").first.click()
+        expect(page.locator("#moves span").nth(count - 1)).to_be_visible()
+    expect(page.locator("#status")).to_contain_text("Your move")
 
 
 def test_bad_input_gets_a_reason_and_leaves_the_game(page, tmp_path):

@@ -11,11 +11,11 @@ from unittest import mock
 import mslex
 import pytest
 import tiny
+from records import read_records
 from searches import analyse, cheap_search, new_search
 
 from azero import stopping
 from azero.errors import Stopped
-from azero.formats.files import read_records
 from azero.games.catalog import make_game
 from azero.games.position import Position
 from azero.search.analysis import Limits

@@ -7,10 +7,10 @@ import sys
 import tempfile
 
 import pytest
+from records import read_records
 
 from azero.arena import curves, ladder, plots, progress
 from azero.arena.match import Arena
-from azero.formats.files import read_records
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import run_checkpoints
 

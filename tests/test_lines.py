@@ -16,13 +16,14 @@ from threadpoolctl import threadpool_limits
 
 import azero
 from azero.games.catalog import make_game
+from azero.games.gomoku.rules import RULES
 from azero.games.snapshots import snapshots_after
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
 from azero.nets.lines.fixed_point import window_table
 from azero.nets.lines.gather import sum_rows
-from azero.nets.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, line_counts
+from azero.nets.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, window_facts
 from azero.nets.model import new_net, set_weights
 from azero.nets.shape import Shape
 from azero.players.net_player import softmax
@@ -47,7 +48,14 @@ def in_torch(checkpoint, game, stones):
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize(
     "game",
-    [NINE, make_game("3x3x3"), make_game("22x7x5", "standard"), make_game("8x22x7")],
+    [
+        NINE,
+        make_game("3x3x3"),
+        make_game("22x7x5", "standard"),
+        make_game("8x22x7"),
+        make_game("gomoku9", "renju"),
+        make_game("gomoku9", "caro"),
+    ],
     ids=str,
 )
 def test_the_compiled_net_is_the_torch_net(shape, game):
@@ -90,10 +98,11 @@ def test_every_mirror_image_gets_the_same_answer():
         assert np.array_equal(output, [*outputs[0, image], *outputs[0, -3:]])
 
 
-@pytest.mark.parametrize("rule", ["freestyle", "standard"])
+@pytest.mark.parametrize("rule", RULES)
 def test_a_window_keeps_all_that_lines_through_its_centre_depend_on(rule):
     """Against counting on the 11 cells themselves, with nothing hidden."""
-    windows, rng = all_windows(), random.Random(0)
+    windows, rng, game = all_windows(), random.Random(0), make_game("gomoku15", rule)
+    black_to_move = window_facts(game, True)[0]
     for _ in range(3000):
         cells = rng.choices([0, MINE, THEIRS], rng.choice([(4, 4, 1), (4, 1, 4), (9, 1, 1)]), k=11)
         wall = rng.choice([0, 0, 1, 2, 5])
@@ -105,11 +114,14 @@ def test_a_window_keeps_all_that_lines_through_its_centre_depend_on(rule):
                 cells[first : first + 5].count(0)
                 for first in range(1, 6)
                 if set(cells[first : first + 5]) <= {0, player}
-                and not (rule == "standard" and player in (cells[first - 1], cells[first + 5]))
+                and (
+                    reference.overline_wins(game, player) or player not in cells[first - 1 :: 6][:2]
+                )
+                and not ("caro" in rule and cells[first - 1] == cells[first + 5] == 3 - player)
             ]
             expected += [lacks.count(stones) >= lines for stones in LACKING for lines in AT_LEAST]
         window = windows.window_of[tuple(windows.half_of[codes])]
-        assert line_counts(5, rule == "standard")[window].tolist() == expected, cells
+        assert black_to_move[window].tolist() == [*expected, rule == "renju"], cells
 
 
 def test_the_quick_sum_of_rows_has_torchs_gradient():

@@ -15,8 +15,8 @@ from own_games import NIM, OTHELLO4, write_game
 
 import azero
 from azero.arena.openings import random_openings
-from azero.formats.files import record_of, write_records
 from azero.formats.move_lists import parse_move_lists, read_move_lists
+from azero.formats.writing import record_of, write_records
 from azero.games.from_file.notation import Notation
 from azero.games.game import COLOURS
 from azero.games.position import Position

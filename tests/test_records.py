@@ -6,26 +6,26 @@ import random
 from dataclasses import replace
 
 import pytest
+import reference
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from records import parse_records, read_records
 
 from azero.errors import InputError
-from azero.formats.files import (
-    MAX_BYTES,
-    check_record_path,
-    format_records,
-    parse_records,
-    read_records,
-    write_records,
-)
 from azero.formats.move_lists import MAX_LINES
 from azero.formats.openings import parse_openings, read_openings
 from azero.formats.record import Record
 from azero.formats.sgf import MAX_RANGES
-from azero.formats.sgf_syntax import MAX_DEPTH, MAX_GAMES
+from azero.formats.sgf_syntax import MAX_DEPTH
 from azero.formats.stones import has_line
+from azero.formats.text import MAX_BYTES, MAX_GAMES
+from azero.formats.writing import (
+    check_record_path,
+    format_records,
+    write_records,
+)
 from azero.games.catalog import make_game
-from azero.games.gomoku.rules import RULES, Gomoku
+from azero.games.gomoku.rules import PASS, RULES, Gomoku
 from azero.games.position import Position
 
 GOMOKU = make_game("gomoku15")
@@ -118,6 +118,9 @@ def test_names_are_decoded(label, name, encoding):
         ("(;SZ[9:4];B[id])", "i4"),
         ("(;SiZe[9];Black[AA] ; W [ bb ])", "a1b2"),
         ("(;)", "-"),
+        ("(;AB[aa][bb][cc]AW[dd])", "a1passb2passc3d4"),
+        ("(;AB[aa]AW[dd]PL[W])", "passd4a1"),
+        ("(;B[hh];W[];B[aa])", "h8passa1"),
     ],
 )
 def test_sgf_structures(text, moves):
@@ -159,13 +162,13 @@ def test_the_stated_result_is_not_the_winner(stated, result):
     [
         (OVERLINE, "Freestyle1", "freestyle", "black"),
         (OVERLINE, "Standard2", "standard", None),
-        (OVERLINE, "Renju", "standard", None),
-        ("o15" + OVERLINE, "Renju", "freestyle", "white"),
+        (OVERLINE, "Renju", "renju", "white"),
+        ("o15" + OVERLINE, "Renju", "renju", "white"),
         (OVERLINE + "o15", "", "standard", None),
         (OVERLINE + "o15h5o14h6o13h7o12h8o11", "", "standard", "white"),
     ],
 )
-def test_a_record_stands_whatever_its_rule(moves, league, rule, winner):
+def test_a_record_is_judged_under_its_own_rule(moves, league, rule, winner):
     record = only(psq(moves, f"A\nB\n-1\n1,{league}\n" if league else "0\n"))
     assert (str(record.position()), record.rule, record.winner) == (moves, rule, winner)
 
@@ -173,7 +176,8 @@ def test_a_record_stands_whatever_its_rule(moves, league, rule, winner):
 def test_caro_goes_on_after_a_blocked_five():
     moves = "b1a1c1g1d1a5e1a7f1a9"
     record = only(psq(moves, "A\nB\n-1\n0,Caro\n"))
-    assert (str(record.position()), record.winner) == (moves, None)
+    assert (str(record.position()), record.rule, record.warnings) == (moves, "caro-exact", ())
+    record = only(psq(moves, "A\nB\n-1\n0,Freestyle\n"))
     assert record.warnings == ("play goes on after 5 in a row",)
 
 
@@ -205,7 +209,7 @@ def test_piskvork_names_follow_the_starting_slot():
     ("text", "cause"),
     [
         ("", "empty"),
-        ("h8i9", "not a game record"),
+        ("hello", "not a game record"),
         ("(;B[hh];W[i", "cut short"),
         ("(;B[hh]\n;W ig)", "line 2"),
         ("(;SZ[23])", "23x23"),
@@ -213,8 +217,10 @@ def test_piskvork_names_follow_the_starting_slot():
         ("(;B[hh])(;SZ[9];B[ja])", r"game 2: \[ja\] is off the 9x9"),
         ("(;B[h8])", "as a point"),
         ("(;W[hh];B[ii])", "White moves first"),
-        ("(;AB[aa][bb][cc]AW[dd])", "3 black and 1 white"),
-        ("(;AB[aa]AW[dd]PL[W])", "white to play"),
+        ("a\nb\n1,1,0\n2,x\n3,3,0", "line 4: expected a move"),
+        ("<database><games><game>", "cut short"),
+        ("{[C5][a][b][];B(H,8);B(H,9)}", "move 2 is"),
+        ('[GameType "20"]\n1. e4', "not gomoku"),
         ("Piskvorky 15", "header"),
         ("Piskvorky 15x15\n0,3,0", "line 2: 0,3 is off"),
         (psq("h8h8i7"), "line 3"),
@@ -251,10 +257,10 @@ def test_long_runs_of_blanks_are_read_only_once():
     assert only("(" * 99 + " " * 10**6 + "x(;C[" + "\r" * 10**6 + "x]B[hh])").moves == (112,)
 
 
-GAMES = st.builds(
-    make_game,
-    st.sampled_from(["tictactoe", "gomoku6", "9x4x4", "4x9x3", "gomoku8", "7x7x6", "20x22x5"]),
-    st.sampled_from(RULES),
+GAMES = st.sampled_from(
+    reference.games_of(
+        ["tictactoe", "gomoku6", "9x4x4", "4x9x3", "gomoku8", "7x7x6", "20x22x5"], RULES
+    )
 )
 NASTY = st.lists(
     st.sampled_from(["]", "\\", ";B[aa]", ")(;", "\n", "\r", "1,2,3", "-1", "五", "\x1b", "\udc80"])
@@ -329,7 +335,7 @@ def test_a_record_only_fits_its_own_board():
 @given(GAMES, st.integers(0, 999))
 def test_has_line_agrees_with_the_rules(game, seed):
     position = random_game(game, seed)
-    assert has_line(game, position.moves[::-2]) == bool(position.winning_line)
+    assert has_line(game, position.moves, 1 - position.to_move) == bool(position.winning_line)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
@@ -377,8 +383,9 @@ def test_fuzzed_files_are_read_soundly_or_refused(frame, pieces):
     except InputError:
         return
     for record in records:
-        assert len(set(record.moves) & set(range(record.game.cells))) == len(record.moves)
-        assert only(format_records([record], ".sgf")).position() == record.position()
+        stones, again = record.game.picture(record.moves), only(format_records([record], ".sgf"))
+        assert sum(map(bool, stones)) == len(record.moves) - record.moves.count(PASS)
+        assert (again.game, again.game.picture(again.moves)) == (record.game, stones)
 
 
 def test_show_json(cli, tmp_path):

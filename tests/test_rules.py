@@ -22,9 +22,7 @@ from azero.games.position import Position
 
 TICTACTOE = make_game("tictactoe")
 SHAPES = "3x3x2 3x3x3 4x3x3 3x7x4 9x4x4 4x9x5 6x6x4 8x8x5 10x10x9 15x15x5 22x3x6 3x22x22 22x22x11"
-every_game = pytest.mark.parametrize(
-    "game", [make_game(shape, rule) for shape in SHAPES.split() for rule in RULES], ids=str
-)
+every_game = pytest.mark.parametrize("game", reference.games_of(SHAPES.split(), RULES), ids=str)
 
 
 def random_positions(game, count):
@@ -85,8 +83,9 @@ def test_the_solver_agrees_with_the_literature(name, value):
     assert Solver(game).value(Position(game)) == value
 
 
-def test_the_solver_knows_the_standard_rule():
-    game = make_game("5x3x3", "standard")
+@pytest.mark.parametrize("rule", ["standard", "caro", "caro-exact"])
+def test_the_solver_knows_the_rule(rule):
+    game = make_game("5x3x3", rule)
     solver = Solver(game)
     late = [position for position in random_positions(game, 400) if len(position.moves) >= 7]
     assert len(late) > 30
@@ -108,12 +107,13 @@ def test_every_board_ends_a_game_when_the_plain_rules_do(game):
         for move in moves:
             assert not position.finished
             position = position.play(move)
-            won = move == moves[-1] and winner != "draw"
+            won = move == moves[-1] and winner == ("white", "black")[len(position.moves) % 2]
             assert (wins_with(board, move), wins_with(bits, move)) == (won, won), position
         assert position.winner == winner
         assert position.legal_moves() == []
         free = reference.empty(reference.board_of(position))
-        assert sorted(bits["empties"][: bits["empty_count"]]) == free
+        if bits.dtype != board.dtype:
+            assert sorted(bits["empties"][: bits["empty_count"]]) == free
 
 
 @every_game
@@ -122,14 +122,16 @@ def test_the_compiled_board_knows_every_threat(game):
     for position in random_positions(game, max(2, 1000 // game.cells)):
         board, plain = compiled_board(position), reference.board_of(position)
         lines = [list(reference.open_lines(game, plain, stone)) for stone in (1, 2)]
-        assert compiled.is_dead(board) == (lines == [[], []]), position
+        assert compiled.is_dead(board) == (lines == [[], []] and not game.fouls), position
         for player in (0, 1):
             found = out[: threats.winning_cells(board, player, out)].tolist()
             assert found == reference.winning_cells(game, plain, 1 + player), position
             gaps = [{cell for cell in line if not plain[cell]} for _, line in lines[player]]
             pairs = [gap for gap in gaps if len(gap) == 2]
             fours = out[: threats.four_cells(board, player, out)].tolist()
-            assert fours == sorted(set().union(*pairs)), position
+            fair = (c for c in set().union(*pairs) if not reference.foul(game, plain, c, 1 + player))
+            if not found:  # the compiled board asks for fours only then
+                assert fours == sorted(fair), position
             for four in fours:
                 others = set().union(*(pair for pair in pairs if four in pair)) - {four}
                 count, *cells = threats.completions(board, player, four)
@@ -213,7 +215,8 @@ def test_a_cell_off_the_board_does_not_wrap_round(cell):
         ("4x3x5", "freestyle", "does not fit"),
         ("4x3x1", "freestyle", "does not fit"),
         ("chess", "freestyle", "unknown game 'chess'"),
-        ("gomoku9", "renju", "unknown rule 'renju'"),
+        ("gomoku9", "pente", "unknown rule 'pente'"),
+        ("gomoku6", "renju", "renju is five in a row"),
     ],
 )
 def test_a_bad_game_is_refused(name, rule, cause):

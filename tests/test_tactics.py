@@ -85,7 +85,7 @@ def play_out_win(position, move):
     """Play `move` and then the survey's moves, against every defence. Each must be a four."""
     game, board = position.game, reference.board_of(position)
     attacker, defender = 1 + position.to_move, 2 - position.to_move
-    assert not board[move]
+    assert not board[move] and not reference.foul(game, board, move, attacker), position
     if reference.wins(game, board, move, attacker):
         return
     board[move] = attacker
@@ -96,7 +96,7 @@ def play_out_win(position, move):
         board[reply] = defender
         lost = any(reference.wins(game, board, cell, attacker) for cell in threats if cell != reply)
         board[reply] = 0
-        if not lost:
+        if not lost and not reference.foul(game, board, reply, defender):
             blocked = position.play(move).play(reply)
             play_out_win(blocked, survey(blocked)[1][0])
 
@@ -125,13 +125,13 @@ def crowded_positions(game, count):
             position = after
 
 
-@pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize(
-    ("name", "count"), [("5x5x4", 900), ("7x6x4", 400), ("gomoku9", 700), ("gomoku15", 500)]
-)
-def test_claimed_wins_and_pruned_replies_hold_against_every_defence(name, count, rule):
-    game, rng, seen = make_game(name, rule), random.Random(0), Counter()
-    for position in crowded_positions(game, count):
+POSITIONS = {"5x5x4": 900, "7x6x4": 400, "gomoku9": 700, "gomoku15": 500}
+
+
+@pytest.mark.parametrize("game", reference.games_of(POSITIONS, RULES), ids=str)
+def test_claimed_wins_and_pruned_replies_hold_against_every_defence(game):
+    rng, seen = random.Random(0), Counter()
+    for position in crowded_positions(game, POSITIONS[game.name]):
         claims = {(p, *m) for p, m in (survey(position, e) for e in (AT_LEAF, tactics.AT_ROOT))}
         for proof, *moves in sorted(claims):
             if proof > DRAW:
@@ -143,7 +143,7 @@ def test_claimed_wins_and_pruned_replies_hold_against_every_defence(name, count,
                 seen["pruned"] += bool(losing) and len(moves) > 1
                 if game.cells > 50:  # a defence that was missed would lie near those that were not
                     rays = reference.rays(game)[rng.choice(moves)]
-                    near = {cell for both in rays for ray in both for cell in ray[:4]}
+                    near = {cell for both in rays for ray in both for cell in ray[:5]}
                     losing = [move for move in losing if move in near]
                 for move in losing:
                     play_out_loss(position, move)

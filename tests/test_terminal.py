@@ -6,10 +6,11 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from records import read_records
 
-from azero.formats.files import read_records
 from azero.games.catalog import make_game
 from azero.games.position import Position
 from azero.players.spec import parse_player
@@ -34,6 +35,20 @@ def play(cli, monkeypatch, tmp_path):
 def saved(path):
     (record,) = read_records(path)
     return record
+
+
+def test_renju_shows_its_forbidden_points_and_refuses_them(play):
+    out = play("random --game renju15 --position f3a15g3c15h4e15h6g15 --rows bottom", "h3", "pass")
+    assert " 3  .  .  .  .  .  X  X  *  ." in out and "Forbidden for Black (*): h3" in out
+    assert "h3 is forbidden: it is a double three" in out and "pass is forbidden" in out
+
+
+def test_swap2_from_either_seat(play):
+    out = play("gomoku15 --swap2", "h8", "h8 a1 h9", "undo", "g7", "save game.sgf")
+    assert "place 3 stones, not 1" in out and "takes Black.\nYou are White (O)." in out
+    assert "no move of yours" in out and saved(Path("game.sgf")).white == "human"
+    out = play("gomoku15 --swap2 --white --seed 1", "black", "new", "quit")
+    assert len(set(re.findall("places (.*)", out))) == 2 and "White (O) plays" in out
 
 
 def test_the_board_marks_the_last_move_and_the_winning_line():

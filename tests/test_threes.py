@@ -53,11 +53,12 @@ def play_out_threats(position, move, rng):
             play_out_win(answered, moves[0])
 
 
-@pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize("name", ["7x6x4", "gomoku9", "gomoku15"])
-def test_claimed_wins_hold_when_played_out(name, rule):
+@pytest.mark.parametrize(
+    "game", reference.games_of(["7x6x4", "gomoku9", "gomoku15"], RULES), ids=str
+)
+def test_claimed_wins_hold_when_played_out(game):
     rng, wins = random.Random(0), 0
-    for position in crowded_positions(make_game(name, rule), 500):
+    for position in crowded_positions(game, 500):
         if survey(position)[0] == UNPROVEN and (move := threats(position, 100)[0]) != NO_CELL:
             play_out_threats(position, move, rng)
             wins += 1

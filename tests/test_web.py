@@ -74,7 +74,8 @@ def test_a_players_own_budget_is_its_usual_strength():
     with contextlib.closing(Roster([parse_player("rollout:sims=7")])) as roster:
         entry = roster.menu(GOMOKU8)[0]
         options = {"sims": entry["sims"], "tactics": None, "seed": 0, "stop": None}
-        assert roster.search(entry["name"], Position(GOMOKU8), **options).simulations == 7
+        with roster.lend(entry["name"], GOMOKU8, **options) as (player, limits):
+            assert player.analyse(Position(GOMOKU8), limits).simulations == 7
 
 
 def test_a_search_spends_its_budget_and_takes_the_tactics_switch(client, net):
@@ -120,7 +121,7 @@ def test_a_request_cannot_name_a_path_a_command_or_an_option(client, untrained, 
         ({"position": "d4d4"}, "taken"),
         ({"game": "tictactoe", "position": "a1a2b1b2c1"}, "finished"),
         ({"game": "99x99x5"}, "not supported"),
-        ({"rule": "renju"}, "unknown rule"),
+        ({"rule": "pente"}, "unknown rule"),
     ],
 )
 def test_a_bad_search_is_refused_with_its_cause(client, body, cause):
@@ -137,7 +138,7 @@ FIELDS = ["game", "rule", "position", "player", "sims", "tactics", "seed", "suff
 
 
 @given(
-    st.sampled_from(["position", "search", "save"]),
+    st.sampled_from(["position", "search", "save", "swap2"]),
     st.dictionaries(st.sampled_from(FIELDS), ANY_JSON, max_size=2),
 )
 def test_no_body_crashes_the_server(client, route, changes):

@@ -2,24 +2,24 @@
 
 import contextlib
 import functools
-import random
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import wait
 from typing import NamedTuple, Self
 
+from azero.arena.games import derive_seed, play_pair, play_swap2_pair
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.progress import GameCounter
-from azero.arena.results import GameResult, MatchResult, Pair, count_pairs
+from azero.arena.results import MatchResult, Pair, count_pairs
 from azero.arena.shelf import Shelf
 from azero.arena.statistics import PAIR_SCORES, sequential_verdict
 from azero.errors import InputError
-from azero.games.game import BLACK, COLOURS, WHITE, Game
+from azero.games.game import Game
 from azero.games.position import Position
 from azero.jit import compiled
 from azero.players.built_in import open_player
-from azero.players.player import Forfeit, Player
+from azero.players.player import Player
 from azero.players.spec import PlayerSpec
+from azero.players.swap2 import check_game
 from azero.pool import Pool
 from azero.search.analysis import Limits
 from azero.system import allowed_cores
@@ -28,33 +28,6 @@ MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256
 _GRACE_SECONDS = 5.0  # for the workers to close their engines
 _WORKER_DIED = "a worker process died: if memory ran out, use fewer workers or simulations"
-
-
-def play_game(
-    player: Player, opponent: Player, colour: int, opening: Position, seed: int
-) -> GameResult:
-    """One game from `opening`, in which `player` has `colour`."""
-    sides = (player, opponent) if colour == BLACK else (opponent, player)
-    position, seconds, forfeit = opening, [0.0, 0.0], None
-    try:
-        for side in (BLACK, WHITE):
-            sides[side].new_game(derive_seed(seed, side))
-        while not (winner := position.winner):
-            side, start = position.to_move, time.perf_counter()
-            move = sides[side].choose(position)
-            seconds[side] += time.perf_counter() - start
-            position = position.play(move)
-    except Forfeit as reason:
-        winner, forfeit = COLOURS[1 - side], str(reason)
-    return GameResult(opening, position, colour, winner, forfeit, (seconds[BLACK], seconds[WHITE]))
-
-
-def play_pair(player: Player, opponent: Player, opening: Position, seed: int) -> Pair:
-    """`opening` with `player` as Black, then as White, in this process."""
-    return (
-        play_game(player, opponent, BLACK, opening, derive_seed(seed, BLACK)),
-        play_game(player, opponent, WHITE, opening, derive_seed(seed, WHITE)),
-    )
 
 
 def play_match(
@@ -71,11 +44,6 @@ def play_match(
     """A match as `azero eval` plays it. See `Arena` for the arguments."""
     with Arena(game, openings, workers, progress) as arena:
         return arena.play(Pairing(player, opponent, seed), games)
-
-
-def derive_seed(seed: int, part: int) -> int:
-    """A seed for one part of a job. `seed + part` would make neighbouring seeds share parts."""
-    return random.Random(f"{seed}/{part}").getrandbits(31)
 
 
 class Pairing(NamedTuple):
@@ -98,7 +66,8 @@ class Arena:
     A net's tactics are off unless its options say otherwise, as rollout MCTS's are. An odd number
     of games is rounded up. With budgets in simulations, a result depends on the seed and not on
     `workers`, which defaults to one for each core; 1 plays in this process, as guests always do.
-    Without `openings`, random ones are made. `progress` is shown on stderr.
+    Without `openings`, random ones are made, unless the players make their own by `swap2`.
+    `progress` is shown on stderr.
     """
 
     def __init__(
@@ -107,13 +76,16 @@ class Arena:
         openings: Sequence[Position] = (),
         workers: int | None = None,
         progress: bool = False,
+        swap2: bool = False,
     ) -> None:
+        if swap2:
+            check_game(game)
         if workers is not None and not 1 <= workers <= MAX_WORKERS:
             raise InputError(f"cannot use {workers} workers: choose from 1 to {MAX_WORKERS}")
         for opening in openings:
             if opening.game != game or opening.finished:
                 raise InputError(f"the opening {opening} is not an unfinished game of {game}")
-        self.game = game
+        self.game, self.swap2 = game, swap2
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
         self._openings, self._progress = openings, GameCounter(progress)
@@ -217,7 +189,9 @@ class Arena:
         if pool:
             pool.close(_GRACE_SECONDS)
 
-    def _choose_openings(self, count: int, seed: int) -> list[Position]:
+    def _choose_openings(self, count: int, seed: int) -> Sequence[Position | None]:
+        if self.swap2:
+            return [None] * count
         if self._openings:
             return draw_openings(self._openings, count, seed)
         return random_openings(self.game, count, seed)
@@ -225,7 +199,7 @@ class Arena:
 
 class _Task(NamedTuple):
     specs: tuple[PlayerSpec, PlayerSpec]
-    opening: Position
+    opening: Position | None  # None for swap2
     seed: int
 
 
@@ -240,6 +214,8 @@ def _table(game: Game) -> Iterator[Callable[[_Task], Pair]]:
                 seats.pop(seat).close()
             if seat not in seats:
                 seats[seat] = open_player(spec, game)
+        if task.opening is None:
+            return play_swap2_pair(seats[0], seats[1], task.seed)
         return play_pair(seats[0], seats[1], task.opening, task.seed)
 
     try:

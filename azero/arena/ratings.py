@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
-from azero.arena.match import Arena, Pairing, derive_seed
+from azero.arena.games import derive_seed
+from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
 from azero.arena.statistics import ELO_PER_LOGIT, PAIR_SCORES, Z95
 from azero.errors import InputError

@@ -7,8 +7,8 @@ from tabulate import tabulate
 
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
-from azero.formats.files import AnyRecord, record_of
 from azero.formats.text import printable
+from azero.formats.writing import AnyRecord, record_of
 from azero.games.game import BLACK
 
 Row = dict[str, Any]
@@ -73,6 +73,16 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         else None,
         "player_ms": round(match.ms_per_move, 3),
         "opponent_ms": round(match.swapped().ms_per_move, 3),
+    }
+
+
+def opener_facts(match: MatchResult) -> Row:
+    """For a swap2 match."""
+    opener = match.for_the_opener()
+    return {
+        "opener_score": round(opener.score, 6),
+        "opener_score_low": round(opener.score_low, 6),
+        "opener_score_high": round(opener.score_high, 6),
     }
 
 

@@ -17,10 +17,16 @@ class GameResult:
     winner: str  # "black", "white" or "draw"
     forfeit: str | None = None  # the reason, if the loser forfeited
     seconds: tuple[float, float] = (0.0, 0.0)  # spent on moves by Black and by White
+    opened: bool | None = None  # under swap2, whether the player placed the first stones
 
     @property
     def score(self) -> float:
         return 0.5 if self.winner == "draw" else float(self.winner == COLOURS[self.colour])
+
+    def swapped(self) -> "GameResult":
+        """The same game as the opponent sees it."""
+        opened = None if self.opened is None else not self.opened
+        return replace(self, colour=1 - self.colour, opened=opened)
 
     @property
     def moves_chosen(self) -> int:
@@ -29,7 +35,8 @@ class GameResult:
         return sum(ply % 2 == self.colour for ply in plies)
 
 
-Pair = tuple[GameResult, GameResult]  # one opening, with the player as Black and then as White
+# One opening, with the player as Black and then as White. Under swap2 each side opens one game.
+Pair = tuple[GameResult, GameResult]
 
 
 def count_pairs(pairs: Iterable[Pair]) -> list[int]:
@@ -76,11 +83,12 @@ class MatchResult:
 
     def swapped(self) -> "MatchResult":
         """The same match as the opponent sees it."""
-        pairs = [
-            (replace(second, colour=first.colour), replace(first, colour=second.colour))
-            for first, second in self.pairs
-        ]
+        pairs = [(second.swapped(), first.swapped()) for first, second in self.pairs]
         return MatchResult(pairs, self.opponent, self.player)
+
+    def for_the_opener(self) -> "MatchResult":
+        """A swap2 match, as whoever opened each game sees it."""
+        return MatchResult((first, second.swapped()) for first, second in self.pairs)
 
     @cached_property
     def _interval(self) -> tuple[float, float]:

@@ -3,6 +3,7 @@
   azero analyze gomoku8 d4e5e4
   azero analyze rollout:sims=1000 a1b2 --game tictactoe --trace 3
   azero analyze gomoku15 game.sgf       a finished record is reviewed move by move
+  azero analyze renju15 games.rif --pick 120 --rows bottom --review
 
 With no POSITION, they are read from stdin, one a line. Values are for the player to move.
 """
@@ -14,22 +15,27 @@ import itertools
 import json
 import sys
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from azero.cli.options import PLAYER_HELP, add_game, add_json, add_seed
+from azero.cli.options import PLAYER_HELP, add_game, add_json, add_pick, add_rows, add_seed
 from azero.errors import InputError, RunError
 from azero.formats.text import encoding_of
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.players.spec import PlayerSpec, parse_player
-from azero.search.analysis import Analysis
+from azero.search.analysis import Analysis, without_proofs
 from azero.ui import report
 from azero.ui.board import wants_colour
 
 MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
 MAX_TRACE = 1_000
 
-Task = tuple[Position, bool]  # a position, and whether to review the game that led to it
+
+class Task(NamedTuple):
+    position: Position
+    review: bool  # the game that led to it, move by move
+    rule_known: bool
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="moves such as h8i9, - for the empty board, or a record file",
     )
     add_game(parser)
+    add_rows(parser)
+    add_pick(parser)
     parser.add_argument(
         "--top",
         type=int,
@@ -67,44 +75,61 @@ def run(args: argparse.Namespace) -> int:
         return _trace(spec, args)
     with contextlib.ExitStack() as opened:
         players: dict[Game, Player] = {}  # records may differ in size and rule
-        for number, (position, review) in enumerate(_tasks(spec, args)):
-            if position.game not in players:
-                players[position.game] = opened.enter_context(open_player(spec, position.game))
+        for number, task in enumerate(_tasks(spec, args)):
+            game = task.position.game
+            if game not in players:
+                players[game] = opened.enter_context(open_player(spec, game))
             if number and not args.json:
                 print()
-            (_review if review else _analyse)(players[position.game], position, args)
+            if not task.rule_known:
+                note = f"{report.unknown_rule(game)} Give it with --rule."
+                print(note, file=sys.stderr if args.json else sys.stdout)
+            (_review if task.review else _analyse)(players[game], task, args)
     return 0
 
 
-def _analyse(player: Player, position: Position, args: argparse.Namespace) -> None:
-    analysis = _search(player, position, args.seed)
+def _analyse(player: Player, task: Task, args: argparse.Namespace) -> None:
+    analysis = _search(player, task.position, args.seed, task.rule_known)
     if args.json:
-        print(json.dumps(report.analysis_json(analysis)), flush=True)
+        print(json.dumps(_as_json(analysis, task)), flush=True)
     else:
         top = args.top or report.DEFAULT_TOP
         print(report.render_analysis(analysis, top, wants_colour(sys.stdout)), flush=True)
 
 
-def _review(player: Player, end: Position, args: argparse.Namespace) -> None:
+def _review(player: Player, task: Task, args: argparse.Namespace) -> None:
+    end = task.position
     if not args.json:
         print(report.review_heading(end, wants_colour(sys.stdout)))
     positions = (Position(end.game, end.moves[:ply]) for ply in range(len(end.moves) + 1))
-    analyses = (None if each.finished else _search(player, each, args.seed) for each in positions)
+    analyses = (
+        None if each.finished else _search(player, each, args.seed, task.rule_known)
+        for each in positions
+    )
     for played, (analysis, after) in zip(end.moves, itertools.pairwise(analyses), strict=False):
-        assert analysis, "only the last position can be finished"
+        if analysis is None:  # White played on after a foul
+            continue
         if args.json:
-            extra = {"played": end.game.move_name(played)}
-            print(json.dumps(report.analysis_json(analysis) | extra), flush=True)
+            extra = {
+                "played": end.game.with_rows(False).move_name(played),
+                "foul": analysis.position.play(played).foul,
+            }
+            print(json.dumps(_as_json(analysis, task) | extra), flush=True)
         else:
             print(report.review_row(analysis, played, after), flush=True)
 
 
-def _search(player: Player, position: Position, seed: int) -> Analysis:
+def _as_json(analysis: Analysis, task: Task) -> dict[str, Any]:
+    return report.analysis_json(analysis) | {"rule_known": task.rule_known}
+
+
+def _search(player: Player, position: Position, seed: int, rule_known: bool) -> Analysis:
     player.new_game(seed)  # so that no answer depends on the positions before it
     try:
-        return player.analyse(position)
+        analysis = player.analyse(position)
     except Forfeit as forfeit:
         raise RunError(f"{player.spec} gave no move for {position}: {forfeit}") from None
+    return analysis if rule_known else without_proofs(analysis)
 
 
 def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
@@ -115,10 +140,10 @@ def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
     if args.json:
         raise InputError("--trace prints text for reading: leave out --json")
     check_traceable(spec)
-    for number, (position, _) in enumerate(_tasks(spec, args)):
+    for number, task in enumerate(_tasks(spec, args)):
         if number:
             print()
-        for line in trace(spec, position, args.trace, args.seed, args.top or DEFAULT_TOP):
+        for line in trace(spec, task.position, args.trace, args.seed, args.top or DEFAULT_TOP):
             print(line)
         sys.stdout.flush()
     return 0
@@ -128,10 +153,10 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
     """Arguments are all checked before the first search; stdin is answered line by line."""
     from azero.ui.positions import PositionReader
 
-    reader = PositionReader([spec], args.game, args.rule)
+    reader = PositionReader([spec], args.game, args.rule, args.rows == "bottom")
 
     def read(text: str) -> Iterator[Task]:
-        for position in reader.read(text):
+        for position, rule_known in reader.read(text, args.pick):
             is_record = position.finished and reader.names_file(text)
             review = args.review or (is_record and not args.trace)
             if position.finished and not review:
@@ -139,7 +164,7 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
                     f"the game {position} is finished, {report.outcome(position)}: "
                     "take back its last move, or use --review"
                 )
-            yield position, review
+            yield Task(position, review, rule_known)
 
     if args.positions:
         yield from [task for text in args.positions for task in read(text)]

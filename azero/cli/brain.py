@@ -1,6 +1,6 @@
-"""Act as a Gomocup engine, playing five in a row over stdin and stdout.
+"""Act as an engine for five in a row, under a Gomocup manager or Yixin-Board.
 
-  azero brain                        the shipped net that best fits the board
+  azero brain                        the shipped net that best fits the board and rule
   azero brain runs/first:sims=400    sims= and ms= cap what the manager's clock allows
   azero brain rollout
 
@@ -15,27 +15,29 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from azero.cli.options import PLAYER_HELP, add_seed
+from azero.cli.options import PLAYER_HELP, add_rows, add_seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("player", nargs="?", metavar="PLAYER", help=PLAYER_HELP)
-    add_seed(parser)
+    add_rows(parser)
+    add_seed(parser, default=None)
 
 
 def run(args: argparse.Namespace) -> int:
     with _protocol_output() as write:
         from azero.formats.gomocup import LineReader
         from azero.players.spec import parse_player
-        from azero.ui.brain import Brain
-        from azero.ui.brain_players import check_player, import_libraries, open_brain_player
+        from azero.ui.brain.players import check_player, import_libraries, open_brain_player
+        from azero.ui.brain.yixin import YixinBrain
 
         who = args.player if args.player is not None else os.environ.get("AZERO_PLAYER") or None
         spec = None if who is None else parse_player(who)
         check_player(spec)
         import_libraries(spec)
         lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0))
-        Brain(partial(open_brain_player, spec), lines, write, args.seed).run()
+        opener = partial(open_brain_player, spec)
+        YixinBrain(opener, lines, write, args.seed, args.rows == "bottom").run()
     return 0
 
 

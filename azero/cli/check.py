@@ -14,7 +14,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from azero.cli.options import add_json, add_rule
+from azero.cli.options import add_json, add_rows, add_rule
 from azero.errors import InputError
 from azero.formats.text import counted
 from azero.games.catalog import make_game
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--depth", type=int, metavar="N", help="count to N moves (default: while that is quick)"
     )
     add_rule(parser)
+    add_rows(parser)
     add_json(parser)
 
 
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.depth is not None and not 1 <= args.depth <= MAX_DEPTH:
         raise InputError(f"--depth {args.depth}: use 1 to {MAX_DEPTH:,}")
-    game = make_game(args.game, args.rule or "freestyle")
+    game = make_game(args.game, args.rule).with_rows(args.rows == "bottom" and not args.json)
     findings = check_game(game)
     try:
         counts = perft(game, _depth(args.depth, findings.estimates))

@@ -32,9 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="games in each match, rounded up to whole pairs (default: 100; 40 on the ladder; "
         "20 for ratings; at most 2000 with --sprt)",
     )
-    parser.add_argument(
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
         "--openings", type=Path, metavar="FILE", help="a list of openings, in place of random ones"
     )
+    start.add_argument("--swap2", action="store_true", help="the players open by swap2, in turns")
+    options.add_rows(parser)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--ratings", action="store_true", help="fit Elo ratings")
     mode.add_argument(

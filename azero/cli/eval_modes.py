@@ -16,9 +16,10 @@ from azero.arena.match import Arena, Pairing
 from azero.arena.report import Row
 from azero.arena.shelf import Shelf
 from azero.errors import InputError
-from azero.formats.files import check_record_path, write_records
 from azero.formats.openings import read_openings
 from azero.formats.text import printable
+from azero.formats.writing import check_record_path, write_records
+from azero.games.position import Position
 from azero.nets.finding import is_run, shipped_names, sweep_runs
 from azero.players.built_in import choose_game
 from azero.players.spec import PlayerSpec, parse_player
@@ -35,6 +36,10 @@ VERDICTS = {
     "even": "{player} and {opponent} are less than {margin:g} Elo apart",
     "undecided": "{player} against {opponent} is undecided",
 }
+OPENER = (
+    "Against {opponent}, whoever opened scored {opener_score:.2f} "
+    "({opener_score_low:.2f} to {opener_score_high:.2f})."
+)
 
 
 def evaluate(args: argparse.Namespace) -> None:
@@ -61,12 +66,14 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     game = choose_game([*players, anchor], args.game, args.rule)
     if args.save:
         check_record_path(args.save, 2, game)
-    openings = read_openings(args.openings, game) if args.openings else []
+    as_written = game.with_rows(args.rows == "bottom")
+    listed = read_openings(args.openings, as_written) if args.openings else []
+    openings = [Position(game, opening.moves) for opening in listed]
     games = args.games
     if games is None:
         games = 2 * len(openings) if openings and mode == "match" else DEFAULT_GAMES[mode]
 
-    with Arena(game, openings, args.workers, progress=True) as arena:
+    with Arena(game, openings, args.workers, progress=True, swap2=args.swap2) as arena:
         for spec in players:
             arena.admit(spec)
         if games > 0 and games % 2:
@@ -127,6 +134,10 @@ class _Session:
         else:
             played = self.arena.play_all(pairings, self.games)
             rows = [report.match_row(self.arena, match) for match in played]
+        if self.arena.swap2:
+            for row, match in zip(rows, self.arena.matches, strict=True):
+                row.update(report.opener_facts(match))
+                notes.append(OPENER.format(**row))
         self._show(f"{player} on {self.arena.game}", rows, report.MATCH_COLUMNS)
         for row in rows:
             if 2 * row["distinct_games"] < row["games"]:

@@ -22,7 +22,20 @@ def add_game(parser: argparse.ArgumentParser) -> None:
 
 
 def add_rule(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rule", choices=RULES, help="standard: only exactly K in a row wins")
+    parser.add_argument("--rule", choices=RULES, help="of gomoku (default: the record's or net's)")
+
+
+def add_rows(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rows",
+        choices=("top", "bottom"),
+        default="top",
+        help="where row 1 is; renju books have it at the bottom. JSON always counts from the top",
+    )
+
+
+def add_pick(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--pick", type=int, metavar="N", help="only that game of a file, from 1")
 
 
 def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:

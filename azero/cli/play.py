@@ -2,6 +2,8 @@
 
   azero play                            gomoku8 against the shipped net
   azero play rollout --game 7x7x4 --white
+  azero play renju15 --rows bottom      renju, with rows as its books count them
+  azero play standard15 --swap2
   azero play runs/first --web           your own net, with analysis on the board
 
 With no PLAYER, the opponent is the shipped net that fits the game, or else rollout.
@@ -12,12 +14,13 @@ import contextlib
 import io
 import sys
 
-from azero.cli.options import PLAYER_HELP, add_game, add_seed
+from azero.cli.options import PLAYER_HELP, add_game, add_pick, add_rows, add_seed
 from azero.errors import InputError, RunError
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.players.spec import PlayerSpec, parse_player
+from azero.players.swap2 import check_game
 
 DEFAULT_GAME = "gomoku8"
 DEFAULT_HOST = "127.0.0.1"
@@ -32,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--position", default="-", help="start after these moves, or at the end of a record file"
     )
+    add_pick(parser)
+    parser.add_argument(
+        "--swap2", action="store_true", help="open by swap2: you place the stones, unless --white"
+    )
+    add_rows(parser)
     add_seed(parser, default=None)
     web = parser.add_argument_group("in the browser")
     web.add_argument("--web", action="store_true", help="serve the board and open it")
@@ -52,16 +60,25 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"there is no port {args.port}: use 0 to 65535")
     specs = [parse_player(text) for text in args.players]
     default = "tictactoe" if specs and specs[0].kind == "perfect" else DEFAULT_GAME
-    start = PositionReader(specs[:1], args.game, args.rule, default).read(args.position)[0]
+    reader = PositionReader(specs[:1], args.game, args.rule, args.rows == "bottom", default)
+    start, rule_known = next(reader.read(args.position, args.pick))
+    if not rule_known:
+        print(f"azero: the record states no rule: playing {start.game.rule}", file=sys.stderr)
+    if args.swap2:
+        check_game(start.game)
+        if start.moves:
+            raise InputError("--swap2 starts from the empty board: leave out --position")
     human = WHITE if args.white else BLACK
     if args.web:
         _in_browser(specs, start, human, args)
     else:
-        _in_terminal(specs, start, human, args.seed)
+        _in_terminal(specs, start, human, args)
     return 0
 
 
-def _in_terminal(specs: list[PlayerSpec], start: Position, human: int, seed: int | None) -> None:
+def _in_terminal(
+    specs: list[PlayerSpec], start: Position, human: int, args: argparse.Namespace
+) -> None:
     from azero.players.built_in import open_player
     from azero.ui.opponents import built_in_opponents, suited_to
     from azero.ui.terminal import TerminalGame
@@ -73,7 +90,7 @@ def _in_terminal(specs: list[PlayerSpec], start: Position, human: int, seed: int
     spec = specs[0] if specs else suited_to(start.game, built_in_opponents())[0].spec
     with open_player(spec, start.game) as opponent:
         try:
-            TerminalGame(opponent, start, human, seed).run()
+            TerminalGame(opponent, start, human, args.seed, args.swap2).run()
         except Forfeit as forfeit:
             raise RunError(f"{spec} forfeits the game: {forfeit}") from None
 
@@ -89,7 +106,7 @@ def _in_browser(
     host = args.host or DEFAULT_HOST
     with server.listen(host, args.port) as listener, contextlib.closing(Roster(specs)) as roster:
         roster.warm_up(start.game)
-        app = create_app(roster, start, human, args.seed, host)
+        app = create_app(roster, start, human, args.seed, host, args.swap2)
         url = server.address(listener)
         print(f"Play at {url} (Ctrl-C stops the server)", flush=True)
         if not is_loopback(host):

@@ -1,6 +1,7 @@
-"""Describe game records (SGF or .psq) and checkpoints.
+"""Describe game records and checkpoints.
 
   azero show games.sgf             each game's players, result, moves and last position
+  azero show games.rif --list      a line for each game, with the number that --pick takes
   azero show runs/first gomoku15   a run's newest net, and a shipped one
 
 A file that cannot be read is reported, the others are still shown, and the status is 2.
@@ -14,15 +15,17 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from azero.cli.options import add_json
+from azero.cli.options import add_json, add_pick, add_rows
 from azero.errors import InputError
-from azero.formats.files import read_records
+from azero.formats.reading import USUAL_GAME, RecordFile
 from azero.formats.record import Record
-from azero.formats.text import printable
+from azero.formats.text import counted, printable
 from azero.games.catalog import NAMED_GAMES
 from azero.games.game import Outline
 from azero.games.gomoku.rules import Gomoku
+from azero.games.position import Position
 from azero.ui.board import render_board, wants_colour
+from azero.ui.report import forbidden_points, foul_text
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
 
@@ -31,21 +34,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="a record, checkpoint, run folder or shipped net"
     )
+    parser.add_argument("--list", action="store_true", help="one line for each game")
+    add_pick(parser)
+    add_rows(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     status, gap = 0, ""
     for name in args.files:
-        describe = _describe_checkpoint if _names_a_net(name) else _describe_records
-        try:
-            for description in describe(name, args.json):
+        for description in _describe(name, args):
+            if isinstance(description, InputError):
+                print(f"azero: {description}", file=sys.stderr)
+                status = 2
+            else:
                 print(gap + description)
-                gap = "" if args.json else "\n"
-        except InputError as error:
-            print(f"azero: {error}", file=sys.stderr)
-            status = 2
+                gap = "" if args.json or args.list else "\n"
     return status
+
+
+def _describe(name: str, args: argparse.Namespace) -> Iterator[str | InputError]:
+    try:
+        if _names_a_net(name):
+            yield from _describe_checkpoint(name, args.json)
+        else:
+            yield from _describe_records(name, args)
+    except InputError as error:
+        yield error
 
 
 def _names_a_net(name: str) -> bool:
@@ -66,34 +81,47 @@ def _names_a_net(name: str) -> bool:
         return False  # the record reader will say why
 
 
-def _describe_records(name: str, as_json: bool) -> Iterator[str]:
-    records = read_records(Path(name))
-    for number, record in enumerate(records, 1):
-        title = printable(name)
-        if len(records) > 1:
-            title += f", game {number} of {len(records)}"
+def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | InputError]:
+    """A game that cannot be read does not hide the file's others."""
+    game = USUAL_GAME.with_rows(args.rows == "bottom")
+    file = RecordFile.at(Path(name), game)
+    for number in file.numbers(args.pick):
+        try:
+            record = file.read(number)
+        except InputError as error:
+            yield error
+            continue
+        title = printable(name) + (f", game {number} of {len(file)}" if len(file) > 1 else "")
         for warning in record.warnings:
             print(f"azero: warning: {title}: {warning}", file=sys.stderr)
-        if as_json:
-            facts = asdict(record) | {"moves": str(record.position()), "winner": record.winner}
-            yield json.dumps({"file": name, "kind": "game"} | facts)
+        end = record.position(record.game.with_rows(game.from_bottom and not args.json))
+        if args.json:
+            facts = vars(record) | {"moves": str(end), "winner": end.winner, "foul": end.foul}
+            yield json.dumps({"file": name, "kind": "game", "number": number} | facts)
+        elif args.list:
+            players = f"{record.black or '?'} against {record.white or '?'}"
+            result = _OUTCOMES.get(record.result or end.winner or "", "no result")
+            yield f"{number:6}  {players}, {counted(len(end.moves), 'move')}, {result}"
         else:
-            yield _record_text(title, record)
+            yield _record_text(title, record, end)
 
 
-def _record_text(title: str, record: Record) -> str:
-    result = _OUTCOMES.get(record.winner or "", "not decided on the board")
-    if record.result and record.result != record.winner:
+def _record_text(title: str, record: Record, end: Position) -> str:
+    result = _OUTCOMES.get(end.winner or "", "not decided on the board")
+    if end.foul:
+        result += f", since {foul_text(end)}"
+    if record.result and record.result != end.winner:
         result += f"; the file says: {_OUTCOMES[record.result]}"
     rows = {
-        "game": _game_text(record.game),
+        "game": _game_text(record.game) + ("" if record.rule_known else " (assumed)"),
         "black": record.black,
         "white": record.white,
         "result": result,
         "comment": printable(record.comment),
-        "moves": f"{record.position()} ({len(record.moves)})",
+        "moves": f"{end} ({len(end.moves)})",
     }
-    return f"{_table(title, rows)}\n{render_board(record.position(), wants_colour(sys.stdout))}"
+    board = render_board(end, wants_colour(sys.stdout))
+    return "\n".join([_table(title, rows), board, *forbidden_points(end)])
 
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:

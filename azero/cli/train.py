@@ -3,7 +3,7 @@
 usage: azero train [--multirun] [KEY=VALUE]...
 
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, connect4,
-                    othello, othello6, or a FILE.py of your own
+                    othello, othello6, renju15, standard15, caro15, or a FILE.py of your own
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); repeat the command to continue
   net=resnet        lines (the default on 9x9 and 15x15), resnet, or a FILE.py of your own

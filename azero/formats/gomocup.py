@@ -14,7 +14,7 @@ from azero.errors import InputError
 from azero.formats.text import excerpt
 from azero.games.gomoku.rules import Gomoku
 
-RULE_CODES = {"freestyle": 0, "standard": 1}
+RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4, "caro": 8, "caro-exact": 9}
 OWN, OPPONENT = 1, 2  # BOARD's third field. These are not colours.
 MAX_LINE = 4096  # bytes; the rest of a longer line is dropped
 _NUMBER = re.compile(r"\s*[-+]?[0-9]{1,20}\s*")

@@ -11,7 +11,7 @@ from azero.formats.text import (
     read_limited,
 )
 from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.rules import PASS, Gomoku
 from azero.games.position import Position
 
 
@@ -34,6 +34,8 @@ def parse_openings(data: bytes, game: Game) -> list[Position]:
 def _opening(text: str, game: Game) -> Position:
     is_offsets = isinstance(game, Gomoku) and re.match(r"[-+]?[0-9]", text)
     position = _from_offsets(text, game) if is_offsets else Position.parse(game, text)
+    if isinstance(game, Gomoku) and PASS in position.moves:
+        raise InputError("an opening of gomoku has no passes")
     if position.finished:
         raise InputError(f"{position} is a finished game of {game}: shorten or remove it")
     return position

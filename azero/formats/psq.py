@@ -1,12 +1,15 @@
-"""Piskvork's `.psq` records: a header, a one-based `x,y,ms` for each move, then a trailer."""
+"""Piskvork's records. A `.psq` is a header, a one-based `x,y,ms` for each move, and a trailer.
+
+The older `.rec` is two names and zero-based moves, always on 20x20.
+"""
 
 import re
 
 from azero.errors import InputError
-from azero.formats.record import Record, labelled_game, rule_label, settle_rule
+from azero.formats.labels import labelled_game, rule_label
+from azero.formats.record import Record, judged
 from azero.formats.text import excerpt, printable, split_lines
-from azero.games.gomoku.rules import Gomoku
-from azero.games.position import Position
+from azero.games.gomoku.rules import PASS, Gomoku
 
 _HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})(?:\s*,\s*-?[0-9]*)?")
@@ -14,6 +17,7 @@ _STATUS = re.compile(r"-?[0-9]+")
 _RESULT_AND_LEAGUE = re.compile(r"(-?[0-9])\s*,\s*([A-Za-z].*)")
 _JUDGE_FILE = re.compile(r"(?:.*[/\\])?[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.IGNORECASE)
 _RESULTS = ("draw", "black", "white")
+_REC_SIDE = 20
 _NO_NAME = "?"
 _HUMAN = "homo-"  # Piskvork tries to start any player whose name does not begin so
 # What cannot be a name or a note: a damaged move, or a second game.
@@ -24,8 +28,25 @@ def looks_like_psq(text: str) -> bool:
     return text.lstrip()[:9].lower() == "piskvorky"
 
 
-def parse_psq(text: str, file_name: str) -> Record:
-    lines = [(n, line.strip()) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+def looks_like_rec(text: str) -> bool:
+    lines = [line for _, line in _numbered_lines(text[:2000])]
+    return len(lines) > 2 and bool(_MOVE.fullmatch(lines[2])) and not _MOVE.match(lines[0])
+
+
+def parse_rec(text: str, from_bottom: bool) -> Record:
+    (_, black), (_, white), *lines = _numbered_lines(text)
+    if _STATUS.fullmatch(lines[-1][1]):
+        lines.pop()
+    for number, line in lines:
+        if not _MOVE.fullmatch(line):
+            raise InputError(f"line {number}: expected a move as x,y,ms, not {excerpt(line)}")
+    game = labelled_game(_REC_SIDE, _REC_SIDE, "").with_rows(from_bottom)
+    moves = _read_moves(game, lines, first=0)
+    return judged(game, moves, "", black=printable(black), white=printable(white), result=None)
+
+
+def parse_psq(text: str, file_name: str, from_bottom: bool) -> Record:
+    lines = _numbered_lines(text)
     header = _HEADER.fullmatch(lines[0][1])
     if not header:
         raise InputError(f"the header is {excerpt(lines[0][1])}: expected 'Piskvorky 15x15, ...'")
@@ -33,23 +54,23 @@ def parse_psq(text: str, file_name: str) -> Record:
     names, code, league = _read_trailer(lines[end:])
     if re.search(r":.*,\s*1$", header[3][:40]):  # names are in slot order, and the second began
         names.reverse()
-    game = labelled_game(int(header[1]), int(header[2]), league)
-    moves, warnings = _read_moves(game, lines[1:end])
+    label = "caro-exact" if re.fullmatch("caro[0-9]*", league.lower()) else league
+    game = labelled_game(int(header[1]), int(header[2]), label).with_rows(from_bottom)
+    moves = _read_moves(game, lines[1:end], first=1)
     # The trailer's 1 and 2 count from the end of an opening whose length the file does not give.
     # Only GomocupJudge's file name has the winner's colour.
     named = _JUDGE_FILE.fullmatch(file_name)
     result = _RESULTS[int(named[1])] if named and league else "draw" if code == "0" else None
-    record = Record.of(
-        Position(game, moves), black=names[0], white=names[1], result=result, warnings=warnings
-    )
-    return settle_rule(record, league)
+    return judged(game, moves, label, black=names[0], white=names[1], result=result)
 
 
 def format_psq(record: Record) -> str:
+    if PASS in record.moves:
+        raise InputError("a .psq file cannot hold a position that was set up: use .sgf")
     lines = [f"Piskvorky {record.width}x{record.height}, 0:0, 0"]
     lines += [f"{cell % record.width + 1},{cell // record.width + 1},0" for cell in record.moves]
     code = _RESULTS.index(record.result) if record.result in _RESULTS else -1
-    lines += [_name(record.black), _name(record.white), "-1", f"{code},{rule_label(record)}"]
+    lines += [_name(record.black), _name(record.white), "-1", f"{code},{rule_label(record.game)}"]
     return "".join(f"{line}\r\n" for line in lines)
 
 
@@ -58,25 +79,26 @@ def _name(name: str) -> str:
     return _HUMAN + (printable(name) or _NO_NAME)
 
 
-def _read_moves(
-    game: Gomoku, lines: list[tuple[int, str]]
-) -> tuple[tuple[int, ...], tuple[str, ...]]:
+def _numbered_lines(text: str) -> list[tuple[int, str]]:
+    return [(n, line.strip()) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+
+
+def _read_moves(game: Gomoku, lines: list[tuple[int, str]], first: int) -> list[int]:
+    """Rows and columns count from `first`. Referees record a last move on an occupied point."""
     moves: list[int] = []
     for number, line in lines:
-        x, y = (int(part) - 1 for part in line.split(",")[:2])
+        x, y = (int(part) - first for part in line.split(",")[:2])
         if not (0 <= x < game.width and 0 <= y < game.height):
             raise InputError(
-                f"line {number}: {x + 1},{y + 1} is off the {game.width}x{game.height} board, "
-                "whose points count from 1,1"
+                f"line {number}: {x + first},{y + first} is off the {game.width}x{game.height} "
+                f"board, whose points count from {first},{first}"
             )
         cell = y * game.width + x
-        if cell in moves:
+        if cell in moves and number != lines[-1][0]:
             problem = f"move {len(moves) + 1}, {game.move_name(cell)}, is on an occupied point"
-            if number != lines[-1][0]:
-                raise InputError(f"line {number}: {problem}, yet play goes on: correct that line")
-            return tuple(moves), (f"{problem}: dropped",)  # referees record the foul
+            raise InputError(f"line {number}: {problem}, yet play goes on: correct that line")
         moves.append(cell)
-    return tuple(moves), ()
+    return moves
 
 
 def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:

@@ -1,21 +1,20 @@
 """One game from a file, or on its way to one."""
 
-import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from azero.errors import InputError
+from azero.formats.labels import rule_named
 from azero.formats.stones import either_has_line
-from azero.games.game import WHITE, Game
-from azero.games.gomoku.rules import Gomoku
+from azero.games.game import Game
+from azero.games.gomoku.rules import FIVE, PASS, Gomoku
 from azero.games.position import Position
-
-FIVE = 5
 
 
 @dataclass(frozen=True)
 class Record:
-    """A game's main line: distinct cells, Black first. Play may go on after a winning line."""
+    """A game's main line: distinct cells, Black first. Play may go on after a five or a foul."""
 
     width: int
     height: int
@@ -27,12 +26,14 @@ class Record:
     result: str | None = None  # black, white or draw, as the file states it; covers forfeits
     comment: str = ""
     warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
+    rule_known: bool = True  # otherwise `rule` is a guess, under which nothing can be proven
 
     @classmethod
     def of(cls, position: Position, **names: Any) -> "Record":
         game = position.game
         assert isinstance(game, Gomoku)
-        names.setdefault("result", position.winner)
+        if "result" not in names:
+            names["result"] = position.winner
         return cls(game.width, game.height, position.moves, game.connect, game.rule, **names)
 
     @property
@@ -41,7 +42,7 @@ class Record:
 
     @property
     def winner(self) -> str | None:
-        """What the board shows: the last move won, or it filled the board, or neither (None)."""
+        """What the board shows after the last move: a five, a foul, no room, or nothing (None)."""
         return self.position().winner
 
     def position(self, game: Game | None = None) -> Position:
@@ -55,44 +56,31 @@ class Record:
         return Position(game, self.moves)
 
 
-def rule_label(record: Record) -> str:
-    """The rule as text. Neither file format has a field for K, so it goes here."""
-    length = "" if record.connect == FIVE else f" {record.connect} in a row"
-    return record.rule.capitalize() + length
+Unread = Callable[[], Record]  # a game that has been found in a file, and is read if it is called
 
 
-def labelled_game(width: int, height: int, label: str) -> Gomoku:
-    """The game that a file's board size and free-text rule `label` describe."""
-    length = re.search(r"\b([0-9]{1,3}) in a row", label)
-    connect = int(length[1]) if length else min(FIVE, max(width, height))
-    # 1 and 9 are the protocol's codes; KataGomo writes `basicruleSTANDARD`.
-    exact = label in ("1", "9") or "standard" in label.lower() or _is_renju(label)
-    return Gomoku(width, height, connect, "standard" if exact else "freestyle")
-
-
-def settle_rule(record: Record, label: str) -> Record:
-    """Let the moves correct the rule where `label` is absent or names one that azero lacks."""
-    freestyle, standard = (replace(record.game, rule=rule) for rule in ("freestyle", "standard"))
-    earlier = record.moves[:-1]
-    if either_has_line(record.game, earlier):
-        if record.rule == "freestyle" and not either_has_line(standard, earlier):
-            record = replace(record, rule="standard")  # an overline did not end the game
+def judged(game: Gomoku, moves: Iterable[int], label: str, **names: Any) -> Record:
+    """The record of moves from a file, held against the rule that the file's `label` states."""
+    moves, warnings = tuple(moves), list(names.pop("warnings", ()))
+    known = rule_named(label) == game.rule
+    if len(set(moves) - {PASS}) < len(moves) - moves.count(PASS):
+        ply = next(n for n, move in enumerate(moves) if move != PASS and move in moves[:n])
+        name, moves = game.move_name(moves[ply]), moves[:ply]
+        warnings.append(
+            f"move {ply + 1}, {name}, is on an occupied point: dropped, with any moves after it"
+        )
+    if either_has_line(game, moves[:-1]):
+        standard = replace(game, rule="standard")
+        if game.rule == "freestyle" and not either_has_line(standard, moves[:-1]):
+            game, known = standard, False  # an overline did not end the game
         else:
-            record = _warn(record, f"play goes on after {record.connect} in a row")
-    elif _is_renju(label):
-        last = record.position(freestyle)
-        if last.winning_line and last.to_move != WHITE:  # only White's overlines win
-            record = record if record.position().winning_line else replace(record, rule="freestyle")
+            warnings.append(f"play goes on after {game.connect} in a row")
+    elif game.fouls:
+        from azero.games.gomoku.referee import first_foul
+
+        if count := first_foul(game, moves[:-1]):
+            name, foul = game.move_name(moves[count - 1]), game.foul(moves[:count])
+            warnings.append(f"play goes on after a foul: move {count}, {name}, is {foul}")
     if "pente" in label.lower():
-        record = _warn(record, "this is a game of Pente, whose captures are ignored")
-    return record
-
-
-def _is_renju(label: str) -> bool:
-    return label in ("2", "4") or bool(
-        re.search(r"renju|soosyrv|taraguchi|yamaguchi|\brif\b", label, re.IGNORECASE)
-    )
-
-
-def _warn(record: Record, warning: str) -> Record:
-    return replace(record, warnings=(*record.warnings, warning))
+        warnings.append("this is a game of Pente, whose captures are ignored")
+    return Record.of(Position(game, moves), warnings=tuple(warnings), rule_known=known, **names)

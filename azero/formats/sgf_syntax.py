@@ -4,12 +4,12 @@ The Go libraries reject what gomoku tools write: keys such as `5A`, or a whole g
 """
 
 import re
+from collections.abc import Iterator
 
 from azero.errors import InputError
 from azero.formats.text import Decoded, excerpt, printable, split_lines
 
 MAX_DEPTH = 1000  # twice the longest game, with a variation at every move
-MAX_GAMES = 100_000
 
 # A hundred brackets count too, to be refused as too deep. The look-behind reads each run only once.
 _TREE_START = re.compile(r"(?<![\s(])\s*+(\()(?:[\s(]*+;|(?:\s*+\(){100})")
@@ -29,20 +29,56 @@ def looks_like_sgf(text: str) -> bool:
     return bool(_TREE_START.search(text))
 
 
-def read_main_lines(file: Decoded) -> list[list[Property]]:
-    """The properties along each game's first variation, in order.
+class Trees:
+    """The games of a file.
 
-    A file in a legacy encoding is parsed byte by byte, and only its values are decoded. So a wrong
+    One in a legacy encoding is parsed byte by byte, and only its values are decoded. So a wrong
     guess at the encoding can garble a name, but cannot lose a move.
     """
-    if not file.legacy:
-        return _parse(file.text, _VALUE)
 
-    def decoded(values: list[str]) -> list[str]:
-        return [value.encode("latin-1").decode(str(file.legacy), "replace") for value in values]
+    def __init__(self, file: Decoded) -> None:
+        self._legacy = file.legacy
+        self._text = file.data.decode("latin-1") if file.legacy else file.text
+        value = _VALUE_IN_BYTES if file.legacy else _VALUE
+        self._values = re.compile(value, re.DOTALL)
+        self._tokens = re.compile(_TOKEN.format(value=value), re.DOTALL)
+        self._up_to_a_bracket = re.compile(rf"(?:[^()\[]++|{value})*+[()]", re.DOTALL)
 
-    main_lines = _parse(file.data.decode("latin-1"), _VALUE_IN_BYTES)
-    return [[(key, decoded(values)) for key, values in line] for line in main_lines]
+    def starts(self) -> Iterator[int]:
+        """Where each game begins. Text around the games is ignored."""
+        at = 0
+        while start := _TREE_START.search(self._text, at):
+            at, depth = start.end(1), 1
+            yield at
+            while depth:
+                if not (part := self._up_to_a_bracket.match(self._text, at)):
+                    return  # `main_line` will say what is wrong
+                at = part.end()
+                depth += 1 if self._text[at - 1] == "(" else -1
+                if depth > MAX_DEPTH:
+                    raise InputError(
+                        f"variations nest deeper than the limit of {MAX_DEPTH:,}: "
+                        "save the main line alone"
+                    )
+
+    def main_line(self, at: int) -> list[Property]:
+        """The properties along the first variation of the game that starts there, in order."""
+        properties, depth, on_main_line = [], 1, True
+        while depth:
+            token = self._tokens.match(self._text, at)
+            if not token:
+                raise _broken(self._text, at)
+            at = token.end()
+            if token["bracket"] == "(":
+                depth += 1
+            elif token["bracket"]:
+                depth, on_main_line = depth - 1, False
+            elif on_main_line:
+                values = self._values.findall(token["values"])
+                if self._legacy:
+                    values = [v.encode("latin-1").decode(self._legacy, "replace") for v in values]
+                properties.append((_short_key(token["key"]), values))
+        return properties
 
 
 def unescape(value: str) -> str:
@@ -54,35 +90,6 @@ def unescape(value: str) -> str:
 def escape(text: str) -> str:
     lines = "\n".join(printable(line) for line in split_lines(text))
     return re.sub(r"[\\\]]", r"\\\g<0>", lines)
-
-
-def _parse(text: str, value: str) -> list[list[Property]]:
-    """`value` is the pattern of a value in its brackets."""
-    tokens, values = re.compile(_TOKEN.format(value=value), re.DOTALL), re.compile(value, re.DOTALL)
-    main_lines: list[list[Property]] = []
-    at = 0
-    while start := _TREE_START.search(text, at):  # text around the games is ignored
-        if len(main_lines) == MAX_GAMES:
-            raise InputError(f"the file has more than the limit of {MAX_GAMES:,} games: split it")
-        main_lines.append([])
-        at, depth, on_main_line = start.end(1), 1, True
-        while depth:
-            token = tokens.match(text, at)
-            if not token:
-                raise _broken(text, at)
-            at = token.end()
-            if token["bracket"] == "(":
-                depth += 1
-                if depth > MAX_DEPTH:
-                    raise InputError(
-                        f"variations nest deeper than the limit of {MAX_DEPTH:,}: "
-                        "save the main line alone"
-                    )
-            elif token["bracket"]:
-                depth, on_main_line = depth - 1, False
-            elif on_main_line:
-                main_lines[-1].append((_short_key(token["key"]), values.findall(token["values"])))
-    return main_lines
 
 
 def _short_key(key: str) -> str:

@@ -3,18 +3,43 @@
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from azero.games.gomoku.rules import DIRECTIONS, Gomoku
+from azero.games.game import BLACK, WHITE, Moves
+from azero.games.gomoku.rules import DIRECTIONS, PASS, Gomoku
 
 
-def alternate(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...] | None:
-    """The stones as alternating moves, from `first`; None if their counts do not allow it."""
-    if len(first) - len(second) not in (0, 1):
-        return None
+def alternate(first: Sequence[int], second: Sequence[int], first_again: bool) -> Moves:
+    """The stones as alternating moves, after which `first` is to move again, or else `second`.
+
+    A player who has too few stones for that passes, as early as possible.
+    """
+    lead = 0 if first_again else 1
+    passes = len(first) - len(second) - lead
+    first, second = [*[PASS] * -passes, *first], [*[PASS] * passes, *second]
     return tuple(cell for cell in chain(*zip_longest(first, second)) if cell is not None)
 
 
-def has_line(game: Gomoku, stones: Sequence[int]) -> bool:
-    """Whether one player's stones hold a winning line, wherever the last move was."""
+def in_playable_order(game: Gomoku, moves: Moves, fixed: int = 0) -> Moves:
+    """Reorders each player's stones, after the first `fixed`, so that the game does not end early.
+
+    It takes them back one by one: the last that is no foul, and leaves no winning line behind.
+    """
+    order = list(moves)
+    for ply in reversed(range(fixed, len(order))):
+        for other in range(ply, fixed - 1, -2):
+            order[ply], order[other] = order[other], order[ply]
+            if not (either_has_line(game, order[:ply]) or game.foul(tuple(order[: ply + 1]))):
+                break
+            order[ply], order[other] = order[other], order[ply]
+        else:
+            break
+        if not (game.fouls or game.closing or not game.wins(game.connect + 1, BLACK)):
+            break  # in freestyle, fewer stones never make a line
+    return tuple(order)
+
+
+def has_line(game: Gomoku, moves: Sequence[int], player: int) -> bool:
+    """Whether that player's stones hold a winning line, wherever the last move was."""
+    stones = set(moves[player::2]) - {PASS}
     stride = game.width + 1  # an empty column keeps lines from wrapping round
     board = sum(1 << (cell + cell // game.width) for cell in stones)
     for dx, dy in DIRECTIONS:
@@ -22,10 +47,10 @@ def has_line(game: Gomoku, stones: Sequence[int]) -> bool:
         for along in range(1, game.connect):
             starts &= board >> (along * step)
         if starts:  # K in a row, which is rare. Whether that wins is for the rule to say
-            own = set(stones)
-            return any(game.line_through(own, cell) for cell in own)
+            others = set(moves[1 - player :: 2])
+            return any(game.line_through(stones, others, player, cell) for cell in stones)
     return False
 
 
 def either_has_line(game: Gomoku, moves: Sequence[int]) -> bool:
-    return has_line(game, moves[::2]) or has_line(game, moves[1::2])
+    return has_line(game, moves, BLACK) or has_line(game, moves, WHITE)

@@ -9,7 +9,7 @@ from charset_normalizer import from_bytes
 
 from azero.errors import InputError
 
-MAX_BYTES = 8 * 2**20
+MAX_BYTES, MAX_GAMES = 128 * 2**20, 500_000  # in one file
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _LEGACY = ["gb18030", "cp932", "cp1252", "latin_1"]  # the last can read any bytes
 _ANY_MESS = 1000.0  # records look nothing like prose, which the library would hold against them

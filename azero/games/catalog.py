@@ -7,14 +7,14 @@ from azero.errors import InputError
 from azero.games.from_file.game import FileGame, file_game
 from azero.games.from_file.outline import OWN
 from azero.games.game import Game, Outline
-from azero.games.gomoku.rules import NAMED_SIZES, Gomoku
+from azero.games.gomoku.rules import NAMED_RULES, NAMED_SIZES, Gomoku
 from azero.user_code import UserCode, is_python_file, read_code
 
 FILE_GAMES = ("connect4", "othello", "othello6")
-NAMED_GAMES = (*NAMED_SIZES, *FILE_GAMES)
+NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 
 
-def make_game(name: str, rule: str = "freestyle") -> Game:
+def make_game(name: str, rule: str | None = None) -> Game:
     """A built-in game such as `gomoku8`, `9x4x4` or `connect4`, or the game in a Python file."""
     if not is_python_file(name):
         return built_in_game(name, rule)
@@ -22,11 +22,14 @@ def make_game(name: str, rule: str = "freestyle") -> Game:
     return file_game(read_code(name), OWN)
 
 
-def built_in_game(name: str, rule: str = "freestyle") -> Game:
+def built_in_game(name: str, rule: str | None = None) -> Game:
     """It never runs a user's file, so `name` may come from anyone."""
     if name in FILE_GAMES:
         _refuse_rule(name, rule)
         return file_game(_built_in_code(name), name)
+    if name in NAMED_RULES:
+        name, rule = "gomoku15", rule or NAMED_RULES[name]
+    rule = rule or "freestyle"
     if name in NAMED_SIZES:
         return Gomoku(*NAMED_SIZES[name], rule)
     if shape := re.fullmatch(r"([0-9]{1,6})x([0-9]{1,6})x([0-9]{1,6})", name.lower()):
@@ -58,6 +61,6 @@ def _built_in_code(name: str) -> UserCode:
     return code
 
 
-def _refuse_rule(name: str, rule: str) -> None:
-    if rule != "freestyle":
+def _refuse_rule(name: str, rule: str | None) -> None:
+    if rule not in (None, "freestyle"):
         raise InputError(f"only gomoku has a choice of rules, and {name} does not: leave it out")

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.errors import InputError
+
 if TYPE_CHECKING:
     from azero.games.board import Backend
 
@@ -103,6 +105,14 @@ class Game(Outline):
     def check_move(self, moves: Moves, move: int) -> None:
         """Raise an `InputError` that says why, if `move` is illegal in this unfinished game."""
 
+    def foul(self, moves: Moves) -> str | None:
+        """If the last move lost the game by a foul, what it was."""
+        return None
+
+    def forbidden(self, moves: Moves) -> list[int]:
+        """The moves that would be fouls for Black, whoever is to move."""
+        return []
+
     # Notation
 
     @abstractmethod
@@ -115,6 +125,15 @@ class Game(Outline):
 
     def format_moves(self, moves: Iterable[int]) -> str:
         return self.separator.join(map(self.move_name, moves)) or EMPTY_BOARD
+
+    def row_number(self, y: int) -> int:
+        return y + 1
+
+    def with_rows(self, from_bottom: bool) -> "Game":
+        """An equal game, in whose names of moves the rows count from the bottom or the top."""
+        if from_bottom:
+            raise InputError(f"only gomoku can count rows from the bottom, and not {self}")
+        return self
 
     # Drawing
 

@@ -6,7 +6,9 @@ from azero.errors import InputError
 from azero.games.game import EMPTY_BOARD
 
 MAX_COLUMNS = 26
-_POINT = re.compile(r"[\s,]*([a-z])([0-9]{1,4})[\s,]*")
+PASS = 9999  # no board has such a cell
+MOVE_NUMBER = r"[0-9]{1,3}(?:\.+|\))"
+_POINT = re.compile(rf"[\s,]*(?:{MOVE_NUMBER}\s*)?(?:pass|([a-z])([0-9]{{1,4}}))[\s,]*")
 
 
 def point_name(width: int, cell: int) -> str:
@@ -15,7 +17,7 @@ def point_name(width: int, cell: int) -> str:
 
 
 def parse_points(width: int, height: int, text: str) -> list[int]:
-    """The cells that `text` names, in order."""
+    """The cells that `text` names, in order. Moves may be numbered, as in `1. h8 i9 2. j10`."""
     text = text.strip().lower()
     cells, at = [], 0
     while text != EMPTY_BOARD and at < len(text):
@@ -25,6 +27,10 @@ def parse_points(width: int, height: int, text: str) -> list[int]:
                 f"cannot read {text[at : at + 12]!r} as a move: "
                 f"write moves as h8i9, or {EMPTY_BOARD} for the empty board"
             )
+        at = point.end()
+        if not point[1]:
+            cells.append(PASS)
+            continue
         x, y = ord(point[1]) - ord("a"), int(point[2]) - 1
         if not (x < width and 0 <= y < height):
             raise InputError(
@@ -32,5 +38,4 @@ def parse_points(width: int, height: int, text: str) -> list[int]:
                 f"points run from a1 to {point_name(width, width * height - 1)}"
             )
         cells.append(y * width + x)
-        at = point.end()
     return cells

@@ -45,6 +45,16 @@ class Position:
         return self.game.winner(self.moves)
 
     @property
+    def foul(self) -> str | None:
+        """In renju, what Black's last move lost by, as in `a double three`."""
+        return self.game.foul(self.moves)
+
+    @property
+    def forbidden(self) -> list[int]:
+        """In renju, the points that Black may not play, whoever is to move."""
+        return [] if self.finished else self.game.forbidden(self.moves)
+
+    @property
     def finished(self) -> bool:
         return self.winner is not None
 
@@ -52,9 +62,17 @@ class Position:
         return [] if self.finished else self.game.legal_moves(self.moves)
 
     def play(self, move: int) -> "Position":
-        """The position after the move with that number."""
+        """The position after the move with that number. White may play on after a foul."""
         name = self.game.move_name(move)
-        if self.finished:
+        if self.finished and not self.foul:
             raise InputError(f"{name} comes after the end of the game")
         self.game.check_move(self.moves, move)
         return Position(self.game, (*self.moves, move))
+
+    def play_fairly(self, move: int) -> "Position":
+        """As `play`, but refuses what only a record may hold: a foul, or a pass in gomoku."""
+        after, name = self.play(move), self.game.move_name(move)
+        if move not in self.legal_moves():
+            why = f"it is {after.foul}" if after.foul else "a stone must be placed"
+            raise InputError(f"{name} is forbidden: {why}")
+        return after

@@ -25,7 +25,7 @@ from numba.core.sigutils import normalize_signature
 Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic)", re.MULTILINE)
+_MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic|recursive)", re.MULTILINE)
 _READ_BY_COMPILED = ("compiled", "definition", "rules", "vectors", "windows")
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: Any = {
@@ -78,6 +78,11 @@ def callback(function: Callable[..., Any], signature: str, key: str, what: str) 
 def inlined(function: Function) -> Function:
     """Pasted into its compiled callers, which lets it return a struct or a slice of an array."""
     return cast(Function, numba.njit(inline="always")(function))
+
+
+def recursive(function: Function) -> Function:
+    """For a function that calls itself, which `compiled` cannot do. Python cannot call it."""
+    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ from azero.errors import InputError
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.lines.model import LineNet
+from azero.nets.lines.windows import fact_count
 from azero.nets.own.model import OwnNet
 from azero.nets.resnet.model import ResNet
 from azero.nets.shape import LINES, Shape, as_gomoku
@@ -56,6 +57,15 @@ def get_weights(net: nn.Module) -> Tensors:
     return {
         name: np.array(value.cpu().numpy(), order="C") for name, value in net.state_dict().items()
     }
+
+
+def weights_for(game: Outline, checkpoint: Checkpoint) -> Tensors:
+    """To start training from. A line net has one more input in renju, which starts at zero."""
+    if checkpoint.shape.kind != LINES:
+        return checkpoint.weights
+    name = "stem.threat_features.weight"
+    wider = np.pad(checkpoint.weights[name], ((0, 0), (0, 1)))
+    return checkpoint.weights | {name: wider[:, : fact_count(as_gomoku(game))]}
 
 
 def set_weights(net: nn.Module, weights: Tensors) -> None:

@@ -7,6 +7,7 @@ from azero.errors import InputError, warn_once
 from azero.games.catalog import make_game, playable
 from azero.games.from_file.outline import OWN
 from azero.games.game import Game, Outline
+from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.gomoku.solver import Solver
 from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
@@ -14,7 +15,7 @@ from azero.nets.finding import find_checkpoint
 from azero.players.guest import GuestPlayer
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Candidate, Limits
+from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.rollout import DEFAULT_C, RolloutSearch
 
 ROLLOUT_SIMS = 10_000
@@ -54,6 +55,7 @@ def choose_game(
     """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
     nets = games_of(specs)
     names = {name} if name else {game.name for game in nets.values()} or {default or ""}
+    rule = rule or NAMED_RULES.get(name or "")
     rules = {rule} if rule else {game.rule for game in nets.values() if game.rule} or {"freestyle"}
     if len(names) > 1 or len(rules) > 1:
         games = "; ".join(
@@ -63,10 +65,8 @@ def choose_game(
     if names == {""}:
         raise InputError("no net says which game to play: add --game, as in --game gomoku8")
     first = next(iter(nets.values()), None)
-    if (
-        not name and first and first.facts().get("kind") == OWN
-    ):  # its name is no path, and must not be run
-        return playable(first)
+    if not name and first and first.facts().get("kind") == OWN:
+        return playable(first)  # its name is no path, and must not be run
     game = make_game(names.pop(), rules.pop())
     for who, trained_on in nets.items():
         edited = game.facts().get("fingerprint") != trained_on.facts().get("fingerprint")
@@ -129,6 +129,9 @@ class RolloutPlayer(Player):
 
     def new_game(self, seed: int) -> None:
         self._search.seed(seed)
+
+    def lines(self, count: int) -> list[Variation]:
+        return self._search.lines(count)
 
     def _choose(self, position: Position, limits: Limits) -> int:
         return self._search.search(position, limits)

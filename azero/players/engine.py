@@ -1,14 +1,17 @@
 """`engine:COMMAND`: an outside Gomocup engine as a player, with azero as its manager."""
 
+import contextlib
+import random
 import time
+from collections.abc import Iterator
 
 from azero.errors import InputError
 from azero.formats import gomocup
-from azero.formats.record import FIVE
 from azero.formats.text import excerpt, printable
-from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
+from azero.games.game import Game, Moves
+from azero.games.gomoku.rules import FIVE, PASS, Gomoku
 from azero.games.position import Position
+from azero.players import swap2
 from azero.players.engine_process import EngineProcess
 from azero.players.player import Forfeit, Player
 from azero.players.spec import MAX_MS, PlayerSpec
@@ -45,9 +48,40 @@ class EnginePlayer(Player):
     def close(self) -> None:
         self._end(politely=True)
 
+    def swap2(self, position: Position, rng: random.Random, limits: Limits | None = None) -> Moves:
+        swap2.check_turn(position)
+        points = [gomocup.format_point(self.game, move) for move in position.moves]
+        with self._ended_on_failure():
+            self._game_over = True  # so that it starts from an empty board, now and afterwards
+            process = self._ready_for(position)
+            line, _ = self._ask(process, ["SWAP2BOARD", *points, "DONE"], limits or self.limits)
+            if line.command in ("ERROR", "UNKNOWN"):
+                raise InputError(f"{self.spec} plays no swap2 ({excerpt(line.text)})")
+            try:
+                words = [] if line.command == "SWAP" else line.text.split()
+                decision = tuple(gomocup.parse_point(self.game, word) for word in words)
+                self._board, self._game_over = swap2.after(position, decision).moves, True
+            except InputError as error:
+                raise Forfeit(f"broke the rule of swap2: {error}") from None
+        return decision
+
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        with self._ended_on_failure():
+            process = self._ready_for(position)
+            line, seconds = self._ask(process, self._request(position), limits)
+            try:
+                move = gomocup.parse_point(self.game, line.text)
+            except InputError as error:
+                raise Forfeit(f"gave no legal move: {error}") from None
+            if move in position.moves:
+                raise Forfeit(f"gave no legal move: {line.text} is already taken")
+        self._board = (*position.moves, move)
+        return Analysis(position, move, seconds=seconds, line=(move,))
+
+    @contextlib.contextmanager
+    def _ended_on_failure(self) -> Iterator[None]:
         try:
-            return self._request_move(self._ready_for(position), position, limits)
+            yield
         except BaseException as error:
             self._end(politely=False)
             self._spent = 0.0
@@ -67,6 +101,7 @@ class EnginePlayer(Player):
         Engines built on Gomocup's template clear their board on RESTART, and on nothing else.
         """
         follows = not self._game_over and position.moves[:-1] == self._board
+        follows = follows and PASS not in position.moves[-1:]
         if self._process and self._board and not follows:
             self._can_restart = self._can_restart and self._restart(self._process)
             if not self._can_restart:
@@ -104,13 +139,16 @@ class EnginePlayer(Player):
         process.answered()
         return None
 
-    def _request_move(self, process: EngineProcess, position: Position, limits: Limits) -> Analysis:
+    def _ask(
+        self, process: EngineProcess, request: list[str], limits: Limits
+    ) -> tuple[gomocup.Line, float]:
+        """The reply to a request that is on the clock, and the seconds that it took."""
         process.settle()
         if stray := process.next_line(timeout=0):
             raise Forfeit(f"said {excerpt(stray.text)} out of turn")
         allowed = self._send_settings(process, limits)
         began = time.perf_counter()
-        process.send(*self._request(position))
+        process.send(*request)
 
         def pass_on_stop() -> None:
             if limits.stop and self._sent["timeout_turn"] != "0" and limits.stop():
@@ -123,15 +161,9 @@ class EnginePlayer(Player):
             process.send(f"PLAY {line.argument}")
             line = process.reply(deadline)
         process.answered()
-        try:
-            move = gomocup.parse_point(self.game, line.text)
-        except InputError as error:
-            raise Forfeit(f"gave no legal move: {error}") from None
-        if move in position.moves:
-            raise Forfeit(f"gave no legal move: {line.text} is already taken")
         seconds = max(0.0, line.at - began)
-        self._board, self._spent = (*position.moves, move), self._spent + seconds
-        return Analysis(position, move, seconds=seconds, line=(move,))
+        self._spent += seconds
+        return line, seconds
 
     def _send_settings(self, process: EngineProcess, limits: Limits) -> float:
         """Send the settings that have changed. Returns the seconds that the move may take."""
@@ -153,13 +185,16 @@ class EnginePlayer(Player):
         return allowed
 
     def _request(self, position: Position) -> list[str]:
-        points = [gomocup.format_point(self.game, move) for move in position.moves]
-        if not points:
+        moves, owners = position.moves, (gomocup.OWN, gomocup.OPPONENT)
+        if not moves:
             return ["BEGIN"]
         if self._board:
-            return [f"TURN {points[-1]}"]
-        owners = (gomocup.OWN, gomocup.OPPONENT)
-        stones = (f"{point},{owners[(len(points) - i) % 2]}" for i, point in enumerate(points))
+            return [f"TURN {gomocup.format_point(self.game, moves[-1])}"]
+        stones = (
+            f"{gomocup.format_point(self.game, move)},{owners[(len(moves) - ply) % 2]}"
+            for ply, move in enumerate(moves)
+            if move != PASS
+        )
         return ["BOARD", *stones, "DONE"]
 
 

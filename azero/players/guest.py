@@ -38,7 +38,7 @@ class GuestPlayer(Player):
         answer = self.spec.guest(position)
         try:
             move = _read_move(self.game, answer)
-            position.play(move)
+            position.play_fairly(move)
         except InputError as error:  # a forfeit would hide the mistake in a score
             raise InputError(
                 f"{self.spec} returned {answer!r} for the position {position}: {error}"

@@ -12,7 +12,7 @@ from azero.nets.checkpoint import Checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Limits
+from azero.search.analysis import Analysis, Limits, Variation
 from azero.search.evaluator import split_outputs
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
@@ -50,6 +50,9 @@ class NetPlayer(Player):
         logits, results = split_outputs(self._evaluator.judge(snapshots_of([position]))[0])
         moves, (win, _, loss) = position.legal_moves(), softmax(results)
         return dict(zip(moves, softmax(logits[moves]).tolist(), strict=True)), float(win - loss)
+
+    def lines(self, count: int) -> list[Variation]:
+        return self._search.lines(count)
 
     def _choose(self, position: Position, limits: Limits) -> int:
         return self._search.search(position, limits, hurry=True)

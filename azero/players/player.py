@@ -1,13 +1,15 @@
 """What every player can do."""
 
+import random
 from abc import ABC, abstractmethod
 from typing import Self
 
 from azero.errors import InputError
-from azero.games.game import Game
+from azero.games.game import Game, Moves
 from azero.games.position import Position
+from azero.players import swap2
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Limits
+from azero.search.analysis import Analysis, Limits, Variation
 
 
 class Forfeit(Exception):
@@ -35,6 +37,14 @@ class Player(ABC):
         """The move that `analyse` would report, without the cost of the report."""
         self._check(position)
         return self._choose(position, limits or self.limits)
+
+    def swap2(self, position: Position, rng: random.Random, limits: Limits | None = None) -> Moves:
+        """Its decision in the swap2 opening: see `swap2.py`."""
+        return swap2.decide(self.analyse, position, limits or self.limits, rng)
+
+    def lines(self, count: int) -> list[Variation]:
+        """The best few of its last search, or of the one that is polling `Limits.stop`."""
+        return []
 
     def new_game(self, seed: int) -> None:  # noqa: B027
         """Forget everything, so that what follows depends on `seed` alone."""

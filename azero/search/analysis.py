@@ -1,7 +1,7 @@
 """What a search is allowed to spend, and what it reports."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from azero.games.position import Position
 
@@ -29,6 +29,16 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Variation:
+    """One of the root's moves with the play that a tree expects after it, for the root's mover."""
+
+    moves: tuple[int, ...]
+    visits: int
+    value: float | None
+    proof: str | None
+
+
+@dataclass(frozen=True)
 class Analysis:
     """A search's result. `value`, `wdl` and `proof` are for the player to move."""
 
@@ -42,3 +52,12 @@ class Analysis:
     seconds: float = 0.0
     moves: tuple[Candidate, ...] = ()  # best first
     line: tuple[int, ...] = ()  # the expected play, from `move` on
+
+
+def without_proofs(analysis: Analysis) -> Analysis:
+    """For a position whose rule is only a guess."""
+
+    def unproven(moves: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+        return tuple(replace(move, proof=None, replies=unproven(move.replies)) for move in moves)
+
+    return replace(analysis, proof=None, moves=unproven(analysis.moves))

@@ -11,11 +11,11 @@ from azero.games.proof import UNPROVEN, proof_name, step_back
 from azero.jit.compiled import compiled
 from azero.jit.rng import new_rng
 from azero.search import pruning
-from azero.search.analysis import Analysis, Candidate, Limits
+from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.clock import Clock
 from azero.search.evaluator import Desk, Evaluator
 from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
-from azero.search.report import summarise
+from azero.search.report import summarise, variations
 from azero.search.room import Room, room_for
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
@@ -50,6 +50,7 @@ class NeuralSearch:
         """Load all the compiled code now, and not on some move's clock."""
         self.search(Position(self._game), Limits(sims=2))
         find_child(self._tree, ROOT, 0)
+        self.lines(1)
         pruning.keep_subtree(self._tree, ROOT)
         self.seed(0)
 
@@ -143,6 +144,9 @@ class NeuralSearch:
             moves,
             line,
         )
+
+    def lines(self, count: int) -> list[Variation]:
+        return variations(self._children, best_move(self._tree, self._settings), count)
 
     def _allocate(self, room: Room) -> None:
         game, batch, self._room = self._game, self._evaluator.batch, room

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from azero.games.position import Position
-from azero.search.analysis import Candidate
+from azero.search.analysis import Candidate, Variation
 
 _ROOT = 0  # in both trees
 _BREADTH = (5, 3, 0)  # by depth: how many of the moves listed there show their replies
@@ -21,14 +22,7 @@ def summarise(
 ) -> tuple[tuple[Candidate, ...], tuple[int, ...]]:
     """The root's moves with `chosen` first, and the best line: to the game's end, if proven."""
     longest = position.game.max_plies if proof else _LONGEST_LINE
-
-    def ranked(node: int) -> list[tuple[Candidate, int | None]]:
-        def rank(move: Candidate) -> tuple[float, ...]:
-            first = node == _ROOT and move.move == chosen
-            return first, _PROOF_RANK[move.proof], move.visits, move.value or 0, move.prior or 0
-
-        moves = [pair for pair in children(node) if node == _ROOT or pair[0].visits]
-        return sorted(moves, key=lambda pair: rank(pair[0]), reverse=True)
+    ranked = partial(_ranked, children, chosen)
 
     def describe(node: int, depth: int) -> tuple[Candidate, ...]:
         return tuple(
@@ -38,12 +32,42 @@ def summarise(
             for place, (move, child) in enumerate(ranked(node)[: _REPLIES if depth else None])
         )
 
-    line: list[int] = []
-    node: int | None = _ROOT
-    while node is not None and len(line) < longest and (moves := ranked(node)):
+    line = _line_from(children, *ranked(_ROOT)[0], longest, bool(proof))
+    whole = position.game.backend.play_out(position, line, proof) if proof else line
+    return describe(_ROOT, 0), whole
+
+
+def variations(children: Children, chosen: int, count: int) -> list[Variation]:
+    """The best few, with `chosen` first. It is quick, since it only follows the tree."""
+    return [
+        Variation(
+            _line_from(children, move, node, _LONGEST_LINE, bool(move.proof)),
+            move.visits,
+            move.value,
+            move.proof,
+        )
+        for move, node in _ranked(children, chosen, _ROOT)[:count]
+    ]
+
+
+def _ranked(
+    children: Children, chosen: int | None, node: int
+) -> list[tuple[Candidate, int | None]]:
+    def rank(move: Candidate) -> tuple[float, ...]:
+        first = node == _ROOT and move.move == chosen
+        return first, _PROOF_RANK[move.proof], move.visits, move.value or 0, move.prior or 0
+
+    moves = [pair for pair in children(node) if node == _ROOT or pair[0].visits]
+    return sorted(moves, key=lambda pair: rank(pair[0]), reverse=True)
+
+
+def _line_from(
+    children: Children, first: Candidate, node: int | None, longest: int, proven: bool
+) -> tuple[int, ...]:
+    line = [first.move]
+    while node is not None and len(line) < longest and (moves := _ranked(children, None, node)):
         best, node = moves[0]
-        if proof and line and not best.proof:  # tactics proved the rest, and the tree only guessed
+        if proven and not best.proof:  # tactics proved the rest, and the tree only guessed
             break
         line.append(best.move)
-    whole = position.game.backend.play_out(position, line, proof) if proof else tuple(line)
-    return describe(_ROOT, 0), whole
+    return tuple(line)

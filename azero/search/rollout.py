@@ -11,9 +11,9 @@ from azero.games.proof import UNPROVEN, proof_name, proof_value, step_back
 from azero.games.tactics import Workspace, survey_root
 from azero.jit.compiled import compiled
 from azero.jit.rng import new_rng
-from azero.search.analysis import Analysis, Candidate, Limits
+from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.clock import Clock
-from azero.search.report import summarise
+from azero.search.report import summarise, variations
 from azero.search.uct import ROOT, UCT_NODE, UctScratch, UctTactics, UctTree, run_simulations
 
 DEFAULT_C = 1.4  # sqrt(2), as in UCB1, on values from -1 to 1
@@ -81,6 +81,9 @@ class RolloutSearch:
             moves=moves,
             line=line,
         )
+
+    def lines(self, count: int) -> list[Variation]:
+        return variations(self._children, self._best_move(), count)
 
     def _plant(
         self, position: Position, sims: int, memory: int, scratch: UctScratch, clock: Clock

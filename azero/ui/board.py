@@ -8,6 +8,7 @@ from azero.games.game import COLOURS, Game
 from azero.games.position import Position
 
 STONES = "XO"  # Black, White
+FORBIDDEN = "*"
 _STONE_STYLES = ("1;31", "1;36")  # bold red and cyan show on both dark and light terminals
 _DIM, _LABEL_STYLE = "2", "33"
 
@@ -48,7 +49,8 @@ def render_board(
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
-    marks = {game.cell_of(moves, move): label for move, label in (labels or {}).items()}
+    labels = dict.fromkeys(position.forbidden, FORBIDDEN) | dict(labels or {})
+    marks = {game.cell_of(moves, move): label for move, label in labels.items()}
     last = game.cell_of(moves[:-1], moves[-1]) if moves else None
     cells = []
     for cell, stone in enumerate(stones):
@@ -66,5 +68,5 @@ def render_board(
     lines = ["   " + gap.join(f"{heading:^3}" for heading in headings)]
     for y in range(game.height):
         row = gap.join(cells[y * game.width : (y + 1) * game.width])
-        lines.append(f"{shift * y}{'' if columns else y + 1:2} {row}")
+        lines.append(f"{shift * y}{'' if columns else game.row_number(y):2} {row}")
     return "\n".join(line.rstrip() for line in lines)

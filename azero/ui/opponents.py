@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from azero.formats.record import FIVE
 from azero.games.game import Game, Outline
-from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.rules import FIVE, Gomoku
 from azero.games.gomoku.solver import is_solvable
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint, shipped_names
 from azero.players.spec import PlayerSpec, parse_player
+
+# How much a net's other rule counts against it, in points of a board's side.
+_OTHER_OVERLINES, _OTHER_GAME = 0.4, 20
 
 
 @dataclass(frozen=True)
@@ -48,5 +50,9 @@ def suited_to(game: Game, opponents: Sequence[Opponent]) -> list[Opponent]:
 
 
 def misfit(trained_on: Outline, game: Game) -> tuple[float, int]:
-    """Lowest for the net whose own board is nearest in its side; of two, the larger."""
-    return abs(trained_on.cells**0.5 - game.cells**0.5), -trained_on.cells
+    """Lowest for the net whose own rule and board are nearest; of two, the larger."""
+    gap = abs(trained_on.cells**0.5 - game.cells**0.5)
+    if isinstance(trained_on, Gomoku) and isinstance(game, Gomoku) and trained_on.rule != game.rule:
+        alike = (trained_on.fouls, trained_on.closing) == (game.fouls, game.closing)
+        gap += _OTHER_OVERLINES if alike else _OTHER_GAME
+    return gap, -trained_on.cells

@@ -6,7 +6,7 @@ from azero.games.game import COLOURS, Game
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate
 from azero.search.plain import result
-from azero.ui.board import STONES, column_moves, render_board, side_name
+from azero.ui.board import FORBIDDEN, STONES, column_moves, render_board, side_name
 
 DEFAULT_TOP = 8
 _OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
@@ -15,9 +15,12 @@ _RANKS_ON_BOARD = 9  # a cell has room for one digit
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
-    game = analysis.position.game
+    """Its rows count from the top, however the game's do."""
+    game = analysis.position.game.with_rows(False)
     return {
-        "position": str(analysis.position),
+        "position": game.format_moves(analysis.position.moves),
+        "rule": game.rule,
+        "forbidden": [game.move_name(move) for move in analysis.position.forbidden],
         "move": game.move_name(analysis.move),
         "value": _rounded(analysis.value),
         "wdl": analysis.wdl and [_rounded(chance) for chance in analysis.wdl],
@@ -50,6 +53,23 @@ def verdict(analysis: Analysis) -> str:
     return f"proven {analysis.proof}" if analysis.proof else f"value {signed(analysis.value)}"
 
 
+def unknown_rule(game: Game) -> str:
+    return (
+        f"The record states no rule that azero knows. It assumes {game.rule}, and proves nothing."
+    )
+
+
+def forbidden_points(position: Position) -> list[str]:
+    """A line that explains the board's marks, if it has any."""
+    points = " ".join(map(position.game.move_name, position.forbidden))
+    return [f"Forbidden for Black ({FORBIDDEN}): {points}"] if points else []
+
+
+def foul_text(position: Position) -> str:
+    """As in `h8 is a foul, a double three`."""
+    return f"{position.game.move_name(position.moves[-1])} is a foul, {position.foul}"
+
+
 def signed(value: float, digits: int = 2) -> str:
     return f"{round(value, digits) + 0.0:+.{digits}f}"
 
@@ -65,6 +85,7 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
         f"{game}, position {position}, {outcome(position)}",
         "",
         render_board(position, colour, ranks),
+        *forbidden_points(position),
         "",
     ]
     if shown:
@@ -94,11 +115,10 @@ def _row(game: Game, rank: int, candidate: Candidate) -> str:
 def outcome(position: Position) -> str:
     if position.winner is None:
         return f"{side_name(position.to_move)} to move"
-    return (
-        "a draw"
-        if position.winner == "draw"
-        else f"won by {side_name(COLOURS.index(position.winner))}"
-    )
+    if position.winner == "draw":
+        return "a draw"
+    won = f"won by {side_name(COLOURS.index(position.winner))}"
+    return f"{won}, since {foul_text(position)}" if position.foul else won
 
 
 def review_heading(end: Position, colour: bool = False) -> str:
@@ -118,7 +138,8 @@ def review_row(before: Analysis, played: int, after: Analysis | None) -> str:
     """
     position = before.position
     if after is None:
-        worth = _ENDINGS[-result(position.play(played))]
+        end = position.play(played)
+        worth = "foul" if end.foul else _ENDINGS[-result(end)]
     else:
         worth = _OPPOSITE[after.proof] if after.proof else signed(-after.value)
     row = f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  "

@@ -1,13 +1,14 @@
 """A game against one player, in the terminal."""
 
+import contextlib
 import os
 import random
 import sys
 from pathlib import Path
 
 from azero.errors import InputError
-from azero.formats.files import record_of, record_suffixes, write_records
 from azero.formats.text import printable
+from azero.formats.writing import record_of, record_suffixes, write_records
 from azero.games.game import BLACK, COLOURS, Game
 from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
@@ -15,7 +16,8 @@ from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.ui.board import render_board, side_name, wants_colour
-from azero.ui.report import verdict
+from azero.ui.report import forbidden_points, foul_text, verdict
+from azero.ui.terminal_swap2 import agree_opening
 
 _COMMANDS = "undo, hint, save FILE, new, help, quit"
 _MOVES_LISTED = 20  # any more would only clutter the screen
@@ -28,11 +30,31 @@ _HELP = """\
   quit       leave; Ctrl-C and Ctrl-D do too"""
 
 
-class TerminalGame:
-    """The human plays the side `human`, and `opponent` the other."""
+class _Quit(Exception):
+    """The human has said so, or the input has ended."""
 
-    def __init__(self, opponent: Player, start: Position, human: int, seed: int | None) -> None:
+
+def _ask(prompt: str) -> str:
+    try:
+        line = input(prompt).strip()
+    except EOFError:
+        print()
+        raise _Quit from None
+    if not sys.stdin.isatty():  # no terminal has echoed the line's end
+        print()
+    if line.partition(" ")[0].lower() in ("quit", "exit", "q"):
+        raise _Quit
+    return line
+
+
+class TerminalGame:
+    """The human plays the side `human`, and `opponent` the other. Under `swap2`, Black opens."""
+
+    def __init__(
+        self, opponent: Player, start: Position, human: int, seed: int | None, swap2: bool = False
+    ) -> None:
         self.opponent, self.human = opponent, human
+        self.swap2, self.human_opens = swap2, human == BLACK
         self.start = self.position = start
         self.seeds = random.Random(seed)
         self.saved: set[Path] = set()  # from this game: only these may be written over
@@ -49,28 +71,19 @@ class TerminalGame:
     def run(self) -> None:
         """Play until the human quits or the input ends."""
         print(f"{self.game.name}: {self.game.description}", end=" " if self._on_points else "\n")
-        print(f"You are {side_name(self.human)} against {self.opponent.spec}.")
+        role = "play swap2" if self.swap2 else f"are {side_name(self.human)}"
+        print(f"You {role} against {self.opponent.spec}.")
         print(f"Type {self._a_move()}, or: {_COMMANDS}.")
-        self._new()
-        while (line := self._ask()) is not None:
-            word, _, rest = line.partition(" ")
-            if word.lower() in ("quit", "exit", "q"):
-                return
-            try:
-                self._obey(word.lower(), rest.strip(), line)
-            except InputError as mistake:
-                print(mistake)
-
-    def _ask(self) -> str | None:
-        prompt = "undo, save FILE, new or quit> " if self.position.finished else "Your move> "
-        try:
-            line = input(prompt).strip()
-        except EOFError:
-            print()
-            return None
-        if not sys.stdin.isatty():  # no terminal has echoed the line's end
-            print()
-        return line
+        with contextlib.suppress(_Quit):
+            self._new()
+            while True:
+                over = self.position.finished
+                line = _ask("undo, save FILE, new or quit> " if over else "Your move> ")
+                word, _, rest = line.partition(" ")
+                try:
+                    self._obey(word.lower(), rest.strip(), line)
+                except InputError as mistake:
+                    print(mistake)
 
     def _obey(self, word: str, rest: str, line: str) -> None:
         match word:
@@ -108,7 +121,7 @@ class TerminalGame:
         self._check_unfinished()
         if len(moves) != 1:
             raise InputError(f"one move at a time, such as {self._example()}")
-        self.position = self.position.play(moves[0])
+        self.position = self.position.play_fairly(moves[0])
         self._reply()
 
     def _check_unfinished(self) -> None:
@@ -116,9 +129,13 @@ class TerminalGame:
             raise InputError("the game is over: type undo or new to play on")
 
     def _new(self) -> None:
-        self.position = self.start
         self.saved.clear()
         self.opponent.new_game(self.seeds.getrandbits(32))
+        if self.swap2:
+            self.start, self.human = agree_opening(
+                self.game, self.opponent, self.human_opens, _ask, self.seeds
+            )
+        self.position = self.start
         self._reply()
 
     def _reply(self) -> None:
@@ -130,7 +147,10 @@ class TerminalGame:
         self._show()
 
     def _show(self) -> None:
-        print(f"\n{render_board(self.position, wants_colour(sys.stdout))}\n")
+        board = render_board(self.position, wants_colour(sys.stdout))
+        print("", board, *forbidden_points(self.position), "", sep="\n")
+        if self.position.foul:
+            print(f"{foul_text(self.position)}.")
         winner = self.position.winner
         if winner == "draw":
             print("The game is a draw.")
@@ -142,7 +162,8 @@ class TerminalGame:
 
     def _undo(self) -> None:
         moves = self.position.moves
-        own_plies = range(self.human, len(moves), 2)
+        first = len(self.start.moves) if self.swap2 else 0
+        own_plies = [ply for ply in range(first, len(moves)) if ply % 2 == self.human]
         if not own_plies:
             raise InputError("there is no move of yours to take back")
         self.position = Position(self.game, moves[: own_plies[-1]])

@@ -30,6 +30,8 @@ class GomokuBackend(Backend):
         return new_boards(self._game, count)
 
     def new_playout_boards(self, count: int) -> Struct:
+        if self._game.fouls or self._game.closing:
+            return self.new_boards(count)
         return new_bitboards(self._game, count)
 
     def new_workspace(self) -> Workspace:

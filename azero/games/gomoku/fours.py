@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.games.gomoku.answers import answers
 from azero.games.gomoku.board import (
     MAKES_FOUR,
     MAKES_THREE,
@@ -18,10 +19,11 @@ from azero.games.gomoku.board import (
     new_boards,
     play,
     to_move,
+    without_fouls,
 )
 from azero.games.gomoku.hashing import STONE_KEYS
 from azero.games.gomoku.rules import Gomoku
-from azero.games.gomoku.threats import along, completions, four_cells, makes, winning_cells
+from azero.games.gomoku.threats import along, four_cells, makes, winning_cells
 from azero.jit.compiled import Struct, compiled
 
 ALL_FREE = 1000
@@ -71,9 +73,11 @@ def continuous_fours(work: Workspace, free: int, node_limit: int) -> tuple[int, 
         follow_up = depth + 1 >= free
         if follow_up and not makes(before, attacker, four, MAKES_THREE):
             continue
-        ways, block, _ = completions(before, attacker, four)
-        if ways >= 2:  # only at depth 0: deeper ones are found as they are listed
+        replies, block = answers(before, attacker, four)
+        if replies == 0:  # only at depth 0: deeper ones are found as they are listed
             return four, 3
+        if replies > 1:  # in caro. `threes.py` can follow both
+            continue
         if exhaustive:
             key = work.keys[depth] ^ STONE_KEYS[0, four] ^ STONE_KEYS[1, block]
             if work.seen[key % _SEEN_SLOTS] == key:  # the same fours, in another order
@@ -89,7 +93,7 @@ def continuous_fours(work: Workspace, free: int, node_limit: int) -> tuple[int, 
         play(board, block)
         work.left[depth] = _next_fours(board, four, follow_up, options)
         for index in range(work.left[depth]):
-            if completions(board, attacker, options[index])[0] >= 2:
+            if answers(board, attacker, options[index])[0] == 0:
                 return work.options[0, work.left[0]], 2 * depth + 3
     return NO_CELL, 0
 
@@ -99,7 +103,7 @@ def fours_and_blocks(work: Workspace, plies: int, out: np.ndarray) -> int:
     """List the win that `continuous_fours` has just found, short of its last three plies."""
     for depth in range((plies - 3) // 2):
         before, four = work.boards[depth], work.options[depth, work.left[depth]]
-        out[2 * depth], out[2 * depth + 1] = four, completions(before, to_move(before), four)[1]
+        out[2 * depth], out[2 * depth + 1] = four, answers(before, to_move(before), four)[1]
     return plies - 3
 
 
@@ -109,7 +113,9 @@ def _next_fours(board: Struct, last: int, follow_up: bool, out: np.ndarray) -> i
     attacker = to_move(board)
     counter_threats = winning_cells(board, 1 - attacker, out)
     if counter_threats:  # the block made a four, and the answer to it must be a four too
-        return int(counter_threats == 1 and makes(board, attacker, out[0], MAKES_FOUR))
+        if counter_threats == 1 and makes(board, attacker, out[0], MAKES_FOUR):
+            return without_fouls(board, attacker, out, 1)
+        return 0
     if not follow_up:
         return four_cells(board, attacker, out)
     count, reach = 0, board.connect - 1
@@ -120,4 +126,4 @@ def _next_fours(board: Struct, last: int, follow_up: bool, out: np.ndarray) -> i
             if makes(board, attacker, cell, along(MAKES_FOUR, direction)):
                 out[count] = cell
                 count += 1
-    return count
+    return without_fouls(board, attacker, out, count)

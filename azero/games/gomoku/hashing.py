@@ -30,7 +30,7 @@ def _identify(
 ) -> tuple[int, int]:
     """The lowest hash of any mirror image, so that they all share it."""
     for symmetry in range(HASHED_SYMMETRIES):
-        hashes[symmetry] = 1 << 62
+        hashes[symmetry] = 1 << 62 | board.passes & 1
     for cell in range(board.cells):
         if board.stones[cell] != EMPTY:
             stone = codes[board.stones[cell] - 1, cell]

@@ -1,4 +1,7 @@
-"""A board built for one job, random playouts: a bit mask for each row, column and diagonal."""
+"""Random playouts, on a board built for that one job: a bit mask for each line across it.
+
+Renju and caro need more than that board knows, so their playouts use the searches' own.
+"""
 
 from typing import Any
 
@@ -6,9 +9,18 @@ import numpy as np
 
 from azero.games import board as any_board
 from azero.games.board import MoveList
-from azero.games.gomoku.board import MAX_CELLS
-from azero.games.gomoku.rules import MAX_SIDE, Gomoku
-from azero.games.proof import DRAW, UNPROVEN, loss_in
+from azero.games.game import BLACK
+from azero.games.gomoku.board import (
+    BOARD,
+    MAX_CELLS,
+    empty_cells,
+    is_forbidden,
+    outcome,
+    play,
+    to_move,
+)
+from azero.games.gomoku.rules import MAX_SIDE, PASS, Gomoku
+from azero.games.proof import DRAW, UNPROVEN, loss_in, proof_value
 from azero.jit.compiled import Struct, compiled, implements
 from azero.jit.rng import Rng, random_below
 
@@ -35,7 +47,7 @@ def new_bitboards(game: Gomoku, count: int) -> Struct:
     """An array of `count` empty boards."""
     boards = np.zeros(1, BITBOARD)
     board = boards[0]
-    board["wins"] = [game.wins(length) for length in range(MAX_SIDE + 1)]
+    board["wins"] = [game.wins(length, BLACK) for length in range(MAX_SIDE + 1)]
     board["shifts"] = np.diff(np.minimum([1, 2, 4, 8], game.connect))
     board["y"], board["x"] = np.divmod(np.arange(MAX_CELLS), game.width)
     board["empty_count"], board["empties"] = game.cells, np.arange(MAX_CELLS)
@@ -53,6 +65,9 @@ def _copy_board(source: Struct, target: Struct) -> None:
 
 @implements(any_board.play, BITBOARD)
 def _play(board: Struct, cell: int) -> None:
+    if cell == PASS:
+        board.to_move ^= 1
+        return
     index = min(cell, board.empty_count - 1)  # where it most likely is: few cells ever move
     while board.empties[index] != cell:
         index -= 1
@@ -87,6 +102,22 @@ def _playout(board: Struct, rng: Rng, scratch: MoveList) -> int:
             return 1 if player == board.to_move else -1
         player ^= 1
     return 0
+
+
+@implements(any_board.playout, BOARD)
+def _playout_by_any_rule(board: Struct, rng: Rng, empties: MoveList) -> int:
+    player, left = to_move(board), empty_cells(board, empties)
+    while outcome(board) == UNPROVEN:
+        for last in range(left - 1, -1, -1):  # draw without replacement, until one is no foul
+            index = random_below(rng, last + 1)
+            empties[index], empties[last] = empties[last], empties[index]
+            if not is_forbidden(board, to_move(board), empties[last]):
+                break
+        play(board, empties[last])
+        left -= 1
+        empties[last] = empties[left]
+    value = proof_value(outcome(board))
+    return value if to_move(board) == player else -value
 
 
 @compiled

@@ -27,12 +27,12 @@ def puzzles(game: Gomoku) -> dict[str, list[tuple[Position, int]]]:
     for order in clustered_orders(game, _GAMES, _SPREAD, np.random.default_rng(0)).tolist():
         length = next(n for n in range(1, game.cells + 1) if game.winner(tuple(order[:n])))
         positions += [Position(game, tuple(order[: length - back])) for back in (1, 2)]
-    planes, _ = encode(game, snapshots_of(positions), THREAT_PLANES)
+    planes, legal = encode(game, snapshots_of(positions), THREAT_PLANES)
     found: dict[str, list[tuple[Position, int]]] = {}
-    for position, seen in zip(positions, planes, strict=True):
+    for position, seen, allowed in zip(positions, planes, legal, strict=True):
         mine = np.flatnonzero(seen[..., FIVES_PLANE]).tolist()
         theirs = np.flatnonzero(seen[..., THREAT_PLANES // 2 + FIVES_PLANE]).tolist()
         name, cells = ("winning_move", mine) if mine else ("saving_move", theirs)
-        if len(cells) == 1:
+        if len(cells) == 1 and allowed[cells[0]]:
             found.setdefault(name, []).append((position, cells[0]))
     return found

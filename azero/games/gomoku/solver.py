@@ -2,7 +2,7 @@
 
 from azero.errors import InputError
 from azero.games.game import Game
-from azero.games.gomoku.rules import DIRECTIONS, Gomoku
+from azero.games.gomoku.rules import DIRECTIONS, PASS, Gomoku
 from azero.games.position import Position
 
 MAX_SOLVED_CELLS = 16
@@ -13,7 +13,10 @@ def is_solvable(game: Game, most_cells: int = MAX_SOLVED_CELLS) -> bool:
 
 
 class Solver:
-    """Exact values, by alpha-beta over bit sets of stones, remembering every bound found."""
+    """Exact values, by alpha-beta over bit sets of stones, remembering every bound found.
+
+    No board that it takes has room for one of renju's fouls.
+    """
 
     def __init__(self, game: Game) -> None:
         if not isinstance(game, Gomoku):
@@ -23,7 +26,7 @@ class Solver:
                 f"{game} has {game.cells} cells, and perfect play is limited to "
                 f"{MAX_SOLVED_CELLS}: use a smaller board, or rollout:sims=100000"
             )
-        self._cells = game.cells
+        self._cells, self._closing = game.cells, game.rule.startswith("caro")
         self._lines = [_lines_through(game, cell) for cell in range(game.cells)]
         self._order = sorted(range(game.cells), key=lambda cell: -len(self._lines[cell]))
         self._known: dict[tuple[int, int, int], bool] = {}
@@ -32,8 +35,10 @@ class Solver:
         """1, 0 or -1 for the player to move."""
         if position.finished:
             return 0 if position.winner == "draw" else -1
-        mine = sum(1 << cell for cell in position.moves[position.to_move :: 2])
-        theirs = sum(1 << cell for cell in position.moves[1 - position.to_move :: 2])
+        mine = sum(1 << cell for cell in position.moves[position.to_move :: 2] if cell != PASS)
+        theirs = sum(
+            1 << cell for cell in position.moves[1 - position.to_move :: 2] if cell != PASS
+        )
         return self._reaches(mine, theirs, 1) + self._reaches(mine, theirs, 0) - 1
 
     def optimal_moves(self, position: Position) -> list[int]:
@@ -46,21 +51,25 @@ class Solver:
             moves = [cell for cell in self._order if not (mine | theirs) >> cell & 1]
             if not moves:
                 return goal == 0
-            if any(self._wins(mine, cell) for cell in moves):
+            if any(self._wins(mine, theirs, cell) for cell in moves):
                 return True
-            moves = [cell for cell in moves if self._wins(theirs, cell)][:1] or moves
+            if not self._closing:  # where a block is the only answer
+                moves = [cell for cell in moves if self._wins(theirs, mine, cell)][:1] or moves
             self._known[key] = any(
                 not self._reaches(theirs, mine | 1 << cell, 1 - goal) for cell in moves
             )
         return self._known[key]
 
-    def _wins(self, stones: int, cell: int) -> bool:
+    def _wins(self, stones: int, others: int, cell: int) -> bool:
         stones |= 1 << cell
-        return any(stones & (line | ends) == line for line, ends in self._lines[cell])
+        return any(
+            stones & (line | too_long) == line and not (closed and others & closed == closed)
+            for line, too_long, closed in self._lines[cell]
+        )
 
 
-def _lines_through(game: Gomoku, cell: int) -> list[tuple[int, int]]:
-    """Each as (its cells, the cells beyond its ends that the winner must not hold)."""
+def _lines_through(game: Gomoku, cell: int) -> list[tuple[int, int, int]]:
+    """Each as its cells, those that the winner must not hold, and those that would close it."""
     y, x = divmod(cell, game.width)
     lines = []
     for dx, dy in DIRECTIONS:
@@ -71,7 +80,9 @@ def _lines_through(game: Gomoku, cell: int) -> list[tuple[int, int]]:
                 for px, py in points
             )
             if all(inside):
-                lines.append((sum(inside), before | after if game.rule == "standard" else 0))
+                too_long = before | after if game.rule in ("standard", "caro-exact") else 0
+                closed = before | after if game.rule.startswith("caro") and before and after else 0
+                lines.append((sum(inside), too_long, closed))
     return lines
 
 

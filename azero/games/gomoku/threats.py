@@ -10,6 +10,7 @@ from azero.games.gomoku.board import (
     NO_CELL,
     line_index,
     line_offsets,
+    without_fouls,
 )
 from azero.jit.compiled import Struct, compiled
 
@@ -30,10 +31,10 @@ def winning_cells(board: Struct, player: int, out: np.ndarray) -> int:
 
 @compiled
 def four_cells(board: Struct, player: int, out: np.ndarray) -> int:
-    """List the cells where `player` would make a four, and return how many there are."""
+    """List the cells where `player` may make a four, and return how many there are."""
     if board.census[player, board.connect - 2] == 0:
         return 0
-    return _list_cells(board, player, MAKES_FOUR, out)
+    return without_fouls(board, player, out, _list_cells(board, player, MAKES_FOUR, out))
 
 
 @compiled

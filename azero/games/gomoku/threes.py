@@ -18,6 +18,8 @@ from azero.games.gomoku.board import (
     MAKES_OPEN_THREE,
     NO_CELL,
     copy_board,
+    empty_count,
+    legal_cells,
     play,
     to_move,
 )
@@ -141,7 +143,8 @@ def _expand(prover: Prover, index: int, depth: int, last_threat: int) -> None:
         if proof != DRAW and (proof > DRAW) == attacking:
             goal.cost, goal.plies = 0, WIN - abs(proof)
         return
-    if not attacking and count == board.cells - board.ply:  # nothing is threatened
+    legal = legal_cells(board, prover.work.options[0]) if board.fouls else empty_count(board)
+    if not attacking and count == legal:  # nothing is threatened
         return
     for move in prover.moves[:count]:
         cost = 1.0 if attacking else _REPLY_COST

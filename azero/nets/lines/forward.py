@@ -45,7 +45,7 @@ _STEPS = tuple(sign * (dy * _ROW + dx) for dx, dy in DIRECTIONS for sign in (1, 
 class Table(NamedTuple):
     half_of: NDArray[np.uint16]  # see `Windows`
     window_of: NDArray[np.uint16]
-    rows: Shorts  # [window, straight or diagonal, channels]
+    rows: Shorts  # [view, window, straight or diagonal, channels]
 
 
 class Scratch(NamedTuple):
@@ -91,9 +91,11 @@ def forward(
         row, walled = stones[y * width :], scratch.walled[REACH + y, REACH:]
         for x in range(width):
             walled[x] = EMPTY if row[x] == 0 else MINE if row[x] == mover else THEIRS
+    view = min(mover, len(table.rows)) - 1
     for y in range(height):
         _read_halves(scratch.walled, y, scratch.codes)
-        _stem(table, scratch.codes, scratch.places[y * width : (y + 1) * width], scratch.trunk)
+        places = scratch.places[y * width : (y + 1) * width]
+        _stem(table, view, scratch.codes, places, scratch.trunk)
     for block in range(len(blocks.mix_shift)):
         _spread(blocks.spread[block], scratch.trunk, scratch.spread)
         _mix(blocks, block, scratch.spread, scratch.places, scratch.trunk)
@@ -112,8 +114,8 @@ def _read_halves(walled: Shorts, y: int, codes: Shorts) -> None:
 
 
 @compiled
-def _stem(table: Table, codes: Shorts, places: NDArray[np.int64], trunk: Shorts) -> None:
-    channels, rows = trunk.shape[2], table.rows
+def _stem(table: Table, view: int, codes: Shorts, places: NDArray[np.int64], trunk: Shorts) -> None:
+    channels, rows = trunk.shape[2], table.rows[view]
     for x in range(len(places)):
         row = _window(table, codes, 0, x) * 2 * channels
         column = _window(table, codes, 1, x) * 2 * channels

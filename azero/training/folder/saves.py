@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from azero.errors import InputError, warn
-from azero.formats.files import format_records, record_of, record_suffixes
+from azero.formats.writing import format_records, record_of, record_suffixes
 from azero.games.game import Game
 from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress
 from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole

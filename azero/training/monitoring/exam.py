@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.match import play_pair
+from azero.arena.games import play_pair
 from azero.arena.openings import random_openings
 from azero.arena.results import MatchResult, Pair
 from azero.games.board import Snapshots

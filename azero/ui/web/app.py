@@ -1,38 +1,45 @@
 """The web board's routes. The page holds its own game and sends it with every request."""
 
 import mimetypes
+import random
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from azero.errors import InputError, RunError
-from azero.formats.files import format_records, parse_records, record_of
 from azero.formats.move_lists import parse_move_lists
+from azero.formats.reading import USUAL_GAME, RecordFile, picked
 from azero.formats.record import Record
+from azero.formats.text import MAX_BYTES
+from azero.formats.writing import format_records, record_of
 from azero.games.catalog import NAMED_GAMES, built_in_game
 from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.rules import NAMED_RULES, Gomoku
 from azero.games.points import point_name
 from azero.games.position import Position
-from azero.players.player import Forfeit
+from azero.players.player import Forfeit, Player
+from azero.search.analysis import Limits, without_proofs
 from azero.ui.positions import replay
 from azero.ui.report import analysis_json
 from azero.ui.web.guard import guard
-from azero.ui.web.pictures import Json, frames, game_json, line_points
+from azero.ui.web.pictures import Json, forbidden_by_ply, frames, game_json, line_points
 from azero.ui.web.roster import MAX_SECONDS, MAX_SIMS, Roster
 from azero.validation import Checked
 
-MAX_RECORD_BYTES = 2**20
+MAX_RECORD_BYTES = MAX_BYTES
 MAX_JSON_BYTES = 16 * 2**10  # a full 22x22 board takes under 2 KB
+_GOMOKU_SUFFIXES = (".sgf", ".psq", ".rec", ".rif")
 
 
 class _PositionRequest(Checked):
     """In every request, null is the same as a key that is left out."""
 
     game: str
-    rule: str = "freestyle"
+    rule: str | None = None
     position: str
+    from_bottom: bool = False  # how `position` counts its rows. An answer counts from the top
 
 
 class _SearchRequest(_PositionRequest):
@@ -40,6 +47,7 @@ class _SearchRequest(_PositionRequest):
     sims: int | None = None
     tactics: bool | None = None
     seed: int = 0
+    rule_known: bool = True
 
 
 class _SaveRequest(_PositionRequest):
@@ -51,23 +59,29 @@ class _SaveRequest(_PositionRequest):
 _Request = TypeVar("_Request", bound=_PositionRequest)
 
 
-def create_app(roster: Roster, start: Position, human: int, seed: int | None, host: str) -> Flask:
+def create_app(
+    roster: Roster, start: Position, human: int, seed: int | None, host: str, swap2: bool = False
+) -> Flask:
     """A new tab opens at `start`, playing the side `human`. `host` is where the server listens."""
+    from_bottom = isinstance(start.game, Gomoku) and start.game.from_bottom
+    start = Position(start.game.with_rows(False), start.moves)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which won't load
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MAX_RECORD_BYTES
     guard(app, host)
     _answer_errors_in_json(app)
     # A tab keeps its game over a reload, but not once the server starts with other arguments.
-    launch = f"{start.game} {start} {human} {seed} {list(roster.offered(start.game))}"
+    launch = f"{start.game} {start} {human} {seed} {swap2} {from_bottom}"
+    launch += f" {list(roster.offered(start.game))}"
 
-    def find_game(name: str, rule: str = "freestyle") -> Game:
+    def find_game(name: str, rule: str | None = None) -> Game:
         """A request must never make the server run a file, so it can name only the first game's."""
         is_the_users = name == start.game.name and not isinstance(start.game, Gomoku)
         return start.game if is_the_users else built_in_game(name, rule)
 
     def position_in(body: _PositionRequest) -> Position:
-        return Position.parse(find_game(body.game, body.rule), body.position)
+        game = find_game(body.game, body.rule)
+        return Position(game, Position.parse(game.with_rows(body.from_bottom), body.position).moves)
 
     @app.get("/")
     def page() -> Response:
@@ -75,13 +89,16 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
 
     @app.get("/api/setup")
     def setup() -> Json:
-        games = map(find_game, dict.fromkeys([*NAMED_GAMES, start.game.name]))
+        boards = [name for name in NAMED_GAMES if name not in NAMED_RULES]
+        games = map(find_game, dict.fromkeys([*boards, start.game.name]))
         return {
             "launch": launch,
             "games": [_listed(game) for game in games],
             "start": {"game": start.game.name, "rule": start.game.rule, "position": str(start)},
             "human": human,
             "seed": seed,
+            "swap2": swap2,
+            "from_bottom": from_bottom,
             "max_sims": MAX_SIMS,
             "max_seconds": MAX_SECONDS,
             "max_record_bytes": MAX_RECORD_BYTES,
@@ -97,6 +114,8 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
             "moves": [game.move_name(move) for move in position.moves],
             "winner": position.winner,
             "winning_line": [point_name(game.width, cell) for cell in position.winning_line],
+            "foul": position.foul,
+            "forbidden_by_ply": forbidden_by_ply(position),
             "frames": frames(position),
             "players": roster.menu(game),
         }
@@ -104,25 +123,36 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
     @app.post("/api/search")
     def search() -> Json:
         body = _body(_SearchRequest)
-        analysis = roster.search(
-            body.player,
-            position_in(body),
-            sims=body.sims,
-            tactics=body.tactics,
-            seed=body.seed % 2**32,
-            stop=request.environ.get("waitress.client_disconnected"),
-        )
-        points = line_points(analysis.position, analysis.line)
-        return analysis_json(analysis) | {"line_points": points}
+        position = position_in(body)
+        with _lend(roster, body, position.game) as (player, limits):
+            analysis = player.analyse(position, limits)
+        if not body.rule_known:
+            analysis = without_proofs(analysis)
+        return analysis_json(analysis) | {"line_points": line_points(position, analysis.line)}
+
+    @app.post("/api/swap2")
+    def decide_swap2() -> Json:
+        """The stones that the player adds. With none, it takes Black."""
+        body = _body(_SearchRequest)
+        position = position_in(body)
+        with _lend(roster, body, position.game) as (player, limits):
+            decision = player.swap2(position, random.Random(body.seed), limits)
+        return {"stones": [position.game.move_name(move) for move in decision]}
 
     @app.post("/api/load")
     def load() -> Json:
-        """A list of moves does not say which game it is of, so the page names its own."""
-        name, game = request.args.get("name", ""), find_game(request.args.get("game", "gomoku15"))
-        if isinstance(game, Gomoku) or name.lower().endswith((".sgf", ".psq")):
-            records = parse_records(request.get_data(), name)
-            return {"records": [_record_json(record) for record in records]}
-        return {"records": list(map(_position_json, parse_move_lists(request.get_data(), game)))}
+        """Every game of a file, or the one to `pick`. A list of moves is of the page's own game."""
+        query, data = request.args, request.get_data()
+        name, pick = query.get("name", ""), query.get("pick", type=int)
+        game = find_game(query.get("game", USUAL_GAME.name), query.get("rule") or None)
+        if not isinstance(game, Gomoku) and not name.lower().endswith(_GOMOKU_SUFFIXES):
+            ends = parse_move_lists(data, game)
+            records = [_position_json(ends[number - 1]) for number in picked(len(ends), pick)]
+            return {"records": records, "count": len(ends)}
+        listed = game if isinstance(game, Gomoku) else USUAL_GAME
+        file = RecordFile(data, name, listed.with_rows(query.get("from_bottom") == "true"))
+        records = [_record_json(file.read(number)) for number in file.numbers(pick)]
+        return {"records": records, "count": len(file)}
 
     @app.post("/api/save")
     def save() -> Response:
@@ -132,6 +162,15 @@ def create_app(roster: Roster, start: Position, human: int, seed: int | None, ho
         return Response(data, mimetype="application/octet-stream")
 
     return app
+
+
+def _lend(
+    roster: Roster, body: _SearchRequest, game: Game
+) -> AbstractContextManager[tuple[Player, Limits]]:
+    stop = request.environ.get("waitress.client_disconnected")
+    return roster.lend(
+        body.player, game, sims=body.sims, tactics=body.tactics, seed=body.seed % 2**32, stop=stop
+    )
 
 
 def _answer_errors_in_json(app: Flask) -> None:
@@ -167,7 +206,7 @@ def _listed(game: Game) -> Json:
 
 def _position_json(position: Position) -> Json:
     game = position.game
-    names = {"black": "", "white": "", "comment": "", "warnings": ()}
+    names = {"black": "", "white": "", "comment": "", "warnings": (), "rule_known": True}
     return {"game": game.name, "rule": game.rule, "position": str(position), **names}
 
 
@@ -177,4 +216,5 @@ def _record_json(record: Record) -> Json:
         "white": record.white,
         "comment": record.comment,
         "warnings": record.warnings,
+        "rule_known": record.rule_known,
     }

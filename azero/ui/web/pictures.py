@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from azero.formats.files import record_suffixes
+from azero.formats.writing import record_suffixes
 from azero.games.game import Game, Moves
 from azero.games.gomoku.rules import Gomoku
 from azero.games.points import point_name
@@ -42,6 +42,15 @@ def frames(end: Position) -> list[Json] | None:
         }
         for position in positions
     ]
+
+
+def forbidden_by_ply(end: Position) -> list[list[str]] | None:
+    """In renju, Black's forbidden points in each position of a game."""
+    game = end.game
+    if not (isinstance(game, Gomoku) and game.fouls):
+        return None
+    positions = (Position(game, end.moves[:ply]) for ply in range(len(end.moves) + 1))
+    return [list(map(game.move_name, position.forbidden)) for position in positions]
 
 
 def line_points(position: Position, line: Moves) -> list[str | None]:

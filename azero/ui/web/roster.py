@@ -8,11 +8,10 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.games.game import Game
-from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Limits
+from azero.search.analysis import Limits
 from azero.ui.opponents import Opponent, built_in_opponents, suited_to
 
 MAX_SIMS = 1_000_000
@@ -55,18 +54,19 @@ class Roster:
             entries.append({"name": name, "kind": spec.kind, "strengths": strengths, "sims": usual})
         return entries
 
-    def search(
+    @contextlib.contextmanager
+    def lend(
         self,
         name: str,
-        position: Position,
+        game: Game,
         *,
         sims: int | None,
         tactics: bool | None,
         seed: int,
         stop: Callable[[], bool] | None,
-    ) -> Analysis:
-        """Search with the player called `name`. None leaves `sims` or `tactics` as its own."""
-        offered = self.offered(position.game)
+    ) -> Iterator[tuple[Player, Limits]]:
+        """The player called `name`, and its budget. None leaves `sims` or `tactics` as its own."""
+        offered = self.offered(game)
         if name not in offered:
             raise InputError(f"that player is not offered here: use {', '.join(offered)}")
         spec = offered[name]
@@ -78,14 +78,14 @@ class Roster:
         fewest = 0 if spec.kind == "net" else 1
         if sims is not None and not fewest <= sims <= MAX_SIMS:
             raise InputError(f"simulations must be from {fewest} to {MAX_SIMS:,}")
-        with self._borrow(spec, position.game) as player:
+        with self._borrow(spec, game) as player:
             player.new_game(seed)
             if not searches:
-                return player.analyse(position)
+                yield player, player.limits
+                return
             limits = player.limits if sims is None else Limits(sims=sims)
             seconds = MAX_SECONDS if limits.seconds is None else min(limits.seconds, MAX_SECONDS)
-            bounded = replace(limits, seconds=seconds, memory=MAX_TREE_BYTES, stop=stop)
-            return player.analyse(position, bounded)
+            yield player, replace(limits, seconds=seconds, memory=MAX_TREE_BYTES, stop=stop)
 
     def warm_up(self, game: Game) -> None:
         """Open a player of each search now: a fault stops the command, and no move compiles."""

@@ -6,7 +6,7 @@ import { $, $$, html } from "./dom.js";
 import { count, percent, signed, verdict } from "./format.js";
 import { analysts, goTo } from "./game.js";
 import { PlayerMenu, playerOptions } from "./settings.js";
-import { finishedAt, offered, positionAt, state, subscribe, update } from "./store.js";
+import { finishedAt, offered, positionAt, shown, state, subscribe, update, winnerAt } from "./store.js";
 
 const ROWS = 4;
 const MOST_KEPT = 2000;
@@ -42,7 +42,7 @@ async function analyseGame(signal) {
 
 /** The chances that Black wins, of a draw, and that White wins; undefined until searched. */
 function chancesAt(ply) {
-  if (finishedAt(ply)) return PROVEN[{ black: "win", draw: "draw", white: "loss" }[state.winner]];
+  if (finishedAt(ply)) return PROVEN[{ black: "win", draw: "draw", white: "loss" }[winnerAt(ply)]];
   const result = resultAt(ply);
   if (!result) return undefined;
   const { proof, wdl, value } = result;
@@ -52,7 +52,7 @@ function chancesAt(ply) {
 
 function row({ move, prior, visits, value, proof }) {
   const cells = [
-    html("th", { scope: "row" }, move),
+    html("th", { scope: "row" }, shown(move)),
     html("td", {}, prior === null ? "–" : `${(100 * prior).toFixed(1)}%`),
     html("td", {}, count(visits)),
     html("td", { class: proof ?? "" }, proof ?? (value === null ? "–" : signed(value))),
@@ -63,14 +63,13 @@ function row({ move, prior, visits, value, proof }) {
 function renderResult() {
   const result = currentAnalysis();
   const waiting = finishedAt(state.cursor) ? "The game is over." : "Searching…";
-  $("#verdict").replaceChildren(
-    ...(result ? [html("b", {}, result.move), `: ${verdict(result, state.cursor % 2)}`] : [waiting]),
-  );
+  const best = () => [html("b", {}, shown(result.move)), `: ${verdict(result, state.cursor % 2)}`];
+  $("#verdict").replaceChildren(...(result ? best() : [waiting]));
   // Empty rows keep the panel from jumping as results come and go.
   const blank = () => html("tr", {}, html("td", { colspan: 4 }));
   const rows = Array.from({ length: ROWS }, (_, rank) => result?.moves[rank]);
   $("#candidates tbody").replaceChildren(...rows.map((each) => (each ? row(each) : blank())));
-  $("#line").textContent = result ? `Best line: ${result.line.join(" ")}` : "";
+  $("#line").textContent = result ? `Best line: ${result.line.map(shown).join(" ")}` : "";
 }
 
 function renderChances() {

@@ -22,11 +22,12 @@ function post(route, body, signal) {
 export const fetchSetup = async () => (await request("setup")).json();
 export const checkPosition = async (body) => (await post("position", body)).json();
 export const search = async (body, signal) => (await post("search", body, signal)).json();
+export const decideSwap2 = async (body, signal) => (await post("swap2", body, signal)).json();
 export const writeRecord = async (body) => (await post("save", body)).blob();
 
-export async function readRecords(file, game) {
-  const route = `load?${new URLSearchParams({ name: file.name, game })}`;
-  return (await (await request(route, { method: "POST", body: file })).json()).records;
+export async function readRecords(file, query) {
+  const route = `load?${new URLSearchParams({ name: file.name, ...query })}`;
+  return (await request(route, { method: "POST", body: file })).json();
 }
 
 /** Background work that follows the page: it restarts when its inputs change. */

@@ -2,7 +2,7 @@
 
 import { html, svg } from "./dom.js";
 import { COLOURS } from "./format.js";
-import { state } from "./store.js";
+import { rowsFromBottom, shown, state } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const A = "a".charCodeAt(0);
@@ -33,6 +33,7 @@ export function stone(point, side, ...marks) {
 }
 
 export class Board {
+  #built = null; // what the points and their labels were made for
   #points = new Map();
   #moves = new Map(); // for each point that can be chosen
   #text = html("pre", { class: "picture", hidden: true });
@@ -64,7 +65,9 @@ export class Board {
 
   /** Draw a `scene` under the shapes in `overlay`. `next` is the colour that may move, if any. */
   draw({ game, scene, winningLine, next, overlay }) {
-    if (this.root.dataset.game !== game.name) this.#build(game);
+    const layout = `${game.name} ${rowsFromBottom()}`;
+    if (this.#built !== layout) this.#build(game);
+    this.#built = layout;
     this.root.dataset.next = next ?? "";
     this.#offer(game, scene, next);
     this.root.toggleAttribute("hidden", scene.text !== undefined);
@@ -84,11 +87,13 @@ export class Board {
     if (next && !game.columns && legal.length + scene.stones.size < this.#points.size) {
       shapes.push(...legal.map((point) => at(point, "legal", svg("circle", { r: 9 }))));
     }
+    const cross = () => svg("path", { d: "M-18 -18L18 18M18 -18L-18 18" });
+    shapes.push(...scene.forbidden.map((point) => at(point, "forbidden", cross())));
     this.#drawing.replaceChildren(...shapes, ...overlay);
   }
 
   /** Work out which move each point stands for. Any point of a column drops a stone into it. */
-  #offer(game, { stones, points }, next) {
+  #offer(game, { stones, points, forbidden }, next) {
     const pairs = [...points].filter(([, point]) => point);
     this.#moves = new Map(pairs.map(([move, point]) => [point, move]));
     for (const [point, node] of this.#points) {
@@ -96,7 +101,8 @@ export class Board {
       node.classList.toggle("empty", this.#moves.has(point));
       if (points.has(column)) this.#moves.set(point, column);
       node.classList.toggle("open", this.#moves.has(point));
-      node.setAttribute("aria-label", `${point}, ${COLOURS[stones.get(point)] ?? "empty"}`);
+      const vacant = forbidden.includes(point) ? "forbidden for Black" : "empty";
+      node.setAttribute("aria-label", `${shown(point)}, ${COLOURS[stones.get(point)] ?? vacant}`);
     }
     const others = next ? [...points].filter(([move, point]) => this.#moves.get(point) !== move) : [];
     this.#others.replaceChildren(...others.map(([move]) => html("button", {}, move)));
@@ -116,7 +122,7 @@ export class Board {
     const above = game.hexagonal ? edge - 0.15 : edge;
     const labels = [
       ...range(width).map((x) => label(place(x, above), columns?.[x] ?? pointName(x, 0)[0])),
-      ...range(columns ? 0 : height).map((y) => label(place(edge, y), y + 1)),
+      ...range(columns ? 0 : height).map((y) => label(place(edge, y), shown(`a${y + 1}`).slice(1))),
     ];
     this.#points.clear();
     for (const y of range(height)) for (const x of range(width)) this.#addPoint(pointName(x, y));

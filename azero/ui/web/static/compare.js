@@ -7,7 +7,7 @@ import { COLOURS, count, percent, verdict } from "./format.js";
 import { place } from "./game.js";
 import { overlay } from "./overlay.js";
 import { playerOptions } from "./settings.js";
-import { finishedAt, offered, positionAt, state, subscribe, update } from "./store.js";
+import { finishedAt, offered, positionAt, shown, state, subscribe, update } from "./store.js";
 import { drawPosition } from "./table.js";
 
 const BRANCHES = [3, 3, 1]; // of a node in the drawn tree, by its depth
@@ -27,7 +27,7 @@ function branch({ move, prior, visits, value, proof, replies }, side, depth) {
   const label = html(
     "span",
     { class: "node" },
-    html("b", {}, html("i", { class: `chip ${COLOURS[side]}` }), move),
+    html("b", {}, html("i", { class: `chip ${COLOURS[side]}` }), shown(move)),
     `${count(wins)}/${count(visits)}`,
     html("small", { class: proof ?? "" }, note),
   );
@@ -57,8 +57,8 @@ class Panel {
     const { tactics, seed, [this.kind]: sims } = state.compare;
     const request = { ...positionAt(state.cursor), player: this.player(), sims, tactics, seed };
     const key = JSON.stringify(request);
-    const shown = state.view === "compare";
-    const wanted = shown && request.player && !finishedAt(state.cursor);
+    const visible = state.view === "compare";
+    const wanted = visible && request.player && !finishedAt(state.cursor);
     const finish = (result) => {
       this.#result = { key, ...result };
       this.render();
@@ -68,7 +68,7 @@ class Panel {
       async (signal) => finish({ analysis: await search(request, signal) }),
       (error) => finish({ error }),
     );
-    if (!shown) return;
+    if (!visible) return;
 
     const { analysis, error } = wanted && this.#result?.key === key ? this.#result : {};
     const side = state.cursor % 2;
@@ -87,7 +87,7 @@ class Panel {
     const { move, simulations, seconds } = analysis;
     const cost = `${count(simulations)} in ${count(Math.ceil(1000 * seconds))} ms`;
     const said = `: ${verdict(analysis, state.cursor % 2)}`;
-    return [html("span", {}, html("b", {}, move), said), html("small", {}, cost)];
+    return [html("span", {}, html("b", {}, shown(move)), said), html("small", {}, cost)];
   }
 }
 

@@ -3,7 +3,17 @@
 import { Job, checkPosition, search } from "./api.js";
 import { complain } from "./dom.js";
 import { sceneAt } from "./scene.js";
-import { atEnd, finishedAt, isHuman, positionAt, state, subscribe, update } from "./store.js";
+import {
+  atEnd,
+  finishedAt,
+  isHuman,
+  positionAt,
+  shown,
+  state,
+  subscribe,
+  swap2Task,
+  update,
+} from "./store.js";
 
 // A reply that appears in the same instant as one's own stone is easy to miss.
 const REPLY_MS = 150;
@@ -12,7 +22,7 @@ const WATCH_MS = 500;
 let queue = Promise.resolve();
 
 /** Each change waits for the server, so they take turns: a quick second click sees the first. */
-function inTurn(change) {
+export function inTurn(change) {
   return (...args) => (queue = queue.then(() => change(...args)).catch(complain));
 }
 
@@ -20,7 +30,7 @@ export const analysts = (players) => players.filter((player) => player.strengths
 const usual = ({ name, sims }) => ({ player: name, sims });
 
 /**
- * Keep a chosen player if it still suits. On another board the best fit replaces a net, and also
+ * Keep a chosen player if it still suits. On another board or rule the best fit replaces a net, and also
  * a stopgap: a player that was picked only because no net was offered.
  */
 function refit(choice, players, sameBoard) {
@@ -35,7 +45,7 @@ function refit(choice, players, sameBoard) {
 export async function show(position, changes = {}) {
   const checked = await checkPosition(position);
   const { seats, analyst, game } = { ...state, ...changes };
-  const sameBoard = game?.name === checked.game.name;
+  const sameBoard = game?.name === checked.game.name && game.rule === checked.game.rule;
   const human = (seat) => seat?.player === null;
   update({
     cursor: checked.moves.length,
@@ -48,21 +58,30 @@ export async function show(position, changes = {}) {
 }
 
 export function computerToMove() {
-  const live = state.view === "play" && atEnd() && !state.paused && !state.winner;
+  const live = state.view === "play" && atEnd() && !state.paused && !state.winner && !state.swap2;
   return live && !isHuman(state.cursor % 2);
 }
 
-export const canPlace = () => !computerToMove() && !finishedAt(state.cursor);
+export function canPlace() {
+  if (state.swap2) return atEnd() && swap2Task() === "place";
+  return !computerToMove() && !finishedAt(state.cursor);
+}
 
 /** Make a move for whoever is to move at the cursor. Later moves are dropped. */
 export const place = inTurn(async (move) => {
-  if (!canPlace() || !sceneAt(state.cursor).points.has(move)) return;
+  const { points, forbidden } = sceneAt(state.cursor);
+  if (!canPlace() || !points.has(move)) return;
+  const nothingElse = forbidden.length === points.size;
+  if (state.cursor % 2 === 0 && forbidden.includes(move) && !nothingElse) {
+    throw new Error(`${shown(move)} is forbidden for Black.`);
+  }
   const paused = state.paused && (state.record !== null || !isHuman(state.cursor % 2));
   await show(positionAt(state.cursor, move), { paused });
 });
 
 /** The last ply at which the human was to move, or just the last ply; -1 if there is none. */
 export function undoPly() {
+  if (state.swap2) return -1;
   const last = state.cursor - 1;
   const computerReplies = state.view === "play" && !state.paused;
   return computerReplies && last >= 0 && !isHuman(last % 2) && isHuman(1 - (last % 2))
@@ -76,13 +95,15 @@ export const undo = inTurn(async () => {
   await show(positionAt(ply), { paused: state.paused || !(isHuman(0) || isHuman(1)) });
 });
 
-export const newGame = inTurn((changes = {}) => {
-  const fresh = { paused: false, record: null, seed: state.seed + 1000 };
+export const newGame = inTurn((changes = {}, swap2 = null) => {
+  const fresh = { paused: false, record: null, swap2, seed: state.seed + 1000 };
   return show({ ...positionAt(0), ...changes }, fresh);
 });
 
 /** Show a position to study. The computer waits until it is told to go on. */
-export const study = inTurn((position, record = null) => show(position, { paused: true, record }));
+export const study = inTurn((position, record = null) => {
+  return show(position, { paused: true, record, swap2: null });
+});
 
 function moveCursor(ply) {
   update({ cursor: Math.max(0, Math.min(ply, state.moves.length)), hint: null });
@@ -97,7 +118,7 @@ export const togglePause = inTurn(() => {
   return show(positionAt(state.cursor), { paused: false, record: null });
 });
 
-export const setSeats = inTurn((seats) => update({ seats, record: null }));
+export const setSeats = inTurn((seats) => update({ seats, record: null, swap2: null }));
 
 export async function hint() {
   if (!canPlace()) return;

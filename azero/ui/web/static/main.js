@@ -8,6 +8,7 @@ import { show } from "./game.js";
 import "./records.js";
 import "./settings.js";
 import { savedState, state, subscribe, update } from "./store.js";
+import "./swap2.js";
 import "./table.js";
 
 const SHORTCUTS = {
@@ -45,7 +46,9 @@ async function start() {
     return show({ game: name, rule, position: saved.moves.join(" ") }, { ...saved, setup });
   }
   const seats = [null, null].with(setup.human, { player: null, sims: null });
-  return show(setup.start, { setup, seats, seed: setup.seed ?? Math.floor(Math.random() * 1e9) });
+  const seed = setup.seed ?? Math.floor(Math.random() * 1e9);
+  const swap2 = setup.swap2 ? { humanOpens: setup.human === 0, more: false } : null;
+  return show(setup.start, { setup, seats, seed, swap2, fromBottom: setup.from_bottom });
 }
 
 start().catch(complain);

@@ -1,28 +1,27 @@
 // Positions in and out: the text box, and loading and saving records.
 
 import { readRecords, writeRecord } from "./api.js";
-import { $, $$, complain, html, setOptions } from "./dom.js";
-import { COLOURS } from "./format.js";
+import { $, $$, complain, html } from "./dom.js";
+import { COLOURS, count } from "./format.js";
 import { study } from "./game.js";
-import { positionAt, state, subscribe } from "./store.js";
+import { positionAt, rowsFromBottom, shown, state, subscribe } from "./store.js";
 
 const LONGEST_NOTE = 2000;
+const UNKNOWN_RULE = "The record states no rule, so nothing is proven until you choose one.";
 
-let records = []; // the games in the file that was loaded last
+let loaded = null; // {file, count}: the server reads it again for each game that is picked
 let shownPosition = null;
 let edited = false; // the text box holds typing that has not been set
 
-function open(index) {
-  const { game, rule, position, black, white, comment, warnings } = records[index];
-  const note = [comment, ...warnings].filter(Boolean).join("\n").slice(0, LONGEST_NOTE);
-  study({ game, rule, position }, { black, white, note, index });
-}
-
-async function load(file) {
+async function load(file, pick) {
   const limit = state.setup.max_record_bytes;
   if (file.size > limit) throw new Error(`The board loads files of up to ${limit / 2 ** 20} MiB.`);
-  records = await readRecords(file, state.game.name);
-  open(0);
+  const query = { game: state.game.name, rule: state.game.rule ?? "", pick };
+  const found = await readRecords(file, { ...query, from_bottom: rowsFromBottom() });
+  loaded = { file, count: found.count };
+  const [{ game, rule, position, black, white, comment, warnings, rule_known }] = found.records;
+  const note = [comment, ...warnings].filter(Boolean).join("\n").slice(0, LONGEST_NOTE);
+  study({ game, rule, position }, { black, white, note, pick, ruleKnown: rule_known });
 }
 
 async function save(suffix) {
@@ -40,7 +39,7 @@ async function save(suffix) {
 
 /** The box follows the position, but never while someone types: a reply can come at any time. */
 function renderPosition() {
-  const { position } = positionAt(state.cursor);
+  const position = state.moves.slice(0, state.cursor).map(shown).join(state.frames ? " " : "");
   if (position === shownPosition) return;
   shownPosition = position;
   if (edited && $("#position-form").contains(document.activeElement)) return;
@@ -53,25 +52,30 @@ subscribe(() => {
   for (const button of $$("[data-save]")) {
     button.hidden = !state.game.suffixes.includes(button.dataset.save);
   }
-  $("#comment").textContent = state.record?.note ?? "";
-  $("#comment").hidden = !state.record?.note;
-  const several = state.record && records.length > 1 ? records : [];
-  const options = several.map((_, index) => [index, `Game ${index + 1} of ${records.length}`]);
-  setOptions($("#records"), options, state.record?.index);
+  const notes = [state.record?.ruleKnown === false && UNKNOWN_RULE, state.record?.note];
+  $("#comment").textContent = notes.filter(Boolean).join("\n");
+  $("#comment").hidden = !notes.some(Boolean);
+  $("#records").hidden = !(state.record && loaded?.count > 1);
+  if ($("#records").hidden) return;
+  $("#pick").max = loaded.count;
+  $("#record-count").textContent = `of ${count(loaded.count)}`;
+  if (document.activeElement !== $("#pick")) $("#pick").value = state.record.pick;
 });
 
 $("#position").addEventListener("input", () => (edited = true));
 $("#position-form").addEventListener("submit", (event) => {
   event.preventDefault();
   edited = false;
-  study(positionAt(0, $("#position").value));
+  study({ ...positionAt(0, $("#position").value), from_bottom: rowsFromBottom() });
 });
 $("#load").addEventListener("click", () => $("#file").click());
 $("#file").addEventListener("change", async ({ target }) => {
-  if (target.files.length > 0) await load(target.files[0]).catch(complain);
+  if (target.files.length > 0) await load(target.files[0], 1).catch(complain);
   target.value = ""; // so that the same file can be loaded again
 });
-$("#records").addEventListener("change", ({ target }) => open(Number(target.value)));
+$("#pick").addEventListener("change", ({ target }) => {
+  if (target.reportValidity()) load(loaded.file, target.valueAsNumber).catch(complain);
+});
 for (const button of $$("[data-save]")) {
   button.addEventListener("click", () => save(button.dataset.save).catch(complain));
 }

@@ -5,10 +5,12 @@ import { state } from "./store.js";
 
 /**
  * `stones` maps points to sides, and `points` maps each legal move to where it would be played, or
- * to null. A game that has no board to draw has `text` instead.
+ * to null. `forbidden` lists the points that renju denies Black. A game that has no board to draw
+ * has `text` instead.
  */
 export function sceneAt(ply) {
-  return state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
+  const scene = state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
+  return { ...scene, forbidden: state.forbidden_by_ply?.[ply] ?? [] };
 }
 
 function allPoints() {
@@ -19,6 +21,7 @@ function allPoints() {
 
 function gomoku(moves) {
   const stones = new Map(moves.map((point, ply) => [point, ply % 2]));
+  stones.delete("pass");
   const empty = allPoints().filter((point) => !stones.has(point));
   return { stones, points: new Map(empty.map((point) => [point, point])), last: moves.at(-1) };
 }

@@ -2,8 +2,8 @@
 
 import { $, setOptions } from "./dom.js";
 import { gameLabel, playerLabel, strengthLabel } from "./format.js";
-import { newGame, setSeats } from "./game.js";
-import { offered, state, subscribe } from "./store.js";
+import { newGame, setSeats, study } from "./game.js";
+import { offered, positionAt, state, subscribe, update } from "./store.js";
 
 export const playerOptions = (players) => players.map((each) => [each.name, playerLabel(each)]);
 
@@ -37,11 +37,18 @@ subscribe(() => {
   const listed = setup.games.some(({ name }) => name === game.name);
   const games = listed ? setup.games : [...setup.games, game]; // a record may bring another board
   setOptions($("#game"), games.map((each) => [each.name, gameLabel(each)]), game.name);
+  const unknown = state.record?.ruleKnown === false;
   const rules = [
+    ...(unknown ? [["", `Unknown: ${game.rule} assumed`]] : []),
     ["freestyle", `Freestyle: ${game.connect} or more`],
     ["standard", `Standard: exactly ${game.connect}`],
+    ...(game.connect === 5 ? [["renju", "Renju: Black has fouls"]] : []),
+    ["caro", `Caro: ${game.connect} unblocked, or more`],
+    ["caro-exact", `Caro: exactly ${game.connect}, unblocked`],
   ];
-  setOptions($("#rule"), game.rule ? rules : [], game.rule);
+  setOptions($("#rule"), game.rule ? rules : [], unknown ? "" : game.rule);
+  $("#rows").hidden = !game.rule;
+  $("#from-bottom").checked = state.fromBottom;
   $("#description").textContent = game.description ?? "";
   $("#description").hidden = !game.description;
   const options = [["", "You"], ...playerOptions(state.players)];
@@ -49,8 +56,14 @@ subscribe(() => {
 });
 
 $("#game").addEventListener("change", ({ target }) => {
-  const hasRules = state.setup.games.find(({ name }) => name === target.value)?.rule !== null;
-  newGame({ game: target.value, rule: hasRules ? state.game.rule : null });
+  const chosen = state.setup.games.find(({ name }) => name === target.value) ?? state.game;
+  const fits = chosen.rule !== null && (state.game.rule !== "renju" || chosen.connect === 5);
+  newGame({ game: target.value, rule: fits ? state.game.rule : null });
 });
-$("#rule").addEventListener("change", ({ target }) => newGame({ rule: target.value }));
+$("#rule").addEventListener("change", ({ target }) => {
+  if (!state.record) return newGame({ rule: target.value });
+  const position = { ...positionAt(state.moves.length), rule: target.value };
+  return study(position, { ...state.record, ruleKnown: true });
+});
+$("#from-bottom").addEventListener("change", ({ target }) => update({ fromBottom: target.checked }));
 $("#swap").addEventListener("click", () => setSeats(state.seats.toReversed()));

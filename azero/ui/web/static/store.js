@@ -11,12 +11,16 @@ export const state = {
   frames: null, // for each ply {picture, points}, unless it is gomoku
   winner: null,
   winning_line: [],
+  foul: null, // what Black's last move lost by, in renju
+  forbidden_by_ply: null, // in renju
   players: [], // those offered for this game
 
   cursor: 0, // how many of the moves the board shows
   seats: [], // Black's and White's {player, sims}; a null player is the human
   paused: false,
-  record: null, // {black, white, note, index} while a loaded game is shown
+  record: null, // {black, white, note, pick, ruleKnown} while a loaded game is shown
+  swap2: null, // {humanOpens, more} during that opening; `more` once two more stones were chosen
+  fromBottom: false, // how rows are shown and typed. The state always counts them from the top
   seed: 0,
   hint: null, // {move, value, proof}
   view: "play",
@@ -51,13 +55,40 @@ export function savedState(setup) {
 }
 
 export const atEnd = () => state.cursor === state.moves.length;
-export const finishedAt = (ply) => ply === state.moves.length && state.winner !== null;
+
+/** Who has won after `ply` moves, or "draw"; else null. A game may have gone on after a foul. */
+export function winnerAt(ply) {
+  if (ply === state.moves.length) return state.winner;
+  const fouled = ply % 2 === 1 && state.forbidden_by_ply?.[ply - 1].includes(state.moves[ply - 1]);
+  return fouled ? "white" : null;
+}
+
+export const finishedAt = (ply) => winnerAt(ply) !== null;
 export const isHuman = (side) => state.seats[side].player === null;
 export const offered = (name) => state.players.find((player) => player.name === name);
+
+export const rowsFromBottom = () => state.fromBottom && state.game.rule !== null;
+
+/** A move's name as it is shown. */
+export function shown(move) {
+  if (!rowsFromBottom() || move === "pass") return move;
+  return `${move[0]}${state.game.height + 1 - Number(move.slice(1))}`;
+}
+
+/** What the human has to do in the swap2 opening: place, choose or wait. Null outside it. */
+export function swap2Task() {
+  if (!state.swap2) return null;
+  const { humanOpens, more } = state.swap2;
+  const stones = state.moves.length;
+  const openersTurn = stones < 3 || stones === 5;
+  if (openersTurn !== humanOpens) return "wait";
+  return stones < 3 || (more && stones < 5) ? "place" : "choose";
+}
 
 /** The position after `ply` moves and then `more`, as the server takes it. */
 export function positionAt(ply, more = "") {
   const { name, rule } = state.game;
   const moves = [...state.moves.slice(0, ply), more].filter(Boolean);
-  return { game: name, rule, position: moves.join(state.frames ? " " : "") };
+  const doubt = state.record?.ruleKnown === false ? { rule_known: false } : {};
+  return { game: name, rule, position: moves.join(state.frames ? " " : ""), ...doubt };
 }

@@ -7,7 +7,7 @@ import { COLOURS, SIDES, playerLabel, strengthLabel, verdict } from "./format.js
 import * as game from "./game.js";
 import { hintRing, overlay } from "./overlay.js";
 import { sceneAt } from "./scene.js";
-import { atEnd, finishedAt, isHuman, offered, state, subscribe } from "./store.js";
+import { atEnd, finishedAt, isHuman, offered, shown, state, subscribe, swap2Task } from "./store.js";
 
 /** Draw the position at the cursor on `board`, under the shapes in `shapes`. */
 export function drawPosition(board, shapes) {
@@ -39,20 +39,36 @@ function renderSeat(side) {
     const stones = [...sceneAt(state.cursor).stones.values()].filter((each) => each === side);
     $("b", node).append(`: ${stones.length}`);
   }
+  if (state.swap2) {
+    $("b", node).textContent = SIDES[side];
+    $("small", node).textContent = "not chosen yet";
+  }
   const toMove = state.cursor % 2 === side && !finishedAt(state.cursor);
   node.classList.toggle("to-move", toMove);
   node.classList.toggle("thinking", toMove && game.computerToMove());
 }
 
+function swap2Status() {
+  const texts = {
+    place: `Swap2: place a ${COLOURS[state.cursor % 2]} stone`,
+    choose: "Swap2: choose your colour. White moves next",
+    wait: "Swap2: the computer is thinking…",
+  };
+  return texts[swap2Task()];
+}
+
 function status() {
   const side = state.cursor % 2;
-  if (state.hint) return `Try ${state.hint.move}: ${verdict(state.hint, side)}`;
+  if (state.hint) return `Try ${shown(state.hint.move)}: ${verdict(state.hint, side)}`;
   if (!atEnd()) return `Move ${state.cursor} of ${state.moves.length}`;
+  if (state.swap2) return swap2Status();
+  if (state.foul) return `White wins: ${shown(state.moves.at(-1))} is ${state.foul}`;
   if (state.winner === "draw") return "Draw";
   if (state.winner) return `${SIDES[COLOURS.indexOf(state.winner)]} wins`;
   if (game.computerToMove()) return `${SIDES[side]} is thinking…`;
   const yours = state.view === "play" && !state.record && isHuman(side) && !isHuman(1 - side);
-  const played = state.cursor > 0 ? `${SIDES[1 - side]} played ${state.moves.at(-1)}. ` : "";
+  const last = state.moves.at(-1);
+  const played = last ? `${SIDES[1 - side]} played ${shown(last)}. ` : "";
   return yours ? `${played}Your move` : `${SIDES[side]} to move`;
 }
 
@@ -62,10 +78,11 @@ function renderMoves() {
     const attributes = { "data-ply": ply + 1, "aria-current": ply + 1 === state.cursor };
     return html("span", attributes, html("small", {}, ply + 1), point);
   };
-  const signature = `${state.cursor} ${state.moves}`;
+  const names = state.moves.map(shown);
+  const signature = `${state.cursor} ${names}`;
   if (list.dataset.shown === signature) return;
   list.dataset.shown = signature;
-  list.replaceChildren(...state.moves.map(item));
+  list.replaceChildren(...names.map(item));
   // scrollIntoView would scroll the whole page on a phone.
   const current = $("[aria-current=true]", list);
   list.scrollTop = current ? current.offsetTop - current.offsetHeight : 0;
@@ -75,10 +92,11 @@ function renderButtons() {
   $("#first").disabled = $("#back").disabled = state.cursor === 0;
   $("#forward").disabled = $("#last").disabled = atEnd();
   $("#undo").disabled = game.undoPly() < 0;
-  $("#hint").disabled = !game.canPlace();
+  $("#hint").disabled = !game.canPlace() || state.swap2 !== null;
   const watching = !isHuman(0) && !isHuman(1);
   const waiting = (state.paused || !atEnd()) && !isHuman(state.cursor % 2);
-  $("#pause").hidden = state.view !== "play" || finishedAt(state.cursor) || !(watching || waiting);
+  const idle = state.view !== "play" || finishedAt(state.cursor) || state.swap2 !== null;
+  $("#pause").hidden = idle || !(watching || waiting);
   $("#pause").textContent = waiting ? "Play on" : "Pause";
 }
 

@@ -1,4 +1,4 @@
-"""Read and write game records. Content decides how one is read; the suffix, how it is written."""
+"""Writes game records, in the format that the suffix names."""
 
 import os
 from collections.abc import Sequence
@@ -8,37 +8,16 @@ from typing import Any
 from azero.errors import InputError
 from azero.formats import move_lists
 from azero.formats.move_lists import ListedGame, format_listed
-from azero.formats.psq import format_psq, looks_like_psq, parse_psq
+from azero.formats.psq import format_psq
 from azero.formats.record import Record
-from azero.formats.sgf import format_sgf, parse_sgf
-from azero.formats.sgf_syntax import looks_like_sgf
-from azero.formats.text import decode, printable, read_limited
+from azero.formats.sgf import format_sgf
+from azero.formats.text import printable
 from azero.games.game import Outline
 from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
 from azero.system import write_atomically
 
 AnyRecord = Record | ListedGame
-
-
-def read_records(path: Path) -> list[Record]:
-    """Every game in an SGF or `.psq` file: at least one."""
-    return parse_records(read_limited(path), str(path))
-
-
-def parse_records(data: bytes, name: str = "") -> list[Record]:
-    """As `read_records`, for the bytes of a file called `name`."""
-    try:
-        decoded = decode(data)
-        text = decoded.text
-        if looks_like_psq(text):
-            return [parse_psq(text, name)]
-        if looks_like_sgf(text) and (records := parse_sgf(decoded)):
-            return records
-        problem = "this is not a game record" if text.strip() else "the file is empty"
-        raise InputError(f"{problem}: expected SGF, which begins '(;', or .psq ('Piskvorky')")
-    except InputError as error:
-        raise InputError(f"{printable(name)}: {error}" if name else error) from None
 
 
 def record_of(position: Position, **names: Any) -> AnyRecord:

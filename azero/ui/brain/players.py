@@ -3,8 +3,8 @@
 import importlib
 
 from azero.errors import InputError
-from azero.formats.record import FIVE
-from azero.games.gomoku.rules import NAMED_SIZES, Gomoku
+from azero.games.catalog import built_in_game
+from azero.games.gomoku.rules import FIVE, NAMED_RULES, NAMED_SIZES, Gomoku
 from azero.nets.finding import shipped_names
 from azero.players.built_in import games_of, open_player
 from azero.players.player import Player
@@ -33,6 +33,7 @@ def import_libraries(spec: PlayerSpec | None) -> None:
     On Windows, loading a native library can hang while another thread is waiting on stdin.
     """
     modules = ["azero.players.net_player", "azero.nets.lines.evaluator", "joblib"]
+    modules += ["azero.games.gomoku.referee"]
     modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
     if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
         modules.append("azero.nets.resnet.runtime")
@@ -45,13 +46,14 @@ def open_brain_player(spec: PlayerSpec | None, game: Gomoku, threads: int) -> Pl
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
         defaults = {"device": "cpu", "threads": min(threads, allowed_cores())}
         spec = spec.with_options(**(defaults | spec.written))
+    game.forbidden(())  # loads renju's compiled referee, which must not happen on a move's clock
     return open_player(spec, game)
 
 
 def best_shipped(game: Gomoku) -> str:
-    """The shipped five-in-a-row net that suits the board best."""
-    boards = {name: Gomoku(*NAMED_SIZES[name]) for name in shipped_names() if name in NAMED_SIZES}
-    names = [name for name, board in boards.items() if board.connect == FIVE]
+    """The shipped five-in-a-row net that suits the board and the rule best."""
+    boards = {n: built_in_game(n) for n in shipped_names() if n in NAMED_SIZES | NAMED_RULES}
+    names = [name for name, board in boards.items() if game.suits(board)]
     if not names:
         raise InputError("no five-in-a-row net is installed: name a player, such as rollout")
     return min(names, key=lambda name: misfit(boards[name], game))

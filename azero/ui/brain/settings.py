@@ -19,7 +19,7 @@ _MEMORY_SLACK = 25 * MB  # for what a process allocates beside its tree as it pl
 _UNLIMITED_MS = 2**31 - 1
 _PLANNED_MOVES = 20  # each move gets this share of the time that is left
 _RESERVE_A_MOVE = 0.002  # seconds that even an instant move may cost
-_OTHER_RULES = {2: "continuous games", 4: "renju", 8: "caro"}  # by their bit in INFO rule
+_CONTINUOUS = 2  # a bit in INFO rule
 _NUMERIC_KEYS = (
     "timeout_turn",
     "timeout_match",
@@ -27,6 +27,10 @@ _NUMERIC_KEYS = (
     "max_memory",
     "max_node",
     "thread_num",
+    "time_increment",
+    "hash_size",
+    "pondering",
+    "show_detail",
 )
 
 
@@ -39,6 +43,11 @@ class ManagerSettings:
     max_memory: int = 350 * MB
     max_node: int = 0
     thread_num: int = 1
+    time_increment: int = 0
+    hash_size: int = 0  # in KB. Yixin-Board sends it in place of max_memory
+    pondering: int = 0
+    show_detail: int = 0
+    yixin: bool = False  # whether the manager has shown itself to be Yixin-Board
     rule: str = "0"
     time_left: int | None = None  # as told for the coming move
     _reckoned_left: float | None = None  # for a manager that does not tell it at every move
@@ -56,14 +65,14 @@ class ManagerSettings:
 
     def rule_name(self) -> str:
         names = {str(code): name for name, code in RULE_CODES.items()}
+        if self.yixin:
+            names["2"] = "renju"
         if self.rule in names:
             return names[self.rule]
         bits = int(self.rule) if self.rule.isascii() and self.rule.isdigit() else 0
-        asked = " and ".join(name for bit, name in _OTHER_RULES.items() if bits & bit)
-        raise InputError(
-            f"azero does not play {asked or f'rule {excerpt(self.rule)}'}: "
-            "use INFO rule 0 (freestyle) or 1 (exactly five)"
-        )
+        asked = "continuous games" if bits & _CONTINUOUS else f"rule {excerpt(self.rule)}"
+        known = ", ".join(f"{code} ({name})" for name, code in RULE_CODES.items())
+        raise InputError(f"azero does not play {asked}: use INFO rule {known}")
 
     def new_game(self) -> None:
         self._reckoned_left = None
@@ -82,7 +91,10 @@ class ManagerSettings:
         if (left := self._match_left()) is not None:
             own_moves = (position.game.cells - len(position.moves) + 1) // 2
             spare = left / 1000 - _RESERVE_A_MOVE * own_moves
-            allowances.append(spare / min(own_moves + 1, _PLANNED_MOVES))
+            share = spare / min(own_moves + 1, _PLANNED_MOVES)
+            allowances.append(
+                max(share, min(share + min(self.time_increment, MAX_MS) / 1000, spare / 2))
+            )
         if not allowances:
             return None
         allowed = min(allowances)
@@ -90,6 +102,8 @@ class ManagerSettings:
 
     def tree_memory(self, footprint: int) -> int | None:
         """The bytes left for the search in a process that holds `footprint` without it."""
+        if self.hash_size:
+            return max(SMALLEST_TREE, 1024 * self.hash_size)
         if not self.max_memory:
             return None
         return max(SMALLEST_TREE, self.max_memory - footprint - _MEMORY_SLACK)

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import random
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,35 +11,50 @@ from azero import __version__
 from azero.errors import InputError, RunError
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
-from azero.formats.record import FIVE
-from azero.formats.stones import alternate, either_has_line
-from azero.formats.text import excerpt, printable
-from azero.games.gomoku.rules import MAX_SIDE, Gomoku
+from azero.formats.stones import alternate, either_has_line, in_playable_order
+from azero.formats.text import counted, excerpt, printable
+from azero.games.game import Moves
+from azero.games.gomoku.rules import FIVE, MAX_SIDE, Gomoku
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
-from azero.ui.brain_settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
+from azero.search.analysis import Limits
+from azero.ui.brain.interruption import Interruption
+from azero.ui.brain.settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
+from azero.ui.report import signed
 
 Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
+Handler = Callable[[str], str | None]  # from a command's argument to its reply
 _FAILURES = (InputError, RunError, Forfeit)
-_LAST_SEARCH = 0.5  # seconds for a request that had END behind it already; END allows about 1
+_PONDERED_MOVES = 4
 
 
 class Brain:
     """A command that ends in ERROR leaves the stones as they were."""
 
     def __init__(
-        self, opener: Opener, lines: LineReader, write: Callable[[str], None], seed: int = 0
+        self,
+        opener: Opener,
+        lines: LineReader,
+        write: Callable[[str], None],
+        seed: int | None = None,
+        from_bottom: bool = False,
     ) -> None:
-        self._opener, self._lines, self._write, self._seed = opener, lines, write, seed
+        """Without a `seed`, its swap2 openings differ from one process to the next."""
+        self._opener, self._lines, self._write = opener, lines, write
+        self._seed, self._rng, self._from_bottom = seed or 0, random.Random(seed), from_bottom
+        self._last_limits: Limits | None = None  # of the move just played, until it has pondered
         self._settings = ManagerSettings()
         self._game: Gomoku | None = None
-        self._moves: tuple[int, ...] = ()
+        self._moves: Moves = ()
         self._unordered = 0  # how many of the first moves came from BOARD, perhaps out of order
         self._player: Player | None = None
         self._threads = 0
         self._footprint = 0
         self._replied_at = self._asked_at = time.perf_counter()
-        self._handlers: dict[str, Callable[[str], str | None]] = {
+        self._handlers = self._commands()
+
+    def _commands(self) -> dict[str, Handler]:
+        return {
             "START": self._start,
             "RECTSTART": self._rectstart,
             "RESTART": self._restart,
@@ -49,7 +65,7 @@ class Brain:
             "TAKEBACK": self._takeback,
             "INFO": self._settings.read,
             "ABOUT": lambda _: f'name="azero", version="{__version__}"',
-            "YXSTOP": lambda _: None,  # c-gomoku-cli's; the search that it was meant for is over
+            "YXSTOP": lambda _: None,  # the search that it was meant for is over
         }
 
     def run(self) -> None:
@@ -63,6 +79,7 @@ class Brain:
                     reply = f"ERROR {error}"
                 if reply:
                     self._say(reply)
+                self._ponder()
         finally:
             self._close_player()
 
@@ -110,6 +127,26 @@ class Brain:
         return self._play((*self._moves, cell))
 
     def _board(self, _: str) -> str | None:
+        owners = self._read_stones()
+        # Known stones keep their order, so that the player sees its game go on and keeps its tree.
+        cells = dict.fromkeys(cell for cell in (*self._moves, *owners) if cell in owners)
+        own = [cell for cell in cells if owners[cell] == gomocup.OWN]
+        other = [cell for cell in cells if owners[cell] == gomocup.OPPONENT]
+        if len(other) - len(own) not in (0, 1):
+            raise InputError(f"it cannot be my turn with {len(own)} stones against {len(other)}")
+        black, white = (own, other) if len(own) == len(other) else (other, own)
+        moves, game = alternate(black, white, black is own), self._ruled_game()
+        reply = self._play(in_playable_order(game, moves) if game.foul(moves) else moves)
+        self._unordered = len(moves)
+        return reply
+
+    def _swap2board(self, _: str) -> str:
+        rows, game = self._read_block(), self._started()
+        decision = self._decide(tuple(gomocup.parse_point(game, row) for row in rows))
+        return " ".join(gomocup.format_point(game, cell) for cell in decision) or "SWAP"
+
+    def _read_stones(self) -> dict[int, int]:
+        """Each cell of a block of `x,y,field`, in order, with its owner."""
         rows, game = self._read_block(), self._started()
         owners: dict[int, int] = {}
         for row in rows:
@@ -121,20 +158,7 @@ class Brain:
             if (cell := gomocup.cell_at(game, x, y)) in owners:
                 raise InputError(f"{x},{y} is given twice")
             owners[cell] = owner
-        # Known stones keep their order, so that the player sees its game go on and keeps its tree.
-        cells = dict.fromkeys(cell for cell in (*self._moves, *owners) if cell in owners)
-        own = [cell for cell in cells if owners[cell] == gomocup.OWN]
-        other = [cell for cell in cells if owners[cell] == gomocup.OPPONENT]
-        moves = alternate(own, other) if len(own) == len(other) else alternate(other, own)
-        if moves is None:
-            raise InputError(f"it cannot be my turn with {len(own)} stones against {len(other)}")
-        reply = self._play(moves)
-        self._unordered = len(moves)
-        return reply
-
-    def _swap2board(self, _: str) -> str:
-        self._read_block()
-        raise InputError("azero does not play swap2: set up the opening with BOARD")
+        return owners
 
     def _read_block(self) -> list[str]:
         """The lines up to DONE. A command in their midst ends the block, and is still answered."""
@@ -161,21 +185,83 @@ class Brain:
         self._unordered = min(self._unordered, len(self._moves))
         return "OK"
 
-    def _play(self, moves: tuple[int, ...]) -> str | None:
+    def _play(self, moves: Moves, lines: int = 1) -> str | None:
         """Search after `moves`, and play. There is no reply if END came meanwhile."""
-        game = replace(self._started(), rule=self._settings.rule_name())
-        if len(moves) == game.cells or either_has_line(game, moves):
+        game = self._ruled_game()
+        if len(moves) == game.cells or either_has_line(game, moves) or game.foul(moves):
             raise InputError("the game is over")
-        began, player, position = time.perf_counter(), self._ready(game), Position(game, moves)
+        position = Position(game, moves)
+        player, limits, interruption = self._prepare(position, lines)
+        move = player.choose(position, limits)
+        self._moves, self._last_limits = (*moves, move), limits
+        self._settings.charge(time.perf_counter() - self._asked_at)
+        if interruption.ended:
+            return None
+        self._tell_lines(player, lines)
+        return gomocup.format_point(game, move)
+
+    def _decide(self, moves: Moves) -> Moves:
+        """The swap2 decision after those stones."""
+        position = Position(self._ruled_game())
+        for move in moves:
+            position = position.play(move)
+        player, limits, interruption = self._prepare(position, 1)
+        decision = player.swap2(position, self._rng, replace(limits, stop=interruption))
+        self._moves, self._unordered = (*moves, *decision), 0
+        self._settings.charge(time.perf_counter() - self._asked_at)
+        return decision
+
+    def _prepare(self, position: Position, lines: int) -> tuple[Player, Limits, Interruption]:
+        began, player = time.perf_counter(), self._ready(self._ruled_game())
         memory = self._settings.tree_memory(self._footprint)
-        if memory == SMALLEST_TREE and len(self._moves) < 2:
+        if memory == SMALLEST_TREE and len(self._moves) < 2 and not self._settings.hash_size:
             self._write(f"MESSAGE max_memory is tight: azero needs {self._footprint // MB} MB idle")
         budget = self._settings.budget(player, position, time.perf_counter() - self._asked_at)
-        stop = _Interruption(self._lines, self._settings, began)
-        move = player.choose(position, replace(budget, memory=memory, stop=stop))
-        self._moves = (*moves, move)
-        self._settings.charge(time.perf_counter() - self._asked_at)
-        return None if stop.ended else gomocup.format_point(game, move)
+        interruption = Interruption(self._lines, self._settings, began)
+        show_progress = self._progress(player, lines)
+
+        def stop() -> bool:
+            show_progress()
+            return interruption()
+
+        return player, replace(budget, memory=memory, stop=stop), interruption
+
+    def _progress(self, player: Player, count: int) -> Callable[[], None]:
+        """What to do every few milliseconds of a search."""
+        return lambda: None
+
+    def _tell_lines(self, player: Player, count: int) -> None:
+        for rank, line in enumerate(player.lines(count), 1):
+            value = "no value" if line.value is None else f"value {signed(line.value)}"
+            verdict = f"proven {line.proof}" if line.proof else value
+            number, points = f"{rank}. " if count > 1 else "", " ".join(map(self._name, line.moves))
+            self._write(f"MESSAGE {number}{verdict}, {counted(line.visits, 'visit')}: {points}")
+
+    def _name(self, cell: int) -> str:
+        return self._started().with_rows(self._from_bottom).move_name(cell)
+
+    def _ponder(self) -> None:
+        """After a move, grow the net's tree in the opponent's time, until the next line comes.
+
+        A search has steps that cannot be interrupted, and that grow with its budget. So that is
+        kept to a few times a move's.
+        """
+        last, self._last_limits = self._last_limits, None
+        player = self._player
+        if not (last and self._settings.pondering and player and player.spec.kind == "net"):
+            return
+        position = Position(player.game, self._moves)
+        limits = Limits(
+            last.sims and last.sims * _PONDERED_MOVES,
+            last.seconds and last.seconds * _PONDERED_MOVES,
+            last.memory,
+            lambda: self._lines.peek() is not None or self._lines.ended,
+        )
+        if not (position.finished or self._lines.peek()):
+            player.choose(position, limits)
+
+    def _ruled_game(self) -> Gomoku:
+        return replace(self._started(), rule=self._settings.rule_name())
 
     def _started(self) -> Gomoku:
         if self._game is None:
@@ -198,29 +284,3 @@ class Brain:
         if self._player:
             self._player.close()
         self._player = None
-
-
-class _Interruption:
-    """Polled by a search: has the manager asked for the move now, or for the end?"""
-
-    def __init__(self, lines: LineReader, settings: ManagerSettings, began: float) -> None:
-        self._lines, self._settings, self._began = lines, settings, began
-        self._hurried = False
-        self.ended = False
-
-    def __call__(self) -> bool:
-        line = self._lines.peek()
-        if line is None:
-            return self._hurried
-        if line.command == "END":
-            # A piped script sends END in advance, and still wants its answer.
-            self.ended = line.at > self._began
-            self._hurried |= self.ended or time.perf_counter() > self._began + _LAST_SEARCH
-        elif line.command == "YXSTOP":
-            self._hurried = True
-        elif line.command == "INFO":
-            self._hurried |= line.argument.lower().split() == ["timeout_turn", "0"]
-            if not line.argument.lower().startswith("time_left"):  # that one is for the next move
-                self._lines.take()
-                self._settings.read(line.argument)
-        return self._hurried

@@ -1,0 +1,50 @@
+"""C5, the renju records of China's computer games contest.
+
+{[C5][first][second][result][date and place][event];B(H,8);W(H,9)}
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from azero.errors import InputError
+from azero.formats.labels import labelled_game, result_named
+from azero.formats.record import Record, Unread, judged
+from azero.formats.text import excerpt, printable
+
+_SIDE = 15
+_START = re.compile(r"\{\s*+\[C5\]", re.IGNORECASE)
+_HEADER = re.compile(r"(?:[^\[;}]*+\[[^\]]*+\])*+[^\[;}]*+")
+_MOVE = re.compile(r"([BW])\s*\(\s*([A-Z])\s*,\s*([0-9]{1,2})\s*\)(\s*MARK\[[^\]]*\])?")
+
+
+def looks_like_c5(text: str) -> bool:
+    return bool(_START.match(text.lstrip()))
+
+
+def c5_games(text: str, from_bottom: bool) -> Iterator[Unread]:
+    return (partial(_read, part, from_bottom) for part in _START.split(text)[1:])
+
+
+def _read(text: str, from_bottom: bool) -> Record:
+    header = _HEADER.match(text)
+    assert header, "it matches an empty text too"
+    body, closed, _ = text[header.end() :].partition("}")
+    if not closed:
+        raise InputError("the C5 record has no closing }: the file is cut short")
+    points = []
+    for number, word in enumerate(filter(None, map(str.strip, body.upper().split(";")))):
+        move, colour = _MOVE.fullmatch(word), "BW"[number % 2]
+        if not (move and move[1] == colour):
+            raise InputError(f"move {number + 1} is {excerpt(word)}: write it as {colour}(H,8)")
+        points.append(move[2] + move[3])
+    black, white, result = [*re.findall(r"\[([^\]]*)\]", header[0]), "", "", ""][:3]
+    game = labelled_game(_SIDE, _SIDE, "renju")
+    return judged(
+        game.with_rows(from_bottom),
+        game.with_rows(True).parse_moves(" ".join(points)),
+        "renju",
+        black=printable(black),
+        white=printable(white),
+        result=result_named(result),
+    )

@@ -1,0 +1,51 @@
+"""RenjuNet's `.rif` database: XML, with its rules and players listed apart from its games."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from xml.etree import ElementTree
+
+from azero.errors import InputError
+from azero.formats.labels import labelled_game
+from azero.formats.record import Record, Unread, judged
+from azero.formats.text import printable
+
+_SIDE = 15
+_RESULTS = {"1": "black", "0.5": "draw", "0": "white"}
+
+
+def looks_like_rif(text: str) -> bool:
+    return bool(re.match(r"\s*<(\?xml|!DOCTYPE|database|games?\b)", text))
+
+
+def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
+    if "<!ENTITY" in text:
+        raise InputError("the XML defines entities, which no .rif file needs: remove them")
+    names: dict[tuple[str, str], str] = {}  # of each player and rule, by its tag and id
+
+    def read(facts: dict[str, str], moves: str) -> Record:
+        is_gomoku = "gomoku" in names.get(("rule", facts.get("rule", "")), "").lower()
+        label = "standard" if is_gomoku else "renju"
+        game = labelled_game(_SIDE, _SIDE, label)
+        return judged(
+            game.with_rows(from_bottom),
+            game.with_rows(True).parse_moves(moves.replace("--", "pass")),
+            label,
+            black=names.get(("player", facts.get("black", "")), ""),
+            white=names.get(("player", facts.get("white", "")), ""),
+            result=_RESULTS.get(facts.get("bresult", "")),
+        )
+
+    file, parser = io.BytesIO(text.lstrip().encode()), ElementTree.XMLParser(encoding="utf-8")
+    try:
+        for _, element in ElementTree.iterparse(file, parser=parser):
+            if element.tag in ("player", "rule"):
+                name = f"{element.get('name', '')} {element.get('surname', '')}"
+                names[element.tag, element.get("id", "")] = printable(name)
+            elif element.tag == "game":
+                facts = {key: element.get(key, "") for key in ("rule", "black", "white", "bresult")}
+                yield partial(read, facts, element.findtext("move", ""))
+                element.clear()
+    except ElementTree.ParseError as error:
+        raise InputError(f"the XML is damaged or cut short ({error})") from None

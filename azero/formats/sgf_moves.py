@@ -1,0 +1,102 @@
+"""Turns SGF's moves and setup stones into moves that alternate from Black."""
+
+import re
+from collections.abc import Iterator
+
+from azero.errors import InputError
+from azero.formats.sgf_syntax import Property
+from azero.formats.stones import alternate, in_playable_order
+from azero.formats.text import excerpt
+from azero.games.game import BLACK, COLOURS, WHITE
+from azero.games.gomoku.rules import PASS, Gomoku
+
+STONE_KEYS = ("B", "W", "AB", "AW", "AE")
+_LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point
+_POINTS = re.compile(r"[a-z]{2}(:[a-z]{2})?")
+
+
+class MainLine:
+    def __init__(self, game: Gomoku) -> None:
+        self.game = game
+        self.moves: list[int] = []
+        self.warnings: list[str] = []
+        self.result: str | None = None  # if a player resigned
+        self._passed = False  # whether the last move was a pass
+        self._setup: dict[int, int] = {}  # the colour of each stone set up since the last move
+        self._to_play: int | None = None  # what PL says of them
+
+    def follow(self, properties: list[Property]) -> None:
+        for key, values in properties:
+            problem = None
+            if key in ("B", "W"):
+                problem = self._move("BW".index(key), values)
+            elif key in ("AB", "AW", "AE"):
+                problem = self._set_up(key, values)
+            elif key == "PL":
+                self._to_play = {"B": 0, "1": 0, "W": 1, "2": 1}.get(values[0].strip().upper())
+            if problem:
+                self.warnings.append(f"{problem}: dropped, with any moves after it")
+                break
+        self._place_setup()
+
+    def _move(self, colour: int, values: list[str]) -> str | None:
+        if values[0].strip().lower() == "resign":
+            self.result = COLOURS[1 - colour]
+            return None
+        cells = [cell for value in values for cell in self._cells(value)]
+        passed, self._passed = self._passed, not cells
+        for cell in cells:
+            if self._setup:
+                self._to_play = colour
+                self._place_setup()
+            if colour != len(self.moves) % 2 and (passed or self._to_play == colour):
+                self.moves.append(PASS)
+            self._to_play, passed = None, False
+            if cell in self.moves:
+                return self._fault(cell, "on an occupied point")
+            if colour != len(self.moves) % 2:
+                if not self.moves:
+                    raise InputError("White moves first, but in gomoku Black does: swap B and W")
+                return self._fault(cell, f"{COLOURS[colour]}'s second in a row")
+            self.moves.append(cell)
+        return None
+
+    def _fault(self, cell: int, what: str) -> str:
+        return f"move {len(self.moves) + 1}, {self.game.move_name(cell)}, is {what}"
+
+    def _set_up(self, key: str, values: list[str]) -> str | None:
+        played = set(self.moves)
+        for cell in (cell for value in dict.fromkeys(values) for cell in self._cells(value)):
+            if cell in played:
+                return f"{key} changes {self.game.move_name(cell)}, which was played earlier"
+            if key == "AE":
+                self._setup.pop(cell, None)
+            else:
+                self._setup[cell] = "BW".index(key[1])
+        return None
+
+    def _place_setup(self) -> None:
+        """Without `PL` or a move to say so, Black is to move, unless it has one stone more."""
+        if not self._setup:
+            return
+        stones = [[cell for cell, c in self._setup.items() if c == colour] for colour in (0, 1)]
+        mover, to_play = len(self.moves) % 2, self._to_play
+        if to_play is None:
+            to_play = WHITE if mover + len(stones[BLACK]) - len(stones[WHITE]) == 1 else BLACK
+        placed = alternate(stones[mover], stones[1 - mover], to_play == mover)
+        self.moves = list(in_playable_order(self.game, (*self.moves, *placed), len(self.moves)))
+        self._setup = {}
+
+    def _cells(self, value: str) -> Iterator[int]:
+        """The cells of a point or of a rectangle such as `aa:cc`. A pass has none."""
+        game, text = self.game, value.strip().lower()
+        if not text or (text == "tt" and max(game.width, game.height) <= _LARGEST_WITH_TT_PASS):
+            return
+        if not _POINTS.fullmatch(text):
+            raise InputError(f"cannot read {excerpt(value)} as a point: write two letters, as hh")
+        left, top, right, bottom = (ord(letter) - ord("a") for letter in text[:2] + text[-2:])
+        if max(left, right) >= game.width or max(top, bottom) >= game.height:
+            raise InputError(f"[{text}] is off the {game.width}x{game.height} board: check SZ")
+        for y in range(min(top, bottom), max(top, bottom) + 1):
+            for x in range(min(left, right), max(left, right) + 1):
+                yield y * game.width + x

@@ -1,0 +1,1 @@
+"""azero as an engine, under a Gomocup manager or Yixin-Board."""

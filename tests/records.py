@@ -1,0 +1,13 @@
+"""Every game of a file of records at once."""
+
+from azero.formats.reading import RecordFile
+from azero.formats.text import read_limited
+
+
+def parse_records(data, name=""):
+    file = RecordFile(data, name)
+    return [file.read(number) for number in file.numbers()]
+
+
+def read_records(path):
+    return parse_records(read_limited(path), str(path))
