@@ -46,7 +46,8 @@ def open_brain_player(spec: PlayerSpec | None, game: Gomoku, threads: int) -> Pl
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
         defaults = {"device": "cpu", "threads": min(threads, allowed_cores())}
         spec = spec.with_options(**(defaults | spec.written))
-    game.forbidden(())  # loads renju's compiled referee, which must not happen on a move's clock
+    # A manager may name the rule only after START, and compiling must not be on a move's clock.
+    built_in_game("renju15").forbidden(())
     return open_player(spec, game)
 
 
