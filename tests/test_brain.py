@@ -182,6 +182,7 @@ def test_the_tree_gets_the_memory_that_is_left():
     [
         ("", "INFO folder x\nINFO timeout_turn 0\n", ["0,0"]),
         ("", "YXSTOP\n", ["0,0"]),
+        ("", "RESTART\nYXSTOP\n", ["0,0", "OK"]),
         ("", "END\n", []),
         ("END\n", "", ["0,0"]),
     ],

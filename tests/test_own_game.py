@@ -57,6 +57,17 @@ def test_the_examples_run_and_the_net_learns_the_game(cli):
         assert nim.move_name(azero.analyse(net, moves).move) == right
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("np.arange(min(3, state[0]))", "np.stack([state, state > 0])[0]", "Give it a tuple"),
+        ("min(3, state[0])", "min(len(MOVES), state[0])", "global list"),
+    ],
+)
+def test_the_commonest_slips_get_advice(cli, tmp_path, old, new, advice):
+    assert advice in cli("check", write_game(tmp_path, BLOCKS[0][1], old, new))[2]
+
+
 def test_every_verb_takes_the_game(trained, cli, tmp_path):
     run, file = trained
     game = ("--game", file)

@@ -129,7 +129,9 @@ def test_the_compiled_board_knows_every_threat(game):
             gaps = [{cell for cell in line if not plain[cell]} for _, line in lines[player]]
             pairs = [gap for gap in gaps if len(gap) == 2]
             fours = out[: threats.four_cells(board, player, out)].tolist()
-            fair = (c for c in set().union(*pairs) if not reference.foul(game, plain, c, 1 + player))
+            fair = (
+                c for c in set().union(*pairs) if not reference.foul(game, plain, c, 1 + player)
+            )
             if not found:  # the compiled board asks for fours only then
                 assert fours == sorted(fair), position
             for four in fours:

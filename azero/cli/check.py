@@ -95,7 +95,7 @@ def _as_json(game: Game, findings: "Findings", counts: list[int] | None) -> dict
 
 def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> Iterator[str]:
     yield (
-        f"{game}: {counted(game.actions, 'move')}, and an observation {game.height} high and "
+        f"{game}: moves 0 to {game.actions - 1}, and an observation {game.height} high and "
         f"{game.width} wide, with {counted(game.planes(True), 'plane')}."
     )
     if counts:

@@ -1,6 +1,7 @@
 """The Gomocup protocol's lines and points, shared by the engine and the manager."""
 
 import contextlib
+import itertools
 import os
 import queue
 import re
@@ -17,6 +18,7 @@ from azero.games.gomoku.rules import Gomoku
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4, "caro": 8, "caro-exact": 9}
 OWN, OPPONENT = 1, 2  # BOARD's third field. These are not colours.
 MAX_LINE = 4096  # bytes; the rest of a longer line is dropped
+_LOOK_AHEAD = 600  # lines: more than a whole board and its command
 _NUMBER = re.compile(r"\s*[-+]?[0-9]{1,20}\s*")
 
 
@@ -63,20 +65,34 @@ class LineReader:
 
     def __init__(self, stream: IOBase) -> None:
         self.received = 0  # bytes
-        self.ended = False  # whether the last line has been taken
+        self._all_in = False  # whether the last line has left `_batches`
         self._lines: deque[Line] = deque()
         self._batches: queue.Queue[list[Line] | None] = queue.Queue(maxsize=16)
         self._abandoned = False
         threading.Thread(target=self._read, args=(stream,), daemon=True).start()
 
+    @property
+    def ended(self) -> bool:
+        """Whether the last line has been taken."""
+        return self._all_in and not self._lines
+
     def peek(self, timeout: float | None = 0) -> Line | None:
         """The next line, left in place; None if the stream ends or `timeout` seconds pass."""
-        if not self._lines and not self.ended:
+        if not self._lines and not self._all_in:
             with contextlib.suppress(queue.Empty):
                 batch = self._batches.get(timeout=timeout)
-                self.ended = batch is None
+                self._all_in = batch is None
                 self._lines.extend(batch or ())
         return self._lines[0] if self._lines else None
+
+    def ahead(self) -> list[Line]:
+        """The lines that are waiting, as far as a few hundred. All are left in place."""
+        with contextlib.suppress(queue.Empty):
+            while len(self._lines) < _LOOK_AHEAD and not self._all_in:
+                batch = self._batches.get_nowait()
+                self._all_in = batch is None
+                self._lines.extend(batch or ())
+        return list(itertools.islice(self._lines, _LOOK_AHEAD))
 
     def take(self, timeout: float | None = None) -> Line | None:
         return self._lines.popleft() if self.peek(timeout) else None

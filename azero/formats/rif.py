@@ -39,7 +39,7 @@ def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
 
     file, parser = io.BytesIO(text.lstrip().encode()), ElementTree.XMLParser(encoding="utf-8")
     try:
-        for _, element in ElementTree.iterparse(file, parser=parser):
+        for _, element in ElementTree.iterparse(file, ["end"], parser):
             if element.tag in ("player", "rule"):
                 name = f"{element.get('name', '')} {element.get('surname', '')}"
                 names[element.tag, element.get("id", "")] = printable(name)

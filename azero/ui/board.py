@@ -40,6 +40,7 @@ def render_board(
     """The board with coordinates: `(X)` is the last move, and `[X]` part of the winning line.
 
     `labels` has one character for each of some legal moves, to put where they would be played.
+    Of two for one cell, the first is shown.
     """
     game, moves = position.game, position.moves
     stones = game.picture(moves)
@@ -50,7 +51,7 @@ def render_board(
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
     labels = dict.fromkeys(position.forbidden, FORBIDDEN) | dict(labels or {})
-    marks = {game.cell_of(moves, move): label for move, label in labels.items()}
+    marks = {game.cell_of(moves, move): label for move, label in reversed(labels.items())}
     last = game.cell_of(moves[:-1], moves[-1]) if moves else None
     cells = []
     for cell, stone in enumerate(stones):

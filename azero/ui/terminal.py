@@ -113,7 +113,7 @@ class TerminalGame:
         try:
             moves = self.game.parse_moves(line)
         except InputError:
-            if any(character.isdigit() for character in line):
+            if self._on_points and any(character.isdigit() for character in line):
                 raise
             raise InputError(
                 f"{line[:20]!r} is neither {self._a_move()} nor one of: {_COMMANDS}"
@@ -199,6 +199,6 @@ class TerminalGame:
     def _example(self) -> str:
         game = self.game
         if not self._on_points:
-            first = game.legal_moves(())
-            return game.move_name(first[len(first) // 2])
+            legal = self.position.legal_moves() or game.legal_moves(())
+            return game.move_name(legal[len(legal) // 2])
         return game.move_name(game.height // 2 * game.width + game.width // 2)

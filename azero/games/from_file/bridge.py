@@ -30,6 +30,12 @@ from azero.jit.compiled import callback
 from azero.user_code import UserCode
 
 _SIGNATURE = "int64(int64, voidptr, int64, int64, voidptr)"
+_ADVICE = {  # in place of Numba's own words, for the commonest slips
+    r"function [hvd]?(stack|concatenate) .*(LiteralList|list\()": (
+        "Give it a tuple of arrays, and not a list, as in np.stack((a, b), axis=-1)"
+    ),
+    r"list\(.* in globals": "It reads a global list: make that a tuple or an np.array",
+}
 _checked: Any = numba.njit(boundscheck=True)
 
 
@@ -109,7 +115,8 @@ def _compile_failure(code: UserCode, error: Exception) -> str:
     file = re.escape(Path(code.path).name)
     place = re.search(rf'(?:^|[\s"/\\]){file}(?:", line | \()([0-9]+)', report)
     line = f", line {place[1]}" if place else ""
-    return f"{code.path}{line}: Numba cannot compile this. {cause[:300]}"
+    advice = next((text for words, text in _ADVICE.items() if re.search(words, cause)), cause[:300])
+    return f"{code.path}{line}: Numba cannot compile this. {advice}"
 
 
 @_checked

@@ -37,10 +37,8 @@ class FileGame(Game):
             self.definition = Definition(module)
         self._notation = self.definition.notation
         self.width, self.height = self.definition.width, self.definition.height
-        self.pass_move, self.separator = (
-            self._notation.numbers.get("pass"),
-            self._notation.separator,
-        )
+        self.pass_move = self._notation.numbers.get("pass")
+        self.separator = self._notation.separator
         self.hexagonal = bool(getattr(module, "HEXAGONAL", False))
         self._points = {point_name(self.width, cell): cell for cell in range(self.cells)}
         self._backend: FileBackend | None = None
@@ -136,13 +134,14 @@ class FileGame(Game):
         return str(state)
 
     def cell_of(self, moves: Moves, move: int) -> int | None:
-        """The point that it is named after, or else the one empty cell that it fills."""
+        """The point that it is named after, or else the one cell that it fills or captures."""
         if (name := self.move_name(move).lower()) in self._points:
             return self._points[name]
         before, after = self.picture(moves), self.picture((*moves, move))
         if isinstance(before, str) or isinstance(after, str):
             return None
-        filled = [cell for cell in range(self.cells) if after[cell] and not before[cell]]
+        taken = [cell for cell in range(self.cells) if after[cell] not in (0, before[cell])]
+        filled = [cell for cell in taken if not before[cell]] or taken
         return filled[0] if len(filled) == 1 else None
 
     def winning_cells(self, moves: Moves) -> tuple[int, ...]:

@@ -50,7 +50,9 @@ class Notation:
             while at < len(word):
                 if not (found := self._pattern.match(word, at)):
                     known = self.some(list(self.numbers.values()))
-                    raise InputError(f"cannot read {word[at : at + 12]!r} as a move: use {known}")
+                    raise InputError(
+                        f"cannot read {word[at : at + 12]!r} as a move: the moves are {known}"
+                    )
                 moves.append(self.numbers[found[0]])
                 at = found.end()
         return moves

@@ -17,7 +17,7 @@ from azero.games.game import Moves
 from azero.games.gomoku.rules import FIVE, MAX_SIDE, Gomoku
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
-from azero.search.analysis import Limits
+from azero.search.analysis import Limits, Variation
 from azero.ui.brain.interruption import Interruption
 from azero.ui.brain.settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
 from azero.ui.report import signed
@@ -26,6 +26,13 @@ Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
 Handler = Callable[[str], str | None]  # from a command's argument to its reply
 _FAILURES = (InputError, RunError, Forfeit)
 _PONDERED_MOVES = 4
+_PLAYING_OUT = 1.0  # seconds that must be left, for a proof's line to be followed to the end
+
+
+def _played_out(position: Position, line: Variation) -> Variation:
+    if not line.proof:
+        return line
+    return replace(line, moves=position.game.backend.play_out(position, line.moves, line.proof))
 
 
 class Brain:
@@ -197,7 +204,11 @@ class Brain:
         self._settings.charge(time.perf_counter() - self._asked_at)
         if interruption.ended:
             return None
-        self._tell_lines(player, lines)
+        found = player.lines(lines)
+        spent = time.perf_counter() - self._asked_at
+        if limits.seconds is None or limits.seconds - spent > _PLAYING_OUT:
+            found[:1] = [_played_out(position, line) for line in found[:1]]
+        self._tell_lines(found, lines > 1)
         return gomocup.format_point(game, move)
 
     def _decide(self, moves: Moves) -> Moves:
@@ -230,11 +241,11 @@ class Brain:
         """What to do every few milliseconds of a search."""
         return lambda: None
 
-    def _tell_lines(self, player: Player, count: int) -> None:
-        for rank, line in enumerate(player.lines(count), 1):
+    def _tell_lines(self, lines: list[Variation], numbered: bool) -> None:
+        for rank, line in enumerate(lines, 1):
             value = "no value" if line.value is None else f"value {signed(line.value)}"
             verdict = f"proven {line.proof}" if line.proof else value
-            number, points = f"{rank}. " if count > 1 else "", " ".join(map(self._name, line.moves))
+            number, points = f"{rank}. " if numbered else "", " ".join(map(self._name, line.moves))
             self._write(f"MESSAGE {number}{verdict}, {counted(line.visits, 'visit')}: {points}")
 
     def _name(self, cell: int) -> str:

@@ -24,7 +24,7 @@ class Interruption:
             # A piped script sends END in advance, and still wants its answer.
             self.ended = line.at > self._began
             self._hurried |= self.ended or time.perf_counter() > self._began + _LAST_SEARCH
-        elif line.command == "YXSTOP":
+        elif any(each.command == "YXSTOP" for each in self._lines.ahead()):
             self._hurried = True
         elif line.command == "INFO":
             self._hurried |= line.argument.lower().split() == ["timeout_turn", "0"]

@@ -1,10 +1,12 @@
 """Which player the Gomocup engine fields on the board that a manager asks for."""
 
+import functools
 import importlib
 
 from azero.errors import InputError
 from azero.games.catalog import built_in_game
 from azero.games.gomoku.rules import FIVE, NAMED_RULES, NAMED_SIZES, Gomoku
+from azero.games.position import Position
 from azero.nets.finding import shipped_names
 from azero.players.built_in import games_of, open_player
 from azero.players.player import Player
@@ -33,7 +35,6 @@ def import_libraries(spec: PlayerSpec | None) -> None:
     On Windows, loading a native library can hang while another thread is waiting on stdin.
     """
     modules = ["azero.players.net_player", "azero.nets.lines.evaluator", "joblib"]
-    modules += ["azero.games.gomoku.referee"]
     modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
     if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
         modules.append("azero.nets.resnet.runtime")
@@ -46,9 +47,19 @@ def open_brain_player(spec: PlayerSpec | None, game: Gomoku, threads: int) -> Pl
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
         defaults = {"device": "cpu", "threads": min(threads, allowed_cores())}
         spec = spec.with_options(**(defaults | spec.written))
-    # A manager may name the rule only after START, and compiling must not be on a move's clock.
-    built_in_game("renju15").forbidden(())
+    _warm_up()
     return open_player(spec, game)
+
+
+@functools.cache
+def _warm_up() -> None:
+    """Load what a player does not, so that nothing is compiled on a move's clock.
+
+    A manager may name the rule only after START.
+    """
+    three = Position.parse(built_in_game("renju15"), "h8a1i8a3j8a5")
+    three.game.forbidden(three.moves)
+    three.game.backend.play_out(three, three.game.parse_moves("g8"), "win")
 
 
 def best_shipped(game: Gomoku) -> str:

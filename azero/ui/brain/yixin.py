@@ -121,6 +121,6 @@ class YixinBrain(Brain):
                 self._write(f"MESSAGE REALTIME PV {' '.join(map(self._name, best.moves))}")
             if now > logged + _SECONDS_BETWEEN_LINES:
                 logged = now
-                self._tell_lines(player, count)
+                self._tell_lines(player.lines(count), count > 1)
 
         return show

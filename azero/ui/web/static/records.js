@@ -7,7 +7,6 @@ import { study } from "./game.js";
 import { positionAt, rowsFromBottom, shown, state, subscribe } from "./store.js";
 
 const LONGEST_NOTE = 2000;
-const UNKNOWN_RULE = "The record states no rule, so nothing is proven until you choose one.";
 
 let loaded = null; // {file, count}: the server reads it again for each game that is picked
 let shownPosition = null;
@@ -52,7 +51,8 @@ subscribe(() => {
   for (const button of $$("[data-save]")) {
     button.hidden = !state.game.suffixes.includes(button.dataset.save);
   }
-  const notes = [state.record?.ruleKnown === false && UNKNOWN_RULE, state.record?.note];
+  const doubt = `It states no rule: ${state.game.rule} is assumed, and nothing is proven.`;
+  const notes = [state.record?.ruleKnown === false && doubt, state.record?.note];
   $("#comment").textContent = notes.filter(Boolean).join("\n");
   $("#comment").hidden = !notes.some(Boolean);
   $("#records").hidden = !(state.record && loaded?.count > 1);

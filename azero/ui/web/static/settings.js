@@ -39,7 +39,7 @@ subscribe(() => {
   setOptions($("#game"), games.map((each) => [each.name, gameLabel(each)]), game.name);
   const unknown = state.record?.ruleKnown === false;
   const rules = [
-    ...(unknown ? [["", `Unknown: ${game.rule} assumed`]] : []),
+    ...(unknown ? [["", "Unknown rule"]] : []),
     ["freestyle", `Freestyle: ${game.connect} or more`],
     ["standard", `Standard: exactly ${game.connect}`],
     ...(game.connect === 5 ? [["renju", "Renju: Black has fouls"]] : []),
