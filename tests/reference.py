@@ -113,7 +113,8 @@ def open_lines(game, board, stone):
 def minimax(position):
     """1, 0 or -1 for the player to move, and the plies left if the winner hurries."""
     if position.finished:
-        return (0 if position.winner == "draw" else -1), 0
+        mover = ("black", "white")[position.to_move]
+        return {"draw": 0, mover: 1}.get(position.winner, -1), 0
     score = _score(position.game, tuple(board_of(position)), 1 + position.to_move)
     return (score > 0) - (score < 0), 100 - abs(score) if score else 0
 

@@ -13,7 +13,7 @@ from azero.games.catalog import make_game
 from azero.games.position import Position
 
 TICTACTOE = ("--game", "tictactoe")
-WON_BY_BLACK = "(;GM[4]SZ[9];B[aa];W[ac];B[ba];W[bc];B[ca];W[cc];B[da];W[dc];B[ea])"
+WON_BY_BLACK = "(;RU[Freestyle]GM[4]SZ[9];B[aa];W[ac];B[ba];W[bc];B[ca];W[cc];B[da];W[dc];B[ea])"
 
 
 @pytest.fixture(params=["rollout", "net"])

@@ -99,7 +99,14 @@ def test_too_deep_a_count_is_refused(cli):
             1,
         ),
         (SMALL_HEX, "reached[y, x] = True", "state[y, x] = 3", "unsteady answer", "a copy", 1),
-        (CONNECT4, "goal in (1, 0)", "goal in (0, 1)", "wrong tactics", "leaves out", None),
+        (
+            CONNECT4,
+            "return columns_of(wins)[:1]",
+            "return columns_of(landings(taken))[:1]",
+            "wrong tactics",
+            "leaves out",
+            None,
+        ),
     ],
     ids=lambda value: str(value)[:16],
 )

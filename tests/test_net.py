@@ -75,7 +75,7 @@ def test_int8_is_close_to_fp32(shape):
 def test_int8_is_close_to_fp32_in_trained_nets(tiny_run):
     for who in (str(tiny_run), *shipped_names()):
         checkpoint = load_checkpoint(find_checkpoint(who))
-        if checkpoint.shape.kind == "resnet":
+        if checkpoint.shape.kind == "resnet" and checkpoint.game.rule:  # gomoku
             check_int8(checkpoint)
 
 

@@ -1,13 +1,17 @@
 """Training and playing a user's game, against what docs/own-game.md says of them."""
 
+import itertools
 import json
 import os
 import pickle
 import shlex
+from collections import namedtuple
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tiny
+from boards import identify
 from own_games import BLOCKS, NIM, SMALL_HEX, line_of, write_game
 from own_nets import EXAMPLE
 
@@ -60,12 +64,22 @@ def test_the_examples_run_and_the_net_learns_the_game(cli):
 @pytest.mark.parametrize(
     ("old", "new", "advice"),
     [
-        ("np.arange(min(3, state[0]))", "np.stack([state, state > 0])[0]", "Give it a tuple"),
+        ("np.arange(min(3, state[0]))", "np.stack([state * 0, state < 0])[0]", "Give it a tuple"),
         ("min(3, state[0])", "min(len(MOVES), state[0])", "global list"),
     ],
 )
 def test_the_commonest_slips_get_advice(cli, tmp_path, old, new, advice):
     assert advice in cli("check", write_game(tmp_path, BLOCKS[0][1], old, new))[2]
+
+
+def test_states_that_differ_in_any_bit_have_different_hashes(tmp_path):
+    """The net's cache would otherwise answer for one position with another's outputs."""
+    Scratch = namedtuple("Scratch", "codes hashes")
+    board = azero.make_game(write_game(tmp_path, BLOCKS[0][1])).backend.new_boards(1)[0]
+    scratch, hashes = Scratch(np.zeros(0, int), np.zeros(8, int)), set()
+    for board["ply"], board["state"][0] in itertools.product((0, 1), range(-128, 128)):
+        hashes.add(identify(scratch, board)[0])
+    assert len(hashes) == 512
 
 
 def test_every_verb_takes_the_game(trained, cli, tmp_path):

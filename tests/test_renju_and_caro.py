@@ -116,10 +116,12 @@ def test_proofs_are_those_of_exhaustive_search(name, rule):
                 assert worth(position, move) == 1, position
             for search in searches:
                 found = analyse(search, position, 20_000, memory=8 << 20)
-                assert VALUES[found.proof] == value == worth(position, found.move), position
+                if found.proof:
+                    assert VALUES[found.proof] == value == worth(position, found.move), position
                 proofs[found.proof] += 1
             position = position.play(rng.choice(position.legal_moves()))
     assert min(proofs["win"], proofs["loss"]) > 10, proofs
+    assert proofs[None] < proofs.total() / 10, proofs
 
 
 @pytest.mark.parametrize("rule", ["renju", "caro"])

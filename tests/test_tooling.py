@@ -46,7 +46,8 @@ def test_an_engine_with_no_cache_to_write_speaks_only_the_protocol(azero, tmp_pa
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "not a folder")}
     script = "START 5\nINFO max_memory 0\nBEGIN\n"  # the compiler takes most of the usual 350 MB
     engine = azero("brain", f"{run}:sims=0", stdin=script, env=env)
-    ok, move = engine.stdout.splitlines()
+    ok, message, move = engine.stdout.splitlines()
+    assert message.startswith("MESSAGE ")
     assert (engine.returncode, engine.stderr, ok) == (0, "", "OK")
     assert set(move.split(",")) <= set("01234")
 

@@ -122,9 +122,9 @@ def _restore(board: Struct, written: NDArray[np.int8]) -> None:
 @compiled
 def _hash(board: Struct) -> int:
     """FNV-1a, with its high bits folded down, since tables use the low ones."""
-    mixed: Any = np.uint64(0xCBF29CE484222325) + np.uint64(board.ply & 1)
+    mixed: Any = np.uint64(0xCBF29CE484222325) + np.uint64((board.ply & 1) << 8)
     for index in range(board.state_bytes):
-        mixed = (mixed * np.uint64(0x100000001B3)) ^ np.uint64(np.uint8(board.state[index]))
+        mixed = (mixed ^ np.uint64(np.uint8(board.state[index]))) * np.uint64(0x100000001B3)
         mixed ^= mixed >> np.uint64(29)
     return int(np.int64(mixed >> np.uint64(2))) + 1
 
