@@ -5,7 +5,6 @@ a task under way, and neither lets a worker close the engines that it has starte
 """
 
 import contextlib
-import queue
 import signal
 import sys
 import threading
@@ -18,6 +17,7 @@ from typing import Any
 
 from azero.errors import InputError, RunError
 from azero.processes import spawn
+from azero.tasks import Tasks
 
 # Called once in each worker, to give it the function that does a task. It must be picklable.
 Setup = Callable[[], contextlib.AbstractContextManager[Callable[[Any], Any]]]
@@ -30,11 +30,10 @@ class Pool:
     """
 
     def __init__(self, setup: Setup, if_dying: str, attempts: int = 1) -> None:
-        self._setup, self._if_dying, self._attempts = setup, if_dying, attempts
-        self._tasks: queue.SimpleQueue[tuple[Any, Future[Any]] | None] = queue.SimpleQueue()
+        self._setup, self._tasks = setup, Tasks(if_dying, attempts)
         self._threads: list[threading.Thread] = []
         self._processes: dict[int, BaseProcess] = {}
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
 
     def grow(self, size: int) -> None:
         """Start workers until there are so many."""
@@ -43,16 +42,14 @@ class Pool:
             thread.start()
             self._threads.append(thread)
 
-    def submit(self, task: Any) -> Future[Any]:
-        """Tasks start in the order given."""
-        future: Future[Any] = Future()
-        self._tasks.put((task, future))
-        return future
+    def submit(self, task: Any, size: float | None = None) -> Future[Any]:
+        """See `Tasks.submit`."""
+        return self._tasks.submit(task, size)
 
     def close(self, grace: float = 0.0) -> None:
         """Drop the tasks that are left. Workers get `grace` seconds to tidy up, and are killed."""
         with self._lock:
-            self._closed = True
+            self._tasks.close()
         for process in self._processes.values():
             process.terminate()
         deadline = time.monotonic() + grace
@@ -60,8 +57,6 @@ class Pool:
             process.join(max(0.0, deadline - time.monotonic()))
             process.kill()
             process.join()
-        for _ in self._threads:
-            self._tasks.put(None)
         for thread in self._threads:
             thread.join()
 
@@ -69,28 +64,22 @@ class Pool:
         pipe = None
         with contextlib.suppress(OSError):  # the first task tries again, and reports it
             pipe = self._start(number)
-        while (item := self._tasks.get()) and not self._closed:
-            task, future = item
-            answer: Any = RunError(self._if_dying)
-            for _ in range(self._attempts):
-                try:
-                    pipe = pipe or self._start(number)
-                    pipe.send(task)
-                    answer = pipe.recv()
-                    break
-                except (EOFError, OSError):
-                    pipe = None
-                except Exception as error:  # such as a task that cannot be pickled
-                    answer = error
-                    break
-            if isinstance(answer, Exception):
-                future.set_exception(answer)
-            else:
-                future.set_result(answer)
+        while attempt := self._tasks.take(lambda: self._processes[number].kill()):
+            try:
+                pipe = pipe or self._start(number)
+                pipe.send(attempt.task.content)
+                answer = pipe.recv()
+            except (EOFError, OSError):
+                pipe = None
+                self._tasks.give_up(attempt)
+                continue
+            except Exception as error:  # such as a task that cannot be pickled
+                answer = error
+            self._tasks.answer(attempt, answer)
 
     def _start(self, number: int) -> Connection:
         with self._lock:
-            if self._closed:
+            if self._tasks.closed.is_set():
                 raise ConnectionAbortedError
             if dying := self._processes.get(number):  # its pipe closes before it has quite gone
                 dying.kill()

@@ -7,7 +7,6 @@ section.
 import argparse
 import importlib.util
 import itertools
-import json
 import multiprocessing
 import os
 import re
@@ -30,6 +29,7 @@ from azero.launch.config import compose, resolve_device
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
+from azero.nets.metrics_file import read_metrics
 from azero.search.evaluator import split_outputs
 from azero.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.config import Config
@@ -132,17 +132,27 @@ def rollout(device: str) -> None:
 
 
 def self_play(device: str) -> None:
-    """One self-play worker with the shipped net, all costs included"""
-    for who in ("gomoku8", "gomoku15-resnet", "gomoku15"):
-        net = shipped(who)
-        config = compose([f"game={net.game.name}", f"net={net.shape.kind}", f"device={device}"])
-        resolve_device(config)
-        batch, tally = config.games_per_lane if device == "cuda" else 64, Counter[str]()
-        mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
-        peer = f"torch at batch {batch}"
-        compare(f"{who}, simulations", mine, peer, bare)
-        evaluations = mine * tally["evaluations"] / tally["simulations"]
-        compare(f"{who}, net evaluations", evaluations, peer, bare)
+    """One self-play worker with the shipped line net, all costs included"""
+    compare_self_play("gomoku15", "cpu")
+
+
+def resnet_self_play(device: str) -> None:
+    """One self-play worker with each shipped ResNet, all costs included"""
+    for who in ("gomoku8", "gomoku15-resnet"):
+        compare_self_play(who, device)
+
+
+def compare_self_play(who: str, device: str) -> None:
+    """On a GPU the one worker gets every core, which a run shares between two."""
+    net = shipped(who)
+    words = [f"game={net.game.name}", f"net={net.shape.kind}", f"device={device}"]
+    resolve_device(config := compose([*words, "device.workers=1"]), ["device.workers"])
+    batch, tally = config.games_per_lane if device == "cuda" else 64, Counter[str]()
+    mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
+    peer = f"torch at batch {batch}"
+    compare(f"{who}, simulations", mine, peer, bare)
+    evaluations = mine * tally["evaluations"] / tally["simulations"]
+    compare(f"{who}, net evaluations", evaluations, peer, bare)
 
 
 def search(device: str) -> None:
@@ -179,11 +189,11 @@ def line_net(device: str) -> None:
 
 
 def training(device: str) -> None:
-    """Thirty seconds of training from the shipped net: shares of all the cores' time"""
+    """A minute of training from the shipped net: shares of all the cores' time"""
     for game in GAMES:
         rate, shares = train_briefly(game, device)
         outside = sum(share for part, share in shares.items() if not part.endswith("_net"))
-        print(f"  {game}: {rate:,.0f} simulations/s, {outside:.0%} outside the net")
+        print(f"  {game}: {rate:,.0f} positions trained/s, {outside:.0%} outside the net")
         print("    " + ", ".join(f"{part} {share:.0%}" for part, share in shares.items()))
         if device == "cpu" and allowed_cores() > 1 and shutil.which("taskset"):
             scaling(game, rate)
@@ -203,12 +213,12 @@ def scaling(game: str, rate: float) -> None:
 def train_briefly(
     game: str, device: str, core: int | None = None
 ) -> tuple[float, dict[str, float]]:
-    """Simulations a second, and each part's share of the time. By default, on all cores."""
+    """Positions trained a second, and each part's share of the time. By default, on all cores."""
     with tempfile.TemporaryDirectory() as run:
-        settings = [f"game={game}", f"init={game}", "minutes=0.5", f"device={device}", f"run={run}"]
+        settings = [f"game={game}", f"init={game}", "minutes=1", f"device={device}", f"run={run}"]
         pin = [] if core is None else ["taskset", "--cpu-list", str(core)]
         subprocess.run([*pin, *AZERO, "train", *settings], check=True, capture_output=True)
-        rows = [json.loads(line) for line in Path(run, "metrics.jsonl").read_text().splitlines()]
+        rows = read_metrics(Path(run))
     ends = [0, *(row["total/seconds"] for row in rows)]
     shares = {
         key.removeprefix("time/"): float(np.average([r[key] for r in rows], weights=np.diff(ends)))
@@ -217,8 +227,8 @@ def train_briefly(
     }
     # The first cycles wait for two rounds of games, which the last ones then leave unused.
     first = rows[min(2, len(rows) - 2)]
-    simulations = rows[-1]["total/simulations"] - first["total/simulations"]
-    return simulations / (ends[-1] - first["total/seconds"]), shares
+    positions = rows[-1]["total/positions"] - first["total/positions"]
+    return positions / (ends[-1] - first["total/seconds"]), shares
 
 
 def start_up(device: str) -> None:
@@ -286,7 +296,7 @@ def peak_megabytes() -> float:
 def main() -> None:
     from azero.nets.cuda import choose_device
 
-    parts = (rollout, self_play, search, line_net, training, start_up, growth)
+    parts = (rollout, self_play, resnet_self_play, search, line_net, training, start_up, growth)
     sections = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))

@@ -8,7 +8,7 @@ from boards import stones_of
 from searches import flat_net
 
 from azero.games.position import Position
-from azero.launch.config import compose, resolve_device
+from azero.launch.config import compose, resolve_device, typed_keys
 from azero.launch.hydra_app import for_hydra
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.export import graph_of
@@ -20,7 +20,7 @@ from azero.training.selfplay import play_games
 
 def random_checkpoint(game, shape):
     net = new_net(shape, game, 0)
-    return Checkpoint(game, shape, get_weights(net), graph_of(shape))
+    return Checkpoint(game, shape, get_weights(net), graph_of(shape, game))
 
 
 def random_stones(game, count):
@@ -32,8 +32,8 @@ def random_stones(game, count):
 
 def configure(*overrides):
     small = ["net.blocks=1", "net.channels=16", "selfplay.games=8", "selfplay.sims=16"]
-    config = compose(for_hydra(["device=cpu", *small, *overrides]))
-    resolve_device(config)
+    words = for_hydra(["device=cpu", *small, *overrides])
+    resolve_device(config := compose(words), typed_keys(words))
     return config
 
 

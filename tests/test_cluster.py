@@ -161,6 +161,22 @@ def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(hea
     assert tiny.weights(run) == tiny.weights(tmp_path / "local")
 
 
+def test_a_frozen_worker_neither_stops_the_run_nor_changes_it(head, tmp_path):
+    run, words = tmp_path / "run", ("iterations=30", "device.workers=2")
+    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
+    with (
+        node(head, "10.77.0.8", tmp_path, "--num-cpus=2") as host,
+        tiny.started(command) as learner,
+    ):
+        tiny.wait_until(lambda: tiny.saved(run) >= 3 and len(host.players()) == 2, learner)
+        host.run("sh", "-c", f"kill -STOP {host.players()[0]}")
+        assert tiny.saved(run) < 25
+        _, err = learner.communicate(timeout=240)
+    assert (learner.returncode, "Traceback" in err) == (0, False), err
+    tiny.train(tmp_path / "local", *words)
+    assert tiny.weights(run) == tiny.weights(tmp_path / "local")
+
+
 def test_a_run_grows_and_shrinks_with_the_cluster_and_stops_on_sigterm(head, tmp_path):
     run = tmp_path / "run"
     train = tiny.command(run, tiny.ENDLESS, "ray.address=auto", without=["device.workers"])

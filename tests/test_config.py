@@ -13,7 +13,7 @@ import torch
 
 from azero import configs, make_game
 from azero.games.catalog import NAMED_GAMES
-from azero.launch.config import compose, resolve_device
+from azero.launch.config import compose, resolve_device, typed_keys
 from azero.launch.hydra_app import for_hydra
 
 RECIPES = [path.stem for path in Path(configs.__file__).with_name("recipe").glob("*.yaml")]
@@ -101,7 +101,7 @@ def test_a_mistake_is_named_and_leaves_nothing(cli, tmp_path, words, cause):
     ],
 )
 def test_settings_too_large_for_the_machine_are_refused(cli, tmp_path, words, cause):
-    with mock.patch("azero.training.sizes.total_memory", return_value=16 << 30):
+    with mock.patch("azero.training.memory.total_memory", return_value=16 << 30):
         status, _, err = cli("train", "device=cpu", *words.split())
     assert (status, cause in err, list(tmp_path.iterdir())) == (2, True, [])
 
@@ -153,18 +153,20 @@ def test_the_settings_can_be_printed_without_training(cli, tmp_path):
 
 def resolved(*words):
     config = compose(for_hydra(words))
-    with mock.patch("torch.cuda.is_available", return_value=True):
-        resolve_device(config, words)
+    with mock.patch("azero.nets.cuda.choose_device", lambda name: name):
+        resolve_device(config, typed_keys(words))
     return config.device
 
 
 def test_a_clusters_batches_suit_its_workers_and_not_the_learner():
-    cpu, cuda, ray = resolved("device=cpu"), resolved("device=cuda"), "ray.address=auto"
-    on_cores, on_gpus = resolved("device=cuda", ray), resolved("device=cpu", ray, "ray.gpus=true")
+    ray, one = "ray.address=auto", "device.threads=1"
+    cpu, cuda = resolved("device=cpu", one), resolved("device=cuda", "device.lanes=4")
+    on_cores = resolved("device=cuda", ray)
+    on_gpus = resolved("device=cpu", one, ray, "ray.gpus=true")
     assert (on_cores.games_factor, on_cores.batch_factor) == (cpu.games_factor, cuda.batch_factor)
     assert (on_gpus.games_factor, on_gpus.batch_factor) == (cuda.games_factor, cpu.batch_factor)
     assert on_cores.workers is on_gpus.workers is None
-    assert resolved(ray, "device.workers=7").workers == 7
+    assert resolved("device=cpu", ray, "device.workers=7").workers == 7
 
 
 def test_a_cluster_needs_ray(cli, monkeypatch, tmp_path):

@@ -1,7 +1,9 @@
 """The GPU's code. Most of it runs on the CPU or on fake tensors; the rest needs a real GPU."""
 
 import contextlib
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,15 +12,19 @@ from boards import encode_stones
 from nets import as_batch, configure, random_checkpoint, random_stones, self_play
 from torch._subclasses.fake_tensor import FakeTensorMode
 
-from azero import load_player, train
+from azero import InputError, load_player, train
 from azero.arena.exact import optimal_move_rate
 from azero.games.catalog import make_game
+from azero.nets import cuda
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.evaluators import open_evaluator
 from azero.nets.shape import Shape
 from azero.search.batched import BatchedEvaluator
 from azero.training import selfplay
+from azero.training.gpu_replay import GpuReplay
 from azero.training.learner import Learner
+from azero.training.replay import Replay
+from azero.training.workers import local
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
@@ -51,7 +57,52 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_is_the_cpu(cli, untrained, tmp_
 
 def test_a_gpu_is_used_unless_the_cpu_is_asked_for(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(cuda, "_try_the_gpu", lambda: None)
     assert list(map(choose_device, ["auto", "cuda", "cpu"])) == ["cuda", "cuda", "cpu"]
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_passed_over_with_a_message(monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", mock.Mock(side_effect=RuntimeError("no kernel image\nMore")))
+    monkeypatch.setattr(cuda, "_try_the_gpu", cuda._try_the_gpu.__wrapped__)
+    assert choose_device("auto") == "cpu"
+    assert "(no kernel image), so the CPU is used" in capsys.readouterr().err
+    with pytest.raises(InputError, match="no kernel image"):
+        choose_device("cuda")
+
+
+def test_a_gpu_that_takes_only_one_process_gets_a_message():
+    refusal = RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+    with mock.patch.object(local, "run_job", side_effect=refusal):
+        assert "compute mode" in str(local.answer_to(None, "cuda"))
+
+
+def test_a_workers_threads_outlast_its_jobs(monkeypatch):
+    config, play, threads = configure("device.lanes=2"), selfplay.play_games, []
+    net = random_checkpoint(config.rules, config.shape)
+    monkeypatch.setattr(
+        selfplay, "play_games", lambda *a: threads.append(threading.current_thread()) or play(*a)
+    )
+    for seed in range(3):
+        selfplay.run_job(selfplay.Job(config, net, (seed,)), "cpu")
+    assert (len(threads), len(set(threads))) == (6, 2)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("game", ["gomoku6", "connect4"])
+def test_the_window_on_a_device_gives_the_same_batches(game, device):
+    config = configure(f"game={game}")
+    job = selfplay.Job(config, random_checkpoint(config.rules, config.shape), (0,))
+    sizes, samples = (config.rules, 50, config.planes), selfplay.run_job(job, "cpu").samples
+    batches = []
+    for replay in (Replay(*sizes), GpuReplay(*sizes, device)):
+        for part in (slice(30), slice(30, 65)):
+            replay.add(samples.rows(part))
+        batches.append(list(replay.batches(3, 500, 65, np.random.default_rng(0))))
+    for expected, found in zip(*batches, strict=True):
+        for array, tensor in zip(expected, found, strict=True):
+            assert tensor.device.type == device
+            np.testing.assert_array_equal(tensor.cpu().numpy(), array, strict=True)
 
 
 @pytest.mark.parametrize("device", DEVICES)

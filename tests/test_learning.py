@@ -55,6 +55,9 @@ def test_the_charts_show_that_it_learned(run):
     events = EventAccumulator(str(run)).Reload()
     for chart in last.keys() - {"cycle"}:
         assert events.Scalars(chart)[-1].value == pytest.approx(last[chart])
+    for chart in ("strength/elo", "strength/vs_rollout_10", "accuracy/optimal_moves"):
+        untrained, *_, trained = events.Scalars(chart)
+        assert (untrained.step, untrained.value < trained.value) == (0, True)
     heat_maps = [events.Images(tag)[-1] for tag in events.Tags()["images"]]
     assert len(heat_maps) > 3
     assert all(image.step == last["cycle"] for image in heat_maps)

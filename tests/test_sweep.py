@@ -60,6 +60,11 @@ def test_tensorboard_shows_one_hparams_row_a_job_even_after_a_resume(sweep, tmp_
             return [m["trainingStep"] for row in rows.values() for m in row["metricValues"]]
 
         tiny.wait_until(lambda: last_steps() == [3] * 8, server, seconds=60)
+        with opener.open(
+            url.partition("session_groups")[0] + "experiment?request=%7B%7D"
+        ) as answer:
+            columns = [column["name"] for column in json.load(answer)["hparamInfos"]]
+        assert columns[:2] == ["recipe", "seed"]
         server.terminate()
         server.wait()
     assert sorted(rows) == JOBS

@@ -14,8 +14,8 @@ from azero.games.gomoku.solver import unfinished_positions
 from azero.games.position import Position
 from azero.jit.rng import new_rng
 from azero.training.learner import Learner
-from azero.training.replay import Replay, window_size
-from azero.training.samples import batch_of, samples_of
+from azero.training.replay import Replay
+from azero.training.samples import batch_of, no_samples, samples_of
 from azero.training.table import new_table, sample_move
 
 NINE = make_game("gomoku9")
@@ -135,7 +135,13 @@ def test_replay_draws_from_the_newest_positions_only():
     for start, stop, newest in [(0, 3, {0, 1, 2}), (3, 5, {1, 2, 3, 4}), (5, 10, {6, 7, 8, 9})]:
         replay.add(type(samples)(*(part[start:stop] for part in samples)))
         assert set(replay.draw(200, stop, rng).planes.sum((1, 2, 3))) == newest
-    assert window_size(10**5, 10**6) < window_size(10**6, 10**6) < 10**6
+
+
+def test_the_window_grows_with_the_run():
+    replay = Replay(NINE, 10**5, 2)
+    for _ in range(100):
+        replay.add(no_samples(NINE, 1000))
+    assert (replay.window(10**4), replay.window(10**5)) == (5000, 32_000)
 
 
 @pytest.mark.parametrize("recipe", ["fast", "alphazero"])

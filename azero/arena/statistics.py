@@ -21,6 +21,12 @@ def expected_score(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
 
 
+def logit(score: float, margin: float = 1e-9) -> float:
+    """Elo in other units. `margin` keeps it finite at scores of 0 and 1."""
+    score = min(max(score, margin), 1 - margin)
+    return math.log(score / (1 - score))
+
+
 def mean_score(counts: Sequence[int]) -> float:
     return sum(n * score for n, score in zip(counts, PAIR_SCORES, strict=True)) / sum(counts)
 

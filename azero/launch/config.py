@@ -1,27 +1,31 @@
 """From Hydra overrides to a checked `Config`."""
 
+import math
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, replace
+from collections.abc import Collection, Sequence
+from dataclasses import astuple, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any, cast
 
 from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.errors import InputError
 from azero.launch.hydra_app import MODULE, Source, hydra_errors, key_of, open_hydra, unknown_key
-from azero.nets.shape import EXPORTED, LINES, OWN, RESNET, kind_of
+from azero.nets.shape import EXPORTED, OWN, RESNET, kind_of
 from azero.system import allowed_cores
 from azero.training.config import Config, all_keys, flatten
 
 _SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
 _NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
-_LANES = 4  # the most that a worker gets by default
+_CLUSTER_LANES = 4  # for a GPU whose machine's cores are not known
+_GAMES_ON_A_GPU = 2048  # in one worker, shared among its lanes
 _FOLDER = Path(str(resources.files(MODULE)))
 _BUILT_IN = Source()
+_OUR_PROVIDERS = ("hydra", "main", "schema")  # as Hydra names the places that it searches
 
 ConfigStore.instance().store("azero_schema", Config)
 
@@ -98,27 +102,48 @@ def _suits_lines(config: Config) -> bool:
     return config.game.connect == 5 and not config.ray.gpus and not textbook
 
 
-def resolve_device(config: Config, words: Sequence[str] = ()) -> None:
+def typed_keys(overrides: Sequence[str], source: Source = _BUILT_IN) -> set[str]:
+    """The keys that the user has set, on the command line or in config files of their own."""
+    settings: dict[str, Any] = {}
+    with hydra_errors(overrides, source), open_hydra(source) as hydra:
+        loader: Any = hydra.config_loader
+        for file in loader.compute_defaults_list(source.name, [*overrides], RunMode.RUN).defaults:
+            found = loader.repository.load_config(file.config_path)
+            if found.provider not in _OUR_PROVIDERS:
+                content = cast(dict, OmegaConf.to_container(found.config))
+                settings |= flatten(content, f"{file.package}." if file.package else "")
+    for word in OverridesParser.create().parse_overrides([*overrides]):
+        settings |= flatten({word.key_or_group: word.value()})
+    return {key for key, value in settings.items() if value is not None}
+
+
+def resolve_device(config: Config, typed: Collection[str] = ()) -> None:
     """Fill in what depends on the machine. Under a launcher, that is the node that runs the job."""
     from azero.nets.cuda import choose_device
 
     device, cores = config.device, allowed_cores()
     device.name = choose_device(device.name)
-    preset = _device_preset(device.name)
-    for key, value in asdict(device).items():
-        setattr(device, key, preset[key] if value is None else value)
-    if config.ray.address or config.net.kind == LINES:  # the workers' device is not the learner's
-        theirs = _device_preset("cuda" if config.ray.gpus else "cpu")
-        defaults = {"workers": None, "lanes": theirs.lanes, "games_factor": theirs.games_factor}
-        for key, value in defaults.items():
-            if f"device.{key}" not in map(key_of, words):
-                setattr(device, key, value)
+    for_learner = _device_preset(device.name)
+    for_workers = _device_preset("cuda" if config.plays_on_gpu else "cpu")
+    for key in ("workers", "lanes", "games_factor", "batch_factor", "threads"):
+        if getattr(device, key) is None or f"device.{key}" not in typed:
+            preset = for_learner if key in ("batch_factor", "threads") else for_workers
+            setattr(device, key, preset[key])
     if config.ray.address:  # the workers are not on this machine
-        device.lanes, device.threads = device.lanes or _LANES, device.threads or min(cores, 16)
-        return
-    device.workers = device.workers or cores
-    device.lanes = device.lanes or max(1, min((cores - 1) // device.workers, _LANES))
-    device.threads = device.threads or max(1, min(device.workers // 2, cores // 2, 16))
+        if "device.workers" not in typed:
+            device.workers = None
+        device.lanes = device.lanes or _CLUSTER_LANES
+        device.threads = device.threads or min(cores, 16)
+    else:
+        device.workers = device.workers or cores
+        device.lanes = device.lanes or math.ceil(cores / device.workers)
+        device.threads = device.threads or max(1, min(device.workers // 2, cores // 2, 16))
+    games = config.selfplay.games * device.lanes
+    device.games_factor = device.games_factor or max(1, _GAMES_ON_A_GPU // games)
+    # Threads share a small batch badly, but a batch for each would leave too few steps.
+    device.batch_factor = device.batch_factor or (
+        1 if "learner.batch" in typed else round(math.sqrt(device.threads))
+    )
 
 
 def _device_preset(name: str) -> DictConfig:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from azero.errors import InputError
-from azero.launch.config import adopt_net, compose, resolve_device
+from azero.launch.config import adopt_net, compose, resolve_device, typed_keys
 from azero.launch.hydra_app import for_hydra, key_of, read_flags
 
 
@@ -17,8 +17,9 @@ def train(words: list[str], shown: bool = True) -> Path:
             raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
     overrides = for_hydra(words)
     config = adopt_net(compose(overrides, source), overrides, source)
-    resolve_device(config, words)
+    typed = typed_keys(overrides, source)
+    resolve_device(config, typed)
     from azero.training import run  # only now, since a mistake should not wait for torch
 
-    typed = [word for word in words if key_of(word) != "run"]
-    return run.train(config, [*source.flags(), *typed], shown)
+    recorded = [word for word in words if key_of(word) != "run"]
+    return run.train(config, run.Request([*source.flags(), *recorded], typed, shown=shown))

@@ -15,7 +15,7 @@ from omegaconf import DictConfig, OmegaConf
 from azero.errors import InputError, RunError, Stopped
 from azero.games.catalog import game_flags
 from azero.games.game import Game
-from azero.launch.config import adopt_net, compose, resolve_device, to_config
+from azero.launch.config import adopt_net, compose, resolve_device, to_config, typed_keys
 from azero.launch.hydra_app import Source, for_hydra, hydra_errors, key_of, open_hydra, quoted
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint, is_run
@@ -148,7 +148,7 @@ def _launch(overrides: list[str], layout: list[str], source: Source) -> None:
 def _job(source: Source, settings: DictConfig) -> float | None:
     """Returns the run's strength, if the sweeper is looking for the best."""
     from azero.training.monitoring.exam import objective
-    from azero.training.run import train
+    from azero.training.run import Request, train
 
     keep_freed_memory()  # under a launcher, this is a new process
     job = HydraConfig.get()
@@ -160,8 +160,11 @@ def _job(source: Source, settings: DictConfig) -> float | None:
         if key_of(word) != "run"
     ]
     config = adopt_net(config, job.overrides.task, source)
-    resolve_device(config, words)
-    folder = train(config, [*source.flags(), *words])
+    typed = typed_keys(job.overrides.task, source)
+    resolve_device(config, typed)
+    fixed = job.job.config.override_dirname.exclude_keys
+    swept = {key_of(word): word.partition("=")[2] for word in words if key_of(word) not in fixed}
+    folder = train(config, Request([*source.flags(), *words], typed, swept))
     if _is_grid(job.sweeper):
         return None
     net = load_checkpoint(find_checkpoint(str(folder)))

@@ -1,25 +1,46 @@
 """Inference in torch, for a GPU. All of it also runs on the CPU, which is how it is tested."""
 
 import contextlib
+import functools
 import threading
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from azero.errors import InputError
+from azero.errors import InputError, warn_once
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.model import torch_net
+
+_lane = threading.local()  # Its stream outlasts each net, since torch keeps memory for each stream.
 
 
 def choose_device(wanted: str) -> str:
     """`cpu` or `cuda`, from either or from `auto`."""
-    if wanted == "cpu" or torch.cuda.is_available():
-        return "cpu" if wanted == "cpu" else "cuda"
+    if wanted == "cpu":
+        return "cpu"
+    if not torch.cuda.is_available():
+        cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
+    elif failure := _try_the_gpu():
+        cause = f"cannot compute on this GPU ({failure})"
+        if wanted == "auto":
+            warn_once(f"torch {torch.__version__} {cause}, so the CPU is used")
+    else:
+        return "cuda"
     if wanted == "auto":
         return "cpu"
-    cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
     raise InputError(f"device=cuda, but torch {torch.__version__} {cause}: use device=cpu or auto")
+
+
+@functools.cache
+def _try_the_gpu() -> str | None:
+    """Why a small convolution fails, if it does. Torch lists cards that it has no kernels for."""
+    try:
+        ones = torch.ones(1, 1, 3, 3, device="cuda")
+        torch.conv2d(ones, ones).item()
+    except RuntimeError as error:
+        return str(error).strip().partition("\n")[0]
+    return None
 
 
 class TorchNet:
@@ -29,7 +50,8 @@ class TorchNet:
         self._device = torch.device(device)
         self._net = torch_net(checkpoint, self._device)
         self._half = self._device.type == "cuda" and not checkpoint.code  # a user's net is exact
-        self._thread = threading.local()
+        if self._device.type == "cuda":  # Other streams must find the weights in place.
+            torch.cuda.current_stream(self._device).synchronize()
 
     def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
         with self._stream():
@@ -48,10 +70,9 @@ class TorchNet:
     def _stream(self) -> contextlib.AbstractContextManager[object]:
         if self._device.type != "cuda":
             return contextlib.nullcontext()
-        if not hasattr(self._thread, "stream"):
-            self._thread.stream = torch.cuda.Stream(self._device)
-            self._thread.stream.wait_stream(torch.cuda.default_stream(self._device))
-        return torch.cuda.stream(self._thread.stream)
+        if not hasattr(_lane, "stream"):
+            _lane.stream = torch.cuda.Stream(self._device)
+        return torch.cuda.stream(_lane.stream)
 
 
 def _padded(size: int) -> int:

@@ -68,6 +68,13 @@ def is_run(path: Path) -> bool:
     return os.path.isfile(path / RUN_FILE)
 
 
+def folder_kind(who: str) -> str | None:
+    """`run` or `sweep`, if that is what a net's name stands for."""
+    if who in shipped_names() or not os.path.isdir(who):
+        return None
+    return "run" if is_run(Path(who)) else "sweep" if sweep_runs(Path(who)) else None
+
+
 def sweep_runs(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.glob(f"*/{RUN_FILE}"))
 

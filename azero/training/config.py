@@ -12,7 +12,7 @@ from azero.games.gomoku.rules import GOMOKU, Gomoku
 from azero.nets.shape import LINES, RESNET, Shape, as_gomoku, kind_of
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
-MAX_JOB_BYTES = 16 << 30
+MAX_JOB_BYTES, MAX_SIMS = 16 << 30, 100_000
 _EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
 
 
@@ -43,7 +43,7 @@ class NetConfig:
 @dataclass
 class SelfPlayConfig:
     games: int = _within(1, 100_000)
-    sims: int = _within(1, 100_000)
+    sims: int = _within(1, MAX_SIMS)
     threat_nodes: int = _within(0, 100_000)
     opening_stones: int = _within(0, 484)
     opening_spread: float = _within(0.1, 1000)
@@ -123,12 +123,11 @@ class Config:
             raise InputError(f"net.kind={self.net.kind}: use {LINES} or {RESNET}, or a FILE.py")
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
-        game = as_gomoku(self.rules) if self.shape.kind == LINES else self.rules
-        a_game = game.actions * (_EDGE_BYTES * self.selfplay.sims + _TARGET_BYTES * game.max_plies)
-        needed = self.games_per_lane * (self.device.lanes or 1) * a_game
-        if needed > MAX_JOB_BYTES:
+        if self.shape.kind == LINES:
+            as_gomoku(self.rules)
+        if self.job_bytes > MAX_JOB_BYTES:
             raise InputError(
-                f"a worker's trees could need {needed >> 30} GB, and the limit is "
+                f"a worker's trees could need {self.job_bytes >> 30} GB, and the limit is "
                 f"{MAX_JOB_BYTES >> 30}: lower selfplay.games or selfplay.sims"
             )
 
@@ -178,6 +177,22 @@ class Config:
     @property
     def games_per_lane(self) -> int:
         return self.selfplay.games * (self.device.games_factor or 1)
+
+    @property
+    def games_per_job(self) -> int:
+        return self.games_per_lane * (self.device.lanes or 1)
+
+    @property
+    def job_bytes(self) -> int:
+        game = self.rules
+        a_move = _EDGE_BYTES * self.selfplay.sims + _TARGET_BYTES * game.max_plies
+        return self.games_per_job * game.actions * a_move
+
+    @property
+    def plays_on_gpu(self) -> bool:
+        """Whether self-play does. A line net plays on the cores, wherever it learns."""
+        offered = self.ray.gpus if self.ray.address else self.device.name == "cuda"
+        return offered and self.net.kind != LINES
 
     @property
     def batch(self) -> int:

@@ -4,7 +4,7 @@ import errno
 import json
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -31,15 +31,23 @@ from azero.training.folder.record import check_folder, locked, new_folder, recor
 from azero.training.folder.saves import Save, Saves
 from azero.training.learner import Learner
 from azero.training.loop import Trainer
+from azero.training.memory import check_memory
 from azero.training.monitoring import exam
 from azero.training.monitoring.monitor import VERDICT_PART, Monitor
 from azero.training.selfplay import warm_up
-from azero.training.sizes import check_sizes
+from azero.training.sizing import Sizing
 from azero.training.workers.cluster import check_cluster
 from azero.training.workers.local import open_workers
 from azero.user_code import UserCode, read_code
 
 SHORTEST_VERDICT = 3.0  # seconds
+
+
+class Request(NamedTuple):
+    overrides: list[str]  # which are only recorded
+    typed: Collection[str]  # The run chooses the sizes that these keys leave open.
+    swept: Mapping[str, str] = {}  # the values that tell it from the other runs of its sweep
+    shown: bool = True
 
 
 class Start(NamedTuple):
@@ -49,7 +57,7 @@ class Start(NamedTuple):
 
 def check_run(config: Config) -> Start:
     """Raise for whatever would stop the run from starting."""
-    check_sizes(config)
+    check_memory(config)
     if config.run:
         check_folder(Path(config.run), config)
     if config.ray.address:
@@ -83,18 +91,18 @@ def _own_code(config: Config) -> UserCode:
     return code
 
 
-def train(config: Config, overrides: list[str], shown: bool = True) -> Path:
-    """Start or continue the run, and return its folder. `overrides` are only recorded."""
-    start = check_run(config)
+def train(config: Config, request: Request) -> Path:
+    """Start or continue the run, and return its folder."""
+    start, shown = check_run(config), request.shown
     _warn_of_mistakes(config.rules)
     folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
     path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         try:
-            _train_in(folder, config, overrides, start, shown)
+            _train_in(folder, config, request, start)
         except Stopped:
-            again = command_line("azero", "train", *overrides, f"run={folder}")
+            again = command_line("azero", "train", *request.overrides, f"run={folder}")
             _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
             raise
     _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
@@ -109,18 +117,18 @@ def _warn_of_mistakes(game: Game) -> None:
         warn(f"{game} seems to have mistakes ({kinds}): see {check}")
 
 
-def _train_in(
-    folder: Path, config: Config, overrides: list[str], given: Start, shown: bool
-) -> None:
-    saves = Saves(folder, config.rules, config.learner.window)
+def _train_in(folder: Path, config: Config, request: Request, given: Start) -> None:
+    overrides, typed, swept, shown = request
+    saves, sizing = Saves(folder, config.rules), Sizing(config, typed)
     save = saves.newest()
     warm_up(config)  # here first, so that the workers find it compiled
     with stop_requests() as check, _threads(config.device.threads or 1):
         with closing(open_workers(config)) as workers:
+            config.learner.window = sizing.window(workers.count)
             learner = Learner(config, shlex.join(["azero", "train", *overrides]), given.code)
             if given.init:
                 learner.start_from(given.init)
-            trainer = Trainer(config, learner, saves, workers, check)
+            trainer = Trainer(config, sizing, learner, saves, workers, check)
             if save:
                 _resume(trainer, save, saves)
             start, changed = trainer.net.progress, {}
@@ -130,8 +138,11 @@ def _train_in(
             _deal_with_later_files(folder, saves, start.cycle, unfinished)
             _say(shown, _introduction(config, trainer.net, command_line(folder), changed))
             if unfinished:
-                with closing(Monitor(folder, config, trainer.net, check, shown)) as monitor:
+                _say(shown, sizing.describe(start.cycle + 1, workers.count))
+                with closing(Monitor(folder, config, swept, trainer.net, check, shown)) as monitor:
                     trainer.run(monitor)
+                if not sizing.repeatable:  # By now it is measured, and no longer estimated.
+                    _say(shown, sizing.limit(workers.count))
         _say(shown, _summary(trainer.net))
         if shown and config.monitor.share:
             print(_verdict(config, trainer.net, check))

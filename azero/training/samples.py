@@ -44,6 +44,10 @@ def no_samples(game: Game, room: int = 0) -> Samples:
     )
 
 
+def position_bytes(game: Game) -> int:
+    return sum(part.nbytes for part in no_samples(game, 1))
+
+
 def batch_of(game: Game, samples: Samples, planes: int) -> Batch:
     return Batch(*encode(game, samples.snapshots, planes), samples.policy, samples.wdl)
 
@@ -62,6 +66,12 @@ def samples_of(
         policies[number, ply].astype(np.float16),
         result_targets(finals, plies, blend)[number, ply],
     )
+
+
+def origins_of(plies: Struct) -> NDArray[np.int32]:
+    """[positions, 3]: each kept position's game, its ply, and the move that was played there."""
+    number, ply = np.nonzero(plies["kept"])
+    return np.stack([number, ply, plies["move"][number, ply]], 1).astype(np.int32)
 
 
 def result_targets(finals: Sequence[Position], plies: Struct, blend: float) -> NDArray[np.float32]:

@@ -4,6 +4,7 @@ A job carries all it needs and leaves nothing behind. So any worker on any machi
 lost one can be done again, and a run can resume exactly.
 """
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint
@@ -23,7 +25,7 @@ from azero.search.forest import new_forest
 from azero.search.simulation import absorb
 from azero.training.config import Config
 from azero.training.openings import choose_openings
-from azero.training.samples import Samples, join, samples_of
+from azero.training.samples import Samples, join, origins_of, samples_of
 from azero.training.table import advance, new_table, start_games
 
 # A cache holds this many searches of each game. A larger one costs more in misses than it saves.
@@ -37,32 +39,57 @@ class Job(NamedTuple):
     net: Checkpoint
     seed: tuple[int, ...]  # the run's, the cycle, and the job's number in that cycle
 
+    @property
+    def size(self) -> int:
+        """The simulations that it takes for a move in each of its games."""
+        return self.config.games_per_job * self.config.selfplay.sims
+
 
 class Games(NamedTuple):
+    """`tally` counts simulations, evaluations, plies and each result.
+
+    Its `ordered_sims` is `Job.size`. In microseconds, it has the net's `net_us` of the processor's
+    `total_us`, and the clock's `wall_us`.
+    """
+
     samples: Samples
     finals: list[Position]
-    tally: Counter[str]  # simulations, evaluations, and microseconds: `net_us` of `total_us`
+    tally: Counter[str]
+    origins: NDArray[np.int32]  # See `origins_of`. A game's number is its place in `finals`.
 
 
 def merge(parts: Sequence[Games]) -> Games:
-    return Games(
-        join([part.samples for part in parts]),
-        [final for part in parts for final in part.finals],
-        sum((part.tally for part in parts), Counter()),
-    )
+    finals: list[Position] = []
+    origins = []
+    for part in parts:
+        origins.append(part.origins + np.array([len(finals), 0, 0], np.int32))
+        finals += part.finals
+    tally = sum((part.tally for part in parts), Counter[str]())
+    return Games(join([part.samples for part in parts]), finals, tally, np.concatenate(origins))
 
 
 def run_job(job: Job, device: str) -> Games:
     """Lanes are threads. Tree work releases the GIL, so it goes on while a GPU serves another."""
-    began = time.thread_time()
+    began, wall = time.thread_time(), time.perf_counter()
     device = "cpu" if job.net.shape.kind == LINES else device  # whatever the learner's is
     evaluator = open_evaluator(job.net, device, job.config.recipe.int8)
-    lanes = job.config.device.lanes or 1
-    with ThreadPoolExecutor(lanes) as threads:
-        seeds = [(*job.seed, lane) for lane in range(lanes)]
-        games = merge(list(threads.map(lambda s: play_games(job.config, evaluator, s), seeds)))
-    games.tally["total_us"] += _microseconds_since(began)
+    lanes = [
+        _lane(number).submit(play_games, job.config, evaluator, (*job.seed, number))
+        for number in range(job.config.device.lanes or 1)
+    ]
+    games = merge([lane.result() for lane in lanes])
+    games.tally.update(
+        total_us=_microseconds_since(began),
+        wall_us=round(1e6 * (time.perf_counter() - wall)),
+        ordered_sims=job.size,
+    )
     return games
+
+
+@functools.cache
+def _lane(number: int) -> ThreadPoolExecutor:
+    """It lasts as long as the worker, since cuDNN's plans and a GPU's stream belong to a thread."""
+    return ThreadPoolExecutor(1, f"lane-{number}")
 
 
 def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> Games:
@@ -101,13 +128,15 @@ def play_games(config: Config, evaluator: Evaluator, seed: tuple[int, ...]) -> G
     ]
     samples = samples_of(finals, table.plies, table.policies, config.recipe.value_blend)
     tally = Counter(simulations=int(table.simulations[0]), evaluations=int(desk.evaluations[0]))
+    tally.update(str(final.winner) for final in finals)
+    tally["plies"] = int(lengths.sum())
     if not evaluator.batch:  # its time is spent inside compiled code, so time a sample of its work
         asked = time.thread_time()
         judged = len(evaluator.judge(samples.snapshots[:_TIMED_POSITIONS]))
         net_us = _microseconds_since(asked) * tally["evaluations"] // judged
     total_us = _microseconds_since(began)
     tally.update(net_us=min(net_us, total_us), total_us=total_us)
-    return Games(samples, finals, tally)
+    return Games(samples, finals, tally, origins_of(table.plies))
 
 
 def warm_up(config: Config) -> None:

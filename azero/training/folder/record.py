@@ -19,12 +19,13 @@ from azero.games.from_file.outline import OWN
 from azero.games.game import Game
 from azero.games.gomoku.rules import GOMOKU
 from azero.nets.finding import is_run, sweep_runs
+from azero.nets.metrics_file import METRICS
 from azero.nets.run_file import RUN_FILE, read_run_file
 from azero.nets.shape import kind_of
 from azero.nets.tensorfile import FORMAT_VERSION
 from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
-from azero.training.folder.saves import METRICS, SUBFOLDERS
+from azero.training.folder.saves import SUBFOLDERS
 
 _LOCK = ".lock"
 _FIXED = ("game.", "net.", "recipe.threat_planes", "recipe.optimiser")  # a save depends on these

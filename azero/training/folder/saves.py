@@ -12,21 +12,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from azero.errors import InputError, warn
 from azero.formats.writing import format_records, record_of, record_suffixes
 from azero.games.game import Game
 from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress
 from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
+from azero.nets.metrics_file import METRICS
 from azero.nets.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.system import PARTIAL, write_atomically
-from azero.training.replay import window_size
 from azero.training.samples import Samples, no_samples
 from azero.training.selfplay import Games
 from azero.validation import Checked
 
 SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
-METRICS, AHEAD = "metrics.jsonl", "ahead"
+AHEAD = "ahead"
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
 
 
@@ -42,8 +43,8 @@ class _SaveFacts(Checked):
 
 
 class Saves:
-    def __init__(self, folder: Path, game: Game, window: int) -> None:
-        self._folder, self._game, self._window = folder, game, window
+    def __init__(self, folder: Path, game: Game) -> None:
+        self._folder, self._game = folder, game
         self._chunks: list[tuple[int, int]] = []
         self._suffixes = dict.fromkeys(SUBFOLDERS, SUFFIX) | {GAMES: record_suffixes(game)[0]}
 
@@ -74,7 +75,7 @@ class Saves:
         """The positions of the save that `newest` found, oldest first."""
         for cycle, _ in self._chunks:
             try:
-                yield read_chunk(self._path(REPLAY, cycle), self._game)
+                yield read_chunk(self._path(REPLAY, cycle), self._game)[0]
             except InputError as damage:
                 warn(f"{damage}; going on without those positions")
 
@@ -112,9 +113,13 @@ class Saves:
             shutil.copyfile(self._folder / METRICS, aside / METRICS)
         return aside
 
-    def write(self, net: Checkpoint, games: Games, tensors: Tensors) -> None:
+    def write(self, net: Checkpoint, games: Games, tensors: Tensors, window: int) -> None:
+        """It keeps the files of the newest `window` positions."""
         progress, cycle = net.progress, net.progress.cycle
-        chunk = pack("replay chunk", _named(games.samples), {"game": net.game.facts()})
+        first_game = progress.games - len(games.finals) + 1
+        origins = games.origins + np.array([first_game, 0, 0], np.int32)
+        positions = _named(games.samples) | {"origins": origins}
+        chunk = pack("replay chunk", positions, {"game": net.game.facts()})
         write_atomically(self._path(REPLAY, cycle), chunk)
         name = f"azero, cycle {cycle}"
         records = [record_of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
@@ -123,9 +128,7 @@ class Saves:
 
         oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
         self._chunks.append((cycle, len(games.samples.snapshots)))
-        spare = sum(size for _, size in self._chunks) - window_size(
-            progress.positions, self._window
-        )
+        spare = sum(size for _, size in self._chunks) - window
         while self._chunks[0][1] <= spare:
             spare -= self._chunks.pop(0)[1]
         facts = {"progress": asdict(progress), "chunks": self._chunks}
@@ -157,13 +160,19 @@ def _read_save(path: Path) -> Save:
     return Save(facts.progress, tensors, facts.chunks)
 
 
-def read_chunk(path: Path, game: Game) -> Samples:
+def read_chunk(path: Path, game: Game) -> tuple[Samples, NDArray[np.int32]]:
+    """The positions, and their `Games.origins`, which are -1 where the file has none."""
     tensors, _ = unpack(path, "replay chunk")
-    wanted = _named(no_samples(game, np.size(tensors.get("wdl", ())) // 3))
-    fits = _layout(tensors) == _layout(wanted)
+    count = np.size(tensors.get("wdl", ())) // 3
+    wanted, unknown = (
+        _named(no_samples(game, count)),
+        {"origins": np.full((count, 3), -1, np.int32)},
+    )
+    tensors = unknown | tensors
+    fits = _layout(tensors) == _layout(wanted | unknown)
     if not fits or (tensors["stones"].view(np.uint8) > game.backend.highest_byte).any():
         raise DamagedFile(f"{path} does not hold positions of {game}")
-    return Samples(*(tensors[name] for name in wanted))
+    return Samples(*(tensors[name] for name in wanted)), tensors["origins"]
 
 
 def _named(samples: Samples) -> Tensors:

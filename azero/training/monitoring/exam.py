@@ -1,4 +1,4 @@
-"""Fixed tests of a net, the same at every sitting, that answer "is it learning?"."""
+"""Tests of a net that answer "is it learning?". All but the rival are the same at every sitting."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,9 @@ from azero.players.spec import PlayerSpec
 from azero.search.evaluator import Evaluator, split_outputs
 from azero.system import allowed_cores
 from azero.training.monitoring.heat_map import heat_map
+from azero.training.monitoring.rival import Rival
 
+ELO = "strength/elo"
 PAIRS = 8  # of games against each opponent
 EXACT_CELLS = 9  # up to this size, every position is checked against the solver
 VERDICT_PAIRS = 50
@@ -40,9 +42,12 @@ class Questions(NamedTuple):
 
 
 class Exam:
-    def __init__(self, net: Checkpoint, opponents: list[int], check: Callable[[], None]) -> None:
+    def __init__(
+        self, net: Checkpoint, elo: float, opponents: list[int], check: Callable[[], None]
+    ) -> None:
+        """`net` is the first rival, and `elo` its rating."""
         self._game, self._check = (game := playable(net.game)), check
-        NetPlayer(_net(sims=0), game, net)  # compiles its search now, off the run's clock
+        self._rival = Rival(NetPlayer(_net(sims=0), game, net), elo, check)
         self._openings = random_openings(game, PAIRS, 0)
         self._opponents = {sims: _open_rollout(sims, game, check) for sims in opponents}
         self._questions = _questions(game)
@@ -51,8 +56,8 @@ class Exam:
 
     def sit(self, net: Checkpoint) -> tuple[dict[str, float], list[NDArray[np.uint8]]]:
         """The net alone, without search or tactics: its scores, and pictures of its policy."""
-        scores, evaluator = {}, open_evaluator(net)
-        player = NetPlayer(_net(sims=0), self._game, net)
+        evaluator, player = open_evaluator(net), NetPlayer(_net(sims=0), self._game, net)
+        scores = {ELO: self._rival.rate(player) if net.progress.cycle else 0.0}
         for sims, opponent in self._opponents.items():
             pairs = []
             for seed, opening in enumerate(self._openings):

@@ -3,19 +3,20 @@
 import contextlib
 import sys
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 from tqdm import tqdm
 
+from azero.errors import warn_once
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.system import allowed_cores
 from azero.training.budget import Budget
 from azero.training.config import Config, flatten
 from azero.training.monitoring.charts import Charts
-from azero.training.monitoring.exam import Exam
+from azero.training.monitoring.exam import ELO, Exam
 from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
@@ -31,23 +32,34 @@ def held_out(games: Games) -> Samples:
 
 class Monitor:
     def __init__(
-        self, folder: Path, config: Config, net: Checkpoint, check: Callable[[], None], shown: bool
+        self,
+        folder: Path,
+        config: Config,
+        swept: Mapping[str, str],
+        net: Checkpoint,
+        check: Callable[[], None],
+        shown: bool,
     ) -> None:
         start = net.progress
         self._config, self._budget, self._start, self._last = config, Budget(config), start, start
-        self._exam = Exam(net, config.monitor.opponents, check) if config.monitor.share else None
         self._exam_seconds = self._learner_net_seconds = 0.0
         self._scalars: dict[str, float] = {}
-        self._seconds: dict[str, float] = defaultdict(
-            float
-        )  # of this thread, since the last report
+        self._seconds: dict[str, float] = defaultdict(float)  # this thread's, since the last report
         self._strength = ""
-        self._charts = Charts(folder, start.cycle)
+        self._charts = charts = Charts(folder, start.cycle)
         settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
-        strengths = [f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents]
-        self._charts.describe(
-            start.cycle, settings, [*strengths, "held_out/policy", "held_out/value"]
-        )
+        strengths = [ELO, *(f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents)]
+        metrics = [*strengths, "held_out/policy", "held_out/value"]
+        # A swept preset, such as `recipe`, is no key of the config.
+        charts.describe(start.cycle, dict(swept) | settings, swept, metrics)
+        self._exam = None
+        if config.monitor.share:
+            elo = next((row[ELO] for row in reversed(charts.earlier) if ELO in row), 0.0)
+            self._exam = Exam(net, elo, config.monitor.opponents, check)
+            if not start.cycle:  # The curves start at the untrained net, off the run's clock.
+                scores, pictures = self._exam.sit(net)
+                charts.show(0, pictures)
+                charts.add(0, scores)
         self._bar = tqdm(
             total=self._budget.total,
             initial=min(self._budget.used(start), self._budget.total),
@@ -71,8 +83,20 @@ class Monitor:
     def note(self, group: str, values: dict[str, float]) -> None:
         self._scalars |= {f"{group}/{name}": value for name, value in values.items()}
 
-    def report(self, net: Checkpoint, games: Games, learner_net_seconds: float) -> None:
-        progress = net.progress
+    def note_replay(self, never_trained: int) -> None:
+        self.note("replay", {"never_trained": never_trained})
+        if never_trained:
+            warn_once(
+                f"learner.window={self._config.learner.window} is smaller than a cycle, so some "
+                "games are never trained on. Leave that key out, or lower selfplay.games"
+            )
+
+    def report(
+        self, net: Checkpoint, games: Games, learner_net_seconds: float, workers: int
+    ) -> None:
+        progress, count = net.progress, len(games.finals)
+        sims = games.tally["ordered_sims"] / count
+        self.note("sizes", {"games": count, "simulations": sims, "workers": workers})
         self.note("self_play", _results(games))
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))
@@ -125,10 +149,10 @@ class Monitor:
 
 
 def _results(games: Games) -> dict[str, float]:
-    count, winners = len(games.finals), Counter(final.winner for final in games.finals)
+    count, tally = len(games.finals), games.tally
     return {
-        "first_player_wins": winners["black"] / count,
-        "draws": winners["draw"] / count,
-        "second_player_wins": winners["white"] / count,
-        "game_length": sum(len(final.moves) for final in games.finals) / count,
+        "first_player_wins": tally["black"] / count,
+        "draws": tally["draw"] / count,
+        "second_player_wins": tally["white"] / count,
+        "game_length": tally["plies"] / count,
     }

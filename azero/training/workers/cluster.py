@@ -1,25 +1,24 @@
 """Self-play on a Ray cluster: one actor for each of its cores, or for each of its GPUs.
 
-Jobs wait in one queue. Each actor has a thread here that feeds it, and replaces it when it dies.
+Jobs wait in one queue. Each actor has a thread here that feeds it, and replaces it when it dies
+or hangs.
 """
 
-import contextlib
 import importlib.util
-import itertools
 import logging
-import queue
 import signal
 import socket
 import threading
 import time
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from azero import __version__
 from azero.errors import InputError, RunError, warn
 from azero.jit import compiled
 from azero.nets.checkpoint import Checkpoint
+from azero.tasks import Tasks
 from azero.training.config import Config
 from azero.training.selfplay import Games, Job, warm_up
 from azero.training.workers.local import ATTEMPTS, KEEP_DYING, answer_to
@@ -64,14 +63,6 @@ class Actor:
         return answer_to(Job(config, net, seed), self._device)
 
 
-@dataclass(order=True)
-class _Order:
-    number: int  # a job that is done again keeps its place in the queue
-    arguments: tuple[Any, ...] = field(compare=False)
-    future: Future[Games] = field(compare=False)
-    deaths: int = field(default=0, compare=False)
-
-
 @dataclass
 class _Seat:
     """A place for one actor. While the cluster has no room for it, Ray keeps it pending."""
@@ -93,12 +84,11 @@ class RayWorkers:
         self._resource, self._each = ("GPU", 1) if config.ray.gpus else ("CPU", lanes)
         needs: Any = {"num_cpus": 0, "num_gpus": 1} if config.ray.gpus else {"num_cpus": lanes}
         self._actors: Any = ray.remote(**needs)(Actor)
-        self._orders: queue.PriorityQueue[_Order] = queue.PriorityQueue()
-        self._numbers = itertools.count()
+        self._tasks = Tasks(KEEP_DYING, ATTEMPTS)
         self._net: tuple[Checkpoint | None, Any] = (None, None)  # the newest, and Ray's copy
         self._seats: list[_Seat] = []
         self._threads: list[threading.Thread] = []
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock, self._closed = threading.Lock(), self._tasks.closed
         self._warned: set[str] = set()
         self._last_staffed = time.monotonic()  # when some actor was last known to be ready
         self._add_seats()
@@ -110,13 +100,11 @@ class RayWorkers:
     def submit(self, job: Job) -> Future[Games]:
         if job.net is not self._net[0]:  # so that a net crosses the network once for each node
             self._net = (job.net, self._ray.put(job.net))
-        order = _Order(next(self._numbers), (job.config, self._net[1], job.seed), Future())
-        self._orders.put(order)
-        return order.future
+        return self._tasks.submit((job.config, self._net[1], job.seed), job.size)
 
     def close(self) -> None:
         with self._lock:
-            self._closed.set()
+            self._tasks.close()
             for seat in self._seats:
                 self._dismiss(seat)
         for thread in self._threads:
@@ -148,7 +136,7 @@ class RayWorkers:
                     seat.failed_starts += 1
                     self._report_failed_start(error)
                 elif not isinstance(error, errors.ActorUnschedulableError):
-                    self._warn("a worker has died; its games will be played again")
+                    self._warn("a worker has died or hung; its games will be played again")
             with self._lock:
                 self._dismiss(seat)
             self._closed.wait(0.5 * 2 ** min(seat.failed_starts, 7))
@@ -173,30 +161,26 @@ class RayWorkers:
         seat.ready, seat.failed_starts = True, 0
 
     def _feed(self, seat: _Seat) -> None:
-        actor = seat.actor
-        while not self._closed.is_set():
-            self._last_staffed = time.monotonic()
-            try:
-                order = self._orders.get(timeout=0.2)
-            except queue.Empty:
-                continue
-            alive = False
+        actor, ended = seat.actor, threading.Event()
+
+        def answer_of(call: Any) -> Any:
+            """Ray may not notice for long that an actor which is frozen has been ended."""
+            while not self._ray.wait([call], timeout=0.2)[0]:
+                if ended.is_set() or self._closed.is_set():
+                    raise self._ray.exceptions.RayError("the worker was ended")
+            return self._ray.get(call)
+
+        while attempt := self._tasks.take(ended.set):
+            self._last_staffed, alive = time.monotonic(), False
             try:
                 # A lost node leaves many idle actors dead, and they are not this job's doing.
-                self._ray.get(actor.ping.remote())
+                answer_of(actor.ping.remote())
                 alive = True
-                answer = self._ray.get(actor.play.remote(*order.arguments))
+                answer = answer_of(actor.play.remote(*attempt.task.content))
             except self._ray.exceptions.RayError:
-                order.deaths += alive
-                if order.deaths < ATTEMPTS:
-                    self._orders.put(order)
-                else:
-                    order.future.set_exception(RunError(KEEP_DYING))
+                self._tasks.give_up(attempt, to_blame=alive)
                 raise
-            if isinstance(answer, Exception):
-                order.future.set_exception(answer)
-            else:
-                order.future.set_result(answer)
+            self._tasks.answer(attempt, answer)
 
     def _dismiss(self, seat: _Seat) -> None:
         if seat.actor is not None:
@@ -209,9 +193,7 @@ class RayWorkers:
         self._warn(f"a worker could not start: {cause}")
         if all(seat.failed_starts >= ATTEMPTS for seat in self._seats):
             failure = RunError(f"no worker can start ({cause}): fix the nodes, and try again")
-            with contextlib.suppress(queue.Empty):
-                while True:
-                    self._orders.get_nowait().future.set_exception(failure)
+            self._tasks.fail_waiting(failure)
 
     def _warn(self, message: str) -> None:
         with self._lock:

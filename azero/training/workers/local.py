@@ -17,7 +17,14 @@ from azero.training.selfplay import Games, Job, run_job, warm_up
 
 ATTEMPTS = 3  # a job that kills this many workers would kill them all
 KEEP_DYING = (
-    "self-play workers keep dying: if memory ran out, lower device.workers or selfplay.games"
+    "self-play workers keep dying or hanging: "
+    "if memory ran out, lower device.workers or selfplay.games"
+)
+# CUDA's words for a GPU that takes only one process, when the learner has it.
+_GPU_IS_TAKEN = "busy or unavailable"
+_SHARE_THE_GPU = (
+    "the GPU refuses a second process, and a ResNet plays in processes beside the learner: "
+    "set the GPU's compute mode to DEFAULT, start NVIDIA's MPS, or use net=lines"
 )
 
 
@@ -27,7 +34,7 @@ class Workers(Protocol):
         """How many jobs to make of the next cycle: at least one."""
 
     def submit(self, job: Job) -> Future[Games]:
-        """Jobs start in the order given. One whose worker dies is done again."""
+        """Jobs start in the order given. One whose worker dies or is late is done again."""
 
     def close(self) -> None:
         """End every worker at once, dropping the jobs that are left."""
@@ -48,7 +55,7 @@ class LocalWorkers:
         self._pool.grow(self.count)
 
     def submit(self, job: Job) -> Future[Games]:
-        return self._pool.submit(job)
+        return self._pool.submit(job, job.size)
 
     def close(self) -> None:
         self._pool.close()
@@ -61,7 +68,8 @@ def answer_to(job: Job, device: str) -> Games | Exception:
     except GameFault as fault:
         return fault
     except Exception as error:
-        return RunError(f"self-play failed: {error!r}")
+        taken = _GPU_IS_TAKEN in str(error)
+        return RunError(_SHARE_THE_GPU if taken else f"self-play failed: {error!r}")
 
 
 @contextlib.contextmanager

@@ -3,18 +3,16 @@
 from azero.errors import InputError
 from azero.system import total_memory
 from azero.training.config import Config
-from azero.training.samples import no_samples
+from azero.training.samples import position_bytes
 
 _KEPT_LAYERS_A_BLOCK = 2  # whose outputs a step keeps for its gradients; a low estimate
 _BYTES_A_NUMBER = 4
 
 
-def check_sizes(config: Config) -> None:
+def check_memory(config: Config) -> None:
     """Each estimate is low, so that nothing is refused that could have run."""
     cells, net = config.rules.cells, config.net
-    position = no_samples(
-        config.rules, 1
-    ).policy.nbytes  # the largest part, which is reserved at once
+    position = position_bytes(config.rules)
     _check("the replay window", config.learner.window * position, "learner.window")
     step = cells * net.channels * (1 + _KEPT_LAYERS_A_BLOCK * net.blocks) * _BYTES_A_NUMBER
     on_gpu = config.device.name == "cuda"  # whose own memory torch watches

@@ -1,0 +1,159 @@
+"""Fits a run to its hardware: the size of its jobs, cycles and window, and its searches' depth.
+
+The learner can only take so many positions a second. So further workers do not play more games.
+They share the games out in smaller jobs, and search each move more deeply.
+"""
+
+import math
+import statistics
+from collections import Counter, deque
+from collections.abc import Collection
+from copy import copy
+from dataclasses import replace
+from typing import NamedTuple
+
+from azero.errors import warn
+from azero.formats.text import counted
+from azero.nets.shape import LINES
+from azero.system import allowed_cores, total_memory
+from azero.training.config import MAX_SIMS, Config
+from azero.training.samples import position_bytes
+
+PRESET_JOBS = 2  # The presets were tuned with two workers, and a job for each in a cycle.
+LAG = 2  # With one job for each worker, so many cycles are ordered at any time.
+
+# A timed cycle ends when a quarter of the workers have answered, so that the learner never waits
+# for the slowest. Half as many jobs as there are workers stay queued while it learns.
+_WORKERS_A_JOB, _ORDERS_A_WORKER = 4, 1.5
+_SMALLEST_BATCH = 4  # games in a lane, for a net that takes its leaves in batches
+# Cycles start at this many games and grow by a tenth, so each stays a third of the window.
+_FIRST_GAMES, _GROWTH = 256, 1.1
+_WINDOW_CYCLES, _LONG_GAME = 4, 64  # A window has room for so many cycles of games so long.
+
+# The workers that a learner keeps busy, until that is measured. A GPU's figure is an estimate.
+_SERVED_BY_A_THREAD, _SERVED_BY_A_GPU = 2, 16
+_HEADROOM = 1.1  # Searches are made deep enough to leave the learner this much time to spare.
+_SMALL_SURPLUS, _WASTEFUL_SURPLUS, _MOST_DEPTH = 1.25, 2.0, 256
+_FEWEST_TIMED, _MOST_TIMED = 3, 9  # cycles
+_MOST_JOB_BYTES = 1 << 30  # No search is deepened beyond this memory for a job's trees.
+
+
+class Plan(NamedTuple):
+    config: Config  # for each job
+    jobs: int  # in a cycle
+    lag: int  # how many cycles are ordered at any time
+
+    @property
+    def games(self) -> int:
+        return self.jobs * self.config.games_per_job
+
+
+class Sizing:
+    """`typed` has the keys that the user set, which are left alone.
+
+    With `iterations=`, nothing here depends on the clock, so the run can be repeated exactly.
+    """
+
+    def __init__(self, config: Config, typed: Collection[str]) -> None:
+        self._config, self._typed = config, typed
+        self.repeatable = config.iterations is not None
+        self._served: deque[float] = deque(maxlen=_MOST_TIMED)  # workers, by each cycle's times
+        self._warned = False
+
+    def plan(self, cycle: int, workers: int) -> Plan:
+        config, jobs, lag = copy(self._config), workers, LAG
+        if not (self.repeatable or self._job_is_typed()):
+            jobs = max(min(workers, PRESET_JOBS), workers // _WORKERS_A_JOB)
+            lag = max(LAG, math.ceil(_ORDERS_A_WORKER * workers / jobs))
+        config.selfplay = replace(config.selfplay, games=self._games(cycle, jobs))
+        config.device = replace(config.device, games_factor=1)
+        config.selfplay.sims = self._sims(config, workers)
+        return Plan(config, jobs, lag)
+
+    def window(self, workers: int) -> int:
+        """The replay's limit, with room for several of the largest cycles."""
+        config = self._config
+        if "learner.window" in self._typed:
+            return config.learner.window
+        cycle = self.plan(cycle=10**9, workers=workers).games
+        wanted = _WINDOW_CYCLES * cycle * min(config.rules.max_plies, _LONG_GAME)
+        affordable = total_memory() // 4 // position_bytes(config.rules)
+        return max(config.learner.window, min(wanted, affordable))
+
+    def observe(self, tally: Counter[str], games: int, seconds: float, workers: int) -> None:
+        """The learner took `seconds` over a cycle's games, with its monitoring and saving."""
+        if not self.repeatable:
+            depth = tally["ordered_sims"] / games / self._config.selfplay.sims
+            self._served.append(tally["wall_us"] / 1e6 / depth / (_HEADROOM * seconds))
+        surplus = self._surplus(workers)
+        settled = self.repeatable or len(self._served) == _MOST_TIMED
+        wasteful = "selfplay.sims" in self._typed and surplus > _WASTEFUL_SURPLUS
+        if settled and wasteful and not self._warned:
+            self._warned = True
+            warn(
+                f"at selfplay.sims={self._config.selfplay.sims} the learner keeps about "
+                f"{workers / surplus:.1f} of {counted(workers, 'worker')} busy. Leave that key "
+                "out, and the spare time goes to deeper searches"
+            )
+
+    def describe(self, cycle: int, workers: int) -> str:
+        config, plan = self._config, self.plan(cycle, workers)
+        largest = self.plan(cycle=10**9, workers=workers).games
+        growing = f", growing to {largest:,}" if largest > plan.games else ""
+        return (
+            f"Sizes:      {counted(plan.games, 'game')} a cycle{growing}; "
+            f"{counted(plan.config.selfplay.sims, 'simulation')} a move; "
+            f"batch {config.batch:,}; window {config.learner.window:,}\n{self.limit(workers)}"
+        )
+
+    def limit(self, workers: int) -> str:
+        """A line on what holds the run back."""
+        config, surplus = self._config, self._surplus(workers)
+        if surplus <= _SMALL_SURPLUS:
+            what = f"self-play, with {counted(workers, 'worker')}"
+            cores = workers * (config.device.lanes or 1)
+            if not config.ray.address and cores < allowed_cores():
+                what += f" on {cores} of {allowed_cores()} cores"
+        else:
+            sims = self.plan(1, workers).config.selfplay.sims
+            what = f"the learner, which serves about {workers / surplus:.1f} of {workers} workers"
+            if sims > config.selfplay.sims:
+                what += f"; so searches get {sims:,} simulations, not {config.selfplay.sims:,}"
+        return f"Limited by: {what}"
+
+    def _job_is_typed(self) -> bool:
+        return any(key in self._typed for key in ("selfplay.games", "device.games_factor"))
+
+    def _games(self, cycle: int, jobs: int) -> int:
+        """In each lane of a job."""
+        config = self._config
+        games, lanes = config.selfplay.games, jobs * (config.device.lanes or 1)
+        least = 1 if config.shape.kind == LINES else _SMALLEST_BATCH
+        if self._job_is_typed():
+            least, most = games, config.games_per_lane
+        elif config.plays_on_gpu:
+            most = config.games_per_lane
+        else:  # A cycle keeps the preset's number of learner steps.
+            full = games * (config.device.batch_factor or 1)
+            most = min(full, max(least, math.ceil(PRESET_JOBS * full / jobs)))
+        first = max(_FIRST_GAMES, PRESET_JOBS * games)
+        allowed = first * _GROWTH ** min(cycle - 1, 200)  # 200 cycles pass any size that fits
+        return min(most, max(least, int(allowed / lanes)))
+
+    def _sims(self, job: Config, workers: int) -> int:
+        sims, surplus = job.selfplay.sims, self._surplus(workers)
+        if "selfplay.sims" in self._typed or surplus <= _SMALL_SURPLUS:
+            return sims
+        depth = min(surplus, _MOST_DEPTH, max(1, _MOST_JOB_BYTES / job.job_bytes))
+        return min(round(sims * depth), MAX_SIMS)
+
+    def _surplus(self, workers: int) -> float:
+        """How many times more workers there are than the learner keeps busy at the preset depth."""
+        if len(self._served) >= _FEWEST_TIMED:
+            return workers / statistics.median(self._served)
+        config = self._config
+        if config.plays_on_gpu:
+            return workers / PRESET_JOBS
+        by_threads = _SERVED_BY_A_THREAD * (config.device.threads or 1)
+        served = _SERVED_BY_A_GPU if config.device.name == "cuda" else by_threads
+        return workers * (config.device.lanes or 1) / served
