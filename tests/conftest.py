@@ -71,3 +71,28 @@ def tiny_run(tmp_path_factory):
     from azero import train
 
     return train("iterations=4", run=tmp_path_factory.mktemp("tiny") / "run", progress=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browsing import chromium
+
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def url(browser, untrained):
+    """Of a web board."""
+    from browsing import serving
+
+    with serving(str(untrained("gomoku8"))) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser, url):
+    from browsing import fresh_tab
+
+    with fresh_tab(browser, url) as tab:
+        yield tab

@@ -113,7 +113,7 @@ def test_a_finished_record_is_reviewed_and_an_unfinished_one_analysed(analyze, t
     assert "".join(result["played"] for result in review) == "a1a3b1b3c1c3d1d3e1"
     assert (review[0]["position"], review[-1]["proof"]) == ("-", "win")
     table = analyze("rollout:sims=50,tactics=on", path)
-    assert re.search(r"8 +O +d3 +loss +e1 .*\n +9 +X +e1 +win\n$", table)
+    assert re.search(r"8 +O +d3 +loss +e1 .*\n +9 +X +e1 +win\n\n", table)
     path.write_text(WON_BY_BLACK.replace(";B[ea]", ""))
     (result,) = analyze("rollout:tactics=on", path, "--json")
     assert (result["position"], result["move"]) == ("a1a3b1b3c1c3d1d3", "e1")

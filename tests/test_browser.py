@@ -1,114 +1,22 @@
-"""The web board in real headless Chromium, against `azero play --web` itself.
+"""Playing on the web board. `test_browser_study.py` has the study of a game."""
 
-Set AZERO_CHROMIUM to the browser's path if it is not on PATH. With no browser these tests are
-skipped, or with AZERO_REQUIRE_BROWSER=1 they fail.
-"""
-
-import os
 import re
-import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
 
-import pytest
+from browsing import (
+    choose_game,
+    expect_stones,
+    fresh_tab,
+    held_back,
+    open_tab,
+    paste,
+    point,
+    serving,
+)
 from own_games import NIM, write_game
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from records import read_records
 
 from azero.games.position import Position
-
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-NO_NETWORK = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--disable-gpu",
-    "--no-first-run",
-]
-PATIENCE_MS = 30_000  # for a busy machine; nothing waits this long when the test passes
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = (shutil.which(name) for name in BROWSERS)
-    path = os.environ.get("AZERO_CHROMIUM") or next(filter(None, found), None)
-    if not path:
-        message = "no browser for the web board's tests: install Chromium or set AZERO_CHROMIUM"
-        required = os.environ.get("AZERO_REQUIRE_BROWSER") == "1"
-        (pytest.fail if required else pytest.skip)(message)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=NO_NETWORK)
-
-
-@pytest.fixture(scope="module")
-def url(browser, untrained):
-    with serving(str(untrained("gomoku8"))) as address:
-        yield address
-
-
-@contextmanager
-def serving(*words):
-    arguments = ["play", *words, "--web", "--no-browser", "--port", "0", "--seed", "1"]
-    command = [sys.executable, "-m", "azero", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
-            assert address, "the server did not start"
-            yield address[0]
-        finally:
-            server.terminate()
-
-
-@pytest.fixture
-def page(browser, url):
-    """A fresh tab. Any uncaught error, or request to another address, fails the test."""
-    faults = []
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("request", lambda sent: url in sent.url or faults.append(sent.url))
-    yield open_tab(context, url)
-    context.close()
-    assert not faults
-
-
-def open_tab(context, url):
-    page = context.new_page()
-    page.goto(url)
-    expect(page.locator("#status")).to_have_text("Your move")
-    return page
-
-
-def point(page, name, board="#board"):
-    return page.locator(f"{board} [data-point={name}]")
-
-
-def expect_stones(page, count):
-    expect(page.locator("#board .stone:not(.expected)")).to_have_count(count)
-
-
-def paste(page, moves):
-    page.fill("#position", moves)
-    page.press("#position", "Enter")
-
-
-@contextmanager
-def held_back(page, route):
-    """Keep the next request to `route` from the server until the block ends."""
-    held = []
-    page.route(f"**/api/{route}", lambda request: held.append(request), times=1)
-    with page.expect_request(f"**/api/{route}"):
-        yield
-    while not held:  # Playwright calls the handler only while it is waiting
-        page.wait_for_timeout(10)
-    held[0].continue_()
-
-
-def choose_game(page, name, points):
-    page.select_option("#game", name)
-    expect(page.locator("#board .point")).to_have_count(points)
 
 
 def test_a_whole_game_by_clicking(page):
@@ -119,9 +27,10 @@ def test_a_whole_game_by_clicking(page):
     for stones in (2, 4, 6):
         page.locator("#board .point.empty").first.click()
         expect_stones(page, stones)
-    expect(status).to_have_text("White wins")
+    expect(status).to_have_text("You lose")
     expect(page.locator("#board .winning")).to_have_attribute("points", "200,0 0,200")
-    expect(page.locator("#board .last")).to_have_count(1)
+    expect(page.locator("#board .sign.black path")).to_have_count(3)
+    expect(point(page, "a1")).to_have_attribute("aria-label", "a1, X")
 
     page.locator("#board .point.empty").first.click()  # too late
     page.click("#undo")
@@ -133,7 +42,7 @@ def test_a_whole_game_by_clicking(page):
 
 def test_the_page_works_while_the_computer_thinks_and_drops_a_stale_reply(page):
     held = []
-    page.route("**/api/search", lambda route: held.append(route), times=1)
+    page.route("**/api/move", lambda route: held.append(route), times=1)
     point(page, "a1").click()
     expect(page.locator("#status")).to_have_text("White is thinking…")
     point(page, "b1").click()  # not the human's turn
@@ -189,7 +98,10 @@ def test_a_record_loads_as_text_and_saves_again(page, tmp_path):
     page.set_input_files("#file", path)
     expect_stones(page, 3)
     expect(page.locator("#seat-0 b")).to_have_text(markup)
-    expect(page.locator("#comment")).to_contain_text(markup)
+    expect(page.locator("#facts")).to_contain_text("states no rule")
+    page.click("#first")
+    expect(page.locator("#comment")).to_have_value(markup)
+    page.click("#last")
     expect(page.locator("main img")).to_have_count(0)
     page.click("#back")
     expect_stones(page, 2)
@@ -198,7 +110,7 @@ def test_a_record_loads_as_text_and_saves_again(page, tmp_path):
             page.get_by_role("button", name=label).click()
         (saved,) = read_records(download.value.path())
         assert saved.position() == Position.parse(saved.game, "h8i9j10")
-    expect(page.locator("#comment")).to_contain_text("states no rule")
+    page.reload()
     page.fill("#pick", "2")
     page.press("#pick", "Enter")
     expect(page.locator("#board .point")).to_have_count(81)
@@ -264,7 +176,7 @@ def test_a_late_reply_leaves_what_is_being_typed(page):
 
 
 def test_the_computers_move_leaves_what_is_being_typed_until_the_game_goes_on(page):
-    with held_back(page, "search"):
+    with held_back(page, "move"):
         point(page, "d4").click()
         expect_stones(page, 1)
         page.fill("#position", "a1 b")
@@ -285,7 +197,7 @@ def test_a_search_that_ends_leaves_the_budget_being_typed(page):
 def test_analysis_and_hint_show_a_proven_win(page):
     paste(page, "a1a3b1b3c1c3d1d3")
     page.check("#analysing")
-    expect(page.locator("#verdict")).to_have_text("e1: a proven win for Black")
+    expect(page.locator("#verdict")).to_have_text("e1 for Black: a proven win")
     expect(page.locator("#chances")).to_contain_text("Black 100%")
     expect(page.locator("#board .proof.win")).to_have_attribute("transform", "translate(400,0)")
     page.click("#hint")
@@ -300,7 +212,7 @@ def test_analysis_and_hint_show_a_proven_win(page):
     ]:
         page.locator(".segments").get_by_text(overlay).click()
         expect(page.locator(f"#board {shapes}").first).to_be_visible()
-    whole_game = re.compile(r"^0,1 0,0 1,0 2,0 3,0 4,0 5,0 6,0 7,0 8,0 8,1$")
+    whole_game = re.compile(r"^0,72 0,0( [\d.]+,0){8} 292,72$")
     expect(page.locator("#chart .white")).to_have_attribute("points", whole_game)
 
 
@@ -314,8 +226,10 @@ def test_side_by_side_shows_both_searches_at_the_budgets_set(page):
         expect(page.locator(f"{panel} .summary")).to_contain_text(f"{sims} in ")
         expect(page.locator(f"{panel} .tile").first).to_be_visible()
         best = page.inner_text(f"{panel} .summary b")
-        wins, visits = re.match(rf"{best}(\d+)/(\d+)", page.text_content(f"{panel} .node")).groups()
-        assert int(wins) <= int(visits) <= sims
+        wins, visits = re.match(
+            rf"{best}([\d.]+)/(\d+)", page.text_content(f"{panel} .node")
+        ).groups()
+        assert float(wins) <= int(visits) <= sims
     point(page, "a1", "#compare-net").click()
     expect(page.locator("#compare-rollout .stone")).to_have_count(3)
 
@@ -360,9 +274,8 @@ def test_othello_turns_stones_over_and_offers_a_pass(page):
 
 def test_a_users_game_without_a_board_has_buttons_and_its_text_stays_text(browser, tmp_path):
     drawn = NIM + "\n\ndef draw(state):\n    return '<b>' + '|' * state[0]\n"
-    with serving("rollout", "--game", write_game(tmp_path, drawn)) as address:
-        page = open_tab(browser.new_context(), address)
+    game = write_game(tmp_path, drawn)
+    with serving("rollout", "--game", game) as address, fresh_tab(browser, address) as page:
         expect(page.locator("#description")).to_contain_text("twelve sticks")
         page.locator("#table .other-moves button", has_text="3").click()
         expect(page.locator("#table .picture")).to_have_text("<b>" + "|" * 8)
-        page.context.close()

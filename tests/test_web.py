@@ -15,7 +15,8 @@ from azero.games.game import BLACK
 from azero.games.position import Position
 from azero.players.spec import parse_player
 from azero.ui.web import server
-from azero.ui.web.app import MAX_JSON_BYTES, MAX_RECORD_BYTES, create_app
+from azero.ui.web.app import MAX_RECORD_BYTES, create_app
+from azero.ui.web.requests import MAX_JSON_BYTES
 from azero.ui.web.roster import MAX_SIMS, Roster
 
 GOMOKU8 = make_game("gomoku8")
@@ -135,10 +136,11 @@ ANY_JSON = st.recursive(
     max_leaves=3,
 )
 FIELDS = ["game", "rule", "position", "player", "sims", "tactics", "seed", "suffix", "black"]
+FIELDS += ["level", "played", "after", "cut", "nodes", "result"]
 
 
 @given(
-    st.sampled_from(["position", "search", "save", "swap2"]),
+    st.sampled_from(["position", "search", "save", "swap2", "move", "review"]),
     st.dictionaries(st.sampled_from(FIELDS), ANY_JSON, max_size=2),
 )
 def test_no_body_crashes_the_server(client, route, changes):

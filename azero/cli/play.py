@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     specs = [parse_player(text) for text in args.players]
     default = "tictactoe" if specs and specs[0].kind == "perfect" else DEFAULT_GAME
     reader = PositionReader(specs[:1], args.game, args.rule, args.rows == "bottom", default)
-    start, rule_known = next(reader.read(args.position, args.pick))
+    start, rule_known, _ = next(reader.read(args.position, args.pick))
     if not rule_known:
         print(f"azero: the record states no rule: playing {start.game.rule}", file=sys.stderr)
     if args.swap2:

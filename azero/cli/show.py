@@ -25,7 +25,7 @@ from azero.games.game import Outline
 from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
 from azero.ui.board import render_board, wants_colour
-from azero.ui.report import forbidden_points, foul_text
+from azero.ui.report import forbidden_note, foul_text
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
 
@@ -121,7 +121,7 @@ def _record_text(title: str, record: Record, end: Position) -> str:
         "moves": f"{end} ({len(end.moves)})",
     }
     board = render_board(end, wants_colour(sys.stdout))
-    return "\n".join([_table(title, rows), board, *forbidden_points(end)])
+    return "\n".join([_table(title, rows), board, *forbidden_note(end)])
 
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """One game from a file, or on its way to one."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from azero.errors import InputError
 from azero.formats.labels import rule_named
 from azero.formats.stones import either_has_line
+from azero.formats.variations import Node
 from azero.games.game import Game
 from azero.games.gomoku.rules import FIVE, PASS, Gomoku
 from azero.games.position import Position
@@ -27,6 +28,9 @@ class Record:
     comment: str = ""
     warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
     rule_known: bool = True  # otherwise `rule` is a guess, under which nothing can be proven
+    stated_rule: str = field(default="", compare=False)  # in the file's own words
+    variations: Node | None = field(default=None, compare=False)  # see `whole`
+    read_whole: Callable[["Record"], "Record"] | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, position: Position, **names: Any) -> "Record":
@@ -35,6 +39,16 @@ class Record:
         if "result" not in names:
             names["result"] = position.winner
         return cls(game.width, game.height, position.moves, game.connect, game.rule, **names)
+
+    def whole(self) -> "Record":
+        """With its variations and its moves' comments. A database is read quicker without them."""
+        return self.read_whole(self) if self.read_whole else self
+
+    def tree(self) -> Node:
+        """The variations, or else the main line alone."""
+        root = self.variations or Node()
+        root.reach(self.moves)
+        return root
 
     @property
     def game(self) -> Gomoku:

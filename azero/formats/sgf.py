@@ -1,18 +1,20 @@
 """SGF records, as gomoku and renju tools write them."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from string import ascii_lowercase
 
 from azero import __version__
 from azero.errors import InputError
 from azero.formats.labels import labelled_game, result_named, rule_label
 from azero.formats.record import Record, Unread, judged
-from azero.formats.sgf_moves import STONE_KEYS, MainLine
+from azero.formats.sgf_moves import STONE_KEYS, Line
 from azero.formats.sgf_syntax import Property, Trees, escape, unescape
+from azero.formats.sgf_variations import format_variations, read_variations
 from azero.formats.text import Decoded, excerpt, printable
-from azero.games.gomoku.rules import PASS
+from azero.formats.variations import MAX_MOVES
 
 MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board
 _DEFAULT_SIZE = "15"
@@ -26,12 +28,11 @@ def sgf_games(file: Decoded, from_bottom: bool) -> Iterator[Unread]:
     def read(start: int) -> Record:
         nonlocal ranges
         properties = trees.main_line(start)
-        stones = (values for key, values in properties if key in STONE_KEYS)
-        if more := sum(":" in value for values in stones for value in values):
+        if more := _ranges(properties):
             ranges += more
             if ranges > MAX_RANGES:
                 raise InputError(f"the file has over the limit of {MAX_RANGES:,} ranges: split it")
-        return _record(properties, from_bottom)
+        return _record(properties, from_bottom, partial(_whole, trees, start, from_bottom))
 
     return (partial(read, start) for start in trees.starts())
 
@@ -44,36 +45,42 @@ def format_sgf(record: Record) -> str:
         "CA": "UTF-8",
         "AP": f"azero:{__version__}",
         "SZ": size,
-        "RU": rule_label(record.game),
+        "RU": record.stated_rule or (rule_label(record.game) if record.rule_known else ""),
         "PB": printable(record.black),
         "PW": printable(record.white),
         "RE": _RESULTS.get(record.result or "", ""),
         "C": record.comment,
     }
     root = "".join(f"{key}[{escape(value)}]" for key, value in header.items() if value)
-    return f"(;{root}{_stones(record)})\n"
+    return f"(;{root}{format_variations(record.tree(), record.width)})\n"
 
 
-def _stones(record: Record) -> str:
-    """Whatever comes before the last pass is written as a setup."""
-    moves = record.moves
-    set_up = max((ply + 1 for ply, cell in enumerate(moves) if cell == PASS), default=0)
+def _whole(trees: Trees, start: int, from_bottom: bool, record: Record) -> Record:
+    nodes = list(itertools.islice(trees.nodes(start), MAX_MOVES + 2))  # The first has no move.
+    listed = [each for node in nodes for each in node.properties]
+    stones = sum(len(values) for key, values in listed if key in STONE_KEYS)
+    if max(len(nodes) - 1, stones) > MAX_MOVES or _ranges(listed) > MAX_RANGES:
+        raise InputError(
+            f"the game and its variations have over the limit of {MAX_MOVES:,} moves: split it"
+        )
+    root, warnings = read_variations(nodes, record.game.with_rows(from_bottom), record.moves)
+    root.remark(record.comment)
+    return replace(
+        record,
+        comment=root.comment,
+        warnings=(*record.warnings, *warnings),
+        variations=root,
+        read_whole=None,
+    )
 
-    def point(cell: int) -> str:
-        y, x = divmod(cell, record.width)
-        return f"[{ascii_lowercase[x]}{ascii_lowercase[y]}]"
 
-    setup = ""
-    for colour, key in enumerate(("AB", "AW")):
-        if points := "".join(point(cell) for cell in moves[colour:set_up:2] if cell != PASS):
-            setup += key + points
-    if set_up:
-        setup += f"PL[{'BW'[set_up % 2]}]"
-    played = (f";{'BW'[ply % 2]}{point(moves[ply])}" for ply in range(set_up, len(moves)))
-    return f"{setup}\n{''.join(played)}"
+def _ranges(properties: list[Property]) -> int:
+    return sum(":" in value for key, values in properties if key in STONE_KEYS for value in values)
 
 
-def _record(properties: list[Property], from_bottom: bool) -> Record:
+def _record(
+    properties: list[Property], from_bottom: bool, read_whole: Callable[[Record], Record]
+) -> Record:
     firsts = {key: values[0] for key, values in reversed(properties)}
 
     def field(key: str) -> str:
@@ -83,7 +90,7 @@ def _record(properties: list[Property], from_bottom: bool) -> Record:
     if not size:
         raise InputError(f"SZ is {excerpt(field('SZ'))}: write the size as SZ[15] or SZ[9:4]")
     game = labelled_game(int(size[1]), int(size[2] or size[1]), field("RU"))
-    line = MainLine(game.with_rows(from_bottom))
+    line = Line(game.with_rows(from_bottom))
     line.follow(properties)
     result = result_named(field("RE")) or line.result
     if not result and field("RE").lower() not in _NO_RESULTS:
@@ -97,6 +104,8 @@ def _record(properties: list[Property], from_bottom: bool) -> Record:
         result=result,
         comment=_comment(properties),
         warnings=line.warnings,
+        stated_rule=field("RU"),
+        read_whole=read_whole,
     )
 
 

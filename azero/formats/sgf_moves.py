@@ -15,7 +15,9 @@ _LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point
 _POINTS = re.compile(r"[a-z]{2}(:[a-z]{2})?")
 
 
-class MainLine:
+class Line:
+    """One way through a game's tree."""
+
     def __init__(self, game: Gomoku) -> None:
         self.game = game
         self.moves: list[int] = []
@@ -25,7 +27,23 @@ class MainLine:
         self._setup: dict[int, int] = {}  # the colour of each stone set up since the last move
         self._to_play: int | None = None  # what PL says of them
 
+    def __copy__(self) -> "Line":
+        other = Line(self.game)
+        vars(other).update(vars(self), moves=self.moves.copy(), _setup=self._setup.copy())
+        return other
+
+    @property
+    def setting_up(self) -> bool:
+        return bool(self._setup)
+
     def follow(self, properties: list[Property]) -> None:
+        """All of the line."""
+        if problem := self.take(properties):
+            self.warnings.append(f"{problem}: dropped, with any moves after it")
+        self.place_setup()
+
+    def take(self, properties: list[Property]) -> str | None:
+        """Some more of the line. It stops at the first problem, and returns that."""
         for key, values in properties:
             problem = None
             if key in ("B", "W"):
@@ -35,9 +53,8 @@ class MainLine:
             elif key == "PL":
                 self._to_play = {"B": 0, "1": 0, "W": 1, "2": 1}.get(values[0].strip().upper())
             if problem:
-                self.warnings.append(f"{problem}: dropped, with any moves after it")
-                break
-        self._place_setup()
+                return problem
+        return None
 
     def _move(self, colour: int, values: list[str]) -> str | None:
         if values[0].strip().lower() == "resign":
@@ -48,7 +65,7 @@ class MainLine:
         for cell in cells:
             if self._setup:
                 self._to_play = colour
-                self._place_setup()
+                self.place_setup()
             if colour != len(self.moves) % 2 and (passed or self._to_play == colour):
                 self.moves.append(PASS)
             self._to_play, passed = None, False
@@ -75,7 +92,7 @@ class MainLine:
                 self._setup[cell] = "BW".index(key[1])
         return None
 
-    def _place_setup(self) -> None:
+    def place_setup(self) -> None:
         """Without `PL` or a move to say so, Black is to move, unless it has one stone more."""
         if not self._setup:
             return

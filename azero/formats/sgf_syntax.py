@@ -3,8 +3,10 @@
 The Go libraries reject what gomoku tools write: keys such as `5A`, or a whole game in one node.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from azero.errors import InputError
 from azero.formats.text import Decoded, excerpt, printable, split_lines
@@ -19,10 +21,17 @@ _VALUE = r"\[((?:[^\\\]]++|\\.)*+)\]"
 _MORE_SGF = r"(?:[\s;()]*+(?:[A-Za-z0-9]*+\s*+\[|\Z)|\s*+\)[ \t]*+[\r\n])"
 _SECOND_BYTE = rf"(?<=[\x80-\xff])(?:\](?!{_MORE_SGF})|\\(?=\]{_MORE_SGF}))"
 _VALUE_IN_BYTES = rf"\[((?:[^\\\]]++|{_SECOND_BYTE}|\\.)*+)\]"
-# Semicolons count as blanks: the order of the properties says all that the nodes would.
-_TOKEN = r"[\s;]*+(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++)(?P<values>(?:\s*+{value})++))"
+# Semicolons count as blanks: for the moves, the order of the properties says all that nodes would.
+_TOKEN = (
+    r"(?P<blank>[\s;]*+)(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++)(?P<values>(?:\s*+{value})++))"
+)
 
 Property = tuple[str, list[str]]  # a key and its values, still escaped
+
+
+class SgfNode(NamedTuple):
+    parent: int | None  # counting the game's nodes from 0
+    properties: list[Property]
 
 
 def looks_like_sgf(text: str) -> bool:
@@ -63,22 +72,45 @@ class Trees:
 
     def main_line(self, at: int) -> list[Property]:
         """The properties along the first variation of the game that starts there, in order."""
-        properties, depth, on_main_line = [], 1, True
+        properties, on_main_line = [], True
+        for token in self._tokens_of(at):
+            if token["bracket"] == ")":
+                on_main_line = False
+            elif on_main_line and not token["bracket"]:
+                properties.append(self._property(token))
+        return properties
+
+    def nodes(self, at: int) -> Iterator[SgfNode]:
+        """All the nodes of the game that starts there, each after its parent."""
+        forks: list[int | None] = []  # the node before each variation that is open
+        numbers, last, properties = itertools.count(), None, list[Property]()
+        for token in self._tokens_of(at):
+            if properties and (token["bracket"] or ";" in token["blank"]):
+                yield SgfNode(last, properties)
+                last, properties = next(numbers), []
+            if token["bracket"] == "(":
+                forks.append(last)
+            elif not token["bracket"]:
+                properties.append(self._property(token))
+            elif forks:
+                last = forks.pop()
+
+    def _tokens_of(self, at: int) -> Iterator[re.Match[str]]:
+        depth = 1
         while depth:
             token = self._tokens.match(self._text, at)
             if not token:
                 raise _broken(self._text, at)
             at = token.end()
-            if token["bracket"] == "(":
-                depth += 1
-            elif token["bracket"]:
-                depth, on_main_line = depth - 1, False
-            elif on_main_line:
-                values = self._values.findall(token["values"])
-                if self._legacy:
-                    values = [v.encode("latin-1").decode(self._legacy, "replace") for v in values]
-                properties.append((_short_key(token["key"]), values))
-        return properties
+            if token["bracket"]:
+                depth += 1 if token["bracket"] == "(" else -1
+            yield token
+
+    def _property(self, token: re.Match[str]) -> Property:
+        values = self._values.findall(token["values"])
+        if self._legacy:
+            values = [value.encode("latin-1").decode(self._legacy, "replace") for value in values]
+        return _short_key(token["key"]), values
 
 
 def unescape(value: str) -> str:

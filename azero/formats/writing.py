@@ -42,8 +42,12 @@ def format_records(records: Sequence[AnyRecord], suffix: str) -> bytes:
 
 def write_records(path: Path, records: Sequence[AnyRecord]) -> None:
     check_record_path(path, len(records), records[0].game)
+    write_file(path, format_records(records, path.suffix))
+
+
+def write_file(path: Path, data: bytes) -> None:
     try:
-        write_atomically(path, format_records(records, path.suffix))
+        write_atomically(path, data)
     except OSError as error:
         raise _unwritable(path, error.strerror or str(error)) from None
 
@@ -51,6 +55,10 @@ def write_records(path: Path, records: Sequence[AnyRecord]) -> None:
 def check_record_path(path: Path, games: int, game: Outline) -> None:
     """Refuse now a path that `write_records` would refuse after the games are played."""
     _check_format(path.suffix, games, game)
+    check_writable(path)
+
+
+def check_writable(path: Path) -> None:
     try:
         if path.is_dir():
             raise _unwritable(path, "it is a folder")

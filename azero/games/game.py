@@ -4,6 +4,7 @@ Two players alternate strictly, and Black begins: a pass is a move like any othe
 number below `actions`. A net sees a grid of cells, numbered row by row from the top left.
 """
 
+import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -123,6 +124,20 @@ class Game(Outline):
     def parse_moves(self, text: str) -> list[int]:
         """The moves that `text` names. Whether they make a legal game is not checked."""
 
+    def read_move(self, move: object) -> int:
+        """One move, from its name or its number. Whether it is legal is not checked."""
+        if isinstance(move, str):
+            if len(moves := self.parse_moves(move)) == 1:
+                return moves[0]
+        elif isinstance(move, int | np.integer) and not isinstance(move, bool):
+            self.move_name(int(move))
+            return int(move)
+        example = self.legal_moves(())[0]
+        raise InputError(
+            f"{reprlib.repr(move)} is not one move: write its name, as "
+            f"{self.move_name(example)!r}, or its number, as {example}"
+        )
+
     def format_moves(self, moves: Iterable[int]) -> str:
         return self.separator.join(map(self.move_name, moves)) or EMPTY_BOARD
 
@@ -136,6 +151,15 @@ class Game(Outline):
         return self
 
     # Drawing
+
+    def column_moves(self) -> list[str] | None:
+        """If each move is a column, as in Connect Four, their names from the left."""
+        if not self.actions == self.width < self.cells:
+            return None
+        moves = self.legal_moves(())
+        cells = [self.cell_of((), move) for move in moves]
+        columns = [None if cell is None else cell % self.width for cell in cells]
+        return list(map(self.move_name, moves)) if columns == list(range(self.width)) else None
 
     @abstractmethod
     def picture(self, moves: Moves) -> list[int] | str:

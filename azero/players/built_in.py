@@ -13,6 +13,7 @@ from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.players.guest import GuestPlayer
+from azero.players.levels import LevelPlayer, searcher_for
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
@@ -23,6 +24,8 @@ ROLLOUT_SIMS = 10_000
 
 def open_player(spec: PlayerSpec, game: Game) -> Player:
     """A player that is ready to move: whatever it must load or compile is done here."""
+    if spec.kind != "engine" and "level" in spec.written:
+        return LevelPlayer(spec, open_player(searcher_for(spec), game))
     if spec.kind == "net":  # the imports are slow, so only their users pay for them
         from azero.players.net_player import NetPlayer
 

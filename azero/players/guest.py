@@ -1,6 +1,5 @@
 """A player that the caller brings to a match: a loaded one, or a function of the position."""
 
-import numbers
 from collections.abc import Callable
 
 from azero.errors import InputError
@@ -37,18 +36,10 @@ class GuestPlayer(Player):
             return Analysis(position, self._loaded.choose(position))
         answer = self.spec.guest(position)
         try:
-            move = _read_move(self.game, answer)
+            move = self.game.read_move(answer)
             position.play_fairly(move)
         except InputError as error:  # a forfeit would hide the mistake in a score
             raise InputError(
                 f"{self.spec} returned {answer!r} for the position {position}: {error}"
             ) from None
         return Analysis(position, move)
-
-
-def _read_move(game: Game, answer: object) -> int:
-    if isinstance(answer, numbers.Integral) and not isinstance(answer, bool):
-        return int(answer)
-    if isinstance(answer, str) and len(moves := game.parse_moves(answer)) == 1:
-        return moves[0]
-    raise InputError("return one move, as its number, or as text such as 'h8'")

@@ -12,6 +12,7 @@ from azero.search.analysis import Limits
 
 MAX_SIMS = 100_000_000
 MAX_MS = 86_400_000
+LEVEL_NAMES = ("beginner", "casual", "club", "expert", "master", "full")
 _ENGINE = "engine:"
 _OPTION_LIST = re.compile(r"\w+=[^,/\\]*(,\w+=[^,/\\]*)*")
 
@@ -45,6 +46,7 @@ _SEARCH = {
     "ms": _number(float, 0, MAX_MS),
     "c": _number(float, 0, 1000),
     "tactics": _choice(on=True, off=False),
+    "level": _choice(**{name: name for name in LEVEL_NAMES}),
 }
 _OPTIONS: dict[str, dict[str, Reader]] = {
     "random": {},

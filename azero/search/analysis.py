@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from azero.games.position import Position
 
+_PROVEN_VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -52,6 +54,24 @@ class Analysis:
     seconds: float = 0.0
     moves: tuple[Candidate, ...] = ()  # best first
     line: tuple[int, ...] = ()  # the expected play, from `move` on
+
+    @property
+    def move_value(self) -> float:
+        """The chosen move's own. A net's `value` also reflects the other moves that it searched."""
+        if self.proof:
+            return _PROVEN_VALUES[self.proof]
+        own = self.moves[0].value if self.moves else None
+        return self.value if own is None else own
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        from azero.search.drawing import analysis_html
+
+        return analysis_html(self)
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{round(value, digits) + 0.0:+.{digits}f}"
 
 
 def without_proofs(analysis: Analysis) -> Analysis:

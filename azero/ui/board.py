@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TextIO
 
-from azero.games.game import COLOURS, Game
+from azero.games.game import COLOURS
 from azero.games.position import Position
 
 STONES = "XO"  # Black, White
@@ -22,16 +22,6 @@ def wants_colour(stream: TextIO) -> bool:
 def side_name(side: int) -> str:
     """`Black (X)` or `White (O)`."""
     return f"{COLOURS[side].title()} ({STONES[side]})"
-
-
-def column_moves(game: Game) -> list[str] | None:
-    """If each move is a column, as in Connect Four, their names from the left."""
-    moves = game.legal_moves(())
-    cells = [game.cell_of((), move) for move in moves]
-    columns = [None if cell is None else cell % game.width for cell in cells]
-    if game.actions == game.width < game.cells and columns == list(range(game.width)):
-        return [game.move_name(move) for move in moves]
-    return None
 
 
 def render_board(
@@ -63,7 +53,7 @@ def render_board(
                 f" {paint(marks[cell], _LABEL_STYLE) if cell in marks else paint('.', _DIM)} "
             )
 
-    columns = column_moves(game)
+    columns = game.column_moves()
     headings = columns or [chr(ord("a") + x) for x in range(game.width)]
     gap, shift = (" ", "  ") if game.hexagonal else ("", "")
     lines = ["   " + gap.join(f"{heading:^3}" for heading in headings)]

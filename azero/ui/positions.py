@@ -27,6 +27,7 @@ _PATH_MARKS = re.compile(r"[./\\]")
 class Reading(NamedTuple):
     position: Position
     rule_known: bool = True
+    record: Record | None = None
 
 
 def replay(record: Record, game: Game) -> Position:
@@ -83,7 +84,7 @@ class PositionReader:
             for warning in record.warnings:
                 print(f"azero: {printable(path)}: {warning}", file=sys.stderr)
             game = self._game(self._name or record.game.name, self._rule or record.rule)
-            yield Reading(replay(record, game), record.rule_known or bool(self._rule))
+            yield Reading(replay(record, game), record.rule_known or bool(self._rule), record)
 
     def _game(self, name: str | None, rule: str | None, fallback: str | None = None) -> Game:
         return self._choose(name, rule, self._default or fallback).with_rows(self._from_bottom)

@@ -2,15 +2,14 @@
 
 from typing import Any
 
+from azero.formats.text import counted
 from azero.games.game import COLOURS, Game
 from azero.games.position import Position
-from azero.search.analysis import Analysis, Candidate
-from azero.search.plain import result
-from azero.ui.board import FORBIDDEN, STONES, column_moves, render_board, side_name
+from azero.search.analysis import Analysis, Candidate, signed
+from azero.ui.board import FORBIDDEN, STONES, render_board, side_name
+from azero.ui.review import MISSED_WIN, MISTAKE, Judgement, worth
 
 DEFAULT_TOP = 8
-_OPPOSITE = {"win": "loss", "draw": "draw", "loss": "win"}
-_ENDINGS = {1.0: "win", 0.0: "draw", -1.0: "loss"}
 _RANKS_ON_BOARD = 9  # a cell has room for one digit
 
 
@@ -59,7 +58,7 @@ def unknown_rule(game: Game) -> str:
     )
 
 
-def forbidden_points(position: Position) -> list[str]:
+def forbidden_note(position: Position) -> list[str]:
     """A line that explains the board's marks, if it has any."""
     points = " ".join(map(position.game.move_name, position.forbidden))
     return [f"Forbidden for Black ({FORBIDDEN}): {points}"] if points else []
@@ -70,22 +69,18 @@ def foul_text(position: Position) -> str:
     return f"{position.game.move_name(position.moves[-1])} is a foul, {position.foul}"
 
 
-def signed(value: float, digits: int = 2) -> str:
-    return f"{round(value, digits) + 0.0:+.{digits}f}"
-
-
 def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = False) -> str:
     """The board with the `top` candidates numbered, a row for each, and the conclusion."""
     position, shown = analysis.position, analysis.moves[:top]
     game = position.game
     ranks = {c.move: str(rank) for rank, c in enumerate(shown[:_RANKS_ON_BOARD], 1)}
-    if column_moves(game):  # a rank would pass for a column's name
+    if game.column_moves():  # a rank would pass for a column's name
         ranks = {}
     lines = [
         f"{game}, position {position}, {outcome(position)}",
         "",
         render_board(position, colour, ranks),
-        *forbidden_points(position),
+        *forbidden_note(position),
         "",
     ]
     if shown:
@@ -130,21 +125,35 @@ def review_heading(end: Position, colour: bool = False) -> str:
     )
 
 
-def review_row(before: Analysis, played: int, after: Analysis | None) -> str:
-    """The move that was `played`, beside the search's own choice.
-
-    A search spends little on a blunder, so the move is judged by the search `after` it. That is
-    None if the move ended the game.
-    """
-    position = before.position
-    if after is None:
-        end = position.play(played)
-        worth = "foul" if end.foul else _ENDINGS[-result(end)]
-    else:
-        worth = _OPPOSITE[after.proof] if after.proof else signed(-after.value)
+def review_row(judgement: Judgement) -> str:
+    """The move that was played, beside the review's own choice."""
+    position, played, best = judgement.analysis.position, judgement.played, judgement.best
+    name, move = position.game.move_name, played.line[0]
     row = f"{len(position.moves) + 1:3}  {STONES[position.to_move]}  "
-    row += f"{position.game.move_name(played):6} {worth:>6}"
-    if before.move != played:
-        own = before.proof or signed(before.value)
-        row += f"   {position.game.move_name(before.move):6} {own:>6}"
+    row += f"{name(move):6} {'foul' if position.play(move).foul else worth(played):>6}"
+    if best.line[0] != move:
+        row += f"   {name(best.line[0]):6} {worth(best):>6}"
+    if judgement.mark:
+        row += f"   {judgement.mark}; better: {' '.join(map(name, best.line))}"
     return row
+
+
+def review_summary(judgements: list[Judgement]) -> str:
+    lines = []
+    for side in range(len(COLOURS)):
+        marks = [each.mark for each in judgements if each.analysis.position.to_move == side]
+        counts = (counted(marks.count(mark), mark) for mark in (MISTAKE, MISSED_WIN))
+        lines.append(f"{side_name(side)}: {', '.join(counts)}")
+    return "\n".join(lines)
+
+
+def judgement_json(judgement: Judgement) -> dict[str, Any]:
+    position, move = judgement.analysis.position, judgement.played.line[0]
+    name = position.game.with_rows(False).move_name
+    return {
+        "played": name(move),
+        "played_value": _rounded(judgement.played.value),
+        "foul": position.play(move).foul,
+        "mark": judgement.mark,
+        "better": [name(each) for each in judgement.best.line] if judgement.mark else [],
+    }

@@ -16,7 +16,7 @@ from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.ui.board import render_board, side_name, wants_colour
-from azero.ui.report import forbidden_points, foul_text, verdict
+from azero.ui.report import forbidden_note, foul_text, verdict
 from azero.ui.terminal_swap2 import agree_opening
 
 _COMMANDS = "undo, hint, save FILE, new, help, quit"
@@ -148,7 +148,7 @@ class TerminalGame:
 
     def _show(self) -> None:
         board = render_board(self.position, wants_colour(sys.stdout))
-        print("", board, *forbidden_points(self.position), "", sep="\n")
+        print("", board, *forbidden_note(self.position), "", sep="\n")
         if self.position.foul:
             print(f"{foul_text(self.position)}.")
         winner = self.position.winner

@@ -11,10 +11,11 @@ from azero.players.built_in import open_player
 from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
 from azero.search import plain
+from azero.search.analysis import signed
 from azero.search.plain import Node, Score, Simulation
 from azero.search.rollout import DEFAULT_C
 from azero.ui.board import STONES, render_board
-from azero.ui.report import outcome, signed
+from azero.ui.report import outcome
 
 DEFAULT_TOP = 3
 _STEPS = ("Selection", "Expansion", "Simulation", "Backup")

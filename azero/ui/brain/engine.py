@@ -17,10 +17,9 @@ from azero.games.game import Moves
 from azero.games.gomoku.rules import FIVE, MAX_SIDE, Gomoku
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
-from azero.search.analysis import Limits, Variation
+from azero.search.analysis import Limits, Variation, signed
 from azero.ui.brain.interruption import Interruption
 from azero.ui.brain.settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
-from azero.ui.report import signed
 
 Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
 Handler = Callable[[str], str | None]  # from a command's argument to its reply

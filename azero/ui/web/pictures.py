@@ -7,7 +7,6 @@ from azero.games.game import Game, Moves
 from azero.games.gomoku.rules import Gomoku
 from azero.games.points import point_name
 from azero.games.position import Position
-from azero.ui.board import column_moves
 
 Json = dict[str, Any]
 
@@ -22,7 +21,7 @@ def game_json(game: Game) -> Json:
         "rule": None,
         "description": game.description,
         "hexagonal": game.hexagonal,
-        "columns": column_moves(game),
+        "columns": game.column_moves(),
     }
 
 

@@ -10,7 +10,7 @@ from azero.errors import InputError
 from azero.games.game import Game
 from azero.players.built_in import open_player
 from azero.players.player import Player
-from azero.players.spec import PlayerSpec
+from azero.players.spec import LEVEL_NAMES, PlayerSpec
 from azero.search.analysis import Limits
 from azero.ui.opponents import Opponent, built_in_opponents, suited_to
 
@@ -19,11 +19,13 @@ MAX_SECONDS = 10.0
 MAX_TREE_BYTES = 256 * 2**20
 _MAX_IDLE = 6  # players kept open between requests
 
-# The strengths in the page's menu, in simulations a move, and the one it starts at.
+# The budgets in the menu for analysis, in simulations a move, and the one it starts at.
 _STRENGTHS = {
     "net": ([0, 25, 100, 400, 1_600, 6_400], 400),
     "rollout": ([100, 1_000, 10_000, 100_000, MAX_SIMS], 10_000),
 }
+_USUAL_LEVEL = "expert"
+_BUDGET_KEYS = {"sims", "ms", "level"}
 
 
 class Roster:
@@ -44,14 +46,17 @@ class Roster:
         return {str(each.spec): each.spec for each in chosen + suited_to(game, self._built_in)}
 
     def menu(self, game: Game) -> list[dict[str, Any]]:
-        """What the page needs to know of `offered`. A strength of None is the player's own."""
+        """What the page needs to know of `offered`. None is the player's own budget."""
         entries = []
         for name, spec in self.offered(game).items():
             strengths: Sequence[int | None]
-            strengths, usual = _STRENGTHS.get(spec.kind, ([], None))
-            if strengths and spec.written.keys() & {"sims", "ms"}:
-                strengths, usual = [None, *strengths], None
-            entries.append({"name": name, "kind": spec.kind, "strengths": strengths, "sims": usual})
+            strengths, sims = _STRENGTHS.get(spec.kind, ([], None))
+            levels: Sequence[str | None] = LEVEL_NAMES if strengths else ()
+            level = _USUAL_LEVEL if strengths else None
+            if strengths and spec.written.keys() & _BUDGET_KEYS:
+                strengths, sims, levels, level = [None, *strengths], None, [None, *levels], None
+            budgets = {"strengths": strengths, "sims": sims, "levels": levels, "level": level}
+            entries.append({"name": name, "kind": spec.kind, **budgets})
         return entries
 
     @contextlib.contextmanager
@@ -64,13 +69,20 @@ class Roster:
         tactics: bool | None,
         seed: int,
         stop: Callable[[], bool] | None,
+        playing: bool = False,
+        level: str | None = None,
     ) -> Iterator[tuple[Player, Limits]]:
-        """The player called `name`, and its budget. None leaves `sims` or `tactics` as its own."""
+        """The player called `name`, and its budget. None leaves an option as its own.
+
+        One that is `playing` varies its moves, whatever its budget.
+        """
         offered = self.offered(game)
         if name not in offered:
             raise InputError(f"that player is not offered here: use {', '.join(offered)}")
         spec = offered[name]
         searches = spec.kind in _STRENGTHS
+        if searches and playing:
+            spec = _at_level(spec, level)
         if sims == 0 and tactics is None:  # "the net alone", as everywhere else
             tactics = False
         if searches and tactics is not None:
@@ -116,3 +128,13 @@ class Roster:
                 self._idle.append(player)
                 if len(self._idle) > _MAX_IDLE:
                     self._idle.pop(0).close()
+
+
+def _at_level(spec: PlayerSpec, level: str | None) -> PlayerSpec:
+    if level:
+        others = {key: text for key, text in spec.written.items() if key not in _BUDGET_KEYS}
+        return replace(spec, written=others | {"level": level})
+    if "level" in spec.written:
+        return spec
+    usual = {"level": LEVEL_NAMES[-1], "tactics": "on" if spec.kind == "net" else "off"}
+    return replace(spec, written=usual | spec.written)

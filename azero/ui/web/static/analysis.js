@@ -1,52 +1,29 @@
-// The analysis panel. It searches the position on the board, then the rest of the game.
+// The analysis panel: the search of the position on the board, and the chances over the game.
 
-import { Job, search } from "./api.js";
-import { drawChart } from "./chart.js";
-import { $, $$, html } from "./dom.js";
+import { Chart } from "./chart.js";
+import { $, $$, html, setChildren, sleep } from "./dom.js";
 import { count, percent, signed, verdict } from "./format.js";
-import { analysts, goTo } from "./game.js";
+import { WATCH_MS, analysts, goTo, step, tryLine } from "./game.js";
+import { markedPlies } from "./review.js";
+import { active, judgements, searchAtCursor } from "./searches.js";
 import { PlayerMenu, playerOptions } from "./settings.js";
-import { finishedAt, offered, positionAt, shown, state, subscribe, update, winnerAt } from "./store.js";
+import { atEnd, finishedAt, offered, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
 
 const ROWS = 4;
-const MOST_KEPT = 2000;
-const PROVEN = { win: [1, 0, 0], draw: [0, 1, 0], loss: [0, 0, 1] };
+const ENDINGS = { black: [1, 0, 0], draw: [0, 1, 0], white: [0, 0, 1] };
 
-const results = new Map(); // by request, oldest first
-const job = new Job();
+const hasPriors = () => offered(state.analyst.player).kind === "net";
 
-const active = () => state.analysing && state.view === "play";
-const allPlies = () => [...Array(state.moves.length + 1).keys()];
-
-function requestAt(ply) {
-  const { player, sims } = state.analyst;
-  return { ...positionAt(ply), player, sims, tactics: sims !== 0 };
-}
-
-const resultAt = (ply) => results.get(JSON.stringify(requestAt(ply)));
-
-export const currentAnalysis = () => (active() ? resultAt(state.cursor) : undefined);
-
-async function analyseGame(signal) {
-  const { cursor } = state;
-  const nearestFirst = allPlies().sort((a, b) => Math.abs(a - cursor) - Math.abs(b - cursor));
-  for (const ply of nearestFirst) {
-    if (signal.aborted) return;
-    if (finishedAt(ply) || resultAt(ply)) continue;
-    const request = requestAt(ply);
-    results.set(JSON.stringify(request), await search(request, signal));
-    if (results.size > MOST_KEPT) results.delete(results.keys().next().value);
-    update({});
-  }
-}
+export const chosenOverlay = () => (state.overlay === "prior" && !hasPriors() ? "visits" : state.overlay);
 
 /** The chances that Black wins, of a draw, and that White wins; undefined until searched. */
-function chancesAt(ply) {
-  if (finishedAt(ply)) return PROVEN[{ black: "win", draw: "draw", white: "loss" }[winnerAt(ply)]];
-  const result = resultAt(ply);
-  if (!result) return undefined;
-  const { proof, wdl, value } = result;
-  const mover = PROVEN[proof] ?? wdl ?? [(1 + value) / 2, 0, (1 - value) / 2];
+function chancesAt(ply, judgement) {
+  if (finishedAt(ply)) return ENDINGS[winnerAt(ply)];
+  if (!judgement) return undefined;
+  const { standing, analysis } = judgement;
+  const { value, proof } = standing;
+  const draw = proof === "draw" ? 1 : Math.min(analysis.wdl?.[1] ?? 0, 1 - Math.abs(value));
+  const mover = [(1 - draw + value) / 2, draw, (1 - draw - value) / 2];
   return ply % 2 === 0 ? mover : mover.toReversed();
 }
 
@@ -61,45 +38,68 @@ function row({ move, prior, visits, value, proof }) {
 }
 
 function renderResult() {
-  const result = currentAnalysis();
-  const waiting = finishedAt(state.cursor) ? "The game is over." : "Searching…";
-  const best = () => [html("b", {}, shown(result.move)), `: ${verdict(result, state.cursor % 2)}`];
-  $("#verdict").replaceChildren(...(result ? best() : [waiting]));
+  const { analysis, done, error } = searchAtCursor();
+  const waiting = finishedAt(state.cursor) ? "The game is over." : (error ?? "Searching…");
+  const best = () => [html("b", {}, shown(analysis.move)), ` ${verdict(analysis, state.cursor % 2)}`];
+  $("#verdict").replaceChildren(...(analysis ? best() : [waiting]));
+  $("#depth").textContent = analysis ? `${count(analysis.simulations)} sims${done ? "" : "…"}` : "";
   // Empty rows keep the panel from jumping as results come and go.
   const blank = () => html("tr", {}, html("td", { colspan: 4 }));
-  const rows = Array.from({ length: ROWS }, (_, rank) => result?.moves[rank]);
+  const rows = Array.from({ length: ROWS }, (_, rank) => analysis?.moves[rank]);
   $("#candidates tbody").replaceChildren(...rows.map((each) => (each ? row(each) : blank())));
-  $("#line").textContent = result ? `Best line: ${result.line.map(shown).join(" ")}` : "";
+  const moves = (analysis?.line ?? []).map(shown);
+  const links = moves.map((move, ply) => html("span", { "data-plies": ply + 1 }, move));
+  setChildren($("#line"), moves, links);
+  $("#play-out").disabled = !analysis?.proof;
 }
 
-function renderChances() {
-  const chances = allPlies().map(chancesAt);
-  drawChart($("#chart"), chances, state.cursor);
-  const entry = (name, index) => {
-    const share = chances[state.cursor] ? percent(chances[state.cursor][index]) : "–";
-    return html("span", {}, html("i", { class: `key ${name.toLowerCase()}` }), `${name} ${share}`);
+/** The numbers under the chart, for the ply under the pointer or else on the board. */
+function readout(ply, chances) {
+  const entry = (name, kind, index) => {
+    const share = chances ? percent(chances[index]) : "–";
+    return html("span", {}, html("i", { class: `key ${kind}` }), `${name} ${share}`);
   };
-  $("#chances").replaceChildren(...["Black", "Draw", "White"].map(entry));
+  $("#chances").replaceChildren(
+    html("b", {}, ply === 0 ? "Start" : `${ply}. ${shown(state.moves[ply - 1])}`),
+    entry(sideName(0), "black", 0),
+    entry("Draw", "draw", 1),
+    entry(sideName(1), "white", 2),
+  );
 }
 
-const menu = new PlayerMenu($("#analyst"), $("#analyst-sims"), (analyst) => update({ analyst }));
+const chart = new Chart($("#chart"), readout, goTo);
+const menu = new PlayerMenu($("#analyst"), $("#analyst-sims"), "sims", (analyst) => update({ analyst }));
 
 subscribe(() => {
   $("#analysing").checked = state.analysing;
   $("#analysis").hidden = !state.analysing;
-  const inputs = [requestAt(state.moves.length), state.cursor];
-  job.follow(active() ? inputs : null, analyseGame);
   if (!active()) return;
-  for (const radio of $$("[name=overlay]")) radio.checked = radio.value === state.overlay;
-  $("[name=overlay][value=prior]").disabled = offered(state.analyst.player).kind !== "net";
+  for (const radio of $$("[name=overlay]")) radio.checked = radio.value === chosenOverlay();
+  $("[name=overlay][value=prior]").disabled = !hasPriors();
   menu.render(playerOptions(analysts(state.players)), state.analyst);
   renderResult();
-  renderChances();
+  const { found } = judgements();
+  const chances = [...Array(state.moves.length + 1).keys()].map((ply) => chancesAt(ply, found[ply]));
+  chart.draw(chances, state.cursor, markedPlies());
 });
 
-$("#analysing").addEventListener("change", ({ target }) => update({ analysing: target.checked }));
-$(".segments").addEventListener("change", ({ target }) => update({ overlay: target.value }));
-$("#chart").addEventListener("click", (event) => {
-  const { left, width } = $("#chart").getBoundingClientRect();
-  goTo(Math.round(((event.clientX - left) / width) * state.moves.length));
+/** Step through a proven line to its end, unless the user goes elsewhere meanwhile. */
+async function playOut() {
+  await tryLine(searchAtCursor().analysis.line, 1);
+  const { study, tip } = state;
+  for (let { cursor } = state; !atEnd(); cursor++) {
+    await sleep(WATCH_MS);
+    if (state.study !== study || state.tip !== tip || state.cursor !== cursor) return;
+    await step(1);
+  }
+}
+
+$("#analysing").addEventListener("change", ({ target }) => {
+  update({ analysing: target.checked, reviewing: false });
 });
+$(".segments").addEventListener("change", ({ target }) => update({ overlay: target.value }));
+$("#line").addEventListener("click", ({ target }) => {
+  const { plies } = target.dataset;
+  if (plies) tryLine(searchAtCursor().analysis.line, Number(plies));
+});
+$("#play-out").addEventListener("click", playOut);

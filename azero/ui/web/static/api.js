@@ -1,33 +1,63 @@
 // Requests to the server, which knows the rules and the players but keeps no game.
+//
+// If it goes away, the page says so and keeps asking. Background work stops, and starts again when
+// the server is back.
 
-import { complain } from "./dom.js";
+import { complain, sleep } from "./dom.js";
+import { state, update } from "./store.js";
 
-async function request(route, options) {
-  let response;
+const RETRY_MS = 1000;
+
+/** It needs no message of its own, since the notice is up. */
+class Offline extends Error {
+  quiet = true;
+}
+
+let whenBack = async () => {};
+
+/** `action(setup)` runs when a server answers again. It may have other players by then. */
+export const onReturn = (action) => (whenBack = action);
+
+async function waitForServer() {
+  update({ online: false });
+  let setup = null;
+  while (!setup) {
+    await sleep(RETRY_MS);
+    setup = await fetch("api/setup").then((response) => response.json()).catch(() => null);
+  }
+  state.online = true;
+  await whenBack(setup);
+}
+
+async function request(route, options = {}) {
+  if (!state.online) throw new Offline();
+  let response, body;
   try {
     response = await fetch(`api/${route}`, options);
-  } catch {
-    throw new Error("The server does not answer: start azero play --web again.");
+    body = await response.blob();
+  } catch (error) {
+    if (options.signal?.aborted) throw error;
+    if (state.online) waitForServer();
+    throw new Offline();
   }
-  if (response.ok) return response;
-  const reply = await response.json().catch(() => ({}));
+  if (response.ok) return body;
+  const reply = await asJson(body).catch(() => ({}));
   throw new Error(reply.error ?? `The server answered ${response.status}.`);
 }
 
-function post(route, body, signal) {
+const asJson = async (blob) => JSON.parse(await blob.text());
+
+export function post(route, body, signal) {
   const headers = { "Content-Type": "application/json" };
   return request(route, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
-export const fetchSetup = async () => (await request("setup")).json();
-export const checkPosition = async (body) => (await post("position", body)).json();
-export const search = async (body, signal) => (await post("search", body, signal)).json();
-export const decideSwap2 = async (body, signal) => (await post("swap2", body, signal)).json();
-export const writeRecord = async (body) => (await post("save", body)).blob();
+export const ask = async (route, body, signal) => asJson(await post(route, body, signal));
+export const fetchSetup = async () => asJson(await request("setup"));
 
 export async function readRecords(file, query) {
   const route = `load?${new URLSearchParams({ name: file.name, ...query })}`;
-  return (await request(route, { method: "POST", body: file })).json();
+  return asJson(await request(route, { method: "POST", body: await file.arrayBuffer() }));
 }
 
 /** Background work that follows the page: it restarts when its inputs change. */
@@ -37,11 +67,11 @@ export class Job {
 
   /** Run `work(signal)` unless it has run for these `inputs`. Null inputs only cancel. */
   follow(inputs, work, onError = complain) {
-    const key = JSON.stringify(inputs);
+    const key = JSON.stringify(state.online ? inputs : null);
     if (key === this.#key) return;
     this.#key = key;
     this.#controller.abort();
     const { signal } = (this.#controller = new AbortController());
-    if (inputs !== null) work(signal).catch((error) => signal.aborted || onError(error));
+    if (key !== "null") work(signal).catch((error) => signal.aborted || error.quiet || onError(error));
   }
 }

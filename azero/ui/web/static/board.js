@@ -1,13 +1,14 @@
-// Draws a board in SVG, and lets the mouse and the keyboard choose a move.
+// Draws a board in SVG, and lets the mouse, a finger and the keyboard choose a move.
 
-import { html, svg } from "./dom.js";
+import { html, setChildren, svg } from "./dom.js";
 import { COLOURS } from "./format.js";
-import { rowsFromBottom, shown, state } from "./store.js";
+import { hasXAndO, rowsFromBottom, shown, state } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const A = "a".charCodeAt(0);
 const STEP = 100; // between two points; at 1, browsers would round the fonts' sizes
 const STONE_RADIUS = 46;
+const FINGER = 44; // screen pixels. On points closer than this, a first tap only aims.
 
 export const pointName = (x, y) => `${String.fromCharCode(A + x)}${y + 1}`;
 const coordinates = (point) => [point.charCodeAt(0) - A, Number(point.slice(1)) - 1];
@@ -28,6 +29,10 @@ export function at(point, className, ...shapes) {
 }
 
 export function stone(point, side, ...marks) {
+  if (hasXAndO()) {
+    const sign = side === 0 ? svg("path", { d: "M-32 -32L32 32M32 -32L-32 32" }) : svg("circle", { r: 35 });
+    return at(point, `stone sign ${COLOURS[side]}`, sign, ...marks.filter((mark) => mark.matches("text")));
+  }
   const shadow = svg("circle", { class: "shadow", cx: 3, cy: 4, r: STONE_RADIUS });
   return at(point, `stone ${COLOURS[side]}`, shadow, svg("circle", { r: STONE_RADIUS }), ...marks);
 }
@@ -36,6 +41,8 @@ export class Board {
   #built = null; // what the points and their labels were made for
   #points = new Map();
   #moves = new Map(); // for each point that can be chosen
+  #aimed = null; // the point of a first tap
+  #drawn = null; // what `draw` was last given
   #text = html("pre", { class: "picture", hidden: true });
   #others = html("div", { class: "row other-moves" }); // buttons, for moves that have no point
   #drawing = svg("g", { class: "drawing", "aria-hidden": true });
@@ -44,7 +51,17 @@ export class Board {
     this.root = root;
     root.after(this.#text, this.#others);
     const choose = (point) => this.#moves.has(point) && onChoose(this.#moves.get(point));
-    root.addEventListener("click", ({ target }) => choose(target.closest(".point")?.dataset.point));
+    let byFinger = false;
+    root.addEventListener("pointerdown", ({ pointerType }) => (byFinger = pointerType === "touch"));
+    root.addEventListener("click", (event) => {
+      // A screen reader's click has a target, but no place.
+      const point = event.detail ? this.#nearest(event) : event.target.closest(".point")?.dataset.point;
+      const small = root.getScreenCTM().a * STEP < FINGER;
+      const aims = byFinger && small && point !== this.#aimed;
+      this.#aimed = aims && this.#moves.has(point) ? point : null;
+      if (!aims) choose(point);
+      this.draw(this.#drawn);
+    });
     this.#others.addEventListener("click", ({ target }) => {
       if (target.matches("button")) onChoose(target.textContent);
     });
@@ -55,7 +72,7 @@ export class Board {
     });
     root.addEventListener("keydown", (event) => {
       const { point } = event.target.dataset;
-      if (event.key in ARROWS) this.#moveFocus(point, ARROWS[event.key]);
+      if (event.key in ARROWS && !event.shiftKey) this.#moveFocus(point, ARROWS[event.key]);
       else if (event.key === "Enter" || event.key === " ") choose(point);
       else return;
       event.preventDefault();
@@ -64,7 +81,11 @@ export class Board {
   }
 
   /** Draw a `scene` under the shapes in `overlay`. `next` is the colour that may move, if any. */
-  draw({ game, scene, winningLine, next, overlay }) {
+  draw(drawn) {
+    const { game, scene, winningLine, next, overlay } = drawn;
+    const moved = scene.stones.size !== this.#drawn?.scene.stones.size || game !== this.#drawn.game;
+    if (moved || !next) this.#aimed = null;
+    this.#drawn = drawn;
     const layout = `${game.name} ${rowsFromBottom()}`;
     if (this.#built !== layout) this.#build(game);
     this.#built = layout;
@@ -89,12 +110,31 @@ export class Board {
     }
     const cross = () => svg("path", { d: "M-18 -18L18 18M18 -18L-18 18" });
     shapes.push(...scene.forbidden.map((point) => at(point, "forbidden", cross())));
-    this.#drawing.replaceChildren(...shapes, ...overlay);
+    this.#drawing.replaceChildren(...shapes, ...overlay, ...this.#aim(game, next));
+  }
+
+  /** The stone that a second tap would place, with lines that show past the finger. */
+  #aim({ width, height }, next) {
+    if (!this.#aimed) return [];
+    const [x, y] = coordinates(this.#aimed);
+    const d = `M${place(0, y)}L${place(width - 1, y)}M${place(x, 0)}L${place(x, height - 1)}`;
+    const ghost = stone(this.#aimed, COLOURS.indexOf(next));
+    ghost.classList.add("expected", "aimed");
+    return [svg("path", { class: "aim", d }), ghost];
+  }
+
+  /** The point nearest to a click, so that no part of the board is dead. */
+  #nearest({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM().inverse());
+    const distance = (point) => Math.hypot(centre(point)[0] - x, centre(point)[1] - y);
+    const nearest = [...this.#points.keys()].reduce((a, b) => (distance(b) < distance(a) ? b : a));
+    return distance(nearest) < STEP ? nearest : undefined;
   }
 
   /** Work out which move each point stands for. Any point of a column drops a stone into it. */
   #offer(game, { stones, points, forbidden }, next) {
     const pairs = [...points].filter(([, point]) => point);
+    const names = hasXAndO() ? ["X", "O"] : COLOURS;
     this.#moves = new Map(pairs.map(([move, point]) => [point, move]));
     for (const [point, node] of this.#points) {
       const column = game.columns?.[coordinates(point)[0]];
@@ -102,10 +142,10 @@ export class Board {
       if (points.has(column)) this.#moves.set(point, column);
       node.classList.toggle("open", this.#moves.has(point));
       const vacant = forbidden.includes(point) ? "forbidden for Black" : "empty";
-      node.setAttribute("aria-label", `${shown(point)}, ${COLOURS[stones.get(point)] ?? vacant}`);
+      node.setAttribute("aria-label", `${shown(point)}, ${names[stones.get(point)] ?? vacant}`);
     }
     const others = next ? [...points].filter(([move, point]) => this.#moves.get(point) !== move) : [];
-    this.#others.replaceChildren(...others.map(([move]) => html("button", {}, move)));
+    setChildren(this.#others, others, others.map(([move]) => html("button", {}, move)));
   }
 
   #build(game) {

@@ -1,6 +1,6 @@
 // Side by side: rollout MCTS and neural PUCT search the same position.
 
-import { Job, search } from "./api.js";
+import { Job, ask } from "./api.js";
 import { Board } from "./board.js";
 import { $, html, setOptions } from "./dom.js";
 import { COLOURS, count, percent, verdict } from "./format.js";
@@ -22,7 +22,7 @@ function chosenNet() {
 
 /** One move and the replies under it. `side` makes the move. */
 function branch({ move, prior, visits, value, proof, replies }, side, depth) {
-  const wins = Math.round((visits * (1 + (value ?? 0))) / 2);
+  const wins = Math.round(visits * (1 + (value ?? 0))) / 2; // to the nearest half
   const note = proof ?? (prior === null || depth > 1 ? "" : `P ${percent(prior)}`);
   const label = html(
     "span",
@@ -65,7 +65,7 @@ class Panel {
     };
     this.#job.follow(
       wanted ? request : null,
-      async (signal) => finish({ analysis: await search(request, signal) }),
+      async (signal) => finish({ analysis: await ask("search", request, signal) }),
       (error) => finish({ error }),
     );
     if (!visible) return;
@@ -86,7 +86,7 @@ class Panel {
     if (!analysis) return [error?.message ?? "Searching…"];
     const { move, simulations, seconds } = analysis;
     const cost = `${count(simulations)} in ${count(Math.ceil(1000 * seconds))} ms`;
-    const said = `: ${verdict(analysis, state.cursor % 2)}`;
+    const said = ` ${verdict(analysis, state.cursor % 2)}`;
     return [html("span", {}, html("b", {}, shown(move)), said), html("small", {}, cost)];
   }
 }

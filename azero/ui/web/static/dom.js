@@ -22,21 +22,27 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Replace the children only if `content` differs, since a click on one that is replaced is lost. */
+export function setChildren(node, content, children) {
+  const signature = JSON.stringify(content);
+  if (node.dataset.content !== signature) node.replaceChildren(...children);
+  node.dataset.content = signature;
+}
+
 /** Fill a menu with [value, label] pairs, without closing it if it is open and unchanged. */
 export function setOptions(select, options, chosen) {
-  const signature = JSON.stringify(options);
-  if (select.dataset.options !== signature) {
-    select.dataset.options = signature;
-    select.replaceChildren(...options.map(([value, label]) => html("option", { value }, label)));
-  }
+  setChildren(select, options, options.map(([value, label]) => html("option", { value }, label)));
   if (select.value !== String(chosen)) select.value = String(chosen);
   select.hidden = options.length === 0;
 }
 
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 let messageTimer;
 
-/** Show an error's message for a few seconds. */
+/** Show an error's message for a few seconds, unless it is `quiet`. */
 export function complain(error) {
+  if (error.quiet) return;
   const message = $("#message");
   message.textContent = error.message;
   message.hidden = false;

@@ -1,7 +1,8 @@
 // Numbers and names as the page writes them.
 
+import { offered, sideName, state } from "./store.js";
+
 export const COLOURS = ["black", "white"];
-export const SIDES = ["Black", "White"];
 
 const GAME_LABELS = new Map([
   ["tictactoe", "Tic-tac-toe"],
@@ -37,9 +38,20 @@ export function strengthLabel(sims) {
   return sims === 0 ? "Net alone" : `${count(sims)} sims`;
 }
 
-/** How the player to move stands, according to a search. */
-export function verdict({ proof, value }, side) {
-  if (proof === "draw") return "a proven draw";
-  if (proof) return `a proven win for ${SIDES[proof === "win" ? side : 1 - side]}`;
-  return `${signed(value)} for ${SIDES[side]}`;
+export function levelLabel(level) {
+  if (level === null) return "Own budget";
+  return level === "full" ? "Full strength" : level[0].toUpperCase() + level.slice(1);
+}
+
+/** Who plays Black and White: the names in a loaded game, or else those in the seats. */
+export function seatNames() {
+  return state.seats.map(({ player }, side) => {
+    if (state.study.record) return state.study.record[COLOURS[side]] || sideName(side);
+    return player === null ? "You" : playerLabel(offered(player));
+  });
+}
+
+/** What a search's move is worth to `side`, who would make it. It follows the move's name. */
+export function verdict({ proof, move_value }, side) {
+  return `for ${sideName(side)}: ${proof ? `a proven ${proof}` : signed(move_value)}`;
 }

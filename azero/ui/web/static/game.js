@@ -1,61 +1,85 @@
-// Everything that changes the game: the human's moves, the computer's, undo and new games.
+// Everything that changes the game or the line that is shown. No move is ever dropped here.
 
-import { Job, checkPosition, search } from "./api.js";
-import { complain } from "./dom.js";
+import { Job, ask } from "./api.js";
+import { complain, sleep } from "./dom.js";
 import { sceneAt } from "./scene.js";
 import {
   atEnd,
+  currentNode,
   finishedAt,
   isHuman,
   positionAt,
+  positionOf,
+  render,
   shown,
+  shownNodes,
   state,
   subscribe,
   swap2Task,
   update,
 } from "./store.js";
+import { ROOT, edit, endOf, movesTo, newStudy, pathTo, reach } from "./tree.js";
 
 // A reply that appears in the same instant as one's own stone is easy to miss.
 const REPLY_MS = 150;
-const WATCH_MS = 500;
+export const WATCH_MS = 500;
 
 let queue = Promise.resolve();
 
 /** Each change waits for the server, so they take turns: a quick second click sees the first. */
 export function inTurn(change) {
-  return (...args) => (queue = queue.then(() => change(...args)).catch(complain));
+  const failed = (error) => {
+    complain(error);
+    render();
+  };
+  return (...args) => (queue = queue.then(() => change(...args)).catch(failed));
 }
 
 export const analysts = (players) => players.filter((player) => player.strengths.length > 0);
-const usual = ({ name, sims }) => ({ player: name, sims });
 
 /**
- * Keep a chosen player if it still suits. On another board or rule the best fit replaces a net, and also
- * a stopgap: a player that was picked only because no net was offered.
+ * Keep a chosen player if it still suits. On another board or rule the best fit replaces a net, and
+ * also a stopgap: a player that was picked only because no net was offered.
  */
 function refit(choice, players, sameBoard) {
   const same = players.find((player) => player.name === choice?.player);
-  const best = players[0];
+  const [best] = players;
   const stopgap = choice?.stopgap && !sameBoard;
   if (same && !stopgap && (sameBoard || same.kind !== "net" || same === best)) return choice;
-  return { ...usual(best), stopgap: best.kind !== "net" };
+  const level = choice?.level && best.levels.includes(choice.level) ? choice.level : best.level;
+  return { player: best.name, sims: best.sims, level, stopgap: best.kind !== "net" };
 }
 
-/** Have the server check a position, then show it. */
-export async function show(position, changes = {}) {
-  const checked = await checkPosition(position);
-  const { seats, analyst, game } = { ...state, ...changes };
-  const sameBoard = game?.name === checked.game.name && game.rule === checked.game.rule;
+/**
+ * Have the server check a line, then add it to the study and show it. `changes` may bring another
+ * study or game. The line ends early if the rule allows no more of it.
+ */
+export async function show(moves, changes = {}) {
+  const position = positionOf(moves, changes.game ?? state.game);
+  const checked = await ask("position", { ...position, cut: true });
+  const { study, seats, analyst, cursor } = { ...state, cursor: Infinity, ...changes };
+  const before = state.game ?? changes.game;
+  const sameBoard = before.name === checked.game.name && before.rule === checked.game.rule;
   const human = (seat) => seat?.player === null;
   update({
-    cursor: checked.moves.length,
     hint: null,
     ...changes,
     ...checked,
+    tip: reach(study, ROOT, checked.moves),
+    cursor: Math.min(cursor, checked.moves.length),
     seats: seats.map((seat) => (human(seat) ? seat : refit(seat, checked.players, sameBoard))),
     analyst: refit(analyst, analysts(checked.players), sameBoard),
   });
 }
+
+/** Show the position after `moves`, on the line that the study goes on with from there. */
+export function showOnLine(moves, changes = {}) {
+  const { study } = { ...state, ...changes };
+  const line = movesTo(study, endOf(study, reach(study, ROOT, moves)));
+  return show(line, { ...changes, cursor: moves.length });
+}
+
+export const movesSoFar = () => state.moves.slice(0, state.cursor);
 
 export function computerToMove() {
   const live = state.view === "play" && atEnd() && !state.paused && !state.winner && !state.swap2;
@@ -67,16 +91,21 @@ export function canPlace() {
   return !computerToMove() && !finishedAt(state.cursor);
 }
 
-/** Make a move for whoever is to move at the cursor. Later moves are dropped. */
-export const place = inTurn(async (move) => {
+/** Make a move for whoever is to move at the cursor. A new one starts a variation. */
+export const place = inTurn((move) => {
   const { points, forbidden } = sceneAt(state.cursor);
   if (!canPlace() || !points.has(move)) return;
   const nothingElse = forbidden.length === points.size;
   if (state.cursor % 2 === 0 && forbidden.includes(move) && !nothingElse) {
     throw new Error(`${shown(move)} is forbidden for Black.`);
   }
-  const paused = state.paused && (state.record !== null || !isHuman(state.cursor % 2));
-  await show(positionAt(state.cursor, move), { paused });
+  const studying = state.study.record !== null || state.analysing || !isHuman(state.cursor % 2);
+  const paused = state.paused && studying;
+  const computerReplies = !paused && !isHuman(1 - (state.cursor % 2));
+  const known = state.study.nodes[currentNode()].children.some(
+    (child) => state.study.nodes[child].move === move,
+  );
+  return (known && !computerReplies ? showOnLine : show)([...movesSoFar(), move], { paused });
 });
 
 /** The last ply at which the human was to move, or just the last ply; -1 if there is none. */
@@ -89,45 +118,76 @@ export function undoPly() {
     : last;
 }
 
+/** The moves stay, and become a variation of whatever is played in their place. */
 export const undo = inTurn(async () => {
   const ply = undoPly();
   if (ply < 0) return;
-  await show(positionAt(ply), { paused: state.paused || !(isHuman(0) || isHuman(1)) });
+  const first = shownNodes()[ply + 1];
+  await show(state.moves.slice(0, ply), { paused: state.paused || !(isHuman(0) || isHuman(1)) });
+  edit(state.study, first, { takenBack: state.study.record === null });
 });
 
-export const newGame = inTurn((changes = {}, swap2 = null) => {
-  const fresh = { paused: false, record: null, swap2, seed: state.seed + 1000 };
-  return show({ ...positionAt(0), ...changes }, fresh);
-});
+/** The game before it stays among the recent ones. */
+export function openStudy(study, moves, changes = {}) {
+  return show(moves, { study, paused: true, swap2: null, reviewing: false, ...changes });
+}
 
-/** Show a position to study. The computer waits until it is told to go on. */
-export const study = inTurn((position, record = null) => {
-  return show(position, { paused: true, record, swap2: null });
+export const newGame = inTurn((changes = {}) => {
+  return openStudy(newStudy(), [], { paused: false, seed: state.seed + 1, ...changes });
 });
 
 function moveCursor(ply) {
-  update({ cursor: Math.max(0, Math.min(ply, state.moves.length)), hint: null });
+  // After an undo the line stops short, and the study knows how it went on.
+  const goesOn = !state.winner && state.study.nodes[state.tip].children.length > 0;
+  if (ply > state.moves.length && goesOn && !computerToMove()) {
+    return show(movesTo(state.study, endOf(state.study, state.tip)), { cursor: ply });
+  }
+  return update({ cursor: Math.max(0, Math.min(ply, state.moves.length)), hint: null });
 }
 
 export const goTo = inTurn(moveCursor);
 export const step = inTurn((plies) => moveCursor(state.cursor + plies));
 
+function visitNode(node) {
+  const ply = shownNodes().indexOf(node);
+  if (ply >= 0) return moveCursor(ply);
+  return showOnLine(movesTo(state.study, node), { paused: true, swap2: null });
+}
+
+export const visit = inTurn(visitNode);
+
+/** Go to the next or the previous of the moves that were tried in place of the last one. */
+export const sidestep = inTurn((places) => {
+  const { nodes } = state.study;
+  const fork = pathTo(state.study, currentNode()).findLast(
+    (node) => node !== ROOT && nodes[nodes[node].parent].children.length > 1,
+  );
+  if (fork === undefined) return;
+  const { children } = nodes[nodes[fork].parent];
+  return visitNode(children.at((children.indexOf(fork) + places) % children.length));
+});
+
+/** Add a line from the position on the board, and show its first `plies` moves. */
+export function tryLine(line, plies) {
+  const [from, study] = [movesSoFar(), state.study];
+  const changes = { paused: true, swap2: null, cursor: from.length + plies };
+  return inTurn(() => study === state.study && show([...from, ...line], changes))();
+}
+
 /** Stop the computer, or let it play on from the position on the board. */
 export const togglePause = inTurn(() => {
   if (!state.paused && atEnd()) return update({ paused: true });
-  return show(positionAt(state.cursor), { paused: false, record: null });
+  return show(movesSoFar(), { paused: false });
 });
-
-export const setSeats = inTurn((seats) => update({ seats, record: null, swap2: null }));
 
 export async function hint() {
   if (!canPlace()) return;
   const position = positionAt(state.cursor);
   const { player, sims } = state.analyst;
   try {
-    const { move, value, proof } = await search({ ...position, player, sims, tactics: true });
+    const found = await ask("search", { ...position, player, sims, tactics: true });
     if (JSON.stringify(position) !== JSON.stringify(positionAt(state.cursor))) return;
-    update({ hint: { move, value, proof } });
+    update({ hint: { move: found.move, move_value: found.move_value, proof: found.proof } });
   } catch (error) {
     complain(error);
   }
@@ -136,13 +196,12 @@ export async function hint() {
 const reply = new Job();
 
 subscribe(() => {
-  const { player, sims } = state.seats[state.cursor % 2];
-  const request = { ...positionAt(state.cursor), player, sims, seed: state.seed + state.cursor };
+  const { player, level } = state.seats[state.cursor % 2];
+  const request = { ...positionAt(state.cursor), player, level, seed: state.seed };
   const think = async (signal) => {
     const delay = isHuman(0) || isHuman(1) ? REPLY_MS : WATCH_MS;
-    const pause = new Promise((resolve) => setTimeout(resolve, delay));
-    const [{ move }] = await Promise.all([search(request, signal), pause]);
-    inTurn(() => signal.aborted || show(positionAt(state.cursor, move)))();
+    const [{ move }] = await Promise.all([ask("move", request, signal), sleep(delay)]);
+    inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1 }))();
   };
   reply.follow(computerToMove() ? request : null, think, (error) => {
     complain(error);

@@ -1,54 +1,56 @@
 // Starts the page. Each module below subscribes to the state and draws its own part.
 
 import "./analysis.js";
-import { fetchSetup } from "./api.js";
+import { fetchSetup, onReturn } from "./api.js";
 import "./compare.js";
 import { $, $$, complain } from "./dom.js";
-import { show } from "./game.js";
+import { inTurn, openStudy, show } from "./game.js";
+import "./keys.js";
+import "./moves.js";
+import "./recent.js";
 import "./records.js";
+import "./review.js";
 import "./settings.js";
-import { savedState, state, subscribe, update } from "./store.js";
+import { hasXAndO, savedState, state, subscribe, update } from "./store.js";
 import "./swap2.js";
 import "./table.js";
-
-const SHORTCUTS = {
-  ArrowLeft: "#back",
-  ArrowRight: "#forward",
-  Home: "#first",
-  End: "#last",
-  u: "#undo",
-  h: "#hint",
-  p: "#pause",
-  n: "#new",
-  a: "#analysing",
-};
-
-document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("select, input:not([type=checkbox])");
-  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = $(SHORTCUTS[event.key] ?? SHORTCUTS[event.key.toLowerCase()] ?? null);
-  if (!control?.offsetParent) return; // no such shortcut, or its control is hidden
-  event.preventDefault();
-  control.click();
-});
+import { newStudy } from "./tree.js";
 
 for (const tab of $$("nav button")) {
   subscribe(() => tab.setAttribute("aria-pressed", tab.dataset.view === state.view));
   tab.addEventListener("click", () => update({ view: tab.dataset.view }));
 }
-subscribe(() => (document.body.dataset.view = state.view));
 
-async function start() {
-  const setup = await fetchSetup();
-  const saved = savedState(setup);
-  if (saved) {
-    const { name, rule } = saved.game;
-    return show({ game: name, rule, position: saved.moves.join(" ") }, { ...saved, setup });
-  }
-  const seats = [null, null].with(setup.human, { player: null, sims: null });
+$("#offline code").textContent = `azero play --web --port ${location.port}`;
+
+subscribe(() => {
+  document.body.inert = false; // Until there is a game, a click could only do harm.
+  document.body.dataset.view = state.view;
+  document.body.classList.toggle("x-and-o", hasXAndO());
+  $("#offline").hidden = state.online;
+});
+
+function startAfresh(setup) {
+  const seats = [null, null].with(setup.human, { player: null, level: null });
   const seed = setup.seed ?? Math.floor(Math.random() * 1e9);
   const swap2 = setup.swap2 ? { humanOpens: setup.human === 0, more: false } : null;
-  return show(setup.start, { setup, seats, seed, swap2, fromBottom: setup.from_bottom });
+  const { game: name, rule, moves } = setup.start;
+  const choices = { seats, seed, swap2, paused: false, fromBottom: setup.from_bottom };
+  return openStudy(newStudy(), moves, { setup, game: { name, rule }, ...choices });
 }
 
-start().catch(complain);
+/** Go on with the tab's game. Only a game from a user's file needs the same server as before. */
+const start = inTurn(async (setup) => {
+  const before = state.game ? state : savedState();
+  try {
+    const kept = state.game ? { cursor: state.cursor } : { ...before, online: true };
+    if (before) return await show(before.moves, { ...kept, setup });
+  } catch (error) {
+    if (error.quiet) throw error;
+    complain(new Error("This server cannot play the tab's game. It is kept under Recent games."));
+  }
+  return startAfresh(setup);
+});
+
+onReturn(start);
+fetchSetup().then(start, complain);

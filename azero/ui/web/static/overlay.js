@@ -77,10 +77,23 @@ export function overlay(kind, found, side) {
   // A net that has not searched has only its prior to show.
   const total = analysis.moves.reduce((sum, candidate) => sum + candidate.visits, 0);
   if (kind === "prior" || total === 0) {
+    // Tactics may settle a position before the net is asked.
+    if (analysis.moves.every((each) => each.prior === null)) return values(analysis);
     return heat(analysis, "prior", prior, (each) => percent(prior(each)), kind !== "prior");
   }
   const label = kind === "share" ? (n) => percent(n / total) : shortCount;
   return heat(analysis, "visits", visits, (each) => label(each.visits), true);
+}
+
+/** On the last move, if it was a bad one, and on the point of a better one. */
+export function reviewMarks(review) {
+  const { last } = sceneAt(state.cursor);
+  const better = review && sceneAt(state.cursor - 1).points.get(review.better[0]);
+  const badge = [svg("circle", { cx: 32, cy: -32, r: 26 }), svg("text", { x: 32, y: -32 }, "?")];
+  return [
+    ...(better ? [at(better, "hint better", svg("circle", { r: 44 }))] : []),
+    ...(last ? [at(last, "badge", ...badge)] : []),
+  ];
 }
 
 export function hintRing(move) {

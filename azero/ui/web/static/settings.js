@@ -1,35 +1,46 @@
 // The menus: the game, the rule, and who plays each colour how strongly.
 
 import { $, setOptions } from "./dom.js";
-import { gameLabel, playerLabel, strengthLabel } from "./format.js";
-import { newGame, setSeats, study } from "./game.js";
-import { offered, positionAt, state, subscribe, update } from "./store.js";
+import { gameLabel, levelLabel, playerLabel, strengthLabel } from "./format.js";
+import { inTurn, newGame, show } from "./game.js";
+import { offered, sideName, state, subscribe, update } from "./store.js";
+import { endOf, movesTo } from "./tree.js";
 
 export const playerOptions = (players) => players.map((each) => [each.name, playerLabel(each)]);
 
-/** A menu of players, and beside it one of that player's strengths. */
+// A seat has a `level`, and analysis a number of `sims`.
+const BUDGETS = {
+  level: { choices: "levels", label: levelLabel },
+  sims: { choices: "strengths", label: strengthLabel },
+};
+
+/** A menu of players, and beside it one of that player's budgets. */
 export class PlayerMenu {
-  /** `onChoose` gets {player, sims}; a null player is the human. */
-  constructor(players, strengths, onChoose) {
-    Object.assign(this, { players, strengths });
+  /** `key` is level or sims. `onChoose` gets {player, [key]}; a null player is the human. */
+  constructor(players, budgets, key, onChoose) {
+    Object.assign(this, { players, budgets, key });
     players.addEventListener("change", () => {
-      onChoose({ player: players.value || null, sims: offered(players.value)?.sims ?? null });
+      onChoose({ player: players.value || null, [key]: offered(players.value)?.[key] ?? null });
     });
-    strengths.addEventListener("change", () => {
-      onChoose({ player: players.value, sims: JSON.parse(strengths.value) });
+    budgets.addEventListener("change", () => {
+      const choices = offered(players.value)[BUDGETS[key].choices];
+      onChoose({ player: players.value, [key]: choices[budgets.selectedIndex] });
     });
   }
 
-  render(options, { player, sims }) {
-    setOptions(this.players, options, player ?? "");
-    const strengths = offered(player)?.strengths ?? [];
-    setOptions(this.strengths, strengths.map((each) => [each, strengthLabel(each)]), sims);
+  render(options, choice) {
+    const { choices, label } = BUDGETS[this.key];
+    setOptions(this.players, options, choice.player ?? "");
+    const budgets = offered(choice.player)?.[choices] ?? [];
+    setOptions(this.budgets, budgets.map((each) => [each, label(each)]), choice[this.key]);
   }
 }
 
+const swapSeats = inTurn(() => update({ seats: state.seats.toReversed(), swap2: null }));
+
 const seatMenus = [0, 1].map((side) => {
-  const choose = (seat) => setSeats(state.seats.with(side, seat));
-  return new PlayerMenu($(`#player-${side}`), $(`#sims-${side}`), choose);
+  const choose = inTurn((seat) => update({ seats: state.seats.with(side, seat), swap2: null }));
+  return new PlayerMenu($(`#player-${side}`), $(`#level-${side}`), "level", choose);
 });
 
 subscribe(() => {
@@ -37,7 +48,7 @@ subscribe(() => {
   const listed = setup.games.some(({ name }) => name === game.name);
   const games = listed ? setup.games : [...setup.games, game]; // a record may bring another board
   setOptions($("#game"), games.map((each) => [each.name, gameLabel(each)]), game.name);
-  const unknown = state.record?.ruleKnown === false;
+  const unknown = state.study.record?.ruleKnown === false;
   const rules = [
     ...(unknown ? [["", "Unknown rule"]] : []),
     ["freestyle", `Freestyle: ${game.connect} or more`],
@@ -52,18 +63,26 @@ subscribe(() => {
   $("#description").textContent = game.description ?? "";
   $("#description").hidden = !game.description;
   const options = [["", "You"], ...playerOptions(state.players)];
-  seatMenus.forEach((menu, side) => menu.render(options, state.seats[side]));
+  seatMenus.forEach((menu, side) => {
+    menu.render(options, state.seats[side]);
+    $(`#side-${side}`).textContent = sideName(side);
+  });
 });
 
 $("#game").addEventListener("change", ({ target }) => {
   const chosen = state.setup.games.find(({ name }) => name === target.value) ?? state.game;
   const fits = chosen.rule !== null && (state.game.rule !== "renju" || chosen.connect === 5);
-  newGame({ game: target.value, rule: fits ? state.game.rule : null });
+  newGame({ game: { name: target.value, rule: fits ? state.game.rule : null } });
 });
-$("#rule").addEventListener("change", ({ target }) => {
-  if (!state.record) return newGame({ rule: target.value });
-  const position = { ...positionAt(state.moves.length), rule: target.value };
-  return study(position, { ...state.record, ruleKnown: true });
+
+/** The game stays, and is judged under the new rule. */
+const setRule = inTurn((rule) => {
+  const { study, tip, cursor } = state;
+  const record = study.record && { ...study.record, ruleKnown: true, statedRule: "" };
+  const changes = { game: { ...state.game, rule }, study: { ...study, record }, cursor };
+  return show(movesTo(study, state.winner ? endOf(study, tip) : tip), changes);
 });
+
+$("#rule").addEventListener("change", ({ target }) => setRule(target.value));
 $("#from-bottom").addEventListener("change", ({ target }) => update({ fromBottom: target.checked }));
-$("#swap").addEventListener("click", () => setSeats(state.seats.toReversed()));
+$("#swap").addEventListener("click", swapSeats);

@@ -1,11 +1,18 @@
 // The page's state. It lives in sessionStorage, which survives a reload and belongs to one tab.
 
-const STORAGE_KEY = "azero";
+import { ROOT, newStudy, pathTo } from "./tree.js";
+
+const STORAGE_KEY = "azero-study";
 
 export const state = {
   setup: null, // the server's answer to /api/setup
+  online: true, // whether the server answers
 
-  // The server's answer to /api/position:
+  study: newStudy(), // the game and all its variations; see tree.js
+  tip: ROOT, // the last node of the line that is shown
+  cursor: 0, // how many of that line's moves the board shows
+
+  // The server's answer to /api/position, for that line:
   game: null, // {name, width, height, rule, ...}; the rule is null unless it is gomoku
   moves: [], // such as "h8"
   frames: null, // for each ply {picture, points}, unless it is gomoku
@@ -15,16 +22,15 @@ export const state = {
   forbidden_by_ply: null, // in renju
   players: [], // those offered for this game
 
-  cursor: 0, // how many of the moves the board shows
-  seats: [], // Black's and White's {player, sims}; a null player is the human
+  seats: [], // Black's and White's {player, level}; a null player is the human
   paused: false,
-  record: null, // {black, white, note, pick, ruleKnown} while a loaded game is shown
   swap2: null, // {humanOpens, more} during that opening; `more` once two more stones were chosen
   fromBottom: false, // how rows are shown and typed. The state always counts them from the top
   seed: 0,
-  hint: null, // {move, value, proof}
+  hint: null, // {move, move_value, proof}
   view: "play",
   analysing: false,
+  reviewing: false, // until a review has marked the line that is shown
   overlay: "visits",
   analyst: null, // {player, sims}
   compare: { rollout: 10000, net: 400, tactics: false, seed: 0 },
@@ -34,26 +40,33 @@ const listeners = [];
 
 export const subscribe = (listener) => listeners.push(listener);
 
+/** Draw everything from the state. That also puts back a menu whose change has failed. */
+export function render() {
+  if (state.game) for (const listener of listeners) listener();
+}
+
 export function update(changes) {
   Object.assign(state, changes);
   try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(state));
+    if (state.game) sessionStorage.setItem(STORAGE_KEY, JSON.stringify(state));
   } catch {
     // Storage is full or switched off. The game goes on, but will not survive a reload.
   }
-  for (const listener of listeners) listener();
+  render();
 }
 
-/** The state before the reload, unless the server has since started with other arguments. */
-export function savedState(setup) {
+/** The state before the reload, or null. */
+export function savedState() {
   try {
-    const saved = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
-    return saved.setup.launch === setup.launch ? saved : null;
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY));
   } catch {
     return null;
   }
 }
 
+/** The study's node for each ply of the line that is shown. */
+export const shownNodes = () => pathTo(state.study, state.tip);
+export const currentNode = () => shownNodes()[state.cursor];
 export const atEnd = () => state.cursor === state.moves.length;
 
 /** Who has won after `ply` moves, or "draw"; else null. A game may have gone on after a foul. */
@@ -66,6 +79,9 @@ export function winnerAt(ply) {
 export const finishedAt = (ply) => winnerAt(ply) !== null;
 export const isHuman = (side) => state.seats[side].player === null;
 export const offered = (name) => state.players.find((player) => player.name === name);
+
+export const hasXAndO = () => state.game.name === "tictactoe";
+export const sideName = (side) => (hasXAndO() ? ["X", "O"] : ["Black", "White"])[side];
 
 export const rowsFromBottom = () => state.fromBottom && state.game.rule !== null;
 
@@ -85,10 +101,10 @@ export function swap2Task() {
   return stones < 3 || (more && stones < 5) ? "place" : "choose";
 }
 
-/** The position after `ply` moves and then `more`, as the server takes it. */
-export function positionAt(ply, more = "") {
-  const { name, rule } = state.game;
-  const moves = [...state.moves.slice(0, ply), more].filter(Boolean);
-  const doubt = state.record?.ruleKnown === false ? { rule_known: false } : {};
-  return { game: name, rule, position: moves.join(state.frames ? " " : ""), ...doubt };
+/** The position after `moves`, as the server takes it. */
+export function positionOf(moves, { name, rule } = state.game) {
+  const doubt = state.study.record?.ruleKnown === false ? { rule_known: false } : {};
+  return { game: name, rule, position: moves.join(" "), ...doubt };
 }
+
+export const positionAt = (ply) => positionOf(state.moves.slice(0, ply));

@@ -1,6 +1,6 @@
 // The swap2 opening. While it lasts, the seats' colours are not yet settled.
 
-import { Job, decideSwap2 } from "./api.js";
+import { Job, ask } from "./api.js";
 import { $, complain } from "./dom.js";
 import { inTurn, newGame, show } from "./game.js";
 import { positionAt, state, subscribe, swap2Task, update } from "./store.js";
@@ -15,6 +15,7 @@ function settled(humanSide) {
   return { seats, swap2: null };
 }
 
+const begin = (humanOpens) => newGame({ swap2: { humanOpens, more: false } });
 const choose = inTurn((side) => swap2Task() === "choose" && update(settled(side)));
 const placeMore = inTurn(() => update({ swap2: { ...state.swap2, more: true } }));
 
@@ -27,13 +28,13 @@ subscribe(() => {
   $("#swap2-choice").hidden = task !== "choose";
   $("#swap2-more").hidden = state.moves.length !== 3;
 
-  const { player, sims } = computer() ?? {};
-  const request = { ...positionAt(state.moves.length), player, sims, seed: state.seed };
+  const { player, level } = computer() ?? {};
+  const request = { ...positionAt(state.moves.length), player, level, seed: state.seed };
   const decide = async (signal) => {
-    const { stones } = await decideSwap2(request, signal);
+    const { stones } = await ask("swap2", request, signal);
     const goesOn = { swap2: { ...state.swap2, more: stones.length === 2 } };
     const changes = stones.length < 2 ? settled(stones.length === 0 ? WHITE : BLACK) : goesOn;
-    inTurn(() => signal.aborted || show(positionAt(state.moves.length, stones.join("")), changes))();
+    inTurn(() => signal.aborted || show([...state.moves, ...stones], changes))();
   };
   job.follow(task === "wait" ? request : null, decide, (error) => {
     complain(error);
@@ -41,8 +42,8 @@ subscribe(() => {
   });
 });
 
-$("#swap2-open").addEventListener("click", () => newGame({}, { humanOpens: true, more: false }));
-$("#swap2-answer").addEventListener("click", () => newGame({}, { humanOpens: false, more: false }));
+$("#swap2-open").addEventListener("click", () => begin(true));
+$("#swap2-answer").addEventListener("click", () => begin(false));
 $("#swap2-black").addEventListener("click", () => choose(BLACK));
 $("#swap2-white").addEventListener("click", () => choose(WHITE));
 $("#swap2-more").addEventListener("click", () => placeMore());

@@ -1,13 +1,25 @@
-// The game as the player sees it: the board, who is to move, the move list and its buttons.
+// The game as the player sees it: the board, who is to move, and the buttons.
 
-import { currentAnalysis } from "./analysis.js";
+import { chosenOverlay } from "./analysis.js";
 import { Board } from "./board.js";
-import { $, html, setText } from "./dom.js";
-import { COLOURS, SIDES, playerLabel, strengthLabel, verdict } from "./format.js";
+import { $, setText } from "./dom.js";
+import { COLOURS, levelLabel, playerLabel, seatNames, verdict } from "./format.js";
 import * as game from "./game.js";
-import { hintRing, overlay } from "./overlay.js";
+import { hintRing, overlay, reviewMarks } from "./overlay.js";
+import { markedPlies, reviews } from "./review.js";
 import { sceneAt } from "./scene.js";
-import { atEnd, finishedAt, isHuman, offered, shown, state, subscribe, swap2Task } from "./store.js";
+import { searchAtCursor } from "./searches.js";
+import {
+  atEnd,
+  finishedAt,
+  isHuman,
+  offered,
+  shown,
+  sideName,
+  state,
+  subscribe,
+  swap2Task,
+} from "./store.js";
 
 /** Draw the position at the cursor on `board`, under the shapes in `shapes`. */
 export function drawPosition(board, shapes) {
@@ -23,29 +35,35 @@ export function drawPosition(board, shapes) {
 const board = new Board($("#board"), game.place);
 
 function renderBoard() {
-  const analysis = currentAnalysis();
-  const shapes = analysis ? overlay(state.overlay, analysis, state.cursor % 2) : [];
-  drawPosition(board, state.hint ? [...shapes, ...hintRing(state.hint.move)] : shapes);
+  const { analysis } = searchAtCursor();
+  drawPosition(board, [
+    ...(analysis ? overlay(chosenOverlay(), analysis, state.cursor % 2) : []),
+    ...(markedPlies().includes(state.cursor) ? reviewMarks(reviews()[state.cursor]) : []),
+    ...(state.hint ? hintRing(state.hint.move) : []),
+  ]);
+}
+
+/** Beside a seat's name: its level, or in a loaded game who is playing on. */
+function seatNote({ player, level }) {
+  if (state.study.record) return player && !state.paused ? playerLabel(offered(player)) : "";
+  return offered(player)?.levels.length ? levelLabel(level) : "";
 }
 
 function renderSeat(side) {
   const node = $(`#seat-${side}`);
-  const seat = state.seats[side];
-  const player = state.record ? null : offered(seat.player);
-  const human = state.record ? state.record[COLOURS[side]] || SIDES[side] : "You";
-  $("b", node).textContent = player ? playerLabel(player) : human;
-  $("small", node).textContent = player?.strengths.length ? strengthLabel(seat.sims) : "";
+  $("b", node).textContent = seatNames()[side];
+  $("small", node).textContent = seatNote(state.seats[side]);
   if (state.game.name.startsWith("othello")) {
     const stones = [...sceneAt(state.cursor).stones.values()].filter((each) => each === side);
     $("b", node).append(`: ${stones.length}`);
   }
   if (state.swap2) {
-    $("b", node).textContent = SIDES[side];
+    $("b", node).textContent = sideName(side);
     $("small", node).textContent = "not chosen yet";
   }
   const toMove = state.cursor % 2 === side && !finishedAt(state.cursor);
   node.classList.toggle("to-move", toMove);
-  node.classList.toggle("thinking", toMove && game.computerToMove());
+  node.classList.toggle("thinking", toMove && game.computerToMove() && state.online);
 }
 
 function swap2Status() {
@@ -57,66 +75,60 @@ function swap2Status() {
   return texts[swap2Task()];
 }
 
+/** The side of the one human, in a game against the computer; else -1. */
+function yourSide() {
+  const yourGame = state.view === "play" && !(state.study.record && state.paused);
+  return yourGame && isHuman(0) !== isHuman(1) ? [0, 1].find(isHuman) : -1;
+}
+
+function result() {
+  if (state.winner === "draw") return "Draw";
+  const side = COLOURS.indexOf(state.winner);
+  const toYou = yourSide() === side ? "You win" : "You lose";
+  const said = yourSide() < 0 || state.paused ? `${sideName(side)} wins` : toYou;
+  return state.foul ? `${said}: ${shown(state.moves.at(-1))} is ${state.foul}` : said;
+}
+
 function status() {
   const side = state.cursor % 2;
-  if (state.hint) return `Try ${shown(state.hint.move)}: ${verdict(state.hint, side)}`;
+  if (state.hint) return `Try ${shown(state.hint.move)} ${verdict(state.hint, side)}`;
   if (!atEnd()) return `Move ${state.cursor} of ${state.moves.length}`;
+  if (state.winner) return result();
+  if (!state.online) return "Waiting for the server…";
   if (state.swap2) return swap2Status();
-  if (state.foul) return `White wins: ${shown(state.moves.at(-1))} is ${state.foul}`;
-  if (state.winner === "draw") return "Draw";
-  if (state.winner) return `${SIDES[COLOURS.indexOf(state.winner)]} wins`;
-  if (game.computerToMove()) return `${SIDES[side]} is thinking…`;
-  const yours = state.view === "play" && !state.record && isHuman(side) && !isHuman(1 - side);
+  if (game.computerToMove()) return `${sideName(side)} is thinking…`;
   const last = state.moves.at(-1);
-  const played = last ? `${SIDES[1 - side]} played ${shown(last)}. ` : "";
-  return yours ? `${played}Your move` : `${SIDES[side]} to move`;
+  const played = last ? `${sideName(1 - side)} played ${shown(last)}. ` : "";
+  return yourSide() === side ? `${played}Your move` : `${sideName(side)} to move`;
 }
 
-function renderMoves() {
-  const list = $("#moves");
-  const item = (point, ply) => {
-    const attributes = { "data-ply": ply + 1, "aria-current": ply + 1 === state.cursor };
-    return html("span", attributes, html("small", {}, ply + 1), point);
-  };
-  const names = state.moves.map(shown);
-  const signature = `${state.cursor} ${names}`;
-  if (list.dataset.shown === signature) return;
-  list.dataset.shown = signature;
-  list.replaceChildren(...names.map(item));
-  // scrollIntoView would scroll the whole page on a phone.
-  const current = $("[aria-current=true]", list);
-  list.scrollTop = current ? current.offsetTop - current.offsetHeight : 0;
-}
-
+/** None is ever hidden, so that no other slides under the pointer. */
 function renderButtons() {
+  const goesOn = !state.winner && state.study.nodes[state.tip].children.length > 0;
   $("#first").disabled = $("#back").disabled = state.cursor === 0;
-  $("#forward").disabled = $("#last").disabled = atEnd();
+  $("#forward").disabled = $("#last").disabled = atEnd() && !goesOn;
   $("#undo").disabled = game.undoPly() < 0;
   $("#hint").disabled = !game.canPlace() || state.swap2 !== null;
-  const watching = !isHuman(0) && !isHuman(1);
-  const waiting = (state.paused || !atEnd()) && !isHuman(state.cursor % 2);
+  const computerPlays = !isHuman(0) || !isHuman(1);
   const idle = state.view !== "play" || finishedAt(state.cursor) || state.swap2 !== null;
-  $("#pause").hidden = idle || !(watching || waiting);
-  $("#pause").textContent = waiting ? "Play on" : "Pause";
+  $("#pause").disabled = idle || !computerPlays;
+  $("#pause").textContent = state.paused || !atEnd() ? "Play on" : "Pause";
 }
 
 subscribe(() => {
   renderBoard();
   [0, 1].forEach(renderSeat);
   setText($("#status"), status());
-  renderMoves();
   renderButtons();
 });
 
-$("#moves").addEventListener("click", ({ target }) => {
-  const ply = target.closest("[data-ply]")?.dataset.ply;
-  if (ply) game.goTo(Number(ply));
-});
 $("#first").addEventListener("click", () => game.goTo(0));
 $("#back").addEventListener("click", () => game.step(-1));
 $("#forward").addEventListener("click", () => game.step(1));
 $("#last").addEventListener("click", () => game.goTo(Infinity));
 $("#undo").addEventListener("click", () => game.undo());
 $("#hint").addEventListener("click", () => game.hint());
-$("#pause").addEventListener("click", () => game.togglePause());
+$("#pause").addEventListener("click", ({ detail }) => {
+  if (detail < 2) game.togglePause(); // The second click of a double click would undo the first.
+});
 $("#new").addEventListener("click", () => game.newGame());

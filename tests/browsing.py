@@ -1,0 +1,101 @@
+"""Real headless Chromium, against `azero play --web` itself.
+
+Set AZERO_CHROMIUM to the browser's path if it is not on PATH. With no browser these tests are
+skipped, or with AZERO_REQUIRE_BROWSER=1 they fail.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+NO_NETWORK = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+]
+PATIENCE_MS = 30_000  # for a busy machine; nothing waits this long when the test passes
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextmanager
+def chromium():
+    found = (shutil.which(name) for name in BROWSERS)
+    path = os.environ.get("AZERO_CHROMIUM") or next(filter(None, found), None)
+    if not path:
+        message = "no browser for the web board's tests: install Chromium or set AZERO_CHROMIUM"
+        required = os.environ.get("AZERO_REQUIRE_BROWSER") == "1"
+        (pytest.fail if required else pytest.skip)(message)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=NO_NETWORK)
+
+
+@contextmanager
+def serving(*words, port=0):
+    arguments = ["play", *words, "--web", "--no-browser", "--port", str(port), "--seed", "1"]
+    command = [sys.executable, "-m", "azero", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())
+            assert address, "the server did not start"
+            yield address[0]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def fresh_tab(browser, url, **options):
+    """Any uncaught error, or request to another address, fails the test."""
+    faults = []
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda sent: url in sent.url or faults.append(sent.url))
+    yield open_tab(context, url)
+    context.close()
+    assert not faults
+
+
+def open_tab(context, url):
+    page = context.new_page()
+    page.goto(url)
+    expect(page.locator("#status")).to_have_text("Your move")
+    return page
+
+
+def point(page, name, board="#board"):
+    return page.locator(f"{board} [data-point={name}]")
+
+
+def expect_stones(page, count):
+    expect(page.locator("#board .stone:not(.expected)")).to_have_count(count)
+
+
+def paste(page, moves):
+    page.fill("#position", moves)
+    page.press("#position", "Enter")
+
+
+@contextmanager
+def held_back(page, route):
+    """Keep the next request to `route` from the server until the block ends."""
+    held = []
+    page.route(f"**/api/{route}", lambda request: held.append(request), times=1)
+    with page.expect_request(f"**/api/{route}"):
+        yield
+    while not held:  # Playwright calls the handler only while it is waiting
+        page.wait_for_timeout(10)
+    held[0].continue_()
+
+
+def choose_game(page, name, points):
+    page.select_option("#game", name)
+    expect(page.locator("#board .point")).to_have_count(points)
