@@ -5,7 +5,19 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from azero.api import analyse, encode, load_module, load_player, load_samples, play_match, train
+    from azero.api import (
+        analyse,
+        analyze,
+        encode,
+        ladder,
+        load_metrics,
+        load_module,
+        load_player,
+        load_samples,
+        play_match,
+        ratings,
+        train,
+    )
     from azero.errors import InputError, RunError
     from azero.games.catalog import make_game
     from azero.games.gomoku.rules import Gomoku as Game
@@ -21,12 +33,16 @@ __all__ = [
     "Position",
     "RunError",
     "analyse",
+    "analyze",
     "encode",
+    "ladder",
+    "load_metrics",
     "load_module",
     "load_player",
     "load_samples",
     "make_game",
     "play_match",
+    "ratings",
     "train",
 ]
 _HOMES = {
@@ -44,3 +60,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'azero' has no attribute {name!r}")
     home = importlib.import_module(f"azero.{_HOMES.get(name, 'api')}")
     return getattr(home, "Gomoku" if name == "Game" else name)  # the only game that has sizes
+
+
+def __dir__() -> list[str]:
+    """For completion in a notebook."""
+    return [*__all__, "__version__"]

@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from azero.arena.ratings import Rating, Ratings
 from azero.arena.shelf import Shelf
 from azero.errors import InputError, warn
-from azero.nets.finding import run_checkpoints, sweep_runs
+from azero.nets.finding import is_run, run_checkpoints, sweep_runs
 from azero.nets.run_file import run_overrides
 from azero.nets.tensorfile import DamagedFile
 from azero.players.built_in import load_net
@@ -58,12 +58,14 @@ class Stage:
         return replace(mean, low=mean.elo - error, high=mean.elo + error)
 
 
-def run_stages(run: PlayerSpec, shelf: Shelf) -> list[Stage]:
-    """Every net of a run folder, oldest first, each with the options of `run`."""
-    return [Stage(run.who, (net,)) for net in _nets(Path(run.who), run, shelf)]
+def stages_of(folder: PlayerSpec, shelf: Shelf) -> list[Stage]:
+    """Every net of a run, oldest first, or else a sweep's stages. Each has `folder`'s options."""
+    if not is_run(Path(folder.who)):
+        return _sweep_stages(folder, shelf)
+    return [Stage(folder.who, (net,)) for net in _nets(Path(folder.who), folder, shelf)]
 
 
-def sweep_stages(sweep: PlayerSpec, shelf: Shelf) -> list[Stage]:
+def _sweep_stages(sweep: PlayerSpec, shelf: Shelf) -> list[Stage]:
     """`STAGES` for each setting of a sweep's folder. Runs that differ only in seed are pooled."""
     runs = {
         folder: sorted(word for word in run_overrides(folder) if not word.startswith("seed="))

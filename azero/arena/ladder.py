@@ -2,12 +2,14 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
+from azero.arena.statistics import logit
 from azero.formats.text import counted
 from azero.games.gomoku.solver import is_solvable
 from azero.players.built_in import open_player
@@ -15,6 +17,8 @@ from azero.players.spec import PlayerSpec, parse_player
 
 BUDGETS = (1, 10, 100, 1_000, 10_000, 100_000)
 FIRST_BUDGET = 1_000  # cheap, and below it a trained net has nothing to show
+LADDER_GAMES = 40
+DRAWN_SHARE = 0.6  # of the top rung's games. With more draws, a budget says nothing of strength.
 EXACT_CELLS = 9  # on a board this small, every position is put to the player as well
 
 
@@ -43,10 +47,32 @@ class Climb:
             return str(self.player)
         return counted(self.sims, "neural simulation") if self.sims else "net alone"
 
+    @property
+    def ending(self) -> str | None:
+        """Why the ladder cannot place the player, if it cannot: `drawn`, or `exhausted`."""
+        top = self.rungs[max(self.rungs)]
+        if top.draws >= DRAWN_SHARE * top.games and top.score_low <= 0.5 <= top.score_high:
+            return "drawn"
+        found = equivalent_budget(self.rungs)
+        return "exhausted" if found.low and not found.sims else None
+
     def sentence(self) -> str:
         subject = "The net alone" if self.sims == 0 else self.label
-        plays = f"{subject} {'play' if (self.sims or 0) > 1 else 'plays'} like"
-        found = equivalent_budget(self.rungs)
+        ending = "" if (self.sims or 0) > 1 else "s"  # of a verb
+        plays, found = f"{subject} play{ending} like", equivalent_budget(self.rungs)
+        top, last = max(self.rungs.items())
+        if self.optimal_moves and self.optimal_moves[0] == self.optimal_moves[1]:
+            perfect = (
+                f"{subject} play{ending} perfectly, in all {self.optimal_moves[1]:,} positions."
+            )
+            if self.ending == "drawn":
+                return f"{perfect} The game is a draw, so rollout MCTS can at best draw too."
+            return f"{perfect} No budget of rollout MCTS can be stronger."
+        if self.ending == "drawn":
+            return (
+                f"{subject} draw{ending} {last.draws} of {last.games} games against {top:,} "
+                "rollout simulations. Good players draw this game, so the ladder cannot rank them."
+            )
         if found.sims:
             low, high = (f"{end:,}" if end else "" for end in (found.low, found.high))
             if low and high:
@@ -58,25 +84,31 @@ class Climb:
             return f"{plays} about {found.sims:,} rollout simulations ({interval})."
         if found.low:
             return (
-                f"{plays} at least {found.low:,} rollout simulations (95% bound). "
-                f"The ladder ends at {max(self.rungs):,}."
+                f"{plays} at least {found.low:,} rollout simulations (95% bound), and perhaps far "
+                f"more: the ladder is exhausted, with a score of {last.score:.2f} against its top "
+                f"rung of {top:,}."
             )
         if found.high:
             return f"{plays} at most {found.high:,} rollout simulations (95% bound)."
         return f"{subject}: no rung was clearly won or lost. Play more games."
 
 
-def climb_ladder(arena: Arena, player: PlayerSpec, games: int, seed: int) -> Iterator[Climb]:
-    """A net climbs twice, alone and with its search. Any other player climbs once."""
+def climb_ladder(
+    arena: Arena, player: PlayerSpec, games: int, seed: int, seconds: float = math.inf
+) -> Iterator[Climb]:
+    """A net climbs twice, alone and with its search. Any other player climbs once.
+
+    A climb goes no higher if the next rung would take it beyond `seconds`.
+    """
     limits = arena.admit(player).limits
     sims = limits.sims if player.kind == "net" and limits.seconds is None else None
     if player.kind == "net" and sims != 0:
-        yield _climb(arena, Climb(player.with_options(sims=0), 0), games, seed)
-    yield _climb(arena, Climb(player, sims), games, seed)
+        yield _climb(arena, Climb(player.with_options(sims=0), 0), games, seed, seconds)
+    yield _climb(arena, Climb(player, sims), games, seed, seconds)
 
 
-def _climb(arena: Arena, climb: Climb, games: int, seed: int) -> Climb:
-    entrant = arena.admit(climb.player)
+def _climb(arena: Arena, climb: Climb, games: int, seed: int, seconds: float) -> Climb:
+    entrant, deadline = arena.admit(climb.player), time.monotonic() + seconds
 
     def against(**budget: object) -> MatchResult:
         like_for_like = {"tactics": "on"} if entrant.tactics else {}
@@ -86,8 +118,10 @@ def _climb(arena: Arena, climb: Climb, games: int, seed: int) -> Climb:
     # Up to the first clear loss and down to the first clear win: rungs beyond would add nothing.
     first = BUDGETS.index(FIRST_BUDGET)
     for budget in BUDGETS[first:]:
-        climb.rungs[budget] = against(sims=budget)
-        if climb.rungs[budget].score_high < 0.5:
+        began = time.monotonic()
+        climb.rungs[budget] = match = against(sims=budget)
+        now = time.monotonic()
+        if match.score_high < 0.5 or now + (now - began) * _growth(match) > deadline:
             break
     for budget in reversed(BUDGETS[:first]):
         if climb.rungs[min(climb.rungs)].score_low > 0.5:
@@ -105,6 +139,12 @@ def _climb(arena: Arena, climb: Climb, games: int, seed: int) -> Climb:
     return climb
 
 
+def _growth(match: MatchResult) -> float:
+    """How many times as long the next rung will take. Only rollout MCTS's share grows, tenfold."""
+    own, theirs = match.ms_per_move, match.swapped().ms_per_move
+    return (own + 10 * theirs) / (own + theirs)
+
+
 def equivalent_budget(rungs: dict[int, MatchResult]) -> Equivalent:
     """Where the score crosses 0.5, and where the two ends of its interval do.
 
@@ -113,20 +153,14 @@ def equivalent_budget(rungs: dict[int, MatchResult]) -> Equivalent:
     """
     up = [(math.log(budget), rung) for budget, rung in sorted(rungs.items())]
     down = up[::-1]
-    ahead_until = _end_of_lead([(x, _logit(m.score, 0.5 / m.games)) for x, m in up])
-    behind_from = _end_of_lead([(x, -_logit(m.score, 0.5 / m.games)) for x, m in down])
+    ahead_until = _end_of_lead([(x, logit(m.score, 0.5 / m.games)) for x, m in up])
+    behind_from = _end_of_lead([(x, -logit(m.score, 0.5 / m.games)) for x, m in down])
     middle = None if ahead_until is None or behind_from is None else (ahead_until + behind_from) / 2
-    low = _end_of_lead([(x, _logit(m.score_low)) for x, m in up])
-    high = _end_of_lead([(x, -_logit(m.score_high)) for x, m in down])
+    low = _end_of_lead([(x, logit(m.score_low)) for x, m in up])
+    high = _end_of_lead([(x, -logit(m.score_high)) for x, m in down])
     return Equivalent(
         *(None if x is None else _two_digits(math.exp(x)) for x in (middle, low, high))
     )
-
-
-def _logit(score: float, margin: float = 1e-9) -> float:
-    """Elo in other units. `margin` keeps it finite at scores of 0 and 1."""
-    score = min(max(score, margin), 1 - margin)
-    return math.log(score / (1 - score))
 
 
 def _end_of_lead(points: Sequence[tuple[float, float]]) -> float | None:

@@ -113,7 +113,7 @@ class Arena:
         name = str(spec)
         if name not in self.entrants:
             spec = self._shelf.keep(spec)
-            if spec.kind == "net" and "tactics" not in spec.written:
+            if spec.kind == "net" and not spec.written.keys() & {"tactics", "level"}:
                 spec = spec.with_options(tactics="off")
             with open_player(spec, self.game) as player:
                 self.entrants[name] = Entrant(spec, player.tactics, player.limits)

@@ -3,10 +3,11 @@
 import io
 import itertools
 import math
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,29 +19,31 @@ from azero.arena.ratings import Ratings
 from azero.arena.results import MatchResult
 from azero.errors import InputError
 from azero.formats.text import counted, printable
-from azero.system import write_atomically
+from azero.formats.writing import check_writable, write_file
 
 SUFFIXES = (".png", ".svg", ".pdf")
 PANEL_INCHES = (6.4, 4.2)
 LONGEST_LABEL = 48
+_RESULT_COLOURS = {"wins": "#2b6cb0", "draws": "#cfcbc4", "losses": "#c8501e"}
 
 
 def check_plot_path(path: Path) -> None:
     """Refuse now a path that `save_plot` would refuse after the games are played."""
-    name = printable(str(path))
     if path.suffix.lower() not in SUFFIXES:
+        name = printable(str(path))
         raise InputError(f"cannot draw to {name}: end the name with {' or '.join(SUFFIXES)}")
-    if os.path.isdir(path) or not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):
-        raise InputError(f"cannot write {name}: name a file in a folder that exists and is yours")
+    check_writable(path)
 
 
 def save_plot(figure: Figure, path: Path) -> None:
+    write_file(path, plot_bytes(figure, path.suffix[1:].lower()))
+
+
+def plot_bytes(figure: Figure, kind: str) -> bytes:
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=130)
-    try:
-        write_atomically(path, picture.getvalue())
-    except OSError as error:
-        raise InputError(f"cannot write {printable(str(path))}: {error.strerror}") from None
+    with matplotlib.rc_context({"svg.fonttype": "none"}):  # An SVG's text can then be edited.
+        figure.savefig(picture, format=kind, dpi=130)
+    return picture.getvalue()
 
 
 def ladder_plot(climbs: Sequence[Climb], title: str) -> Figure:
@@ -70,9 +73,46 @@ def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
     return figure
 
 
-def match_plot(matches: Sequence[MatchResult]) -> Figure:
-    scores = {f"vs {m.opponent}": [result.score for result in m.results] for m in matches}
-    return win_rate_plot(scores, matches[0].player)
+def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
+    """The wins, draws and losses of each match, with each colour."""
+    figure, (axes,) = _figure(title, panels=1)
+    figure.set_figheight(1.3 + 0.85 * len(matches))
+    tallies = [tally for match in matches for tally in (match.as_black, match.as_white)]
+    places, left = [2.8 * (bar // 2) + bar % 2 for bar in range(len(tallies))], [0] * len(tallies)
+    for kind, colour in _RESULT_COLOURS.items():
+        counts = [tally[kind] for tally in tallies]
+        bars = axes.barh(places, counts, 0.85, left, color=colour, label=kind)
+        texts = [str(count or "") for count in counts]
+        axes.bar_label(bars, texts, label_type="center", color="k" if kind == "draws" else "w")
+        left = [before + count for before, count in zip(left, counts, strict=True)]
+    labels = [(f"vs {_plain(m.opponent, 28)}, as Black", "as White") for m in matches]
+    axes.set_yticks(places, [label for pair in labels for label in pair])
+    axes.invert_yaxis()
+    axes.grid(False)
+    axes.set(xlabel="games", xlim=(0, max(left)))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    figure.legend(loc="outside lower center", ncols=len(_RESULT_COLOURS), frameon=False)
+    return figure
+
+
+def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> Figure:
+    """For each run's metrics. A single run also shows its loss on games not yet trained on."""
+    figure, (axes,) = _figure(f"The {head}'s loss", panels=1)
+    figure.set_size_inches(4.4, 3.2)
+    groups = (
+        {"loss": "training batches", "held_out": "new games"} if len(runs) == 1 else {"loss": ""}
+    )
+    for (name, rows), (group, label) in itertools.product(runs.items(), groups.items()):
+        key = f"{group}/{head}"
+        rows = [row for row in rows if {key, "total/seconds"} <= row.keys()]
+        style: dict[str, Any] = {"alpha": 0.5, "zorder": 1} if group == "held_out" else {}
+        x, y = ([row[column] for row in rows] for column in ("total/seconds", key))
+        axes.plot(
+            x, y, "-" if len(x) > 1 else "o", label=label or _plain(name), linewidth=1.2, **style
+        )
+    axes.set(xlabel="training time (seconds)")
+    _legend(figure)
+    return figure
 
 
 def ratings_plot(ratings: Ratings, title: str) -> Figure:
@@ -91,19 +131,32 @@ def ratings_plot(ratings: Ratings, title: str) -> Figure:
 def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figure:
     """Strength against training time, and against the net evaluations spent in self-play."""
     figure, (by_time, by_work) = _figure(title, panels=2)
-    for setting, group in itertools.groupby(stages, key=lambda stage: stage.setting):
-        rated = [(stage, stage.rating(ratings)) for stage in group]
-        seeds = len(rated[0][0].nets)
-        label = f"{setting} ({counted(seeds, 'seed')})"
-        _curve(by_time, [(s.seconds, r.elo, r.low, r.high) for s, r in rated], label)
-        _curve(by_work, [(s.evaluations, r.elo, r.low, r.high) for s, r in rated], label)
-    for axes in (by_time, by_work):
-        axes.axhline(0, color="grey", linestyle="--", linewidth=1)
+    _rating_curves(by_time, stages, ratings, lambda stage: stage.seconds)
+    _rating_curves(by_work, stages, ratings, lambda stage: stage.evaluations)
     by_time.set(xlabel="training time (seconds)", ylabel=_elo_label(ratings))
     by_work.set(xlabel="net evaluations in self-play")
     by_work.xaxis.set_major_formatter(EngFormatter(sep=""))
     _legend(figure)
     return figure
+
+
+def strength_plot(stages: Sequence[Stage], ratings: Ratings) -> Figure:
+    """For ratings of nets alone, whose anchor is the earliest of them."""
+    figure, (axes,) = _figure("Strength of the net alone", panels=1)
+    _rating_curves(axes, stages, ratings, lambda stage: stage.seconds)
+    axes.set(xlabel="training time (seconds)", ylabel="Elo above the earliest net")
+    _legend(figure)
+    return figure
+
+
+def _rating_curves(
+    axes: Axes, stages: Sequence[Stage], ratings: Ratings, cost: Callable[[Stage], float]
+) -> None:
+    for setting, group in itertools.groupby(stages, key=lambda stage: stage.setting):
+        rated = [(stage, stage.rating(ratings)) for stage in group]
+        label = f"{setting} ({counted(len(rated[0][0].nets), 'seed')})"
+        _curve(axes, [(cost(stage), r.elo, r.low, r.high) for stage, r in rated], label)
+    axes.axhline(0, color="grey", linestyle="--", linewidth=1)
 
 
 def _figure(title: str, panels: int) -> tuple[Figure, list[Axes]]:

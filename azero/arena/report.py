@@ -1,21 +1,29 @@
 """Results as rows of facts, which `azero eval` prints as JSON or lays out as a table."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
+from azero.arena.ladder import Climb, equivalent_budget
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
 from azero.formats.text import printable
 from azero.formats.writing import AnyRecord, record_of
 from azero.games.game import BLACK
 
+if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
+    from azero.arena.curves import Stage
+    from azero.arena.ratings import Rating, Ratings
+
 Row = dict[str, Any]
+DEFAULT_ANCHOR, RATING_GAMES = "rollout:sims=10000", 20
 FIELD = "field"  # the opponent of a row that sums a player's matches
 
 _SWITCH = {True: "on", False: "off", None: "-"}
 _BOUNDS = {"lower": " or more", "upper": " or less", "both": " or beyond", None: ""}
+_BY_COLOUR = "{wins} won, {draws} drawn, {losses} lost"
 _CELLS: dict[str, Callable[[Row], str]] = {
     "player": lambda row: row["player"],
     "opponent": lambda row: row["opponent"],
@@ -32,6 +40,8 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "wins": lambda row: str(row["wins"]),
     "draws": lambda row: str(row["draws"]),
     "losses": lambda row: str(row["losses"]),
+    "as Black": lambda row: _BY_COLOUR.format(**row["as_black"]),
+    "as White": lambda row: _BY_COLOUR.format(**row["as_white"]),
     "score": lambda row: f"{row['score']:.3f}",
     "95% interval": lambda row: f"{row['score_low']:.2f} to {row['score_high']:.2f}",
     "Elo": lambda row: f"{round(row['elo']):+}",
@@ -45,6 +55,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
 _LEFT_ALIGNED = ("player", "opponent", "95% of Elo", "")
 _GAMES = ("games", "distinct", "wins", "draws", "losses", "score")
 MATCH_COLUMNS = ("opponent", "tactics", "ms a move", *_GAMES, "95% interval", "")
+COLOUR_COLUMNS = ("opponent", "as Black", "as White")
 RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
 STAGE_COLUMNS = ("trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
 
@@ -60,6 +71,8 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         "wins": match.wins,
         "draws": match.draws,
         "losses": match.losses,
+        "as_black": match.as_black,
+        "as_white": match.as_white,
         "score": round(match.score, 6),
         "score_low": round(match.score_low, 6),
         "score_high": round(match.score_high, 6),
@@ -94,10 +107,53 @@ def field_row(arena: Arena, names: Sequence[str]) -> Row:
     return match_row(arena, MatchResult(pairs, names[0], FIELD))
 
 
+def climb_rows(arena: Arena, climb: Climb) -> list[Row]:
+    found = equivalent_budget(climb.rungs)
+    facts: Row = {f"equivalent_{key}": value for key, value in asdict(found).items()}
+    facts["ending"] = climb.ending
+    if climb.optimal_moves:
+        facts["optimal_moves"], facts["positions"] = climb.optimal_moves
+    played = [(m, "simulations" if n == climb.sims else None) for n, m in climb.rungs.items()]
+    if climb.equal_time:
+        played.append((climb.equal_time, "time"))
+    return [match_row(arena, match) | {"equal": equal} | facts for match, equal in played]
+
+
+def rating_rows(arena: Arena, ratings: "Ratings") -> list[Row]:
+    """The strongest first."""
+    rows = [_rated_row(arena, [name], ratings.of(name)) for name in ratings.names]
+    return sorted(rows, key=lambda row: -row["elo"])
+
+
+def stage_rows(
+    arena: Arena, stages: Sequence["Stage"], ratings: "Ratings", pooled: bool
+) -> list[Row]:
+    return [
+        _rated_row(arena, [str(net.player) for net in stage.nets], stage.rating(ratings))
+        | {"training_seconds": stage.seconds, "training_evaluations": stage.evaluations}
+        | ({"player": stage.setting, "seeds": len(stage.nets)} if pooled else {})
+        for stage in stages
+    ]
+
+
+def _rated_row(arena: Arena, names: list[str], rating: "Rating") -> Row:
+    return field_row(arena, names) | {
+        "elo": round(rating.elo, 1),
+        "elo_low": round(rating.low, 1),
+        "elo_high": round(rating.high, 1),
+        "elo_bound": rating.bound,
+    }
+
+
+def cells(rows: Sequence[Row], columns: Sequence[str]) -> list[list[str]]:
+    return [[printable(_CELLS[name](row)) for name in columns] for row in rows]
+
+
 def table(rows: Sequence[Row], columns: Sequence[str]) -> str:
-    cells = [[printable(_CELLS[name](row)) for name in columns] for row in rows]
     sides = ["left" if name in _LEFT_ALIGNED else "right" for name in columns]
-    return tabulate([columns, *cells], tablefmt="plain", colalign=sides, disable_numparse=True)
+    return tabulate(
+        [columns, *cells(rows, columns)], tablefmt="plain", colalign=sides, disable_numparse=True
+    )
 
 
 def forfeit_notes(match: MatchResult) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from azero.arena.statistics import PAIR_SCORES, mean_score, score_interval
-from azero.games.game import COLOURS
+from azero.games.game import BLACK, COLOURS, WHITE
 from azero.games.position import Position
 
 
@@ -45,6 +45,11 @@ def count_pairs(pairs: Iterable[Pair]) -> list[int]:
     return [scores.count(score) for score in PAIR_SCORES]
 
 
+def _tally(results: Iterable[GameResult]) -> dict[str, int]:
+    scores = [result.score for result in results]
+    return {"wins": scores.count(1.0), "draws": scores.count(0.5), "losses": scores.count(0.0)}
+
+
 class MatchResult:
     """One or more pairs of games. `score` counts a draw as half, and has a 95% interval."""
 
@@ -52,9 +57,8 @@ class MatchResult:
         self.pairs, self.player, self.opponent = tuple(pairs), player, opponent
         self.results = [result for pair in self.pairs for result in pair]
         self.counts = count_pairs(self.pairs)
-        scores = [result.score for result in self.results]
-        self.games = len(scores)
-        self.wins, self.draws, self.losses = (scores.count(score) for score in (1.0, 0.5, 0.0))
+        self.games = len(self.results)
+        self.wins, self.draws, self.losses = _tally(self.results).values()
         self.score = mean_score(self.counts)
         self.distinct_games = len({result.final.moves for result in self.results})
         forfeited = [result.score for result in self.results if result.forfeit is not None]
@@ -66,6 +70,14 @@ class MatchResult:
             f"score {self.score:.2f} (95% interval {self.score_low:.2f} to {self.score_high:.2f}): "
             f"{self.wins} wins, {self.draws} draws, {self.losses} losses"
         )
+
+    @property
+    def as_black(self) -> dict[str, int]:
+        return _tally(result for result in self.results if result.colour == BLACK)
+
+    @property
+    def as_white(self) -> dict[str, int]:
+        return _tally(result for result in self.results if result.colour == WHITE)
 
     @property
     def score_low(self) -> float:

@@ -59,9 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="write all the games to an .sgf; beyond gomoku, to a .txt",
     )
-    parser.add_argument(
-        "--workers", type=int, metavar="N", help="games played at once (default: one a core)"
-    )
+    options.add_workers(parser)
     options.add_seed(parser)
     options.add_json(parser)
 

@@ -3,15 +3,12 @@
 import argparse
 import contextlib
 import json
-import os
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from azero.arena import report
-from azero.arena.ladder import Climb, climb_ladder, equivalent_budget
+from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.match import Arena, Pairing
 from azero.arena.report import Row
 from azero.arena.shelf import Shelf
@@ -20,16 +17,14 @@ from azero.formats.openings import read_openings
 from azero.formats.text import printable
 from azero.formats.writing import check_record_path, write_records
 from azero.games.position import Position
-from azero.nets.finding import is_run, shipped_names, sweep_runs
+from azero.nets.finding import folder_kind
 from azero.players.built_in import choose_game
 from azero.players.spec import PlayerSpec, parse_player
 
 if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
     from azero.arena.curves import Stage
-    from azero.arena.ratings import Rating
 
-DEFAULT_ANCHOR = "rollout:sims=10000"
-DEFAULT_GAMES = {"match": 100, "sprt": 2000, "ladder": 40, "ratings": 20, "run": 20, "sweep": 20}
+DEFAULT_GAMES = {"match": 100, "sprt": 2000, "ladder": LADDER_GAMES}
 VERDICTS = {
     "stronger": "{player} is stronger than {opponent}",
     "weaker": "{player} is weaker than {opponent}",
@@ -50,7 +45,7 @@ def evaluate(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
     mode = _choose_mode(args, player)
-    anchor = shelf.keep(parse_player(args.anchor or DEFAULT_ANCHOR))
+    anchor = shelf.keep(parse_player(args.anchor or report.DEFAULT_ANCHOR))
     if args.plot:
         from azero.arena.plots import check_plot_path
 
@@ -59,7 +54,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     if mode in ("run", "sweep"):
         from azero.arena import curves
 
-        stages = (curves.run_stages if mode == "run" else curves.sweep_stages)(player, shelf)
+        stages = curves.stages_of(player, shelf)
         players = curves.by_training_time(stages)
     else:
         player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
@@ -71,7 +66,11 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     openings = [Position(game, opening.moves) for opening in listed]
     games = args.games
     if games is None:
-        games = 2 * len(openings) if openings and mode == "match" else DEFAULT_GAMES[mode]
+        games = (
+            2 * len(openings)
+            if openings and mode == "match"
+            else DEFAULT_GAMES.get(mode, report.RATING_GAMES)
+        )
 
     with Arena(game, openings, args.workers, progress=True, swap2=args.swap2) as arena:
         for spec in players:
@@ -99,11 +98,10 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
 
 
 def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
-    folder = Path(player.who)
-    is_folder = player.kind == "net" and player.who not in shipped_names() and os.path.isdir(folder)
+    kind = folder_kind(player.who) if player.kind == "net" else None
     if args.sprt and not args.vs:
         raise InputError("--sprt compares two players: name the other with --vs")
-    if is_folder and not is_run(folder) and sweep_runs(folder):
+    if kind == "sweep":
         if args.vs:
             raise InputError(
                 f"{printable(player.who)} is a sweep: name one of its runs, "
@@ -111,7 +109,7 @@ def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
             )
         return "sweep"
     if args.ratings:
-        return "run" if is_folder and is_run(folder) and not args.vs else "ratings"
+        return "run" if kind == "run" and not args.vs else "ratings"
     if args.anchor:
         raise InputError("--anchor sets the zero of ratings: add --ratings, or use --vs")
     return "sprt" if args.sprt else "match" if args.vs else "ladder"
@@ -149,7 +147,7 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(plots.match_plot(self.arena.matches), self.args.plot)
+            plots.save_plot(plots.results_plot(self.arena.matches, str(player)), self.args.plot)
 
     def ladder(self, player: PlayerSpec) -> None:
         climbs = []
@@ -158,7 +156,7 @@ class _Session:
             title = f"{player} on {self.arena.game}"
             if climb.sims is not None:
                 title += f": {climb.label}"
-            self._show(title, self._climb_rows(climb), report.MATCH_COLUMNS)
+            self._show(title, report.climb_rows(self.arena, climb), report.MATCH_COLUMNS)
             if climb.optimal_moves:
                 optimal, positions = climb.optimal_moves
                 self._say(f"Optimal moves: {optimal:,} of all {positions:,} positions.")
@@ -174,8 +172,7 @@ class _Session:
         from azero.arena.ratings import rate
 
         ratings = rate(self.arena, players, anchor, self.games, self.seed)
-        rows = [self._rated_row([name], ratings.of(name)) for name in ratings.names]
-        rows.sort(key=lambda row: -row["elo"])
+        rows = report.rating_rows(self.arena, ratings)
         self._show(f"Elo on {self.arena.game}, with {anchor} at 0", rows, report.RATING_COLUMNS)
         if self.args.plot:
             from azero.arena import plots
@@ -188,12 +185,7 @@ class _Session:
         from azero.arena.ratings import rate
 
         ratings = rate(self.arena, nets, anchor, self.games, self.seed)
-        rows = [
-            self._rated_row([str(net.player) for net in stage.nets], stage.rating(ratings))
-            | {"training_seconds": stage.seconds, "training_evaluations": stage.evaluations}
-            | ({"player": stage.setting, "seeds": len(stage.nets)} if pooled else {})
-            for stage in stages
-        ]
+        rows = report.stage_rows(self.arena, stages, ratings, pooled)
         title = f"{self.args.player} on {self.arena.game}"
         columns = ("player", "seeds", *report.STAGE_COLUMNS) if pooled else report.STAGE_COLUMNS
         self._show(f"Elo of {title}, with {anchor} at 0", rows, columns)
@@ -202,29 +194,13 @@ class _Session:
 
             plots.save_plot(plots.training_plot(stages, ratings, title), self.args.plot)
 
-    def _climb_rows(self, climb: Climb) -> list[Row]:
-        found = equivalent_budget(climb.rungs)
-        facts = {f"equivalent_{key}": value for key, value in asdict(found).items()}
-        if climb.optimal_moves:
-            facts["optimal_moves"], facts["positions"] = climb.optimal_moves
-        played = [(m, "simulations" if n == climb.sims else None) for n, m in climb.rungs.items()]
-        if climb.equal_time:
-            played.append((climb.equal_time, "time"))
-        return [report.match_row(self.arena, m) | {"equal": equal} | facts for m, equal in played]
-
-    def _rated_row(self, names: list[str], rating: "Rating") -> Row:
-        return report.field_row(self.arena, names) | {
-            "elo": round(rating.elo, 1),
-            "elo_low": round(rating.low, 1),
-            "elo_high": round(rating.high, 1),
-            "elo_bound": rating.bound,
-        }
-
     def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
         if self.args.json:
             self._print("\n".join(map(json.dumps, rows)), sys.stdout)
         else:
             self._print(f"{printable(title)}\n\n{report.table(rows, columns)}", sys.stdout)
+            if columns == report.MATCH_COLUMNS:
+                self._print(f"\n{report.table(rows, report.COLOUR_COLUMNS)}", sys.stdout)
 
     def _say(self, *lines: str) -> None:
         """Sentences for people, kept out of the way of JSON."""

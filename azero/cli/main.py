@@ -16,6 +16,7 @@ from azero.stopping import stop_at_once
 VERBS = {
     "train": "train a net by self-play",
     "eval": "measure players against each other",
+    "report": "write one page about a run or a sweep",
     "analyze": "show what a player thinks of a position",
     "play": "play in the terminal or the browser",
     "show": "describe game records and checkpoints",

@@ -1,6 +1,9 @@
 """Finds a game: by its name, or by the Python file that a user names."""
 
+import os
 import re
+import reprlib
+from dataclasses import replace
 from pathlib import Path
 
 from azero.errors import InputError
@@ -14,9 +17,16 @@ FILE_GAMES = ("connect4", "othello", "othello6")
 NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 
 
-def make_game(name: str, rule: str | None = None) -> Game:
+def make_game(name: str | os.PathLike[str] | Game, rule: str | None = None) -> Game:
     """A built-in game such as `gomoku8`, `9x4x4` or `connect4`, or the game in a Python file."""
-    if not is_python_file(name):
+    if isinstance(name, Game):
+        if isinstance(name, Gomoku) and rule:
+            return replace(name, rule=rule)
+        _refuse_rule(name.name, rule)
+        return name
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"{reprlib.repr(name)} is not a game: give its name, its file or a Game")
+    if not is_python_file(name := os.fspath(name)):
         return built_in_game(name, rule)
     _refuse_rule(name, rule)
     return file_game(read_code(name), OWN)

@@ -1,5 +1,7 @@
 """A position in plain Python, for everything outside the compiled searches."""
 
+import reprlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,14 +16,27 @@ class Position:
     game: Game
     moves: Moves = ()
 
+    def __post_init__(self) -> None:
+        """Users may name the game, and write the moves as `parse` takes them."""
+        if not (isinstance(self.game, Game) and isinstance(self.moves, tuple)) or (
+            self.moves and isinstance(self.moves[0], str)
+        ):
+            vars(self).update(vars(self.parse(self.game, self.moves)))
+
     @classmethod
-    def parse(cls, game: Game, text: str) -> "Position":
-        """The position after moves such as `h8i9`; `-` is the empty board.
+    def parse(cls, game: Game | str, text: str | Iterable[int | str]) -> "Position":
+        """The position after moves such as `h8i9`, or a list of them; `-` is the empty board.
 
         A pass that was the only move may be left out, as it is in Othello's transcripts.
         """
+        if not isinstance(game, Game):
+            from azero.games.catalog import make_game
+
+            game = make_game(game)
+        if isinstance(text, bytes) or not isinstance(text, Iterable):
+            raise InputError(f"{reprlib.repr(text)} is no position: give moves, as text or a list")
         position, passing = cls(game), game.pass_move
-        for move in game.parse_moves(text):
+        for move in game.parse_moves(text) if isinstance(text, str) else map(game.read_move, text):
             if passing is not None and move != passing and position.legal_moves() == [passing]:
                 position = position.play(passing)
             position = position.play(move)
@@ -29,6 +44,12 @@ class Position:
 
     def __str__(self) -> str:
         return self.game.format_moves(self.moves)
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        from azero.games.drawing import position_html
+
+        return position_html(self)
 
     @property
     def to_move(self) -> int:
@@ -61,8 +82,9 @@ class Position:
     def legal_moves(self) -> list[int]:
         return [] if self.finished else self.game.legal_moves(self.moves)
 
-    def play(self, move: int) -> "Position":
-        """The position after the move with that number. White may play on after a foul."""
+    def play(self, move: int | str) -> "Position":
+        """The position after the move of that number or name. White may play on after a foul."""
+        move = self.game.read_move(move)
         name = self.game.move_name(move)
         if self.finished and not self.foul:
             raise InputError(f"{name} comes after the end of the game")

@@ -5,7 +5,7 @@ import hashlib
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from azero.errors import InputError
 from azero.games.board import (
@@ -77,6 +77,17 @@ class FileBackend(Backend):
         """The file's own arrays [positions, ...], and the player to move in each."""
         states = snapshots[:, :-1].copy().view(self._start.dtype)
         return states.reshape(-1, *self._start.shape), snapshots[:, -1]
+
+    def snapshots_from(self, states: State, to_move: ArrayLike) -> Snapshots:
+        """The reverse of `states_in`, for arrays from a user."""
+        start, sides = self._start, np.ravel(to_move)
+        fits = states.shape[-start.ndim :] == start.shape and states.size == len(sides) * start.size
+        if not (fits and np.isin(sides, (0, 1)).all()):
+            raise InputError(
+                f"give states of the shape {start.shape}, and a 0 or 1 in to_move for each"
+            )
+        rows = np.ascontiguousarray(states, start.dtype).reshape(len(sides), start.size)
+        return np.column_stack([rows.view(np.int8), sides.astype(np.int8)])
 
     def fingerprint(self) -> str:
         """It changes with the rules, the state or the observation, but not with a comment."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,8 @@ class Gomoku(Game):
     from_bottom: bool = field(default=False, kw_only=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
+        if not all(isinstance(n, Integral) for n in (self.width, self.height, self.connect)):
+            raise InputError("a Game takes three whole numbers: for a name, use make_game")
         longest = max(self.width, self.height)
         if min(self.width, self.height) < MIN_SIDE or longest > MAX_SIDE:
             raise InputError(
@@ -70,7 +73,7 @@ class Gomoku(Game):
                 f"{self.connect} in a row does not fit a {self.width}x{self.height} board: "
                 f"K (connect) must be from {MIN_CONNECT} to {longest}"
             )
-        if self.rule not in RULES:
+        if str(self.rule) not in RULES:
             raise InputError(f"unknown rule {self.rule!r}: use {', '.join(RULES)}")
         if self.fouls and self.connect != FIVE:
             raise InputError(f"renju is five in a row, and not {self.connect}: use another rule")

@@ -1,0 +1,18 @@
+"""The public Python API. docs/api.md describes it; everything else in the package is internal."""
+
+from azero.api.data import encode, load_metrics, load_module, load_samples, train
+from azero.api.playing import analyse, analyze, ladder, load_player, play_match, ratings
+
+__all__ = [
+    "analyse",
+    "analyze",
+    "encode",
+    "ladder",
+    "load_metrics",
+    "load_module",
+    "load_player",
+    "load_samples",
+    "play_match",
+    "ratings",
+    "train",
+]

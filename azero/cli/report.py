@@ -1,0 +1,33 @@
+"""Write one page about a run or a sweep: its settings, its learning, and how strong it is.
+
+  azero report runs/first first.html
+
+It plays the matches that it shows, which takes up to about two minutes. The page needs no other
+file and no network.
+"""
+
+import argparse
+from pathlib import Path
+
+from azero.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder, or a sweep's")
+    parser.add_argument("out", type=Path, metavar="OUT.html", help="the page to write")
+    parser.add_argument("--game", metavar="FILE.py", help="only for a game of your own")
+    parser.add_argument("--games", type=int, metavar="N", help="in each match (default: 40)")
+    options.add_workers(parser)
+    options.add_seed(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from azero.ui.run_report.findings import Choices, gather
+    from azero.ui.run_report.page import check_page_path, write_page
+
+    check_page_path(args.out)
+    choices = Choices(args.run.expanduser(), args.out, args.game, args.games, args.seed)
+    findings = gather(choices, args.workers)
+    write_page(findings, args.out)
+    print(*(climb.sentence() for climb in findings.climbs), f"Wrote {args.out}", sep="\n")
+    return 0

@@ -1,0 +1,89 @@
+"""A position as a picture, for notebooks and reports."""
+
+from collections.abc import Mapping
+from html import escape
+
+from azero.games.position import Position
+
+_STEP, _MARGIN = 40, 44  # between two points, and around them; the board is scaled to `_PIXELS`
+_PIXELS = 360
+_HEX_ROW = 3**0.5 / 2
+_WOOD, _INK, _HOT = "#e6c488", "#6b4f26", "#c2352a"
+_STONES = ("#1b1a18", "#fbfaf6")
+_LABELLED = 0.05  # Smaller shares get a colour, and no number.
+
+
+def position_html(position: Position, shares: Mapping[int, float] | None = None) -> str:
+    """The picture, or else the game's own text."""
+    picture = position.game.picture(position.moves)
+    return (
+        f"<pre>{escape(picture)}</pre>" if isinstance(picture, str) else board_svg(position, shares)
+    )
+
+
+def board_svg(
+    position: Position, shares: Mapping[int, float] | None = None, numbered: bool = False
+) -> str:
+    """For a game whose `picture` is stones. Moves are shaded by their `shares`, from 0 to 1."""
+    game, moves = position.game, position.moves
+    played = {game.cell_of(moves[:ply], move): ply + 1 for ply, move in enumerate(moves)}
+    shapes = _background(position)
+    for cell, stone in enumerate(game.picture(moves)):
+        if stone:
+            x, y = _place(position, cell)
+            colour, other = _STONES if stone == 1 else _STONES[::-1]
+            edge = (
+                f'stroke="{_HOT}" stroke-width="3"'
+                if cell in position.winning_line
+                else 'stroke="#333"'
+            )
+            shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{colour}" {edge}/>')
+            if numbered and cell in played:
+                shapes.append(_text(x, y, str(played[cell]), other))
+            elif played.get(cell) == len(moves):
+                shapes.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_HOT}"/>')
+    for move, share in (shares or {}).items():
+        if share >= _LABELLED / 10 and (target := game.cell_of(moves, move)) is not None:
+            x, y = _place(position, target)
+            square = f'x="{x - 18}" y="{y - 18}" width="36" height="36" rx="8"'
+            shapes.append(f'<rect {square} fill="{_HOT}" opacity="{share**0.5:.2f}"/>')
+            if share >= _LABELLED:
+                shapes.append(_text(x, y, f"{share:.0%}", "#fff" if share > 0.5 else "#000", 14))
+    width, height = (side + _MARGIN for side in _place(position, game.cells - 1))
+    scale = min(1.5, _PIXELS / max(width, height))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'width="{scale * width:.0f}" height="{scale * height:.0f}" font-family="sans-serif" '
+        f'text-anchor="middle"><title>{escape(f"{game}: {position}")}</title>'
+        f'<rect width="{width}" height="{height}" rx="8" fill="{_WOOD}"/>{"".join(shapes)}</svg>'
+    )
+
+
+def _background(position: Position) -> list[str]:
+    """Gomoku is played where lines cross, and other games in cells."""
+    game, shapes = position.game, []
+    columns = game.column_moves()
+    for cell in range(game.cells):
+        (x, y), (row, column) = _place(position, cell), divmod(cell, game.width)
+        if game.rule is None:
+            shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{_INK}" opacity="0.15"/>')
+        else:
+            right, down = _STEP * (column < game.width - 1), _STEP * (row < game.height - 1)
+            shapes.append(f'<path d="M{x} {y}h{right}M{x} {y}v{down}" stroke="{_INK}"/>')
+        if row == 0:
+            heading = columns[column] if columns else chr(ord("a") + column)
+            shapes.append(_text(x, y - 31, heading, _INK))
+        if column == 0 and not columns:
+            shapes.append(_text(x - 31, y, str(game.row_number(row)), _INK))
+    return shapes
+
+
+def _place(position: Position, cell: int) -> tuple[int, int]:
+    row, column = divmod(cell, position.game.width)
+    x, y = (column + row / 2, row * _HEX_ROW) if position.game.hexagonal else (column, row)
+    return round(_MARGIN + _STEP * x), round(_MARGIN + _STEP * y)
+
+
+def _text(x: int, y: int, text: str, colour: str, size: int = 16) -> str:
+    style = f'dy="0.35em" font-size="{size}" fill="{colour}"'
+    return f'<text x="{x}" y="{y}" {style}>{escape(text)}</text>'

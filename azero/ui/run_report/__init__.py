@@ -1,0 +1,1 @@
+"""`azero report`: one page about a run or a sweep."""
