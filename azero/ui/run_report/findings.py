@@ -26,8 +26,9 @@ from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
 
 CLIMB_SECONDS = 45  # for each of the ladder's two climbs
+_RATED_GAMES = 1200  # about, against the anchor in all; a large sweep gets shorter matches
 _STEPS = 3
-_SHOWN_SHARES = (0, 0.3, 0.6, 0.9)  # of the sample game: the positions whose policy is drawn
+_SHOWN_SHARES = (0.05, 0.15, 0.3, 0.6)  # of the sample game: the positions whose policy is drawn
 
 
 class Choices(NamedTuple):
@@ -48,7 +49,8 @@ class Run(NamedTuple):
 class Findings:
     choices: Choices
     game: Game
-    games: int  # in each match
+    games: int  # in each of the ladder's matches
+    rating_games: int
     runs: list[Run]
     stages: list[Stage]
     ratings: Ratings | None  # None if only one net has been saved
@@ -74,10 +76,11 @@ def gather(choices: Choices, workers: int | None) -> Findings:
     with contextlib.closing(Shelf()) as shelf:
         stages = curves.stages_of(PlayerSpec("net", _as_path(folder), {"sims": "0"}), shelf)
         nets = curves.by_training_time(stages)
+        rating_games = min(games, 2 * max(1, _RATED_GAMES // len(nets) // 2))
         game = choose_game(nets, choices.game, None)
         with Arena(game, workers=workers, progress=True) as arena:
             _announce(1, "strength against training time")
-            ratings = rate(arena, nets, nets[0], games, seed) if len(nets) > 1 else None
+            ratings = rate(arena, nets, nets[0], rating_games, seed) if len(nets) > 1 else None
             rows = report.stage_rows(arena, stages, ratings, len(runs) > 1) if ratings else []
             _announce(2, "the ladder against rollout MCTS")
             last = _best_stage(stages, ratings).nets[0].player
@@ -91,6 +94,7 @@ def gather(choices: Choices, workers: int | None) -> Findings:
         choices,
         game,
         games,
+        rating_games,
         runs,
         stages,
         ratings,

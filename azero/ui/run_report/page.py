@@ -26,7 +26,7 @@ from azero.ui.run_report.findings import Findings, Run
 
 _SUFFIXES = (".html", ".htm")
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
-_LADDER_COLUMNS = ("opponent", "ms a move", "wins", "draws", "losses", "score", "95% interval", "")
+_LADDER_COLUMNS = ("opponent", "score", "95% interval", "wins", "draws", "losses", "ms a move", "")
 _STAGE_COLUMNS = ("trained", "evaluations", "games", "Elo", "95% of Elo")
 _LISTED_MOVES = 3  # in the caption of a policy
 
@@ -159,7 +159,7 @@ def _policy(position: Position, priors: dict[int, float]) -> Picture:
 def _commands(found: Findings) -> list[tuple[str, str]]:
     """Each with what it repeats. A new folder is named, since the old one would only resume."""
     choices = found.choices
-    flags = [*game_flags(found.game), "--games", found.games, "--seed", choices.seed]
+    flags = [*game_flags(found.game), "--seed", choices.seed, "--games"]
     again = Path(f"{choices.folder.resolve().name}-again")
     commands = []
     for run in found.runs:
@@ -168,7 +168,11 @@ def _commands(found: Findings) -> list[tuple[str, str]]:
         commands.append((f"Train {run.name} again", words))
     if found.ratings:
         rated = [f"{choices.folder}:sims=0", "--ratings", "--anchor", found.ratings.names[0]]
-        commands.append(("Strength against training time", ["eval", *rated, *flags]))
-    commands.append(("The ladder, and the results by colour", ["eval", found.best, *flags]))
-    commands.append(("This page", ["report", choices.folder, choices.out, *flags]))
+        commands.append(
+            ("Strength against training time", ["eval", *rated, *flags, found.rating_games])
+        )
+    commands.append(
+        ("The ladder, and the results by colour", ["eval", found.best, *flags, found.games])
+    )
+    commands.append(("This page", ["report", choices.folder, choices.out, *flags, found.games]))
     return [(purpose, command_line("azero", *words)) for purpose, words in commands]
