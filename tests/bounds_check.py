@@ -1,4 +1,4 @@
-"""Searches and self-play at the ends of their arrays, which test_cases.py runs bounds-checked."""
+"""Searches and self-play at the ends of their arrays, which test_wheel.py runs bounds-checked."""
 
 import numpy as np
 import pytest

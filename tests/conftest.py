@@ -1,5 +1,6 @@
 """Fixtures that many test files share."""
 
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,17 @@ from hypothesis import settings
 
 settings.register_profile("azero", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("azero")
+
+# Two processes share the tests. With a thread for each core, torch would spin while the other runs.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# The wheel has a compile cache of its own. Meanwhile the other process fills the shared one, alone.
+FIRST_FILES = ("test_wheel.py", "test_cases.py", "test_check.py", "test_config.py")
+
+
+def pytest_collection_modifyitems(items):
+    order = {name: place for place, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: order.get(item.path.name, len(order)))
 
 
 @pytest.fixture

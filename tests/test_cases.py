@@ -1,10 +1,6 @@
 """Faults that are common in such trainers, each for both colours, every symmetry and search."""
 
-import os
 import random
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,14 +134,3 @@ def test_the_first_visit_follows_the_prior(name):
             return outputs
 
         assert visits(analyse(new_search(name, NINE, sure_net), position, 1)) == {move: 1}
-
-
-def test_no_search_reads_out_of_range():
-    """Also for a CPU without vector instructions, which must give the same signatures."""
-    done = subprocess.run(
-        [sys.executable, Path(__file__).with_name("bounds_check.py")],
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic"},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr

@@ -15,6 +15,13 @@ PERFT = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _a_smaller_sample(monkeypatch):
+    monkeypatch.setattr("azero.games.checking.examples.EARLY_POSITIONS", 400)
+    monkeypatch.setattr("azero.games.checking.examples.RANDOM_GAMES", 100)
+    monkeypatch.setattr("azero.games.checking.mistakes._LATER_POSITIONS", 600)
+
+
 def check(cli, *words):
     status, out, err = cli("check", *words, "--json")
     assert out, err

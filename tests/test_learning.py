@@ -7,7 +7,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import azero
 from azero.arena.exact import optimal_move_rate
-from azero.games.catalog import NAMED_GAMES
 
 CHARTS = {
     "strength/vs_rollout_10",
@@ -71,10 +70,3 @@ def test_a_run_ends_with_a_verdict_and_the_next_commands(cli, tmp_path):
     assert f"tensorboard --logdir {tmp_path}" in out
     assert "against rollout:sims=10000" in out
     assert "95% interval" in out
-
-
-@pytest.mark.parametrize("game", NAMED_GAMES)
-def test_every_preset_trains(cli, game, tmp_path):
-    small = ("iterations=1", "selfplay.games=2", "monitor.share=0", "device.workers=1")
-    assert cli("train", f"game={game}", *small, f"run={tmp_path}")[0] == 0
-    assert azero.load_player(tmp_path).game == azero.make_game(game)

@@ -2,8 +2,9 @@
 
 import contextlib
 import json
+import pickle
 import random
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 import reference
@@ -399,6 +400,13 @@ def test_show_json(cli, tmp_path):
         (15, 15, "h8", None),
     ]
     assert status == 0 and "warning" in err and "occupied" in err
+
+
+def test_a_record_is_plain_data():
+    record = parse_records(b"(;SZ[9];B[aa](;W[bb]C[good])(;W[cc]))")[0]
+    for each in (record, record.whole()):
+        assert json.loads(json.dumps(asdict(each)))["moves"] == [0, 10]
+        assert Record(**asdict(each)) == pickle.loads(pickle.dumps(each)) == record
 
 
 def test_show_goes_on_after_a_bad_file_and_prints_text_as_text(cli, tmp_path):

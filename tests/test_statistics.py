@@ -211,9 +211,9 @@ def test_the_equivalent_budget_covers_the_truth(truth, elo_per_tenfold):
         ),
         ({100: ALL_WINS, 1_000: ALL_WINS}, "the ladder is exhausted"),
         ({100: ALL_WINS, 1_000: ALL_DRAWS, 10_000: ALL_DRAWS}, "Good players draw this game"),
-        ({100: ALL_WINS, 1_000: [0, 1, 19, 0, 0]}, "or more)"),
+        ({100: ALL_WINS, 1_000: [6, 0, 9, 0, 5]}, "or more)"),
         ({100: ALL_LOSSES, 1_000: ALL_LOSSES}, "at most 100 rollout simulations"),
-        ({100: ALL_DRAWS, 1_000: ALL_DRAWS}, "no rung was clearly won or lost"),
+        ({100: [5, 0, 10, 0, 5], 1_000: [5, 0, 10, 0, 5]}, "no rung was clearly won or lost"),
     ],
 )
 def test_the_ladders_sentence_claims_no_more_than_was_shown(rungs, sentence):

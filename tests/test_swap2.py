@@ -65,7 +65,7 @@ def test_openings_are_balanced_and_varied():
 
 
 def test_a_match_against_azero_as_an_outside_engine(cli, tmp_path):
-    engine = f"engine:{shlex.quote(sys.executable)} -m azero brain rollout:max_node=50"
+    engine = f"engine:{shlex.quote(sys.executable)} -m azero brain rollout:max_node=3000"
     words = ["--game", "gomoku8", "--swap2", "--games", 4, "--workers", 1, "--json"]
     status, out, err = cli("eval", "random", "--vs", engine, *words, "--save", tmp_path / "g.sgf")
     row = json.loads(out)

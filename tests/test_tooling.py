@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -39,13 +40,17 @@ def test_ordinary_paths_work_in_every_verb(cli, monkeypatch, run):
     assert Path(f"{run}.onnx").is_file()
 
 
+def test_an_engine_takes_such_a_path_too(azero):
+    tiny.train(run := "runs/五子棋 (lr=0.01)", "iterations=1", "game.connect=5")
+    engine = azero("brain", f"{run}:sims=0", stdin="START 5\nBEGIN\n")
+    assert re.fullmatch("[0-4],[0-4]", engine.stdout.splitlines()[-1])
+
+
 def test_an_engine_with_no_cache_to_write_speaks_only_the_protocol(azero, tmp_path):
-    run = "runs/五子棋 (lr=0.01)"
-    tiny.train(run, "iterations=1", "game.connect=5")
     Path("not a folder").touch()
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "not a folder")}
     script = "START 5\nINFO max_memory 0\nBEGIN\n"  # the compiler takes most of the usual 350 MB
-    engine = azero("brain", f"{run}:sims=0", stdin=script, env=env)
+    engine = azero("brain", "rollout:sims=10,tactics=off", stdin=script, env=env)
     ok, message, move = engine.stdout.splitlines()
     assert message.startswith("MESSAGE ")
     assert (engine.returncode, engine.stderr, ok) == (0, "", "OK")

@@ -1,4 +1,7 @@
-"""The built wheel is whole, and works where there is no checkout."""
+"""The built wheel is whole, works where there is no checkout, and reads no array out of range.
+
+The last two each need everything compiled afresh, which takes minutes. So they share that.
+"""
 
 import json
 import shutil
@@ -55,25 +58,35 @@ def test_the_wheel_holds_every_module_config_static_file_and_net(source, wheel):
     assert {f"azero/checkpoints/{name}.safetensors" for name in shipped_names()} <= packed
 
 
-def test_the_installed_command_trains_and_evaluates_in_an_empty_folder(
-    wheel, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))  # as on a first run
-    home, empty = tmp_path / "environment", tmp_path / "empty"
+@pytest.fixture(scope="module")
+def python(wheel, tmp_path_factory):
+    """Of an environment with the wheel. It compiles with bounds checks, for the plainest CPU."""
+    home = tmp_path_factory.mktemp("environment")
     venv.create(home, symlinks=sys.platform != "win32")
-    empty.mkdir()
     paths = sysconfig.get_paths("venv", vars={"base": home, "platbase": home})
     python = shutil.which("python", path=paths["scripts"])
     pip = (sys.executable, "-m", "pip", "--python", python, "--disable-pip-version-check")
-    run(*pip, "install", "--no-deps", "--no-index", wheel, cwd=empty)
+    run(*pip, "install", "--no-deps", "--no-index", wheel, cwd=home)
     # This lends it the dependencies. The editable azero stays out, since that needs its own .pth.
     Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-
     where = "import azero.configs; print(azero.configs.__file__)"
-    assert Path(run(python, "-c", where, cwd=empty).strip()).is_relative_to(home)
-    azero = shutil.which("azero", path=paths["scripts"])
-    run(azero, "train", *tiny.settings("iterations=2"), cwd=empty)
-    (trained,) = (empty / "runs").iterdir()
+    assert Path(run(python, "-c", where, cwd=home).strip()).is_relative_to(home)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NUMBA_CACHE_DIR", str(home / "cache"))  # as on a first run
+        patch.setenv("NUMBA_BOUNDSCHECK", "1")
+        patch.setenv("NUMBA_CPU_NAME", "generic")
+        yield python
+
+
+def test_the_installed_command_trains_and_evaluates_in_an_empty_folder(python, tmp_path):
+    azero = shutil.which("azero", path=Path(python).parent)
+    run(azero, "train", *tiny.settings("iterations=2"), cwd=tmp_path)
+    (trained,) = (tmp_path / "runs").iterdir()
     for player in (trained, *shipped_names()[:1]):
         words = (f"{player}:sims=4", "--vs", "random", "--games", "2", "--workers", "1", "--json")
-        assert json.loads(run(azero, "eval", *words, cwd=empty))["games"] == 2
+        assert json.loads(run(azero, "eval", *words, cwd=tmp_path))["games"] == 2
+
+
+def test_no_search_reads_out_of_range(python, tmp_path):
+    """A CPU without vector instructions must also give the same signatures."""
+    run(python, Path(__file__).with_name("bounds_check.py"), cwd=tmp_path)

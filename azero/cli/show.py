@@ -96,7 +96,7 @@ def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | Inp
             print(f"azero: warning: {title}: {warning}", file=sys.stderr)
         end = record.position(record.game.with_rows(game.from_bottom and not args.json))
         if args.json:
-            facts = vars(record) | {"moves": str(end), "winner": end.winner, "foul": end.foul}
+            facts = asdict(record) | {"moves": str(end), "winner": end.winner, "foul": end.foul}
             yield json.dumps({"file": name, "kind": "game", "number": number} | facts)
         elif args.list:
             players = f"{record.black or '?'} against {record.white or '?'}"

@@ -1,7 +1,7 @@
 """One game from a file, or on its way to one."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Any
 
 from azero.errors import InputError
@@ -29,8 +29,14 @@ class Record:
     warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
     rule_known: bool = True  # otherwise `rule` is a guess, under which nothing can be proven
     stated_rule: str = field(default="", compare=False)  # in the file's own words
-    variations: Node | None = field(default=None, compare=False)  # see `whole`
-    read_whole: Callable[["Record"], "Record"] | None = field(default=None, compare=False)
+    # These two are no fields, so that `asdict` gives plain data. `replace` keeps them.
+    variations: InitVar[Node | None] = None  # see `whole`
+    read_whole: InitVar[Callable[["Record"], "Record"] | None] = None
+
+    def __post_init__(
+        self, variations: Node | None, read_whole: Callable[["Record"], "Record"] | None
+    ) -> None:
+        vars(self).update(variations=variations, read_whole=read_whole)
 
     @classmethod
     def of(cls, position: Position, **names: Any) -> "Record":
@@ -42,11 +48,12 @@ class Record:
 
     def whole(self) -> "Record":
         """With its variations and its moves' comments. A database is read quicker without them."""
-        return self.read_whole(self) if self.read_whole else self
+        read_whole = vars(self)["read_whole"]
+        return read_whole(self) if read_whole else self
 
     def tree(self) -> Node:
         """The variations, or else the main line alone."""
-        root = self.variations or Node()
+        root = vars(self)["variations"] or Node()
         root.reach(self.moves)
         return root
 

@@ -11,6 +11,7 @@ from azero.jit.compiled import compiled
 from azero.search.evaluator import RESULTS
 
 _KEY_BYTES = 8
+_FEW_SLOTS = 1 << 18  # enough for a tiny board, where clearing more would take longer than a search
 
 
 class Cache(NamedTuple):
@@ -25,6 +26,7 @@ class Cache(NamedTuple):
 
 def new_cache(game: Game, max_bytes: int) -> Cache:
     slots = max_bytes // (4 * (game.actions + RESULTS) + _KEY_BYTES)
+    slots = min(slots, max(_FEW_SLOTS, 4**game.cells))
     return Cache(
         np.zeros(slots, np.int64),
         np.empty((slots, game.actions + RESULTS), np.float32),
