@@ -10,10 +10,11 @@ from hypothesis import settings
 settings.register_profile("azero", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("azero")
 
-# Two processes share the tests. With a thread for each core, torch would spin while the other runs.
+# Several processes share the tests. With a thread for each core, torch would spin while others run.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-# The wheel has a compile cache of its own. Meanwhile the other process fills the shared one, alone.
+# Two processes that need the same compiled code at once would both compile it. So the first files
+# need different code, and the long ones do not come last.
 FIRST_FILES = ("test_wheel.py", "test_cases.py", "test_check.py", "test_config.py")
 
 

@@ -168,6 +168,19 @@ def test_analysis_deepens_and_says_when_it_fails(page):
     expect(page.locator("#verdict")).to_have_text("it broke")
 
 
+def test_a_proof_that_only_the_deep_search_finds_reaches_the_chart(page):
+    def lost(route):
+        route.fulfill(json=route.fetch().json() | {"proof": "loss"})
+
+    paste(page, "d4")
+    expect_stones(page, 1)
+    page.route("**/api/search", lost, times=1)
+    page.check("#analysing")
+    expect(page.locator("#chances")).to_contain_text("d4Black 100%")
+    page.click("#back")
+    expect(page.locator("#chances")).to_contain_text("StartBlack 100%")
+
+
 def test_a_draw_is_half_a_win_in_the_trees(page):
     choose_game(page, "tictactoe", 9)
     paste(page, "a1b2b1c1a3a2c2")

@@ -72,10 +72,16 @@ def python(wheel, tmp_path_factory):
     where = "import azero.configs; print(azero.configs.__file__)"
     assert Path(run(python, "-c", where, cwd=home).strip()).is_relative_to(home)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NUMBA_CACHE_DIR", str(home / "cache"))  # as on a first run
+        patch.setenv("NUMBA_CACHE_DIR", str(home / "cache"))
+        patch.setenv("NUMBA_OPT", "1")  # quicker to compile
         patch.setenv("NUMBA_BOUNDSCHECK", "1")
         patch.setenv("NUMBA_CPU_NAME", "generic")
         yield python
+
+
+def test_no_search_reads_out_of_range(python, tmp_path):
+    """A CPU without vector instructions must also give the same signatures."""
+    run(python, Path(__file__).with_name("bounds_check.py"), cwd=tmp_path)
 
 
 def test_the_installed_command_trains_and_evaluates_in_an_empty_folder(python, tmp_path):
@@ -85,8 +91,3 @@ def test_the_installed_command_trains_and_evaluates_in_an_empty_folder(python, t
     for player in (trained, *shipped_names()[:1]):
         words = (f"{player}:sims=4", "--vs", "random", "--games", "2", "--workers", "1", "--json")
         assert json.loads(run(azero, "eval", *words, cwd=tmp_path))["games"] == 2
-
-
-def test_no_search_reads_out_of_range(python, tmp_path):
-    """A CPU without vector instructions must also give the same signatures."""
-    run(python, Path(__file__).with_name("bounds_check.py"), cwd=tmp_path)

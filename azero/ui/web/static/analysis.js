@@ -5,12 +5,13 @@ import { $, $$, html, setChildren, sleep } from "./dom.js";
 import { count, percent, signed, verdict } from "./format.js";
 import { WATCH_MS, analysts, goTo, step, tryLine } from "./game.js";
 import { markedPlies } from "./review.js";
-import { active, judgements, searchAtCursor } from "./searches.js";
+import { active, deepProofAt, judgements, searchAtCursor } from "./searches.js";
 import { PlayerMenu, playerOptions } from "./settings.js";
 import { atEnd, finishedAt, offered, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
 
 const ROWS = 4;
 const ENDINGS = { black: [1, 0, 0], draw: [0, 1, 0], white: [0, 0, 1] };
+const PROVEN_VALUES = { win: 1, draw: 0, loss: -1 };
 
 const hasPriors = () => offered(state.analyst.player).kind === "net";
 
@@ -21,7 +22,8 @@ function chancesAt(ply, judgement) {
   if (finishedAt(ply)) return ENDINGS[winnerAt(ply)];
   if (!judgement) return undefined;
   const { standing, analysis } = judgement;
-  const { value, proof } = standing;
+  const proof = standing.proof ?? deepProofAt(ply);
+  const value = PROVEN_VALUES[proof] ?? standing.value;
   const draw = proof === "draw" ? 1 : Math.min(analysis.wdl?.[1] ?? 0, 1 - Math.abs(value));
   const mover = [(1 - draw + value) / 2, draw, (1 - draw - value) / 2];
   return ply % 2 === 0 ? mover : mover.toReversed();

@@ -63,9 +63,10 @@ const prior = (candidate) => candidate.prior ?? 0;
 const visits = (candidate) => candidate.visits;
 
 /** The analysis with each move replaced by its point, and without the moves that have none. */
-function onPoints({ move, moves }) {
+function onPoints({ move, moves, proof }) {
   const { points } = sceneAt(state.cursor);
-  const placed = moves.map((each) => ({ ...each, move: points.get(each.move) }));
+  const notable = proof === "loss" ? moves.slice(0, MOST_LABELS) : moves; // Every move loses.
+  const placed = notable.map((each) => ({ ...each, move: points.get(each.move) }));
   return { move: points.get(move), moves: placed.filter((each) => each.move) };
 }
 

@@ -55,6 +55,12 @@ async function deepen(signal) {
   }
 }
 
+/** What the deepening search has proven there, or one move later about the move that was played. */
+export function deepProofAt(ply) {
+  const proofAt = (at) => deepest.get(JSON.stringify(requestAt(at)))?.analysis.proof;
+  return ply < state.moves.length && proofAt(ply + 1) === "loss" ? "win" : proofAt(ply);
+}
+
 /** {analysis, done, error} for the position on the board. A proof from later in the game counts. */
 export function searchAtCursor() {
   if (!active() || finishedAt(state.cursor)) return { done: true };
