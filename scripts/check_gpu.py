@@ -1,4 +1,4 @@
-"""Check that azero works on this machine's GPU, and print a table for docs/speed.md.
+"""Check that azero works on this machine's GPU, and print a table for docs/hardware.md.
 
 It runs the CUDA tests, a short run of each net, a resume of each on the CPU, and the benchmark.
 The status is 1 if any of them fails.

@@ -110,6 +110,7 @@ def simulate(recorded: list[Recorded], game: str, workers: int, minutes: float) 
     cells = [
         workers,
         f"{made[0].waiting_share():.1%}",
+        f"{last['sizes/reuse']:.2g}",
         f"{last['sizes/simulations']:,.0f}",
         last["sizes/games"],
         f"{last['total/positions'] / last['total/seconds']:,.0f}",
@@ -128,8 +129,8 @@ def main() -> None:
     keep_freed_memory()
     row = partial(simulate, record(args.game), args.game, minutes=args.minutes)
     print(
-        "| Workers | Waiting | Simulations | Games a cycle | Positions a second | Never trained "
-        "| Peak MB: halfway, at the end |\n" + "|---" * 7 + "|"
+        "| Workers | Waiting | Reuse | Simulations | Games a cycle | Positions a second "
+        "| Never trained | Peak MB: halfway, at the end |\n" + "|---" * 8 + "|"
     )
     for workers in args.workers:
         print(row(workers), flush=True)

@@ -48,17 +48,29 @@ def test_two_cores_get_the_presets_as_they_were_tuned(game):
     for cycle in (1, 500):
         plan = sizing.plan(cycle, 2)
         assert (plan.config.selfplay, plan.jobs, plan.lag) == (config.selfplay, 2, 2)
+    assert sizing.reuse(2) == config.learner.reuse
     assert (sizing.window(2), config.batch) == (config.learner.window, config.learner.batch)
 
 
 @pytest.mark.parametrize("workers", [16, 64, 256])
-def test_surplus_workers_search_deeper_in_a_cycle_of_the_same_size(workers):
+def test_surplus_workers_play_fresher_games_and_then_search_deeper(workers):
     _, sizing = sized("game=gomoku15", f"device.workers={workers}")
-    observe(sizing, workers, play_seconds=4.4, learn_seconds=1, sims=96)
+    # At a reuse of 1 the learner serves 10 workers, and so 4 at the preset's 2.5.
+    observe(sizing, workers, play_seconds=11, learn_seconds=1, sims=96)
     plan = sizing.plan(50, workers)
-    assert (plan.games, plan.config.selfplay.sims) == (64, 96 * workers // 4)
+    assert (sizing.reuse(workers), plan.config.selfplay.sims) == (1, round(96 * workers / 10))
+    assert 2.5 * 64 <= plan.games < 2.5 * 64 + plan.jobs
     assert plan.jobs * plan.lag >= 1.5 * workers
     assert f"the learner, which serves about 4.0 of {workers}" in sizing.limit(workers)
+
+
+def test_a_small_surplus_buys_only_games_and_a_typed_reuse_leaves_only_depth():
+    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5")
+    plan = sizing.plan(50, 4)
+    assert (sizing.reuse(4), plan.games, plan.config.selfplay.sims) == (1.25, 128, 96)
+    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5", "learner.reuse=3")
+    plan = sizing.plan(50, 4)
+    assert (sizing.reuse(4), plan.games, plan.config.selfplay.sims) == (3, 64, 192)
 
 
 def test_the_clock_never_sizes_a_repeatable_run():
@@ -66,7 +78,7 @@ def test_the_clock_never_sizes_a_repeatable_run():
     before = sizing.plan(3, 16)
     observe(sizing, 16, play_seconds=0.1, learn_seconds=9, sims=96)
     assert sizing.plan(3, 16) == before
-    assert (before.jobs, before.lag, before.config.selfplay.sims) == (16, 2, 96 * 8)
+    assert (before.jobs, before.lag, before.config.selfplay.sims) == (16, 2, round(96 * 8 / 2.5))
 
 
 def test_typed_sizes_win_with_a_warning(capsys):

@@ -69,10 +69,8 @@ class LevelPlayer(Player):
         if self._rng.random() < self._level.careless:
             return self._rng.choice(_near_the_last(position))
         analysis = self._analyse(position, limits)
-        if analysis.proof in (
-            "win",
-            "loss",
-        ):  # Only the search's own move is sure to make progress.
+        # Once the game is decided, only the search's own move is sure to make progress.
+        if analysis.proof in ("win", "loss"):
             return analysis.move
         weights = [self._weight(each, analysis) for each in analysis.moves]
         return self._rng.choices(analysis.moves, weights)[0].move if any(weights) else analysis.move

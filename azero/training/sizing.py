@@ -1,7 +1,7 @@
 """Fits a run to its hardware: the size of its jobs, cycles and window, and its searches' depth.
 
-The learner can only take so many positions a second. So further workers do not play more games.
-They share the games out in smaller jobs, and search each move more deeply.
+The learner can only take so many steps a second. Further workers first give those steps fresher
+games, until a position is trained on only once. The rest search each move more deeply.
 """
 
 import math
@@ -65,10 +65,14 @@ class Sizing:
         if not (self.repeatable or self._job_is_typed()):
             jobs = max(min(workers, PRESET_JOBS), workers // _WORKERS_A_JOB)
             lag = max(LAG, math.ceil(_ORDERS_A_WORKER * workers / jobs))
-        config.selfplay = replace(config.selfplay, games=self._games(cycle, jobs))
+        config.selfplay = replace(config.selfplay, games=self._games(cycle, jobs, workers))
         config.device = replace(config.device, games_factor=1)
         config.selfplay.sims = self._sims(config, workers)
         return Plan(config, jobs, lag)
+
+    def reuse(self, workers: int) -> float:
+        """How often a position is trained on, on average."""
+        return self._config.learner.reuse / self._freshness(workers)
 
     def window(self, workers: int) -> int:
         """The replay's limit, with room for several of the largest cycles."""
@@ -84,8 +88,9 @@ class Sizing:
         """The learner took `seconds` over a cycle's games, with its monitoring and saving."""
         if not self.repeatable:
             depth = tally["ordered_sims"] / games / self._config.selfplay.sims
-            self._served.append(tally["wall_us"] / 1e6 / depth / (_HEADROOM * seconds))
-        surplus = self._surplus(workers)
+            playing, learning = tally["wall_us"] / 1e6 / depth, seconds * self._freshness(workers)
+            self._served.append(playing / (_HEADROOM * learning))  # both as at the preset's sizes
+        surplus = self._surplus(workers) / self._freshness(workers)
         settled = self.repeatable or len(self._served) == _MOST_TIMED
         wasteful = "selfplay.sims" in self._typed and surplus > _WASTEFUL_SURPLUS
         if settled and wasteful and not self._warned:
@@ -117,14 +122,16 @@ class Sizing:
         else:
             sims = self.plan(1, workers).config.selfplay.sims
             what = f"the learner, which serves about {workers / surplus:.1f} of {workers} workers"
+            if (reuse := self.reuse(workers)) < config.learner.reuse:
+                what += f"; reuse falls from {config.learner.reuse:g} to {reuse:.2g}"
             if sims > config.selfplay.sims:
-                what += f"; so searches get {sims:,} simulations, not {config.selfplay.sims:,}"
+                what += f"; simulations rise from {config.selfplay.sims:,} to {sims:,}"
         return f"Limited by: {what}"
 
     def _job_is_typed(self) -> bool:
         return any(key in self._typed for key in ("selfplay.games", "device.games_factor"))
 
-    def _games(self, cycle: int, jobs: int) -> int:
+    def _games(self, cycle: int, jobs: int, workers: int) -> int:
         """In each lane of a job."""
         config = self._config
         games, lanes = config.selfplay.games, jobs * (config.device.lanes or 1)
@@ -134,7 +141,7 @@ class Sizing:
         elif config.plays_on_gpu:
             most = config.games_per_lane
         else:  # A cycle keeps the preset's number of learner steps.
-            full = games * (config.device.batch_factor or 1)
+            full = round(games * (config.device.batch_factor or 1) * self._freshness(workers))
             most = min(full, max(least, math.ceil(PRESET_JOBS * full / jobs)))
         first = max(_FIRST_GAMES, PRESET_JOBS * games)
         allowed = first * _GROWTH ** min(cycle - 1, 200)  # 200 cycles pass any size that fits
@@ -144,11 +151,19 @@ class Sizing:
         sims, surplus = job.selfplay.sims, self._surplus(workers)
         if "selfplay.sims" in self._typed or surplus <= _SMALL_SURPLUS:
             return sims
-        depth = min(surplus, _MOST_DEPTH, max(1, _MOST_JOB_BYTES / job.job_bytes))
+        spare = surplus / self._freshness(workers)
+        depth = min(spare, _MOST_DEPTH, max(1, _MOST_JOB_BYTES / job.job_bytes))
         return min(round(sims * depth), MAX_SIMS)
 
+    def _freshness(self, workers: int) -> float:
+        """How many times the preset's games are played for each of the learner's steps."""
+        surplus = self._surplus(workers)
+        if "learner.reuse" in self._typed or surplus <= _SMALL_SURPLUS:
+            return 1
+        return min(surplus, max(1, self._config.learner.reuse))
+
     def _surplus(self, workers: int) -> float:
-        """How many times more workers there are than the learner keeps busy at the preset depth."""
+        """How many times more workers there are than the learner keeps busy at the preset sizes."""
         if len(self._served) >= _FEWEST_TIMED:
             return workers / statistics.median(self._served)
         config = self._config

@@ -55,10 +55,11 @@ async function deepen(signal) {
   }
 }
 
-/** What the deepening search has proven there, or one move later about the move that was played. */
+/** What the deepening search has proven there. A loss one move before or after means a win. */
 export function deepProofAt(ply) {
   const proofAt = (at) => deepest.get(JSON.stringify(requestAt(at)))?.analysis.proof;
-  return ply < state.moves.length && proofAt(ply + 1) === "loss" ? "win" : proofAt(ply);
+  const beside = [ply - 1, ply + 1].filter((at) => at >= 0 && at <= state.moves.length);
+  return beside.some((at) => proofAt(at) === "loss") ? "win" : proofAt(ply);
 }
 
 /** {analysis, done, error} for the position on the board. A proof from later in the game counts. */
