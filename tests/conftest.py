@@ -1,5 +1,6 @@
 """Fixtures that many test files share."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -12,10 +13,15 @@ settings.load_profile("azero")
 
 # Several processes share the tests. With a thread for each core, torch would spin while others run.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Compiling and importing make many objects that last, which the collector would scan over and over.
+gc.set_threshold(20_000)
 
 # Two processes that need the same compiled code at once would both compile it. So the first files
 # need different code, and the long ones do not come last.
-FIRST_FILES = ("test_wheel.py", "test_cases.py", "test_check.py", "test_config.py")
+FIRST_FILES = [
+    f"test_{name}.py"
+    for name in ("wheel", "first_run", "check", "cluster", "tactics", "sweep", "tooling", "threes")
+]
 
 
 def pytest_collection_modifyitems(items):
