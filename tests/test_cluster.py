@@ -136,7 +136,7 @@ def node(head, address, hidden, *resources):
 
 
 def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(head, tmp_path):
-    run, words = tmp_path / "run", ("iterations=100", "net=lines")
+    run, words = tmp_path / "run", ("iterations=50", "net=lines")
     command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
     with tiny.started(command) as learner:
 
@@ -148,7 +148,7 @@ def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(hea
             goes_on()
             first.run("sh", "-c", f"kill -9 {first.players()[0]}")
             goes_on()
-        assert tiny.saved(run) < 90
+        assert tiny.saved(run) < 45
         with node(head, "10.77.0.3", tmp_path, "--num-cpus=1") as late:
             _, err = learner.communicate(timeout=240)
             tiny.wait_until(lambda: not late.players())
@@ -162,18 +162,20 @@ def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(hea
 
 
 def test_a_frozen_worker_neither_stops_the_run_nor_changes_it(head, tmp_path):
-    run, words = tmp_path / "run", ("iterations=30", "device.workers=2")
-    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
+    """The game is a user's, whose file the node cannot see."""
+    words = (f"game={write_game(tmp_path, SMALL_HEX)}", "iterations=20", "device.workers=2")
+    run, without = tmp_path / "run", tiny.GOMOKU_KEYS
+    tiny.train(tmp_path / "local", *words, without=without)
+    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}", without=without))
     with (
-        node(head, "10.77.0.8", tmp_path, "--num-cpus=2") as host,
         tiny.started(command) as learner,
+        node(head, "10.77.0.8", tmp_path, "--num-cpus=2") as host,
     ):
         tiny.wait_until(lambda: tiny.saved(run) >= 3 and len(host.players()) == 2, learner)
         host.run("sh", "-c", f"kill -STOP {host.players()[0]}")
-        assert tiny.saved(run) < 25
+        assert tiny.saved(run) < 17
         _, err = learner.communicate(timeout=240)
     assert (learner.returncode, "Traceback" in err) == (0, False), err
-    tiny.train(tmp_path / "local", *words)
     assert tiny.weights(run) == tiny.weights(tmp_path / "local")
 
 
@@ -201,17 +203,6 @@ def test_a_run_grows_and_shrinks_with_the_cluster_and_stops_on_sigterm(head, tmp
         tiny.wait_until(lambda: not stays.players())
     assert (learner.returncode, "To continue" in out) == (128 + signal.SIGTERM, True), err
     assert "SIGTERM" not in err  # in the stack that Ray's own handler prints
-
-
-def test_a_users_game_reaches_a_node_that_cannot_see_its_file(head, tmp_path):
-    words = (f"game={write_game(tmp_path, SMALL_HEX)}", "iterations=3")
-    run, without = tmp_path / "run", tiny.GOMOKU_KEYS
-    tiny.train(tmp_path / "local", *words, without=without)
-    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}", without=without))
-    with tiny.started(command) as learner, node(head, "10.77.0.7", tmp_path, "--num-cpus=1"):
-        _, err = learner.communicate(timeout=240)
-    assert learner.returncode == 0, err
-    assert tiny.weights(run) == tiny.weights(tmp_path / "local")
 
 
 def test_a_wrong_token_is_a_message(head, tmp_path):

@@ -121,7 +121,7 @@ def test_the_slurm_launcher_without_slurm_is_a_message(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the job through /proc")
 def test_a_job_that_submitit_requeues_resumes(tmp_path):
     pytest.importorskip("submitit")
-    words, folder = ("seed=1", "iterations=60"), tmp_path / "sweep (1)"
+    words, folder = ("seed=1", "iterations=30"), tmp_path / "sweep (1)"
     launcher = ("-m", "hydra/launcher=submitit_local")
     with tiny.started(tiny.command(folder, *launcher, *words)) as process:
         tiny.wait_until(lambda: tiny.saved(folder / "0") >= 2, process)

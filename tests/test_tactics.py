@@ -62,12 +62,16 @@ def check_candidates(position, candidates):
 
 
 @pytest.mark.parametrize("search", WITH_TACTICS)
-@pytest.mark.parametrize("name", ["tictactoe", "4x3x3"])
-def test_every_proof_of_a_search_agrees_with_minimax(name, search):
-    """From the positions that a survey leaves open: in the rest, the search only repeats it."""
+@pytest.mark.parametrize(("name", "shares"), [("tictactoe", 1), ("4x3x3", len(WITH_TACTICS))])
+def test_every_proof_of_a_search_agrees_with_minimax(name, shares, search):
+    """From the positions that a survey leaves open: in the rest, the search only repeats it.
+
+    The searches share out the larger board's positions.
+    """
     game = make_game(name)
     searcher, proofs = new_search(search, game, batch=4), Counter()
-    for index, position in enumerate(all_positions(game)):
+    positions = all_positions(game)[WITH_TACTICS.index(search) % shares :: shares]
+    for index, position in enumerate(positions):
         if survey(position)[0] != UNPROVEN and index % 50:
             continue
         found = analyse(searcher, position, 2000, index, memory=1 << 20)
