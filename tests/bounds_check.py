@@ -1,5 +1,7 @@
 """Searches and self-play at the ends of their arrays, which test_wheel.py runs bounds-checked."""
 
+import gc
+
 import numpy as np
 import pytest
 from nets import configure, random_checkpoint, self_play
@@ -12,6 +14,8 @@ from azero.games.position import Position
 from azero.jit.rng import random_bits
 from azero.nets.evaluators import open_evaluator
 from azero.training.selfplay import play_games
+
+gc.set_threshold(20_000)  # as in conftest.py
 
 with pytest.raises(IndexError):
     random_bits(np.zeros(0, np.uint64))
@@ -40,13 +44,15 @@ for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "
 
 for words in ("game=tictactoe", "game=gomoku6 recipe=alphazero", "game=gomoku9 selfplay.sims=1"):
     assert self_play(configure("net=resnet", *words.split()), net=hashed_net).finals
-for name in ("connect4", "othello6"):
-    config = configure(f"game={name}", "selfplay.opening_stones=400")
-    game = config.rules
-    zeros = np.zeros(game.actions + 3, np.float32)
-    games = self_play(config, net=lambda planes, zeros=zeros: np.tile(zeros, (len(planes), 1)))
-    for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
-        analyse(new_search("rollout+tactics", game), position, 2000, memory=1)
+
+# Games from files share their kernels. Othello's passes make its games longer than its board.
+config = configure("game=othello6", "selfplay.opening_stones=400")
+game = config.rules
+zeros = np.zeros(game.actions + 3, np.float32)
+games = self_play(config, net=lambda planes: np.tile(zeros, (len(planes), 1)))
+for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
+    analyse(new_search("rollout+tactics", game), position, 2000, memory=1)
+
 for words in ("game=tictactoe net=lines", *(f"game={n} game.width=22" for n in NAMED_RULES)):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))

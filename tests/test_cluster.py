@@ -135,53 +135,36 @@ def node(head, address, hidden, *resources):
         yield host
 
 
-def test_a_run_outlives_its_worker_and_its_node_and_uses_one_that_comes_late(head, tmp_path):
-    run, words = tmp_path / "run", ("iterations=50", "net=lines")
-    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}"))
+def test_a_run_outlives_a_frozen_worker_a_dead_one_and_their_node_unchanged(head, tmp_path):
+    """The game is a user's, whose file the nodes cannot see."""
+    words = (f"game={write_game(tmp_path, SMALL_HEX)}", "iterations=40", "device.workers=2")
+    run, without = tmp_path / "run", tiny.GOMOKU_KEYS
+    tiny.train(tmp_path / "local", *words, without=without)
+    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}", without=without))
     with tiny.started(command) as learner:
 
         def goes_on():
             cycle = tiny.saved(run) + 4  # past any games that were already on their way
             tiny.wait_until(lambda: tiny.saved(run) >= cycle, learner)
 
-        with node(head, NODE, tmp_path, "--num-cpus=1") as first:
-            goes_on()
-            first.run("sh", "-c", f"kill -9 {first.players()[0]}")
-            goes_on()
-        assert tiny.saved(run) < 45
+        with node(head, NODE, tmp_path, "--num-cpus=2") as first:
+            tiny.wait_until(lambda: tiny.saved(run) and len(first.players()) == 2, learner)
+            for name, player in zip(("STOP", "KILL"), first.players(), strict=True):
+                first.run("sh", "-c", f"kill -{name} {player}")
+                goes_on()
+        assert tiny.saved(run) < 36
         with node(head, "10.77.0.3", tmp_path, "--num-cpus=1") as late:
             _, err = learner.communicate(timeout=240)
             tiny.wait_until(lambda: not late.players())
-    assert (learner.returncode, "a worker has died" in err, "Traceback" in err) == (
-        0,
-        True,
-        False,
-    ), err
-    tiny.train(tmp_path / "local", *words)
-    assert tiny.weights(run) == tiny.weights(tmp_path / "local")
-
-
-def test_a_frozen_worker_neither_stops_the_run_nor_changes_it(head, tmp_path):
-    """The game is a user's, whose file the node cannot see."""
-    words = (f"game={write_game(tmp_path, SMALL_HEX)}", "iterations=20", "device.workers=2")
-    run, without = tmp_path / "run", tiny.GOMOKU_KEYS
-    tiny.train(tmp_path / "local", *words, without=without)
-    command = head.command(*tiny.command(run, *words, f"ray.address={ADDRESS}", without=without))
-    with (
-        tiny.started(command) as learner,
-        node(head, "10.77.0.8", tmp_path, "--num-cpus=2") as host,
-    ):
-        tiny.wait_until(lambda: tiny.saved(run) >= 3 and len(host.players()) == 2, learner)
-        host.run("sh", "-c", f"kill -STOP {host.players()[0]}")
-        assert tiny.saved(run) < 17
-        _, err = learner.communicate(timeout=240)
     assert (learner.returncode, "Traceback" in err) == (0, False), err
+    assert "a worker has died" in err
     assert tiny.weights(run) == tiny.weights(tmp_path / "local")
 
 
 def test_a_run_grows_and_shrinks_with_the_cluster_and_stops_on_sigterm(head, tmp_path):
     run = tmp_path / "run"
-    train = tiny.command(run, tiny.ENDLESS, "ray.address=auto", without=["device.workers"])
+    words = (tiny.ENDLESS, "net=lines", "ray.address=auto")
+    train = tiny.command(run, *words, without=["device.workers"])
     command = head.command("sh", "-c", 'echo $$; exec "$@"', "sh", *train)
 
     def plays(games):
