@@ -87,9 +87,21 @@ def untrained(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory):
     """A finished run of tic-tac-toe. Do not change it."""
+    import tiny
+
     from azero import train
 
-    return train("iterations=4", run=tmp_path_factory.mktemp("tiny") / "run", progress=False)
+    with tiny.workers_here():
+        return train("iterations=4", run=tmp_path_factory.mktemp("tiny") / "run", progress=False)
+
+
+@pytest.fixture
+def workers_here():
+    """For a test that trains, but is not about workers. It need not wait for them to start."""
+    import tiny
+
+    with tiny.workers_here():
+        yield
 
 
 @pytest.fixture(scope="module")

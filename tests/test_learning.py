@@ -64,7 +64,7 @@ def test_the_charts_show_that_it_learned(run):
     assert "config/text_summary" in events.Tags()["tensors"]
 
 
-def test_a_run_ends_with_a_verdict_and_the_next_commands(cli, tmp_path):
+def test_a_run_ends_with_a_verdict_and_the_next_commands(cli, tmp_path, workers_here):
     status, out, _ = cli("train", "iterations=2", "device=cpu", f"run={tmp_path}")
     assert status == 0
     assert f"tensorboard --logdir {tmp_path}" in out

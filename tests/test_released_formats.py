@@ -38,7 +38,7 @@ def test_a_users_net_computes_what_it_did_then():
     assert open_evaluator(net).judge(stones[None])[0] == pytest.approx(expected["logits"], abs=1e-4)
 
 
-def test_a_checkpoint_starts_a_new_run(release, tmp_path):
+def test_a_checkpoint_starts_a_new_run(release, tmp_path, workers_here):
     settings = (f"init={release / 'net.safetensors'}", "iterations=1", "monitor.share=0")
     run = azero.train(*settings, run=tmp_path / "new", progress=False)
     shapes = [
@@ -48,7 +48,7 @@ def test_a_checkpoint_starts_a_new_run(release, tmp_path):
     assert shapes[0] == shapes[1]
 
 
-def test_a_run_opens_whole_and_continues(release, cli):
+def test_a_run_opens_whole_and_continues(release, cli, workers_here):
     run, expected = release / "run", json.loads((release / "expected.json").read_text())
     assert len(azero.load_samples(run)["wdl"]) == expected["samples"]
     assert cli("show", *run_checkpoints(run), *(run / "games").iterdir())[0] == 0
@@ -62,7 +62,7 @@ def test_a_run_opens_whole_and_continues(release, cli):
     assert load_checkpoint(find_checkpoint(str(run))).progress.cycle == 3
 
 
-def test_a_run_of_a_users_game_still_knows_that_game_and_continues(tmp_path, cli):
+def test_a_run_of_a_users_game_still_knows_that_game_and_continues(tmp_path, cli, workers_here):
     folder = shutil.copytree(FIXTURES / "format-2/own-game", tmp_path / "copy")
     run, game = folder / "run", folder / "nim.py"
     samples = azero.load_samples(run, str(game))

@@ -136,7 +136,7 @@ def test_playouts_are_uniform_over_the_legal_moves(rule):
         assert played == pytest.approx(mean_result(position), abs=0.08), position
 
 
-def test_a_line_net_from_another_rule_starts_a_run_of_renju(tmp_path):
+def test_a_line_net_from_another_rule_starts_a_run_of_renju(tmp_path, workers_here):
     words = ["game=renju15", "init=gomoku15", "iterations=1", "selfplay.games=2", "monitor.share=0"]
     run = azero.train(*words, "device.workers=1", run=tmp_path / "run", progress=False)
     match = azero.play_match(f"{run}:sims=30", "rollout:sims=100", games=4, workers=1)

@@ -87,7 +87,7 @@ def test_results_by_colour_add_up_and_a_perfect_player_is_called_perfect(cli):
     assert "plays perfectly" in err and "The game is a draw" in err and "at least" not in err
 
 
-def test_the_notebook_runs(tmp_path, monkeypatch):
+def test_the_notebook_runs(tmp_path, monkeypatch, workers_here):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
     monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)

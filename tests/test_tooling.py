@@ -19,9 +19,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize(
-    "run", ["runs/五子棋", "runs/best (1)", "runs/lr=0.01", "runs/a,b [it's] ${x}", "1e3"]
-)
+@pytest.mark.parametrize("run", ["runs/五子棋 (1) lr=0.01", "runs/a,b [it's] ${x}", "1e3"])
 def test_ordinary_paths_work_in_every_verb(cli, monkeypatch, run):
     tiny.train(run, "iterations=1", "game.connect=5")
     assert tiny.saved(Path(run)) == 1

@@ -66,12 +66,15 @@ class WorkersHere:
         pass
 
 
+def workers_here():
+    return mock.patch("azero.training.run.open_workers", WorkersHere)
+
+
 def attempt(folder, *words, processes=False, without=()):
     """`azero train` in this process. With `processes`, self-play has its usual workers."""
     out, err = io.StringIO(), io.StringIO()
-    here = mock.patch("azero.training.run.open_workers", WorkersHere)
     with (
-        contextlib.nullcontext() if processes else here,
+        contextlib.nullcontext() if processes else workers_here(),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):
