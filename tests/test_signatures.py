@@ -19,9 +19,9 @@ SIGNATURES = {
     "puct+threats": "e2d6d3a7g3c7 413525fb",
 }
 SELF_PLAY = {
-    "recipe=fast": "366 4921 d2c0cba9",
+    "recipe=fast": "337 4406 ac47ca2c",
     "recipe=alphazero": "337 5392 1252b800",
-    "selfplay.threat_nodes=30": "232 2505 aee9cff4",
+    "selfplay.threat_nodes=30": "190 1880 5df12432",
 }
 
 

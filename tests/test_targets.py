@@ -164,3 +164,19 @@ def test_overfitting_one_batch_reaches_the_entropy_of_its_targets(recipe):
     assert losses["target_entropy"] == pytest.approx(8 / 9 * entropy(0.75, 0.25), abs=1e-3)
     assert losses["policy"] == pytest.approx(losses["target_entropy"], abs=0.02)
     assert losses["value"] == pytest.approx(entropy(0.9, 0.1), abs=0.02)
+
+
+@pytest.mark.parametrize("search", ["gumbel", "puct"])
+def test_the_searched_value_is_the_best_moves_and_not_the_mean_of_all_that_were_tried(search):
+    """Whoever holds a1 wins, by this net. So the first mover's one good move is worth nearly 1."""
+
+    def net(planes):
+        lead = planes[:, 0, 0, 0].astype(np.float32) - planes[:, 0, 0, planes.shape[-1] // 2]
+        outputs = np.zeros((len(planes), 9 + 3), np.float32)
+        outputs[:, 0], outputs[:, -3], outputs[:, -1] = 1, 9 * lead, -9 * lead
+        return outputs
+
+    settings = ("recipe.value_blend=1", "selfplay.opening_stones=0", "recipe.tactics=false")
+    games = self_play(configure(*settings, f"recipe.search={search}", "selfplay.sims=9"), net=net)
+    first_moves = games.samples.wdl[games.origins[:, 1] == 0]
+    assert np.median(first_moves[:, 0] - first_moves[:, 2]) > 0.99

@@ -115,6 +115,18 @@ def best_move(tree: Tree, settings: Settings) -> int:
 
 
 @compiled
+def chosen_value(tree: Tree, settings: Settings) -> tuple[float, float]:
+    """The position's value for the player to move, and its chance of a draw: the best move's.
+
+    The root's own mean is too low, since it includes every bad move that the search tried.
+    """
+    root, best = tree.nodes[ROOT], best_child(tree, settings)
+    if root.proof != UNPROVEN or best == NO_NODE or is_refuted(tree.nodes[best]):
+        return root.value, root.draw
+    return -tree.nodes[best].value, tree.nodes[best].draw
+
+
+@compiled
 def search_policy(tree: Tree, settings: Settings, policy: NDArray[np.float32]) -> None:
     """Write the training target into `policy` [actions], all zero so far. A lost root has none."""
     root = tree.nodes[ROOT]
