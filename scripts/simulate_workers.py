@@ -25,7 +25,7 @@ from azero.nets.metrics_file import read_metrics
 from azero.system import keep_freed_memory
 from azero.tasks import Tasks
 from azero.training.config import Config
-from azero.training.selfplay import Games, Job, merge, play_games, warm_up
+from azero.training.selfplay import Games, Job, merge, play_games, thin_out, warm_up
 
 RECORDED_GAMES = 400
 
@@ -79,8 +79,8 @@ class SimulatedWorkers:
             )
             seconds = job.config.selfplay.sims * sum(pace for _, pace in played)
             self._tasks.closed.wait(seconds)
-            games = merge([game for game, _ in played])
-            games.tally.update(wall_us=round(1e6 * seconds), ordered_sims=job.size)
+            games = thin_out(merge([game for game, _ in played]), job)
+            games.tally.update(wall_us=round(1e6 * seconds))
             self._tasks.answer(attempt, games)
 
 
@@ -111,9 +111,8 @@ def simulate(recorded: list[Recorded], game: str, workers: int, minutes: float) 
         workers,
         f"{made[0].waiting_share():.1%}",
         f"{last['sizes/reuse']:.2g}",
-        f"{last['sizes/simulations']:,.0f}",
         last["sizes/games"],
-        f"{last['total/positions'] / last['total/seconds']:,.0f}",
+        f"{last['total/games'] / last['total/seconds']:,.0f}",
         int(sum(row["replay/never_trained"] for row in rows)),
         f"{halfway:,.0f}, {max(megabytes):,.0f}",
     ]
@@ -129,8 +128,8 @@ def main() -> None:
     keep_freed_memory()
     row = partial(simulate, record(args.game), args.game, minutes=args.minutes)
     print(
-        "| Workers | Waiting | Reuse | Simulations | Games a cycle | Positions a second "
-        "| Never trained | Peak MB: halfway, at the end |\n" + "|---" * 8 + "|"
+        "| Workers | Waiting | Reuse | Games a cycle | Games a second "
+        "| Never trained | Peak MB: halfway, at the end |\n" + "|---" * 7 + "|"
     )
     for workers in args.workers:
         print(row(workers), flush=True)

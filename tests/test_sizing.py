@@ -1,5 +1,6 @@
 """A run fits itself to its hardware, wastes no game, and waits for no worker alone."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -13,7 +14,7 @@ import pytest
 import tiny
 from hypothesis import given
 from hypothesis import strategies as st
-from nets import configure, self_play
+from nets import configure, random_checkpoint, self_play
 
 from azero import make_game, tasks
 from azero.errors import RunError
@@ -22,6 +23,7 @@ from azero.launch.hydra_app import Source
 from azero.tasks import Tasks
 from azero.training.replay import Replay
 from azero.training.samples import no_samples
+from azero.training.selfplay import Job, run_job
 from azero.training.sizing import Sizing
 
 
@@ -35,11 +37,11 @@ def sized(*words, cores=2, gpu=False):
     return config, Sizing(config, typed)
 
 
-def observe(sizing, workers, play_seconds, learn_seconds, sims):
-    """Nine cycles of 64 games, each of which took the workers `play_seconds` in all."""
-    tally = Counter(wall_us=round(1e6 * play_seconds), ordered_sims=64 * sims)
+def observe(sizing, workers, play_seconds, learn_seconds):
+    """Nine cycles whose games took `play_seconds`, and `learn_seconds` at the preset's reuse."""
     for _ in range(9):
-        sizing.observe(tally, 64, learn_seconds, workers)
+        fewer_steps = sizing.reuse(workers) / 2.5
+        sizing.observe(Counter(wall_us=1e6 * play_seconds), learn_seconds * fewer_steps, workers)
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "gomoku8", "gomoku15", "connect4"])
@@ -53,42 +55,56 @@ def test_two_cores_get_the_presets_as_they_were_tuned(game):
 
 
 @pytest.mark.parametrize("workers", [16, 64, 256])
-def test_surplus_workers_play_fresher_games_and_then_search_deeper(workers):
-    _, sizing = sized("game=gomoku15", f"device.workers={workers}")
-    # At a reuse of 1 the learner serves 10 workers, and so 4 at the preset's 2.5.
-    observe(sizing, workers, play_seconds=11, learn_seconds=1, sims=96)
-    plan = sizing.plan(50, workers)
-    assert (sizing.reuse(workers), plan.config.selfplay.sims) == (1, round(96 * workers / 10))
-    assert 2.5 * 64 <= plan.games < 2.5 * 64 + plan.jobs
+def test_surplus_workers_play_more_games_and_send_what_the_learner_can_use(workers):
+    config, sizing = sized("game=gomoku15", f"device.workers={workers}")
+    observe(sizing, workers, play_seconds=4.4, learn_seconds=1)  # it serves four, with headroom
+    plan, preset_games = sizing.plan(50, workers), 2 * config.selfplay.games
+    assert plan.config.selfplay.sims == config.selfplay.sims
+    assert sizing.reuse(workers) == plan.sent_share == pytest.approx(2.5 * 4 / workers)
+    assert sizing.draws(workers) == 1
+    assert plan.games == preset_games * workers / 4
     assert plan.jobs * plan.lag >= 1.5 * workers
     assert f"the learner, which serves about 4.0 of {workers}" in sizing.limit(workers)
 
 
-def test_a_small_surplus_buys_only_games_and_a_typed_reuse_leaves_only_depth():
-    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5")
+def test_no_position_is_left_out_while_the_reuse_is_above_one_or_is_typed():
+    config, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5")
+    plan, games = sizing.plan(50, 4), config.selfplay.games
+    assert (sizing.reuse(4), sizing.draws(4)) == (1.25, 1.25)
+    assert (plan.games, plan.sent_share) == (4 * games, 1)
+    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5", "learner.reuse=0.5")
     plan = sizing.plan(50, 4)
-    assert (sizing.reuse(4), plan.games, plan.config.selfplay.sims) == (1.25, 128, 96)
-    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5", "learner.reuse=3")
-    plan = sizing.plan(50, 4)
-    assert (sizing.reuse(4), plan.games, plan.config.selfplay.sims) == (3, 64, 192)
+    assert (sizing.draws(4), plan.games, plan.sent_share) == (0.5, 2 * games, 1)
+
+
+def test_a_job_sends_its_share_of_positions_and_all_of_its_games():
+    config = configure("game=gomoku6")
+    job = Job(config, random_checkpoint(config.rules, config.shape), (3,))
+    whole, part = (run_job(job._replace(sent_share=share), "cpu") for share in (1, 0.25))
+    assert part.finals == whole.finals
+    assert len(part.origins) == math.ceil(len(whole.origins) / 4)
+    rows = [whole.origins.tolist().index(origin) for origin in part.origins.tolist()]
+    assert len(set(rows)) == len(rows)
+    assert len(set(part.origins[:, 0])) > len(whole.finals) / 2
+    assert all(map(np.array_equal, part.samples, whole.samples.rows(rows)))
 
 
 def test_the_clock_never_sizes_a_repeatable_run():
     _, sizing = sized("game=gomoku15", "device.workers=16", "iterations=5")
     before = sizing.plan(3, 16)
-    observe(sizing, 16, play_seconds=0.1, learn_seconds=9, sims=96)
+    observe(sizing, 16, play_seconds=0.1, learn_seconds=9)
     assert sizing.plan(3, 16) == before
-    assert (before.jobs, before.lag, before.config.selfplay.sims) == (16, 2, round(96 * 8 / 2.5))
+    assert (before.jobs, before.lag, before.sent_share) == (16, 2, 2.5 / 8)
 
 
 def test_typed_sizes_win_with_a_warning(capsys):
     words = ("selfplay.sims=10", "selfplay.games=7", "learner={window:50}", "learner.batch=16")
     config, sizing = sized("game=gomoku15", *words, cores=32)
-    observe(sizing, 32, play_seconds=1, learn_seconds=1, sims=10)
+    observe(sizing, 32, play_seconds=1, learn_seconds=1)
     plan = sizing.plan(50, 32)
-    assert (plan.config.selfplay.sims, plan.games) == (10, 7 * 32)
+    assert (plan.config.selfplay.sims, plan.games, plan.sent_share) == (10, 7 * 32, 1)
     assert (sizing.window(32), config.batch) == (50, 16)
-    assert capsys.readouterr().err.count("Leave that key out") == 1
+    assert capsys.readouterr().err.count("with selfplay.games set") == 1
 
 
 def test_a_users_config_file_counts_as_typed(tmp_path):
@@ -110,7 +126,8 @@ def test_a_users_config_file_counts_as_typed(tmp_path):
 def test_the_first_cycles_are_short_and_the_window_holds_several_of_the_last(words, machine):
     config, sizing = sized(*words.split(), **machine)
     workers = config.device.workers
-    first, last = (sizing.plan(cycle, workers).games for cycle in (1, 1000))
+    plans = (sizing.plan(cycle, workers) for cycle in (1, 1000))
+    first, last = (plan.games * plan.sent_share for plan in plans)
     assert first <= 256 < last
     assert sizing.window(workers) >= 3 * last * min(config.rules.cells, 64)
     assert workers * config.device.lanes >= machine.get("cores", 2)

@@ -61,9 +61,8 @@ class Trainer:
                 monitor.note("held_out", self._learner.measure(held_out(games)))
             monitor.note_replay(self._replay.add(games.samples))
             with monitor.timing("learner"):
-                reuse = self._sizing.reuse(workers)
-                monitor.note("sizes", {"reuse": reuse})
-                monitor.note("loss", self._fit(games, reuse, progress))
+                monitor.note("sizes", {"reuse": self._sizing.reuse(workers)})
+                monitor.note("loss", self._fit(games, self._sizing.draws(workers), progress))
             progress = _after(progress, games, time.perf_counter() - began)
             net = self._learner.checkpoint(progress)
             self._orders.top_up(net)
@@ -71,12 +70,12 @@ class Trainer:
             with monitor.timing("save"):
                 self._save(net, games)
             seconds = time.perf_counter() - collected
-            self._sizing.observe(games.tally, len(games.finals), seconds, workers)
+            self._sizing.observe(games.tally, seconds, workers)
 
-    def _fit(self, games: Games, reuse: float, before: Progress) -> dict[str, float]:
+    def _fit(self, games: Games, draws: float, before: Progress) -> dict[str, float]:
         config, new = self._config, len(games.samples.snapshots)
         rng = np.random.default_rng((config.seed, before.cycle + 1))
-        steps = max(1, round(reuse * new / config.batch))
+        steps = max(1, round(draws * new / config.batch))
         batches = self._replay.batches(steps, config.batch, before.positions + new, rng)
         with contextlib.closing(batches):
             return self._learner.fit(batches, self._budget.share_done(before), self._check)

@@ -29,7 +29,8 @@ class Orders:
         if not self._budget.reaches(cycle, net.progress):
             return
         plan = self._sizing.plan(cycle, self._workers.count)
-        jobs = (Job(plan.config, net, (self._seed, cycle, job)) for job in range(plan.jobs))
+        seeds = ((self._seed, cycle, job) for job in range(plan.jobs))
+        jobs = (Job(plan.config, net, seed, plan.sent_share) for seed in seeds)
         self._cycles[cycle] = [self._workers.submit(job) for job in jobs]
         if not self._sizing.repeatable:
             for future in self._cycles[cycle]:

@@ -5,6 +5,7 @@ lost one can be done again, and a run can resume exactly.
 """
 
 import functools
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -38,6 +39,7 @@ class Job(NamedTuple):
     config: Config
     net: Checkpoint
     seed: tuple[int, ...]  # the run's, the cycle, and the job's number in that cycle
+    sent_share: float = 1.0  # of its positions are sent back, if the learner has no time for all
 
     @property
     def size(self) -> int:
@@ -48,8 +50,8 @@ class Job(NamedTuple):
 class Games(NamedTuple):
     """`tally` counts simulations, evaluations, plies and each result.
 
-    Its `ordered_sims` is `Job.size`. In microseconds, it has the net's `net_us` of the processor's
-    `total_us`, and the clock's `wall_us`.
+    It also has three times, in microseconds: `total_us` is the processor's, `net_us` is the part
+    of that spent in the net, and `wall_us` is the clock's.
     """
 
     samples: Samples
@@ -77,13 +79,18 @@ def run_job(job: Job, device: str) -> Games:
         _lane(number).submit(play_games, job.config, evaluator, (*job.seed, number))
         for number in range(job.config.device.lanes or 1)
     ]
-    games = merge([lane.result() for lane in lanes])
+    games = thin_out(merge([lane.result() for lane in lanes]), job)
     games.tally.update(
-        total_us=_microseconds_since(began),
-        wall_us=round(1e6 * (time.perf_counter() - wall)),
-        ordered_sims=job.size,
+        total_us=_microseconds_since(began), wall_us=round(1e6 * (time.perf_counter() - wall))
     )
     return games
+
+
+def thin_out(games: Games, job: Job) -> Games:
+    """Keeps a random `sent_share` of the positions, in their order."""
+    count, rng = len(games.origins), np.random.default_rng(job.seed)
+    kept = np.sort(rng.choice(count, math.ceil(job.sent_share * count), replace=False))
+    return games._replace(samples=games.samples.rows(kept), origins=games.origins[kept])
 
 
 @functools.cache

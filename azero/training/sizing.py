@@ -1,7 +1,8 @@
-"""Fits a run to its hardware: the size of its jobs, cycles and window, and its searches' depth.
+"""Fits a run to its hardware: the size of its jobs, cycles and window, and its reuse of positions.
 
-The learner can only take so many steps a second. Further workers first give those steps fresher
-games, until a position is trained on only once. The rest search each move more deeply.
+The learner can only take so many steps a second, so further workers give those steps fresher
+games. Once a position is trained on only once, each worker sends just a random share of its
+positions. Those come from more games, and are less alike.
 """
 
 import math
@@ -16,7 +17,7 @@ from azero.errors import warn
 from azero.formats.text import counted
 from azero.nets.shape import LINES
 from azero.system import allowed_cores, total_memory
-from azero.training.config import MAX_SIMS, Config
+from azero.training.config import Config
 from azero.training.samples import position_bytes
 
 PRESET_JOBS = 2  # The presets were tuned with two workers, and a job for each in a cycle.
@@ -25,6 +26,7 @@ LAG = 2  # With one job for each worker, so many cycles are ordered at any time.
 # A timed cycle ends when a quarter of the workers have answered, so that the learner never waits
 # for the slowest. Half as many jobs as there are workers stay queued while it learns.
 _WORKERS_A_JOB, _ORDERS_A_WORKER = 4, 1.5
+_JOB_KEYS = ("selfplay.games", "device.games_factor")  # either one fixes the size of a job
 _SMALLEST_BATCH = 4  # games in a lane, for a net that takes its leaves in batches
 # Cycles start at this many games and grow by a tenth, so each stays a third of the window.
 _FIRST_GAMES, _GROWTH = 256, 1.1
@@ -32,16 +34,18 @@ _WINDOW_CYCLES, _LONG_GAME = 4, 64  # A window has room for so many cycles of ga
 
 # The workers that a learner keeps busy, until that is measured. A GPU's figure is an estimate.
 _SERVED_BY_A_THREAD, _SERVED_BY_A_GPU = 2, 16
-_HEADROOM = 1.1  # Searches are made deep enough to leave the learner this much time to spare.
-_SMALL_SURPLUS, _WASTEFUL_SURPLUS, _MOST_DEPTH = 1.25, 2.0, 256
+_HEADROOM = 1.1  # Reuse is made low enough to leave the learner this much time to spare.
+_SMALL_SURPLUS, _WASTEFUL_SURPLUS = 1.25, 2.0
 _FEWEST_TIMED, _MOST_TIMED = 3, 9  # cycles
-_MOST_JOB_BYTES = 1 << 30  # No search is deepened beyond this memory for a job's trees.
+_LEAST_REUSE = 0.01
+_MOST_JOB_BYTES = 1 << 30  # No job is enlarged beyond this memory for its trees.
 
 
 class Plan(NamedTuple):
     config: Config  # for each job
     jobs: int  # in a cycle
     lag: int  # how many cycles are ordered at any time
+    sent_share: float  # see `Job`
 
     @property
     def games(self) -> int:
@@ -67,38 +71,41 @@ class Sizing:
             lag = max(LAG, math.ceil(_ORDERS_A_WORKER * workers / jobs))
         config.selfplay = replace(config.selfplay, games=self._games(cycle, jobs, workers))
         config.device = replace(config.device, games_factor=1)
-        config.selfplay.sims = self._sims(config, workers)
-        return Plan(config, jobs, lag)
+        return Plan(config, jobs, lag, self._sent_share(workers))
 
     def reuse(self, workers: int) -> float:
-        """How often a position is trained on, on average."""
+        """How often a position of self-play is trained on, on average."""
         return self._config.learner.reuse / self._freshness(workers)
+
+    def draws(self, workers: int) -> float:
+        """The same for a position that a worker has sent."""
+        return self.reuse(workers) / self._sent_share(workers)
 
     def window(self, workers: int) -> int:
         """The replay's limit, with room for several of the largest cycles."""
         config = self._config
         if "learner.window" in self._typed:
             return config.learner.window
-        cycle = self.plan(cycle=10**9, workers=workers).games
-        wanted = _WINDOW_CYCLES * cycle * min(config.rules.max_plies, _LONG_GAME)
+        largest = self.plan(cycle=10**9, workers=workers)
+        games = math.ceil(largest.games * largest.sent_share)
+        wanted = _WINDOW_CYCLES * games * min(config.rules.max_plies, _LONG_GAME)
         affordable = total_memory() // 4 // position_bytes(config.rules)
         return max(config.learner.window, min(wanted, affordable))
 
-    def observe(self, tally: Counter[str], games: int, seconds: float, workers: int) -> None:
+    def observe(self, tally: Counter[str], seconds: float, workers: int) -> None:
         """The learner took `seconds` over a cycle's games, with its monitoring and saving."""
         if not self.repeatable:
-            depth = tally["ordered_sims"] / games / self._config.selfplay.sims
-            playing, learning = tally["wall_us"] / 1e6 / depth, seconds * self._freshness(workers)
-            self._served.append(playing / (_HEADROOM * learning))  # both as at the preset's sizes
+            at_preset_reuse = seconds * self._freshness(workers)
+            self._served.append(tally["wall_us"] / 1e6 / (_HEADROOM * at_preset_reuse))
         surplus = self._surplus(workers) / self._freshness(workers)
         settled = self.repeatable or len(self._served) == _MOST_TIMED
-        wasteful = "selfplay.sims" in self._typed and surplus > _WASTEFUL_SURPLUS
-        if settled and wasteful and not self._warned:
+        typed = [key for key in ("learner.reuse", *_JOB_KEYS) if key in self._typed]
+        if settled and typed and surplus > _WASTEFUL_SURPLUS and not self._warned:
             self._warned = True
             warn(
-                f"at selfplay.sims={self._config.selfplay.sims} the learner keeps about "
-                f"{workers / surplus:.1f} of {counted(workers, 'worker')} busy. Leave that key "
-                "out, and the spare time goes to deeper searches"
+                f"with {typed[0]} set, the learner keeps about {workers / surplus:.1f} of "
+                f"{counted(workers, 'worker')} busy. Leave that key out, and the spare time goes "
+                "to more games"
             )
 
     def describe(self, cycle: int, workers: int) -> str:
@@ -120,16 +127,13 @@ class Sizing:
             if not config.ray.address and cores < allowed_cores():
                 what += f" on {cores} of {allowed_cores()} cores"
         else:
-            sims = self.plan(1, workers).config.selfplay.sims
             what = f"the learner, which serves about {workers / surplus:.1f} of {workers} workers"
             if (reuse := self.reuse(workers)) < config.learner.reuse:
                 what += f"; reuse falls from {config.learner.reuse:g} to {reuse:.2g}"
-            if sims > config.selfplay.sims:
-                what += f"; simulations rise from {config.selfplay.sims:,} to {sims:,}"
         return f"Limited by: {what}"
 
     def _job_is_typed(self) -> bool:
-        return any(key in self._typed for key in ("selfplay.games", "device.games_factor"))
+        return any(key in self._typed for key in _JOB_KEYS)
 
     def _games(self, cycle: int, jobs: int, workers: int) -> int:
         """In each lane of a job."""
@@ -143,24 +147,24 @@ class Sizing:
         else:  # A cycle keeps the preset's number of learner steps.
             full = round(games * (config.device.batch_factor or 1) * self._freshness(workers))
             most = min(full, max(least, math.ceil(PRESET_JOBS * full / jobs)))
-        first = max(_FIRST_GAMES, PRESET_JOBS * games)
+            most = min(
+                most, max(games, _MOST_JOB_BYTES * config.games_per_lane // config.job_bytes)
+            )
+        first = max(_FIRST_GAMES, PRESET_JOBS * games) / self._sent_share(workers)
         allowed = first * _GROWTH ** min(cycle - 1, 200)  # 200 cycles pass any size that fits
         return min(most, max(least, int(allowed / lanes)))
 
-    def _sims(self, job: Config, workers: int) -> int:
-        sims, surplus = job.selfplay.sims, self._surplus(workers)
-        if "selfplay.sims" in self._typed or surplus <= _SMALL_SURPLUS:
-            return sims
-        spare = surplus / self._freshness(workers)
-        depth = min(spare, _MOST_DEPTH, max(1, _MOST_JOB_BYTES / job.job_bytes))
-        return min(round(sims * depth), MAX_SIMS)
+    def _sent_share(self, workers: int) -> float:
+        return min(1, self.reuse(workers)) if self._freshness(workers) > 1 else 1
 
     def _freshness(self, workers: int) -> float:
         """How many times the preset's games are played for each of the learner's steps."""
         surplus = self._surplus(workers)
         if "learner.reuse" in self._typed or surplus <= _SMALL_SURPLUS:
             return 1
-        return min(surplus, max(1, self._config.learner.reuse))
+        # Cycles of typed jobs cannot grow, so a reuse under 1 would leave them too few steps.
+        least_reuse = 1 if self._job_is_typed() else _LEAST_REUSE
+        return min(surplus, max(1, self._config.learner.reuse / least_reuse))
 
     def _surplus(self, workers: int) -> float:
         """How many times more workers there are than the learner keeps busy at the preset sizes."""

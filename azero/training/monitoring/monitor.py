@@ -95,7 +95,7 @@ class Monitor:
         self, net: Checkpoint, games: Games, learner_net_seconds: float, workers: int
     ) -> None:
         progress, count = net.progress, len(games.finals)
-        sims = games.tally["ordered_sims"] / count
+        sims = self._config.selfplay.sims
         self.note("sizes", {"games": count, "simulations": sims, "workers": workers})
         self.note("self_play", _results(games))
         self.note("speed", self._rates(progress))

@@ -59,8 +59,10 @@ class Actor:
     def ping(self) -> None:
         """Raises in the caller if this actor has died."""
 
-    def play(self, config: Config, net: Checkpoint, seed: tuple[int, ...]) -> Games | Exception:
-        return answer_to(Job(config, net, seed), self._device)
+    def play(
+        self, config: Config, net: Checkpoint, seed: tuple[int, ...], sent_share: float
+    ) -> Games | Exception:
+        return answer_to(Job(config, net, seed, sent_share), self._device)
 
 
 @dataclass
@@ -100,7 +102,7 @@ class RayWorkers:
     def submit(self, job: Job) -> Future[Games]:
         if job.net is not self._net[0]:  # so that a net crosses the network once for each node
             self._net = (job.net, self._ray.put(job.net))
-        return self._tasks.submit((job.config, self._net[1], job.seed), job.size)
+        return self._tasks.submit((job.config, self._net[1], job.seed, job.sent_share), job.size)
 
     def close(self) -> None:
         with self._lock:
