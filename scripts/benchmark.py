@@ -20,6 +20,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -188,6 +189,31 @@ def line_net(device: str) -> None:
     print(f"  torch's top move, in float32, in {same.mean():.1%} of {len(stones):,} positions")
 
 
+def learner(device: str) -> None:
+    """The learner's whole step on one thread, for a line net of three blocks"""
+    import torch
+
+    from azero.training.learner import Learner
+
+    torch.set_num_threads(1)
+    config = compose(["game=gomoku15", "device=cpu", "net.blocks=3"])
+    replay = Replay(config.rules, config.learner.window, config.planes)
+    replay.add(run_job(Job(config, shipped("gomoku15"), (0,)), "cpu").samples)
+    batch = replay.draw(config.batch, 0, np.random.default_rng(0))
+
+    def stepping(student: Learner) -> Work:
+        def step() -> float:
+            student.step(batch, config.learner.rate)
+            return config.batch
+
+        return step
+
+    with mock.patch("azero.training.learner.FusedPasses", return_value=None):
+        in_torch = Learner(config)
+    ours, theirs = race(stepping(Learner(config)), stepping(in_torch))
+    compare("samples", ours, "torch's own passes", theirs)
+
+
 def training(device: str) -> None:
     """A minute of training from the shipped net: shares of all the cores' time"""
     for game in GAMES:
@@ -296,8 +322,8 @@ def peak_megabytes() -> float:
 def main() -> None:
     from azero.nets.cuda import choose_device
 
-    parts = (rollout, self_play, resnet_self_play, search, line_net, training, start_up, growth)
-    sections = {part.__name__: part for part in parts}
+    playing = (rollout, self_play, resnet_self_play, search, line_net)
+    sections = {part.__name__: part for part in (*playing, learner, training, start_up, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")

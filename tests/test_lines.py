@@ -2,6 +2,8 @@
 
 import random
 from dataclasses import replace
+from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -11,6 +13,8 @@ import reference
 import tiny
 import torch
 from boards import encode_stones
+from hypothesis import given
+from hypothesis import strategies as st
 from nets import as_batch, configure, random_checkpoint, random_stones, self_play
 from threadpoolctl import threadpool_limits
 
@@ -21,16 +25,23 @@ from azero.games.snapshots import snapshots_after
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
+from azero.nets.lines.cells import NUMBER, find_cells, new_cells, new_reader
+from azero.nets.lines.facts import AT_LEAST, LACKING, window_facts
 from azero.nets.lines.fixed_point import window_table
 from azero.nets.lines.gather import sum_rows
-from azero.nets.lines.windows import AT_LEAST, LACKING, MINE, THEIRS, all_windows, window_facts
+from azero.nets.lines.model import LineNet, LineSums
+from azero.nets.lines.windows import DIRECTIONS, FEW_STONES, MINE, THEIRS, all_windows
 from azero.nets.model import new_net, set_weights
 from azero.nets.shape import Shape
 from azero.players.net_player import softmax
 from azero.training import learner
 
 NINE = make_game("gomoku9")
-SHAPES = [Shape(2, 32, True, "lines"), Shape(1, 5, False, "lines"), Shape(3, 48, True, "lines")]
+SHAPES = [
+    Shape(2, 32, True, "lines", radius=2),
+    Shape(1, 5, False, "lines", radius=1),
+    Shape(3, 48, True, "lines", radius=0),
+]
 
 
 def lively(game, shape):
@@ -63,6 +74,46 @@ def test_the_compiled_net_is_the_torch_net(shape, game):
     expected = in_torch(checkpoint, game, stones)
     error = np.abs(open_evaluator(checkpoint).judge(stones) - expected)
     assert error.max() < 0.02 * expected.std()
+
+
+@given(st.integers(3, 22), st.integers(3, 22), st.integers(0, 5), st.floats(0, 1), st.integers(0))
+def test_the_active_cells_are_the_empty_ones_near_a_stone(width, height, radius, filled, seed):
+    rng = np.random.default_rng(seed)
+    board = rng.integers(1, 3, (height, width), np.int8) * (rng.random((height, width)) < filled**4)
+    stones = np.argwhere(board)
+
+    def is_active(cell):
+        near = len(stones) < FEW_STONES or abs(stones - cell).max(1).min() <= radius
+        return radius == 0 or (near and board[cell] == 0)
+
+    expected = [number for number, cell in enumerate(np.ndindex(board.shape)) if is_active(cell)]
+    reader = new_reader(height, width, radius)
+    cells = new_cells(reader)
+    assert cells[: find_cells(reader, board.ravel(), 1, cells), NUMBER].tolist() == expected
+    in_torch = LineNet.active_cells(SimpleNamespace(radius=radius), torch.tensor(board[None]))
+    assert in_torch.flatten().tolist() == [number in expected for number in range(board.size)]
+
+
+def test_a_line_sum_has_the_four_cells_on_each_side():
+    board = torch.randn(2, 3, 7, 11, generator=torch.Generator().manual_seed(0))
+    sums = LineSums(3)(board)
+    for (direction, (dx, dy)), (y, x) in product(enumerate(DIRECTIONS), np.ndindex(7, 11)):
+        line = [(y + step * dy, x + step * dx) for step in range(-4, 5) if step]
+        cells = [
+            board[..., row, column] for row, column in line if 0 <= row < 7 and 0 <= column < 11
+        ]
+        assert torch.allclose(sums[..., direction, y, x], sum(cells, torch.zeros(2, 3)), atol=1e-5)
+
+
+def test_stones_far_from_every_edge_get_the_same_answer_on_any_board():
+    net, answers = lively(NINE, SHAPES[0]), []
+    for side in (19, 22):
+        board = np.zeros((side, side), np.int8)
+        board[8:11, 8:10] = [[1, 2], [2, 1], [1, 2]]
+        outputs = open_evaluator(replace(net, game=make_game(f"{side}x{side}x5"))).judge
+        [logits] = outputs(board.reshape(1, -1))
+        answers.append([*logits[:-3].reshape(side, side)[:19, :19].ravel(), *logits[-3:]])
+    assert answers[0] == answers[1] and np.std(answers[0]) > 0.01
 
 
 def test_the_shipped_net_has_torchs_top_move():
@@ -136,7 +187,9 @@ def test_the_quick_sum_of_rows_has_torchs_gradient():
 
 @pytest.mark.parametrize("half", [None, torch.bfloat16])
 def test_the_learner_lowers_its_loss(half, monkeypatch):
-    monkeypatch.setattr(learner, "half_precision", lambda _: half)
+    if half:  # as on a GPU, which takes torch's own passes
+        monkeypatch.setattr(learner, "FusedPasses", lambda *_: None)
+        monkeypatch.setattr(learner, "half_precision", lambda _: half)
     config = configure("game=gomoku6", "net=lines")
     samples, student = self_play(config).samples.rows(slice(16)), learner.Learner(config)
     before = student.measure(samples)
@@ -170,7 +223,7 @@ def test_a_resumed_run_has_the_same_weights_and_keeps_its_net(tmp_path):
     with tiny.after_save(lambda cycle: cycle == 2 and 1 / 0), pytest.raises(ZeroDivisionError):
         tiny.train(tmp_path / "parts", "net=lines", "iterations=4")
     tiny.train(tmp_path / "parts", "iterations=4", without=["net.channels"])
-    assert tiny.net(tmp_path / "parts").shape == Shape(1, 8, True, "lines")
+    assert tiny.net(tmp_path / "parts").shape == Shape(1, 8, True, "lines", radius=2)
     assert tiny.weights(tmp_path / "parts") == tiny.weights(tmp_path / "whole")
     refused = tiny.attempt(tmp_path / "parts", "net=resnet", "iterations=5")
     assert (refused.status, "net.kind=lines" in refused.err) == (2, True)
@@ -201,6 +254,21 @@ def test_which_net_a_command_gets(cli, words, kind, channels):
     status, out, err = cli("train", *words.split(), "--cfg", "job")
     assert status == 0, err
     assert f"  kind: {kind}\n" in out and f"  channels: {channels}\n" in out
+
+
+@pytest.mark.parametrize(
+    ("words", "blocks", "window"),
+    [
+        ("minutes=29", 4, 500_000),
+        ("minutes=30", 6, 1_000_000),
+        ("iterations=1000", 4, 500_000),
+        ("minutes=90 net.blocks=3", 3, 1_000_000),
+        ("minutes=1 init=gomoku15", 6, 500_000),
+    ],
+)
+def test_depth_and_window_follow_the_budget(cli, words, blocks, window):
+    out = cli("train", "game=gomoku15", *words.split(), "--cfg", "job")[1]
+    assert f"  blocks: {blocks}\n" in out and f"  window: {window}\n" in out
 
 
 @pytest.mark.parametrize(

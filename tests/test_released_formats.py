@@ -4,15 +4,19 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from boards import stones_of
+from nets import as_batch, configure, self_play
 
 import azero
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint, run_checkpoints
+from azero.nets.migration import migrate
 from azero.nets.run_file import run_overrides
 from azero.nets.tensorfile import FORMAT_VERSION
+from azero.training.learner import Learner
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -70,3 +74,23 @@ def test_a_run_of_a_users_game_still_knows_that_game_and_continues(tmp_path, cli
     others = [word for word in run_overrides(run) if not word.startswith(("game=", "iterations="))]
     status, out, err = cli("train", *others, f"game={game}", "iterations=3", f"run={run}")
     assert (status, "Resuming after cycle 2" in out, "warning" in err) == (0, True, False)
+
+
+@pytest.mark.parametrize("channels", [8, 32])  # with 32, three of Muon's layers share one shape
+def test_a_save_without_gates_keeps_its_momenta_and_then_learns_its_gates(channels):
+    config = configure("game=gomoku6", "net=lines", f"net.channels={channels}")
+    batches = [as_batch(config, self_play(config).samples)] * 3
+    before, after = Learner(config), Learner(config)
+    before.fit(batches, 0)
+    state = before.state()
+    last_of_adam = max(int(key.split("/")[1]) for key in state if key.startswith("optimiser0"))
+    new = ("gates.", "gains.", f"optimiser0/{last_of_adam}/", f"optimiser0/{last_of_adam - 1}/")
+    old = {key: value for key, value in state.items() if not any(part in key for part in new)}
+    shared = f"optimiser1/{0 if channels == 32 else 1}/momentum"
+    old[shared] = old[shared][:-1]
+
+    after.restore(migrate(old, 2))
+    assert np.array_equal(after.state()[shared][:-1], old[shared])
+    assert not after.state()["net/gains.weight"].any()
+    after.fit(batches, 0)
+    assert after.state()["net/gains.weight"].any() and after.state()["net/gates.weight"].any()

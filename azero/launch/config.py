@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import astuple, replace
+from dataclasses import asdict, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any, cast
@@ -19,7 +19,7 @@ from azero.nets.shape import EXPORTED, OWN, RESNET, kind_of
 from azero.system import allowed_cores
 from azero.training.config import Config, all_keys, flatten
 
-_SHAPE_KEYS = ("net.blocks", "net.channels", "recipe.threat_planes")
+_SHAPE_KEYS = ("net.blocks", "net.channels", "net.radius", "recipe.threat_planes")
 _NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
 _CLUSTER_LANES = 4  # for a GPU whose machine's cores are not known
 _GAMES_ON_A_GPU = 2048  # in one worker, shared among its lanes
@@ -28,6 +28,18 @@ _BUILT_IN = Source()
 _OUR_PROVIDERS = ("hydra", "main", "schema")  # as Hydra names the places that it searches
 
 ConfigStore.instance().store("azero_schema", Config)
+
+
+def _by_minutes(steps: DictConfig, _root_: DictConfig) -> Any:
+    """In a config file, `${by_minutes:{0:4,30:6}}` is 4, or 6 for a budget of 30 minutes or more.
+
+    A run that has `iterations=` in place of minutes takes the first value.
+    """
+    minutes = _root_.minutes or 0
+    return steps[max((start for start in steps if start <= minutes), default=min(steps))]
+
+
+OmegaConf.register_new_resolver("by_minutes", _by_minutes)
 
 
 def compose(overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
@@ -93,7 +105,8 @@ def _inherited_net(config: Config) -> dict[str, Any]:
     shape = load_checkpoint(find_checkpoint(config.init)).shape
     if shape.kind == EXPORTED:
         raise InputError(f"init={config.init} is an export, which can only play: use a checkpoint")
-    return dict(zip((*_SHAPE_KEYS, "net.kind"), astuple(shape), strict=True))
+    net = asdict(shape)
+    return flatten({"recipe": {"threat_planes": net.pop("threat_planes")}, "net": net})
 
 
 def _suits_lines(config: Config) -> bool:

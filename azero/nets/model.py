@@ -10,8 +10,8 @@ from torch import nn
 from azero.errors import InputError
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
+from azero.nets.lines.facts import fact_count
 from azero.nets.lines.model import LineNet
-from azero.nets.lines.windows import fact_count
 from azero.nets.own.model import OwnNet
 from azero.nets.resnet.model import ResNet
 from azero.nets.shape import LINES, Shape, as_gomoku

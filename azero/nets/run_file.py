@@ -18,6 +18,7 @@ class _Net(Checked):
     kind: str = RESNET  # format 1 names no kind
     blocks: int
     channels: int
+    radius: int = 0  # formats 1 and 2 name none
 
 
 class _Recipe(Checked):

@@ -14,8 +14,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from azero.errors import InputError
+from azero.nets.migration import migrate
 
-FORMAT_VERSION = 2  # 1 knew only the ResNet, and so names no kind of net
+FORMAT_VERSION = 3  # 1 knew only the ResNet, and 2 had no gates in its line net: see migration.py
 MAX_BYTES = 2 << 30
 # From a missing key, a type of number that NumPy lacks, or facts that are not JSON.
 _BAD_CONTENT = (AttributeError, KeyError, RecursionError, TypeError, ValueError)
@@ -51,7 +52,7 @@ def unpack(path: Path, kind: str) -> tuple[Tensors, Any]:
             names = file.keys()
             tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] == _checksum(tensors, metadata["facts"]):
-            return tensors, json.loads(metadata["facts"])
+            return migrate(tensors, int(metadata["format_version"])), json.loads(metadata["facts"])
     except InputError:
         raise
     except OSError as error:

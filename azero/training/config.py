@@ -12,7 +12,7 @@ from azero.games.gomoku.rules import GOMOKU, Gomoku
 from azero.nets.shape import LINES, RESNET, Shape, as_gomoku, kind_of
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 
-MAX_JOB_BYTES, MAX_SIMS = 16 << 30, 100_000
+MAX_JOB_BYTES = 16 << 30
 _EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
 
 
@@ -38,12 +38,13 @@ class NetConfig:
     kind: str  # lines, resnet, or the path of a user's Python file
     blocks: int
     channels: int
+    radius: int = 0  # only the line net has one: see `Shape`
 
 
 @dataclass
 class SelfPlayConfig:
     games: int = _within(1, 100_000)
-    sims: int = _within(1, MAX_SIMS)
+    sims: int = _within(1, 100_000)
     threat_nodes: int = _within(0, 100_000)
     opening_stones: int = _within(0, 484)
     opening_spread: float = _within(0.1, 1000)
@@ -155,7 +156,9 @@ class Config:
     @property
     def shape(self) -> Shape:
         net = self.net
-        return Shape(net.blocks, net.channels, self.recipe.threat_planes, kind_of(net.kind))
+        threat_planes, kind = self.recipe.threat_planes, kind_of(net.kind)
+        radius = net.radius if kind == LINES else 0
+        return Shape(net.blocks, net.channels, threat_planes, kind, radius)
 
     def search(self, cheap: bool) -> Settings:
         """`cheap` says that the net answers at once."""

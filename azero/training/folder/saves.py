@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from azero.errors import InputError, warn
 from azero.formats.writing import format_records, record_of, record_suffixes
-from azero.games.game import Game
+from azero.games.game import Game, Outline
 from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress
 from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
 from azero.nets.metrics_file import METRICS
@@ -118,9 +118,7 @@ class Saves:
         progress, cycle = net.progress, net.progress.cycle
         first_game = progress.games - len(games.finals) + 1
         origins = games.origins + np.array([first_game, 0, 0], np.int32)
-        positions = _named(games.samples) | {"origins": origins}
-        chunk = pack("replay chunk", positions, {"game": net.game.facts()})
-        write_atomically(self._path(REPLAY, cycle), chunk)
+        write_atomically(self._path(REPLAY, cycle), chunk_bytes(net.game, games.samples, origins))
         name = f"azero, cycle {cycle}"
         records = [record_of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
         write_atomically(self._path(GAMES, cycle), format_records(records, self._suffixes[GAMES]))
@@ -158,6 +156,10 @@ def _read_save(path: Path) -> Save:
     except InputError as error:
         raise DamagedFile(f"{path} does not describe its run ({error})") from None
     return Save(facts.progress, tensors, facts.chunks)
+
+
+def chunk_bytes(game: Outline, samples: Samples, origins: NDArray[np.int32]) -> bytes:
+    return pack("replay chunk", _named(samples) | {"origins": origins}, {"game": game.facts()})
 
 
 def read_chunk(path: Path, game: Game) -> tuple[Samples, NDArray[np.int32]]:
