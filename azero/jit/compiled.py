@@ -26,7 +26,7 @@ Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic|recursive)", re.MULTILINE)
-_READ_BY_COMPILED = ("compiled", "definition", "rules", "vectors", "windows")
+_READ_BY_COMPILED = ("compiled", "definition", "fixed_point", "rules", "vectors", "windows")
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: Any = {
     "nogil": True,
