@@ -4,7 +4,7 @@ import gc
 
 import numpy as np
 import pytest
-from nets import configure, random_checkpoint, self_play
+from nets import as_batch, configure, random_checkpoint, self_play
 from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
 from test_signatures import SIGNATURES, signature
 
@@ -13,6 +13,7 @@ from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.position import Position
 from azero.jit.rng import random_bits
 from azero.nets.evaluators import open_evaluator
+from azero.training.learner import Learner
 from azero.training.selfplay import play_games
 
 gc.set_threshold(20_000)  # as in conftest.py
@@ -56,4 +57,5 @@ for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
 for words in ("game=tictactoe net=lines", *(f"game={n} game.width=22" for n in NAMED_RULES)):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))
-    assert play_games(config, evaluator, (0,)).finals
+    batch = as_batch(config, play_games(config, evaluator, (0,)).samples)
+    assert Learner(config).fit([batch], 0)["policy"] > 0

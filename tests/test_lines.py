@@ -45,9 +45,12 @@ SHAPES = [
 
 
 def lively(game, shape):
-    """An untrained net's policy is nearly flat, which would hide a mistake."""
+    """An untrained net has a flat policy and equal gains, which would hide a mistake."""
     net = random_checkpoint(game, shape)
-    return replace(net, weights=net.weights | {"policy.weight": 10 * net.weights["policy.weight"]})
+    factors = {"policy.weight": 10, "stem.out.weight": 4, "gates.weight": 4}
+    changed = {name: factor * net.weights[name] for name, factor in factors.items()}
+    gains = np.random.default_rng(0).choice([-2, -0.3, 0, 0.7, 1.5], (shape.blocks, shape.channels))
+    return replace(net, weights=net.weights | changed | {"gains.weight": gains.astype(np.float32)})
 
 
 def in_torch(checkpoint, game, stones):
@@ -73,7 +76,7 @@ def test_the_compiled_net_is_the_torch_net(shape, game):
     checkpoint, stones = lively(game, shape), random_stones(game, 8)
     expected = in_torch(checkpoint, game, stones)
     error = np.abs(open_evaluator(checkpoint).judge(stones) - expected)
-    assert error.max() < 0.02 * expected.std()
+    assert error.max() < 0.03 * expected.std()
 
 
 @given(st.integers(3, 22), st.integers(3, 22), st.integers(0, 5), st.floats(0, 1), st.integers(0))

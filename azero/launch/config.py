@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib import resources
 from pathlib import Path
@@ -30,7 +30,7 @@ _OUR_PROVIDERS = ("hydra", "main", "schema")  # as Hydra names the places that i
 ConfigStore.instance().store("azero_schema", Config)
 
 
-def _by_minutes(steps: DictConfig, _root_: DictConfig) -> Any:
+def _by_minutes(steps: Mapping[float, Any], _root_: DictConfig) -> Any:
     """In a config file, `${by_minutes:{0:4,30:6}}` is 4, or 6 for a budget of 30 minutes or more.
 
     A run that has `iterations=` in place of minutes takes the first value.

@@ -42,9 +42,15 @@ class Tape(NamedTuple):
 
 def new_tape(blocks: int, cells: int, channels: int) -> Tape:
     board, layer = (channels // LANES, PLACES, LANES), (cells + 1, channels)
-    shapes = [board, board, (blocks + 1, *layer), (blocks, *layer)]
-    shapes += [(blocks, cells, _SUMS, channels), layer, layer]
-    return Tape(*(aligned_zeros(shape, np.float32) for shape in shapes))
+    return Tape(
+        board=aligned_zeros(board, np.float32),
+        error_board=aligned_zeros(board, np.float32),
+        trunk=aligned_zeros((blocks + 1, *layer), np.float32),
+        middle=aligned_zeros((blocks, *layer), np.float32),
+        sums=aligned_zeros((blocks, cells, _SUMS, channels), np.float32),
+        trunk_error=aligned_zeros(layer, np.float32),
+        middle_error=aligned_zeros(layer, np.float32),
+    )
 
 
 @compiled
