@@ -46,7 +46,7 @@ class Reader(NamedTuple):
     half_of: NDArray[np.uint16]  # see `Windows`
     window_of: NDArray[np.uint16]
     walled: NDArray[np.int16]  # [PLACES]: EMPTY, MINE, THEIRS or WALL
-    stone_bits: NDArray[np.int64]  # [height]: bit x is set if that row has a stone in column x
+    stone_bits: NDArray[np.int64]  # [row]: bit x is set if that row has a stone in column x
     codes: NDArray[np.int16]  # [8, LANES]: the halves of each cell in one row of the board
 
 
@@ -59,7 +59,7 @@ def new_reader(height: int, width: int, radius: int) -> Reader:
         windows.half_of,
         windows.window_of,
         aligned(np.full(PLACES, WALL, np.int16)),
-        np.zeros(height, np.int64),
+        aligned_zeros((LANES,), np.int64),
         aligned_zeros((len(_HALF_STEPS), LANES), np.int16),
     )
 
