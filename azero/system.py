@@ -5,6 +5,7 @@ import ctypes
 import os
 import platform
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -32,10 +33,16 @@ def command_line(*words: object) -> str:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Leave `path` as it was or holding all of `data`, even if the power fails."""
+    """Leave `path` as it was or holding all of `data`, even if the power fails.
+
+    A file that is replaced keeps its permissions, and a link to it stays a link.
+    """
+    path = path.resolve() if path.is_symlink() else path
     partial = path.with_name(f".{path.name}{PARTIAL}")
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """A Python file with a user's net or game. Only a file that the user has named is ever run."""
 
+import ast
 import contextlib
 import functools
 import hashlib
@@ -7,7 +8,7 @@ import os
 import sys
 import traceback
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,13 +44,16 @@ def read_code(path: str) -> UserCode:
 
 
 @functools.cache
-def run_code(code: UserCode) -> types.ModuleType:
+def run_code(
+    code: UserCode, rewrite: Callable[[ast.Module], ast.Module] = lambda module: module
+) -> types.ModuleType:
     """The module's name comes from its text, so a file called `torch.py` hides nothing."""
     module = types.ModuleType(f"azero_user_{hashlib.sha256(code.source).hexdigest()[:12]}")
     module.__file__ = code.path
     sys.modules[module.__name__] = module  # where a dataclass looks for it
     with blaming(code):
-        exec(compile(code.source, code.path, "exec", dont_inherit=True), module.__dict__)
+        tree = rewrite(ast.parse(code.source, code.path))
+        exec(compile(tree, code.path, "exec", dont_inherit=True), module.__dict__)
     return module
 
 

@@ -4,9 +4,7 @@ defaults:
   - _self_
   - recipe: fast # the algorithm's switches
   - net: resnet # the kind of net, unless the game prefers another
-  - optional pairing: ${recipe}-${net} # switches that the recipe sets otherwise for that net
   - game: tictactoe # the board and the sizes; after the recipe, so that it can tune a switch
-  - optional tuning: ${game}-${net} # sizes for that net on that game
   - device: auto # the batching
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none

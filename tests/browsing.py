@@ -10,9 +10,11 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from records import parse_records
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 NO_NETWORK = [
@@ -53,21 +55,21 @@ def serving(*words, port=0):
 
 
 @contextmanager
-def fresh_tab(browser, url, **options):
+def fresh_tab(browser, url, status="Your move", **options):
     """Any uncaught error, or request to another address, fails the test."""
     faults = []
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("request", lambda sent: url in sent.url or faults.append(sent.url))
-    yield open_tab(context, url)
+    yield open_tab(context, url, status)
     context.close()
     assert not faults
 
 
-def open_tab(context, url):
+def open_tab(context, url, status="Your move"):
     page = context.new_page()
     page.goto(url)
-    expect(page.locator("#status")).to_have_text("Your move")
+    expect(page.locator("#status")).to_contain_text(status)
     return page
 
 
@@ -99,3 +101,31 @@ def held_back(page, route):
 def choose_game(page, name, points):
     page.select_option("#game", name)
     expect(page.locator("#board .point")).to_have_count(points)
+
+
+def expect_position(page, moves):
+    expect(page.locator("#position")).to_have_value(moves)
+
+
+def settle(page):
+    """Wait for every change that has been asked for, and for any reply. Returns the moves."""
+    in_turn = "async () => (await import('./static/game.js')).inTurn(() => {})()"
+    expect(page.locator("body")).not_to_have_attribute("inert", "")
+    page.evaluate(in_turn)
+    expect(page.locator("#status")).not_to_contain_text("thinking")
+    return page.input_value("#position")
+
+
+def load(page, tmp_path, text, name="game.sgf"):
+    (tmp_path / name).write_text(text)
+    page.set_input_files("#file", tmp_path / name)
+
+
+def saved_text(page, button="Save SGF"):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button, exact=True).click()
+    return Path(download.value.path()).read_text()
+
+
+def saved(page):
+    return parse_records(saved_text(page).encode())[0].whole()

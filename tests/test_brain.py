@@ -246,7 +246,7 @@ def test_the_program_plays_a_net_on_another_board_without_torch(untrained):
             print("INFO max_memory 0", "START 20", sep="\r\n", file=engine.stdin, flush=True)
             assert lines.get(timeout=300) == "OK\n"
             print("BOARD", *board(four), "DONE", sep="\r\n", file=engine.stdin, flush=True)
-            assert lines.get(timeout=60) == "MESSAGE proven win, 0 visits: t16\n"
+            assert lines.get(timeout=60) == "MESSAGE proven win, 0 visits, eval +M1 pv t16\n"
             assert lines.get(timeout=60) == "19,15\n"
             print("END", file=engine.stdin, flush=True)
             assert engine.wait(60) == 0
@@ -328,3 +328,23 @@ print(sorted(native() - before), max(most), len(most))
         [sys.executable, "-c", code], input=script, capture_output=True, text=True
     )
     assert done.stdout.splitlines()[-1] == "[] 1 5", done.stderr
+
+
+def test_a_board_whose_fields_are_colours_gets_a_move_for_white():
+    _, asked = converse("START 15|BOARD|7,7,1|6,8,2|8,7,1|9,7,2|7,9,1|DONE")
+    assert [(str(position), position.to_move) for position, _ in asked] == [("h8g9i8j8h10", 1)]
+
+
+def test_about_is_answered_before_anything_slow_is_imported():
+    code = """
+import os, sys
+from azero.cli.main import pbrain
+write = os.write
+os.write = lambda to, line: write(to, f"{'numba' in sys.modules} ".encode() + line)
+pbrain()
+"""
+    script = "ABOUT\r\nSTART 15\r\nABOUT\r\n"
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=script, capture_output=True, text=True
+    )
+    assert re.fullmatch(r"False name=.*\nTrue OK\nTrue name=.*\n", done.stdout), done.stderr

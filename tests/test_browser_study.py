@@ -5,9 +5,19 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import choose_game, expect_stones, fresh_tab, held_back, paste, point, serving
+from browsing import (
+    choose_game,
+    expect_position,
+    expect_stones,
+    fresh_tab,
+    held_back,
+    load,
+    paste,
+    point,
+    saved,
+    serving,
+)
 from playwright.sync_api import expect
-from records import read_records
 
 GAME = (
     "(;SZ[8]RU[Freestyle]PB[Ann]PW[007]RE[W+R]C[A club game];B[dd]C[The centre];W[ee]"
@@ -17,31 +27,14 @@ GAME = (
 SLIPS = "a1 a3 b1 b3 c1 c3 d1 d3 h8 h1 e1"
 
 
-def load(page, tmp_path, text=GAME, name="game.sgf"):
-    (tmp_path / name).write_text(text)
-    page.set_input_files("#file", tmp_path / name)
-
-
-def saved(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save SGF").click()
-    return read_records(download.value.path())[0].whole()
-
-
 def lines(record):
     """Each leaf's moves, the main line first."""
-    paths = {record.tree(): ""}
-    for parent, node in record.variations.descendants():
-        paths[node] = paths[parent] + record.game.move_name(node.move)
-    return [path for node, path in paths.items() if not node.children]
-
-
-def expect_position(page, moves):
-    expect(page.locator("#position")).to_have_value(moves)
+    leaves = (moves for moves, node in record.tree().walk() if not node.children)
+    return list(map(record.game.format_moves, leaves))
 
 
 def test_all_of_a_record_survives_trying_moves_playing_on_and_saving(page, tmp_path):
-    load(page, tmp_path)
+    load(page, tmp_path, GAME)
     expect(page.locator("#facts")).to_have_text("Result: White won.")
     page.click("#moves span >> nth=0")
     expect(page.locator("#comment")).to_have_value("The centre")
@@ -61,12 +54,12 @@ def test_all_of_a_record_survives_trying_moves_playing_on_and_saving(page, tmp_p
     assert (record.comment, record.rule_known) == ("A club game", True)
     main, played_on, *others = lines(record)
     assert (main, played_on[:8], others) == ("d4e5e4c4d5", "d4e5e4h1", ["d4e5a1b2", "d4h8"])
-    comments = [node.comment for _, node in record.variations.descendants() if node.comment]
+    comments = [node.comment for moves, node in record.tree().walk() if moves and node.comment]
     assert comments == ["The centre", "Too far", "Mine ]\\"]
 
 
 def test_variations_are_stepped_between_promoted_and_deleted(page, tmp_path):
-    load(page, tmp_path)
+    load(page, tmp_path, GAME)
     expect_stones(page, 5)
     page.keyboard.press("Shift+ArrowDown")
     expect_position(page, "d4e5a1")
@@ -91,7 +84,7 @@ def test_a_move_that_is_taken_back_becomes_a_variation(page):
 
 
 def test_no_slip_of_the_hand_loses_a_game(page, tmp_path):
-    load(page, tmp_path)
+    load(page, tmp_path, GAME)
     expect_stones(page, 5)
     paste(page, "")
     expect(page.locator("#message")).to_contain_text("some moves first")
@@ -150,7 +143,7 @@ def test_review_marks_what_the_command_marks_and_a_win_plays_out(page, cli, untr
     expect(page.locator("#status")).to_have_text("White wins")
     page.keyboard.press("[")  # back from the better line
     expect(page.locator("#finding b")).to_have_text("9. h8")
-    assert sum(node.bad for _, node in saved(page).variations.descendants()) == len(expected)
+    assert sum(bool(node.review) for _, node in saved(page).tree().walk()) == len(expected)
 
     page.click("#new")
     paste(page, "c4 a1 d4 h1 e4 a8")
@@ -223,6 +216,7 @@ def test_on_a_phone_the_board_fits_and_a_tap_aims_before_it_places(browser, url,
             point(page, name).tap()
             expect(page.locator("#board .aimed")).to_have_count(1)
         expect_stones(page, 0)
+        expect(page.locator("#table .tip")).to_be_in_viewport(ratio=1)
         point(page, "h8").tap()
         expect_position(page, "h8")
         corner = point(page, "a1").bounding_box()

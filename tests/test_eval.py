@@ -245,3 +245,12 @@ def test_mistakes_are_refused_before_any_game(evaluate, tmp_path, args, cause):
     assert (status, out) == (2, "")
     assert cause in err
     assert not list(tmp_path.iterdir())
+
+
+def test_deterministic_players_on_five_openings_prove_nothing(cli, tmp_path):
+    (five := tmp_path / "five.txt").write_text("h8i9\nh8h9\nh8j10\ng7i9\nf6h8\n")
+    words = ("gomoku15:sims=20", "--vs", "gomoku15:sims=21", "--openings", five, "--workers", 1)
+    tested = json.loads(cli("eval", *words, "--sprt", "--json")[1])
+    short = json.loads(cli("eval", *words, "--json")[1])
+    assert (tested["verdict"], tested["games"] <= 50, short["games"]) == ("undecided", True, 10)
+    assert tested["score_low"] == pytest.approx(short["score_low"], abs=0.02)

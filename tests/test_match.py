@@ -207,3 +207,12 @@ def test_no_worker_outlives_an_interrupted_match(ending):
         _, errors = parent.communicate(timeout=60)  # returns once all who share the pipes are gone
     assert parent.returncode == (-signal.SIGKILL if ending == "kill" else 130)
     assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("name", ["gomoku15", "renju15"])
+def test_openings_on_a_large_board_are_about_even_to_a_deeper_search(name):
+    judge = open_player(parse_player(f"{name}:sims=1500"), game := make_game(name))
+    openings = random_openings(game, 16, 0)
+    values = [judge.analyse(each).move_value * (-1) ** each.to_move for each in openings]
+    assert abs(sum(values)) / 16 < 0.15 and sum(map(abs, values)) / 16 < 0.25
+    assert list(random_openings(game, 4, 0)) == openings[:4]

@@ -15,8 +15,6 @@ from own_games import NIM, OTHELLO4, write_game
 
 import azero
 from azero.arena.openings import random_openings
-from azero.formats.move_lists import parse_move_lists, read_move_lists
-from azero.formats.writing import record_of, write_records
 from azero.games.from_file.notation import Notation
 from azero.games.game import COLOURS
 from azero.games.position import Position
@@ -193,15 +191,6 @@ def test_match_openings_differ_beyond_their_mirror_images(game):
     stones = [np.array(game.picture(opening.moves)) for opening in openings]
     shapes = {min(map(bytes, each[game.symmetries().cells])) for each in stones}
     assert len(shapes) == 60
-
-
-def test_names_in_a_saved_game_stay_text(tmp_path):
-    end = Position.parse(CONNECT4, "4455667")
-    write_records(tmp_path / "g.txt", [record_of(end, black="a\n1234", comment="\r77 # x")])
-    assert read_move_lists(tmp_path / "g.txt", CONNECT4) == [end]
-    assert parse_move_lists("4455667\r\n".encode("utf-16"), CONNECT4) == [end]
-    with pytest.raises(azero.InputError, match="line 2: cannot read 'x'"):
-        parse_move_lists(b"44\n4x\n", CONNECT4)
 
 
 @pytest.mark.parametrize(

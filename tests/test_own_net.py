@@ -150,3 +150,11 @@ def test_a_net_that_is_refused_leaves_no_folder():
         outcome = tiny.attempt("run", word, "iterations=1")
         assert (outcome.status, cause in outcome.err, outcome.err.count("\n")) == (2, True, 1)
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(("layer", "head"), [("policy", "policy"), ("result", "value")])
+def test_a_head_that_ends_in_softmax_is_refused_by_name(tmp_path, layer, head):
+    path = write_net(tmp_path / "soft.py")
+    path.write_text(path.read_text().replace(f"self.{layer}(x)", f"self.{layer}(x).softmax(1)"))
+    status, _, err = tiny.attempt(tmp_path / "run", f"net={path}", "iterations=1")
+    assert (status, f"the {head} head gives probabilities" in err) == (2, True)

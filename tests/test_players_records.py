@@ -49,7 +49,7 @@ def analyze(cli):
 )
 def test_each_format(name, side, rule, moves, black, result):
     (record,) = read_records(FILES / name)
-    assert (record.width, record.rule, str(record.position())) == (side, rule, moves)
+    assert (record.game.width, record.game.rule, str(record.position())) == (side, rule, moves)
     assert (record.black, record.result, record.warnings) == (black, result, ())
 
 
@@ -76,7 +76,7 @@ def test_rif_lists_its_players_and_rules_apart():
         'name="René" surname="A"/></players><games><game rule="7" white="1" bresult="0.5">'
         "<move>a1 -- a2</move></game></games></database>"
     )
-    assert (record.rule, record.white, record.result) == ("standard", "René A", "draw")
+    assert (record.game.rule, record.white, record.result) == ("standard", "René A", "draw")
     assert str(record.position()) == "a15passa14"
 
 

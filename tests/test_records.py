@@ -2,9 +2,8 @@
 
 import contextlib
 import json
-import pickle
 import random
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
 import reference
@@ -13,18 +12,14 @@ from hypothesis import strategies as st
 from records import parse_records, read_records
 
 from azero.errors import InputError
-from azero.formats.move_lists import MAX_LINES
-from azero.formats.openings import parse_openings, read_openings
+from azero.formats.openings import MAX_OPENINGS, parse_openings, read_openings
 from azero.formats.record import Record
+from azero.formats.saving import Destination
 from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH
 from azero.formats.stones import has_line
 from azero.formats.text import MAX_BYTES, MAX_GAMES
-from azero.formats.writing import (
-    check_record_path,
-    format_records,
-    write_records,
-)
+from azero.formats.writing import format_records
 from azero.games.catalog import make_game
 from azero.games.gomoku.rules import PASS, RULES, Gomoku
 from azero.games.position import Position
@@ -88,6 +83,16 @@ def test_a_utf8_file_with_a_comment_in_another_encoding(comment):
 
 
 @pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Šťastný", "cp1250"), ("Иван", "cp1251"), ("許功蓋", "big5"), ("김철수", "euc_kr")],
+)
+def test_a_wrong_guess_at_the_encoding_costs_no_move_and_no_byte(name, encoding):
+    data = f"(;GM[4]PB[{name}]PW[{name}];B[hh]C[{name}];W[ig];B[ai]C[{name}])\n".encode(encoding)
+    assert str(only(data).position()) == "h8i7a9"
+    assert format_records([only(data)], ".sgf") == data
+
+
+@pytest.mark.parametrize(
     ("label", "name", "encoding"),
     [
         ("", "ソフト表", "shift_jis"),
@@ -139,7 +144,6 @@ def test_a_setup_can_show_a_win():
         ("(;B[hh];W[ig];B[hh];W[aa])", "move 3, h8, is on an occupied point"),
         ("(;B[hh];W[ig];W[aa];B[bb])", "move 3, a1, is white's second in a row"),
         ("(;B[hh];W[ig];AE[hh];B[bb])", "AE changes h8"),
-        ("(;GM[4]RU[Pente];B[hh];W[ig])", "Pente"),
         (psq("h8i7i7", "A\nB\n-1\n2,Renju\n"), "move 3, i7, is on an occupied point"),
     ],
 )
@@ -171,13 +175,13 @@ def test_the_stated_result_is_not_the_winner(stated, result):
 )
 def test_a_record_is_judged_under_its_own_rule(moves, league, rule, winner):
     record = only(psq(moves, f"A\nB\n-1\n1,{league}\n" if league else "0\n"))
-    assert (str(record.position()), record.rule, record.winner) == (moves, rule, winner)
+    assert (str(record.position()), record.game.rule, record.winner) == (moves, rule, winner)
 
 
 def test_caro_goes_on_after_a_blocked_five():
     moves = "b1a1c1g1d1a5e1a7f1a9"
     record = only(psq(moves, "A\nB\n-1\n0,Caro\n"))
-    assert (str(record.position()), record.rule, record.warnings) == (moves, "caro-exact", ())
+    assert (str(record.position()), record.game.rule, record.warnings) == (moves, "caro-exact", ())
     record = only(psq(moves, "A\nB\n-1\n0,Freestyle\n"))
     assert record.warnings == ("play goes on after 5 in a row",)
 
@@ -213,6 +217,7 @@ def test_piskvork_names_follow_the_starting_slot():
         ("hello", "not a game record"),
         ("(;B[hh];W[i", "cut short"),
         ("(;B[hh]\n;W ig)", "line 2"),
+        ("(;GM[4]RU[Pente];B[hh];W[ig])", "Pente"),
         ("(;SZ[23])", "23x23"),
         ("(;SZ[big])", "SZ is 'big'"),
         ("(;B[hh])(;SZ[9];B[ja])", r"game 2: \[ja\] is off the 9x9"),
@@ -250,7 +255,7 @@ def test_limits():
         with pytest.raises(InputError, match="limit"):
             only(text)
     with pytest.raises(InputError, match="limit"):
-        parse_openings(b"h8\n" * (MAX_LINES + 1), GOMOKU)
+        parse_openings(b"h8\n" * (MAX_OPENINGS + 1), GOMOKU)
 
 
 def test_long_runs_of_blanks_are_read_only_once():
@@ -282,7 +287,7 @@ def test_round_trip_whatever_the_names(game, seed, name, comment, suffix):
 def test_sgf_keeps_text_and_forfeits(tmp_path):
     first = Record.of(Position.parse(GOMOKU, "h8"), black="C:\\五]", white="b:c=1", comment="a\nb]")
     records = [replace(first, result="white"), first]
-    write_records(tmp_path / "best (1).SGF", records)
+    Destination(tmp_path / "best (1).SGF", GOMOKU).write_records(records)
     assert read_records(tmp_path / "best (1).SGF") == records
 
 
@@ -296,9 +301,9 @@ def test_any_name_that_azero_writes_reads_back(name):
 
 @pytest.mark.parametrize("text", [SGF, PSQ, "(;B[hh]W[ig]B[ai])"])
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
-@pytest.mark.parametrize("padding", [b"\x1a", b"\0\0", bytes(512)], ids=len)
+@pytest.mark.parametrize("padding", ["\x1a", "\0\0", "\0" * 512], ids=len)
 def test_padding_is_ignored(text, encoding, padding):
-    assert str(only(text.encode(encoding) + padding).position()) == "h8i7a9"
+    assert str(only((text + padding).encode(encoding)).position()) == "h8i7a9"
 
 
 @given(st.text(max_size=8), st.text(max_size=30))
@@ -318,13 +323,10 @@ def test_written_text():
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "games", "cause"),
-    [("a.txt", 1, "suffix"), ("a.psq", 2, "one game"), ("no/a.sgf", 1, "does not exist")],
-)
-def test_bad_paths_are_refused_in_advance(tmp_path, name, games, cause):
+@pytest.mark.parametrize(("name", "cause"), [("a.txt", "suffix"), ("no/a.sgf", "does not exist")])
+def test_bad_paths_are_refused_in_advance(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
-        check_record_path(tmp_path / name, games, GOMOKU)
+        Destination(tmp_path / name, GOMOKU)
 
 
 def test_a_record_only_fits_its_own_board():
@@ -383,7 +385,7 @@ def test_fuzzed_files_are_read_soundly_or_refused(frame, pieces):
         records = parse_records(data)
     except InputError:
         return
-    for record in records:
+    for record in (each for each in records if isinstance(each.game, Gomoku)):
         stones, again = record.game.picture(record.moves), only(format_records([record], ".sgf"))
         assert sum(map(bool, stones)) == len(record.moves) - record.moves.count(PASS)
         assert (again.game, again.game.picture(again.moves)) == (record.game, stones)
@@ -402,15 +404,8 @@ def test_show_json(cli, tmp_path):
     assert status == 0 and "warning" in err and "occupied" in err
 
 
-def test_a_record_is_plain_data():
-    record = parse_records(b"(;SZ[9];B[aa](;W[bb]C[good])(;W[cc]))")[0]
-    for each in (record, record.whole()):
-        assert json.loads(json.dumps(asdict(each)))["moves"] == [0, 10]
-        assert Record(**asdict(each)) == pickle.loads(pickle.dumps(each)) == record
-
-
 def test_show_goes_on_after_a_bad_file_and_prints_text_as_text(cli, tmp_path):
-    (tmp_path / "a.sgf").write_text("(;PB[\x1b[2Jx]C[\x07y]RE[W+T];B[hh])")
+    (tmp_path / "a.sgf").write_text("(;PB[\x1b[2Jx]C[\x07y]RE[W+T];B[hh])", "utf-8-sig")
     status, out, err = cli("show", tmp_path / "missing.sgf", tmp_path / "a.sgf")
     assert status == 2 and "missing.sgf" in err
     assert "(X)" in out and "the file says: White wins" in out

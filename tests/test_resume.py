@@ -104,7 +104,8 @@ def test_a_larger_budget_extends_a_finished_run_on_a_new_schedule(copy):
     assert [call.args[2] for call in fit.call_args_list] == [6 / 8, 7 / 8]
     assert [row["cycle"] for row in tiny.metrics(copy)] == list(range(1, 9))
     was = {"iterations": 6, "learner.rate": 0.005}
-    assert tiny.record(copy)["earlier"] == [{"until_cycle": 6, "config": was}]
+    earlier = {"until_cycle": 6, "config": was, "overrides": tiny.settings(SIX)}
+    assert tiny.record(copy)["earlier"] == [earlier]
 
 
 def test_minutes_count_the_time_already_spent(copy):
@@ -254,8 +255,7 @@ def test_other_files_in_a_run_are_left_alone(copy):
 def test_a_resume_says_which_settings_changed(tmp_path):
     tiny.train(tmp_path, "iterations=1", "seed=1")
     out = tiny.train(tmp_path, "iterations=2", "selfplay.games=4").out
-    assert [line.removeprefix("Changed:").strip() for line in out.splitlines()[1:4]] == [
-        "seed was 1, and is now 0",
+    assert [line.removeprefix("Changed:").strip() for line in out.splitlines()[1:3]] == [
         "iterations was 1, and is now 2",
         "selfplay.games was 8, and is now 4",
     ]

@@ -1,6 +1,7 @@
 """Reviews, variations in SGF, and the levels that people play against."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,13 +9,12 @@ from hypothesis import strategies as st
 from records import parse_records, read_records
 
 import azero
-from azero.formats.record import Record
-from azero.formats.sgf import format_sgf
-from azero.formats.variations import MAX_MOVES, Node
+from azero.formats.sgf_editing import format_sgf
+from azero.formats.variations import MAX_MOVES, MISSED_WIN, MISTAKE
 from azero.games.gomoku.solver import Solver
 from azero.players.spec import LEVEL_NAMES
 from azero.search.analysis import Analysis, Candidate
-from azero.ui.review import MISSED_WIN, MISTAKE, Reviewer
+from azero.ui.review import Reviewer
 
 TICTACTOE = azero.make_game("tictactoe")
 
@@ -27,21 +27,10 @@ def whole(text):
     return parse_records(text.encode())[0].whole()
 
 
-@given(st.data())
-def test_any_tree_of_variations_survives_sgf(data):
-    root, texts = Node(), st.text("ab]\\[;()é五\n", max_size=6).map(str.strip)
-    for _ in range(data.draw(st.integers(1, 6))):
-        node = root.reach(data.draw(st.lists(st.integers(0, 5), min_size=1, unique=True)))
-        node.comment, node.bad = data.draw(texts), data.draw(st.booleans())
-    record = Record(9, 9, root.main_line(), variations=root)
-    again = whole(format_sgf(record))
-    assert (again, outline(again.variations)) == (record, outline(root))
-
-
 def test_a_comment_stays_with_its_node_in_any_order_and_a_setup_stays_a_setup():
     record = whole("(;SZ[9]AB[aa][bb][cc]PL[B]C[Black wins](;C[first]B[dd];W[ee])(;B[ff]BM[2]))")
     start = record.variations.reach(record.moves[:-2])
-    assert [(n.comment, n.bad) for n in start.children.values()] == [("first", False), ("", True)]
+    assert [(n.comment, n.bad) for n in start.children.values()] == [("first", 0), ("", 2)]
     assert (record.comment, "AB[" in format_sgf(record)) == ("Black wins", True)
     assert outline(whole(format_sgf(record)).variations) == outline(record.variations)
 
@@ -58,7 +47,7 @@ def test_with_a_perfect_judge_a_move_is_marked_just_if_it_loses_value(order):
     end, solver = azero.Position(TICTACTOE), Solver(TICTACTOE)
     for move in order:
         end = end if end.finished else end.play(move)
-    for each in Reviewer(azero.load_player("perfect", TICTACTOE).analyse, True).review(end):
+    for each in Reviewer(lambda position, _: azero.analyse("perfect", position), True).review(end):
         position, move = each.analysis.position, each.played.line[0]
         kind = MISSED_WIN if solver.value(position) > 0 else MISTAKE
         assert each.mark == (None if move in solver.optimal_moves(position) else kind)
@@ -66,7 +55,7 @@ def test_with_a_perfect_judge_a_move_is_marked_just_if_it_loses_value(order):
 
 
 def test_a_win_that_is_only_proven_after_its_move_is_carried_back():
-    def short_sighted(position):
+    def short_sighted(position, _):
         if len(position.moves) > 4:
             return azero.analyse("perfect", position)
         move = position.legal_moves()[-1]
@@ -75,6 +64,53 @@ def test_a_win_that_is_only_proven_after_its_move_is_carried_back():
     judgement = Reviewer(short_sighted, True).review(azero.Position(TICTACTOE, "a1b1b2c3a2"))[4]
     assert (judgement.analysis.proof, judgement.analysis.move, judgement.mark) == ("win", 3, None)
     assert judgement.analysis.position.game.winner((0, 1, 4, 8, *judgement.best.line)) == "black"
+
+
+def scripted(values, deep_values=None):
+    """A search that knows Black's value after some moves, and proposes the first free points."""
+
+    def search(position, effort):
+        known = values | (deep_values or {}) if effort > 1 else values
+        lines = (position.moves[:ply] for ply in range(len(position.moves), -1, -1))
+        value = next(known[line] for line in lines if line in known) * (-1) ** position.to_move
+        moves = [Candidate(move, None, 1, value) for move in position.legal_moves()[:3]]
+        return Analysis(position, moves[0].move, value, moves=tuple(moves))
+
+    return search
+
+
+def marked(search, moves, rule_known=True):
+    end = azero.Position(azero.make_game("gomoku9"), moves)
+    judgements = Reviewer(search, rule_known).review(end)
+    return [ply for ply, each in enumerate(judgements) if each.mark]
+
+
+def test_a_fall_on_the_winners_move_is_traced_back_to_the_move_that_lost():
+    game = (40, 50, 60, 70)
+    assert marked(scripted({(): 0.0, game: -1.0}), game) == [2]
+    # A closer look shows that the position was lost already, whatever Black played there.
+    assert marked(scripted({(): 0.0, game: -1.0}, {game[:2]: -1.0}), game) == [0]
+
+
+def test_a_game_that_slips_away_has_its_worst_moves_named():
+    game = (40, 41, 50, 51, 60, 61, 70, 71, 80)
+    sinking = {(): 0.0, game[:1]: -0.01, game[:3]: -0.25, game[:5]: -0.5, game[:7]: -0.52}
+    assert marked(scripted(sinking | {game: -0.8}), game) == [2, 4, 8]
+    assert marked(scripted({(): 0.0, game[:3]: -0.25}), game) == []
+
+
+def test_no_mark_hangs_on_a_guessed_rule(cli):
+    """From move 10 on, e1 makes six in a row, which wins only in freestyle."""
+    path = Path(__file__).parent / "fixtures/cases/guess.sgf"
+    for rule, expected in ([], False), (["--rule", "freestyle"], True):
+        out = cli("analyze", "gomoku15:sims=20", path, "--review", "--json", *rule)[1]
+        assert any(json.loads(row)["mark"] for row in out.splitlines()[9:]) == expected
+
+
+def test_stones_that_were_set_up_are_not_reviewed(cli, tmp_path):
+    (path := tmp_path / "a.sgf").write_text("(;SZ[3]RU[0]AB[aa][ba]AW[ab][bb];B[cc];W[cb])")
+    out = cli("analyze", "perfect", path, "--json")[1]
+    assert [json.loads(row)["played"] for row in out.splitlines()] == ["c3", "c2"]
 
 
 def test_a_saved_review_adds_marks_and_keeps_what_the_file_said(cli, tmp_path):
@@ -89,10 +125,8 @@ def test_a_saved_review_adds_marks_and_keeps_what_the_file_said(cli, tmp_path):
         assert (record.black, record.moves, first.comment) == ("Ann", (0, 1, 8, 4), "Mine")
         assert list(first.children) == [1, 8, 4]  # played, the file's own, and the better move
         missed = first.reach([1, 8])
-        assert (missed.bad, missed.comment) == (
-            True,
-            "Hm\n\nMissed win: Black could have won by force.",
-        )
+        assert (missed.comment, missed.review.mark) == ("Hm", MISSED_WIN)
+        assert "C[Hm\n\nMissed win: Black could have won by force.]BM[2]" in out.read_text()
 
 
 def test_a_record_with_no_rule_is_not_given_one_by_saving_it(cli, tmp_path):

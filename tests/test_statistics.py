@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ from scipy.stats import binomtest
 from azero.arena.curves import Net, Stage
 from azero.arena.ladder import BUDGETS, Climb, Equivalent, equivalent_budget
 from azero.arena.ratings import fit_ratings, schedule
-from azero.arena.results import GameResult, MatchResult
+from azero.arena.results import Evidence, GameResult, MatchResult
 from azero.arena.statistics import (
+    FALSE_ALARM,
     PAIR_SCORES,
     expected_score,
     mean_score,
@@ -26,20 +28,27 @@ from azero.games.catalog import make_game
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
 from azero.players.spec import parse_player
+from azero.training.monitoring import rival
 
-EMPTY = Position(make_game("tictactoe"))
+GOMOKU, TICTACTOE = make_game("gomoku15"), make_game("tictactoe")
 WINNERS = ("white black", "draw black", "draw draw", "black draw", "black white")
-PAIRS = [
-    (GameResult(EMPTY, EMPTY, BLACK, first), GameResult(EMPTY, EMPTY, WHITE, second))
-    for first, second in map(str.split, WINNERS)
-]
 ALL_DRAWS, ALL_WINS, ALL_LOSSES = [0, 0, 20, 0, 0], [0, 0, 0, 0, 20], [20, 0, 0, 0, 0]
 any_counts = st.lists(st.integers(0, 50) | st.just(0), min_size=5, max_size=5).filter(any)
 
 
+@functools.cache
+def pair(outcome, number):
+    """Its games differ from those of any other `number`. `outcome` is a place in PAIR_SCORES."""
+    position = Position(GOMOKU, (1, 20, *divmod(number, GOMOKU.cells)))
+    first, second = WINNERS[outcome].split()
+    return GameResult(position, position, BLACK, first), GameResult(
+        position, position, WHITE, second
+    )
+
+
 def match(counts, player="a", opponent="b"):
-    pairs = [pair for pair, n in zip(PAIRS, counts, strict=True) for _ in range(n)]
-    return MatchResult(pairs, player, opponent)
+    outcomes = [outcome for outcome, n in enumerate(counts) for _ in range(n)]
+    return MatchResult(map(pair, outcomes, itertools.count()), player, opponent)
 
 
 def independent(score):
@@ -120,6 +129,68 @@ def test_the_sequential_test_stops_early_but_not_at_once():
     assert sequential_verdict([0, 0, 0, 0, 30], margin=50) == "stronger"
     assert sequential_verdict([30, 0, 0, 0, 0], margin=50) == "weaker"
     assert sequential_verdict([0, 0, 30, 0, 0], margin=50) == "even"
+
+
+def on_five_openings(rng, chances, pairs):
+    """Deterministic players: each opening's pair ends as it did the first time."""
+    five = list(map(pair, rng.choice(5, size=5, p=chances), range(5)))
+    return [five[number % 5] for number in range(pairs)]
+
+
+@pytest.mark.parametrize("model", [independent, twins])
+@pytest.mark.parametrize("elo", [0, 150])
+def test_repeated_games_leave_every_interval_covering_the_truth(model, elo):
+    rng, truth = np.random.default_rng(0), expected_score(elo)
+    played = [MatchResult(on_five_openings(rng, model(truth), 100), "a", "b") for _ in range(400)]
+    ratings = [fit_ratings([each], "b").of("a") for each in played]
+    assert np.mean([each.score_low <= truth <= each.score_high for each in played]) >= 0.92
+    assert np.mean([each.low <= elo <= each.high for each in ratings]) >= 0.92
+
+
+@pytest.mark.parametrize("margin", [50, 400, 800])
+def test_repeated_games_keep_the_sequential_tests_error_rate(margin):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        evidence = Evidence()
+        new = (each for each in on_five_openings(rng, twins(0.5), 100) if evidence.add(each))
+        verdict = next(
+            filter(None, (sequential_verdict(evidence.counts, margin) for _ in new)), None
+        )
+        alarms += verdict in ("stronger", "weaker")
+    assert alarms / 300 <= 2 * FALSE_ALARM + 0.025
+
+
+@given(any_counts, st.integers(2, 5))
+def test_playing_a_match_again_changes_neither_its_interval_nor_its_rating(counts, times):
+    once = match(counts)
+    again = MatchResult(once.pairs * times, "a", "b")
+    assert (again.score_low, again.score_high) == pytest.approx((once.score_low, once.score_high))
+    assert fit_ratings([again], "b").of("a").low == pytest.approx(
+        fit_ratings([once], "b").of("a").low
+    )
+
+
+def test_a_mirrored_game_is_the_same_game():
+    games = [Position(GOMOKU, moves) for moves in ("a1b3", "o1n3", "a1c2", "a1b4")]
+    identities = [GameResult(each, each, BLACK, "draw").identity for each in games]
+    assert [identity == identities[0] for identity in identities] == [True, True, True, False]
+
+
+def test_a_runs_elo_has_no_bias(monkeypatch):
+    """Simulated nets gain 60 Elo at each sitting, and replace their rival when they seem to."""
+    rng = np.random.default_rng(0)
+
+    def play_pair(player, opponent, opening, seed):
+        won = rng.binomial(2, expected_score(player.elo - opponent.elo))
+        return pair(2 * won, seed)
+
+    def last_rating():
+        first, *nets = (SimpleNamespace(game=TICTACTOE, elo=60 * step) for step in range(21))
+        opponent = rival.Rival(first, 0.0, lambda: None)
+        return [opponent.rate(net) for net in nets][-1]
+
+    monkeypatch.setattr(rival, "play_pair", play_pair)
+    assert np.mean([last_rating() for _ in range(300)]) == pytest.approx(1200, abs=30)
 
 
 def test_a_score_of_three_quarters_is_191_elo():

@@ -1,6 +1,7 @@
 """The web board's server, through Flask's test client."""
 
 import contextlib
+import io
 import json
 import socket
 
@@ -40,6 +41,12 @@ def client(roster):
 
 def post(client, route, **body):
     return client.post(f"/api/{route}", json={"game": "gomoku8", "position": "-"} | body)
+
+
+def save(client, source=None, **body):
+    parts = {"game": json.dumps({"game": "gomoku8", "position": "-"} | body).encode()}
+    parts |= {"source": source} if source else {}
+    return client.post("/api/save", data={k: (io.BytesIO(v), k) for k, v in parts.items()})
 
 
 def test_the_page_loads_only_its_own_scripts(client):
@@ -145,7 +152,8 @@ FIELDS += ["level", "played", "after", "cut", "nodes", "result"]
 )
 def test_no_body_crashes_the_server(client, route, changes):
     body = {"player": "random", "suffix": ".sgf"} | changes
-    assert post(client, route, **body).status_code in (200, 400)
+    reply = save(client, **body) if route == "save" else post(client, route, **body)
+    assert reply.status_code in (200, 400)
 
 
 def test_malformed_and_oversized_requests_are_refused(client):
@@ -184,16 +192,16 @@ def test_host_and_origin_are_checked(roster, listening_on, headers, status):
 
 @pytest.mark.parametrize("suffix", [".sgf", ".psq"])
 def test_a_saved_game_loads_again(client, suffix):
-    game = {"game": "9x4x4", "rule": "standard", "position": "a1i4c2"}
-    saved = post(client, "save", **game, suffix=suffix, black="五子棋", white="rollout")
-    (record,) = client.post(f"/api/load?name=game{suffix}", data=saved.data).json["records"]
-    assert record.items() >= (game | {"black": "五子棋", "white": "rollout"}).items()
+    game = {"game": "9x4x4", "rule": "standard", "black": "五子棋", "white": "rollout"}
+    saved = save(client, **game, position="a1i4c2", suffix=suffix)
+    record = client.post(f"/api/load?name=game{suffix}", data=saved.data).json
+    assert record.items() >= (game | {"moves": ["a1", "i4", "c2"]}).items()
 
 
-def test_a_record_that_goes_on_after_a_win_loads_up_to_the_win(client):
+def test_a_record_that_goes_on_after_a_win_loads_whole(client):
     moves = "B[aa];W[ab];B[ba];W[bb];B[ca];W[cb];B[da];W[db];B[ea];W[hh];B[gg]"
-    (record,) = client.post("/api/load", data=f"(;SZ[15];{moves})").json["records"]
-    assert record["position"].endswith("e1") and record["warnings"]
+    record = client.post("/api/load", data=f"(;SZ[15];{moves})").json
+    assert record["moves"][-1] == "g7" and record["warnings"]
 
 
 def test_a_taken_port_is_an_error_only_if_it_was_asked_for(monkeypatch):
@@ -214,6 +222,6 @@ def test_a_request_cannot_make_the_server_run_a_file(client, tmp_path):
 
 
 def test_another_game_is_saved_and_loaded_as_a_list_of_moves(client):
-    saved = post(client, "save", game="connect4", position="4 4 5", suffix=".txt", black="me").data
-    [record] = client.post("/api/load?name=g.txt&game=connect4", data=saved).json["records"]
-    assert (record["game"], record["position"]) == ("connect4", "445")
+    saved = save(client, game="connect4", position="4 4 5", suffix=".txt", black="me").data
+    record = client.post("/api/load?name=g.txt", data=saved).json
+    assert (record["game"], record["moves"], record["black"]) == ("connect4", [*"445"], "me")

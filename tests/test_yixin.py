@@ -47,18 +47,24 @@ def test_forbidden_points(rule, more, reply):
 
 def test_a_board_that_is_not_square_and_the_names_of_its_points():
     four = "0,11,1|5,0,2|0,10,1|5,2,2|0,9,1|5,4,2|0,8,1|5,6,2"
-    assert converse(f"start 12 6|board|{four}|done") == ["MESSAGE proven win, 0 visits: h6", "0,7"]
+    assert converse(f"start 12 6|board|{four}|done") == [
+        "MESSAGE proven win, 0 visits, eval +M1 pv h6",
+        "0,7",
+    ]
 
 
 def test_a_proven_line_runs_to_the_five():
     told, _ = converse("board|7,5,1|0,0,2|7,6,1|0,2,2|7,7,1|0,4,2|done")
-    assert re.fullmatch(r"MESSAGE proven win, 0 visits: \w8 \w8 \w8", told)
+    assert re.fullmatch(r"MESSAGE proven win, 0 visits, eval \+M3 pv \w8 \w8 \w8", told)
 
 
 def test_several_lines_end_with_the_best_move():
     *lines, move = converse("yxhashclear|yxboard|7,7,1|6,8,2|done|yxnbest 3")
     lines = [line for line in lines if "REALTIME" not in line][-3:]
-    firsts = [re.fullmatch(r"MESSAGE \d\. value \S+, [\d,]+ visits?: (\w+).*", x)[1] for x in lines]
+    firsts = [
+        re.fullmatch(r"MESSAGE \d\. value \S+, [\d,]+ visits?, eval \S+ pv (\w+).*", x)[1]
+        for x in lines
+    ]
     row, column = map(int, move.split(","))
     assert len(set(firsts)) == 3 and firsts[0] == f"{chr(97 + column)}{15 - row}"
 

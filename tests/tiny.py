@@ -147,7 +147,9 @@ def weights(run):
 
 
 def metrics(run):
-    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+    """A run that is still going may be in the middle of a line."""
+    whole_lines = (run / "metrics.jsonl").read_text().split("\n")[:-1]
+    return [json.loads(line) for line in whole_lines]
 
 
 def record(run):

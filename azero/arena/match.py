@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 from azero.arena.games import derive_seed, play_pair, play_swap2_pair
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.progress import GameCounter
-from azero.arena.results import MatchResult, Pair, count_pairs
+from azero.arena.results import Evidence, MatchResult, Pair
 from azero.arena.shelf import Shelf
-from azero.arena.statistics import PAIR_SCORES, sequential_verdict
+from azero.arena.statistics import sequential_verdict
 from azero.errors import InputError
 from azero.games.game import Game
 from azero.games.position import Position
@@ -26,6 +26,7 @@ from azero.system import allowed_cores
 
 MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256
+_FEWEST_REPEATS = 20  # pairs in a row with no new game, before a sequential test gives up
 _GRACE_SECONDS = 5.0  # for the workers to close their engines
 _WORKER_DIED = "a worker process died: if memory ran out, use fewer workers or simulations"
 
@@ -135,13 +136,20 @@ class Arena:
     def play_until_decided(
         self, pairing: Pairing, max_games: int, margin: float
     ) -> tuple[MatchResult, str]:
-        """The match so far and the sequential test's verdict, `undecided` if games ran out."""
-        pairs, counts = [], [0] * len(PAIR_SCORES)
+        """The match so far and the sequential test's verdict.
+
+        That is `undecided` if the games ran out, or if the players only repeat their games.
+        """
+        pairs, evidence, verdict = [], Evidence(), None
+        openings, repeats = set(), 0
         with contextlib.closing(self._pairs([pairing], max_games)) as played:
             for pair in played:  # in the order they began: short games must not count first
                 pairs.append(pair)
-                counts = [old + new for old, new in zip(counts, count_pairs([pair]), strict=True)]
-                if verdict := sequential_verdict(counts, margin):
+                openings.add(pair[0].opening.moves)
+                repeats = 0 if evidence.add(pair) else repeats + 1
+                if not repeats:
+                    verdict = sequential_verdict(evidence.counts, margin)
+                if verdict or repeats >= max(len(openings), _FEWEST_REPEATS):
                     break
         return self._record(pairing, pairs), verdict or "undecided"
 

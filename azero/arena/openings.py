@@ -1,10 +1,11 @@
 """Where match games start. From the empty board, two nets would play one game over and over."""
 
+import functools
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
+from azero.arena import even_openings
 from azero.games.game import Game
 from azero.games.gomoku.rules import Gomoku
 from azero.games.gomoku.solver import Solver
@@ -17,7 +18,8 @@ SOLVED_CELLS = 12  # up to this size, solving every opening takes no time worth 
 MOST_PLIES, MOST_TRIED = 6, 5000  # for other games; the second is for each number of plies
 
 
-def random_openings(game: Game, count: int, seed: int) -> list[Position]:
+@functools.lru_cache(maxsize=8)  # The rungs of a ladder share theirs.
+def random_openings(game: Game, count: int, seed: int) -> Sequence[Position]:
     """`count` openings, distinct up to symmetry while the board allows.
 
     A longer list with the same seed begins with the shorter one.
@@ -40,12 +42,14 @@ def draw_openings(given: Sequence[Position], count: int, seed: int) -> list[Posi
 def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Position]]]:
     """Ways to list openings, the best first. Any of them may find none."""
     if not isinstance(game, Gomoku):
-        return [partial(_first_moves, game, rng)]
+        return [functools.partial(_first_moves, game, rng)]
+    if even_openings.suits(game):
+        return [functools.partial(even_openings.draw, game, rng)]
     tests: list[Callable[[Position], bool]] = [_white_is_central]
     if game.cells <= SOLVED_CELLS:
         solver = Solver(game)
         tests.insert(0, lambda position: solver.value(position) == 0)
-    return [partial(_distinct, game, is_fair, rng) for is_fair in tests]
+    return [functools.partial(_distinct, game, is_fair, rng) for is_fair in tests]
 
 
 def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:

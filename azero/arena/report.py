@@ -9,8 +9,8 @@ from tabulate import tabulate
 from azero.arena.ladder import Climb, equivalent_budget
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
+from azero.formats.record import Record
 from azero.formats.text import printable
-from azero.formats.writing import AnyRecord, record_of
 from azero.games.game import BLACK
 
 if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
@@ -166,7 +166,7 @@ def forfeit_notes(match: MatchResult) -> list[str]:
     return notes
 
 
-def records(match: MatchResult) -> list[AnyRecord]:
+def records(match: MatchResult) -> list[Record]:
     """The match's games, ready to be saved."""
     saved = []
     for result in match.results:
@@ -175,6 +175,6 @@ def records(match: MatchResult) -> list[AnyRecord]:
         if result.forfeit is not None:
             comment += f" Won by forfeit: {result.forfeit}"
         saved.append(
-            record_of(result.final, black=black, white=white, result=result.winner, comment=comment)
+            Record.of(result.final, black=black, white=white, result=result.winner, comment=comment)
         )
     return saved

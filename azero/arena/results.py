@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from azero.arena.statistics import PAIR_SCORES, mean_score, score_interval
-from azero.games.game import BLACK, COLOURS, WHITE
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.arena.statistics import PAIR_SCORES, score_interval
+from azero.games.game import BLACK, COLOURS, WHITE, Game
 from azero.games.position import Position
 
 
@@ -28,6 +31,14 @@ class GameResult:
         opened = None if self.opened is None else not self.opened
         return replace(self, colour=1 - self.colour, opened=opened)
 
+    @cached_property
+    def identity(self) -> tuple[bytes, int]:
+        """The same for a game that is repeated with the same colours, also on a turned board."""
+        moves = np.array(self.final.moves, np.int64)
+        turned = _turned_moves(self.final.game)
+        images = turned[:, moves[moves < turned.shape[1]]]  # A set-up pass has no image.
+        return min(image.tobytes() for image in images), self.colour
+
     @property
     def moves_chosen(self) -> int:
         """How many moves the player made after the opening."""
@@ -35,14 +46,38 @@ class GameResult:
         return sum(ply % 2 == self.colour for ply in plies)
 
 
+@lru_cache(maxsize=8)
+def _turned_moves(game: Game) -> NDArray[np.int16]:
+    return game.symmetries().moves
+
+
 # One opening, with the player as Black and then as White. Under swap2 each side opens one game.
 Pair = tuple[GameResult, GameResult]
 
 
-def count_pairs(pairs: Iterable[Pair]) -> list[int]:
-    """How many pairs ended with each of `PAIR_SCORES`."""
-    scores = [(first.score + second.score) / 2 for first, second in pairs]
-    return [scores.count(score) for score in PAIR_SCORES]
+class Evidence:
+    """What pairs of games show. A game that has been played before adds nothing."""
+
+    def __init__(self, pairs: Iterable[Pair] = ()) -> None:
+        self._counts, self._seen = [0] * len(PAIR_SCORES), set[tuple[bytes, int]]()
+        for pair in pairs:
+            self.add(pair)
+
+    def add(self, pair: Pair) -> bool:
+        """Returns whether either game is new."""
+        before = len(self._seen)
+        self._seen.update(result.identity for result in pair)
+        self._counts[PAIR_SCORES.index((pair[0].score + pair[1].score) / 2)] += 1
+        return len(self._seen) > before
+
+    @property
+    def counts(self) -> list[float]:
+        """How many pairs ended with each of `PAIR_SCORES`, scaled down to the games that differ.
+
+        Leaving the repeats out instead would shift the score towards whatever is rare.
+        """
+        share = len(self._seen) / (2 * sum(self._counts))
+        return [share * count for count in self._counts]
 
 
 def _tally(results: Iterable[GameResult]) -> dict[str, int]:
@@ -56,10 +91,9 @@ class MatchResult:
     def __init__(self, pairs: Iterable[Pair], player: str = "", opponent: str = "") -> None:
         self.pairs, self.player, self.opponent = tuple(pairs), player, opponent
         self.results = [result for pair in self.pairs for result in pair]
-        self.counts = count_pairs(self.pairs)
         self.games = len(self.results)
         self.wins, self.draws, self.losses = _tally(self.results).values()
-        self.score = mean_score(self.counts)
+        self.score = (self.wins + self.draws / 2) / self.games
         self.distinct_games = len({result.final.moves for result in self.results})
         forfeited = [result.score for result in self.results if result.forfeit is not None]
         self.forfeits = len(forfeited)  # by either side; they also count as wins and losses
@@ -101,6 +135,11 @@ class MatchResult:
     def for_the_opener(self) -> "MatchResult":
         """A swap2 match, as whoever opened each game sees it."""
         return MatchResult((first, second.swapped()) for first, second in self.pairs)
+
+    @cached_property
+    def counts(self) -> list[float]:
+        """For statistics: see `Evidence`."""
+        return Evidence(self.pairs).counts
 
     @cached_property
     def _interval(self) -> tuple[float, float]:

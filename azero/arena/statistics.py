@@ -1,7 +1,8 @@
 """What a match's score proves: its interval, and the sequential test.
 
 The two games of a pair share an opening, so they are not independent, but pairs are. Everything
-here therefore works on `counts`: how many pairs scored 0, 1/4, 1/2, 3/4 and 1.
+here therefore works on `counts`: how many pairs scored 0, 1/4, 1/2, 3/4 and 1. Repeated
+games are discounted before that, so a count need not be whole.
 """
 
 import math
@@ -27,11 +28,11 @@ def logit(score: float, margin: float = 1e-9) -> float:
     return math.log(score / (1 - score))
 
 
-def mean_score(counts: Sequence[int]) -> float:
+def mean_score(counts: Sequence[float]) -> float:
     return sum(n * score for n, score in zip(counts, PAIR_SCORES, strict=True)) / sum(counts)
 
 
-def score_interval(counts: Sequence[int]) -> tuple[float, float]:
+def score_interval(counts: Sequence[float]) -> tuple[float, float]:
     """The 95% interval of the true score: Wilson's, widened from two outcomes to five.
 
     Each candidate score is judged by the variance that pairs would have if it were the truth.
@@ -50,7 +51,7 @@ def score_interval(counts: Sequence[int]) -> tuple[float, float]:
     return low, high
 
 
-def sequential_verdict(counts: Sequence[int], margin: float) -> str | None:
+def sequential_verdict(counts: Sequence[float], margin: float) -> str | None:
     """`stronger`, `weaker`, `even` (less than `margin` Elo apart), or None to play on.
 
     Two of Wald's probability ratio tests run side by side, of equal strength against `margin`
@@ -65,12 +66,12 @@ def sequential_verdict(counts: Sequence[int], margin: float) -> str | None:
     return "even" if evidence <= math.log(MISS / (1 - FALSE_ALARM)) else None
 
 
-def _log_likelihood(counts: Sequence[int], score: float) -> float:
+def _log_likelihood(counts: Sequence[float], score: float) -> float:
     chances = _likeliest_chances(counts, score)
     return sum(n * math.log(chance) for n, chance in zip(counts, chances, strict=True) if n)
 
 
-def _likeliest_chances(counts: Sequence[int], score: float) -> list[float]:
+def _likeliest_chances(counts: Sequence[float], score: float) -> list[float]:
     """Of all chances of the five outcomes that average to `score`, the best fit to `counts`.
 
     By Lagrange, each is its observed share divided by `1 + tilt * (outcome - score)`.

@@ -11,6 +11,7 @@ Where a manager passes none, the environment variable AZERO_PLAYER names the pla
 import argparse
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -26,7 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with _protocol_output() as write:
-        from azero.formats.gomocup import LineReader
+        from azero.formats.gomocup import ABOUT, LineReader
+
+        # Managers ask ABOUT first, and some give up before the slow imports below would end.
+        head = b"" if os.isatty(0) else os.read(0, 4096)
+        if asked := re.match(rb"\s*ABOUT[ \t]*[\r\n]", head, re.IGNORECASE):
+            write(ABOUT)
+            head = head[asked.end() :]
         from azero.players.spec import parse_player
         from azero.ui.brain.players import check_player, import_libraries, open_brain_player
         from azero.ui.brain.yixin import YixinBrain
@@ -35,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         spec = None if who is None else parse_player(who)
         check_player(spec)
         import_libraries(spec)
-        lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0))
+        lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0), head)
         opener = partial(open_brain_player, spec)
         YixinBrain(opener, lines, write, args.seed, args.rows == "bottom").run()
     return 0

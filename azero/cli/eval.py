@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="write all the games to an .sgf; beyond gomoku, to a .txt",
     )
+    options.add_overwrite(parser)
     options.add_workers(parser)
     options.add_seed(parser)
     options.add_json(parser)

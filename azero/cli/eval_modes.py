@@ -12,10 +12,10 @@ from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.match import Arena, Pairing
 from azero.arena.report import Row
 from azero.arena.shelf import Shelf
+from azero.cli.saving import destination
 from azero.errors import InputError
 from azero.formats.openings import read_openings
 from azero.formats.text import printable
-from azero.formats.writing import check_record_path, write_records
 from azero.games.position import Position
 from azero.nets.finding import folder_kind
 from azero.players.built_in import choose_game
@@ -59,8 +59,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     else:
         player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
     game = choose_game([*players, anchor], args.game, args.rule)
-    if args.save:
-        check_record_path(args.save, 2, game)
+    saved = destination(args, game) if args.save else None
     as_written = game.with_rows(args.rows == "bottom")
     listed = read_openings(args.openings, as_written) if args.openings else []
     openings = [Position(game, opening.moves) for opening in listed]
@@ -86,10 +85,8 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
             session.training(stages, players, anchor, pooled=mode == "sweep")
         else:
             session.matches(player, opponents)
-    if args.save:
-        write_records(
-            args.save, [game for match in arena.matches for game in report.records(match)]
-        )
+    if saved:
+        saved.write_records([game for match in arena.matches for game in report.records(match)])
     for match in arena.matches:
         for note in report.forfeit_notes(match):
             _warn(note)
@@ -141,7 +138,7 @@ class _Session:
             if 2 * row["distinct_games"] < row["games"]:
                 _warn(
                     f"only {row['distinct_games']} of the {row['games']} games against "
-                    f"{row['opponent']} differ, so the score says little beyond these openings"
+                    f"{row['opponent']} differ, and a repeat counts for nothing: use more openings"
                 )
         self._say(*notes)
         if self.args.plot:

@@ -38,6 +38,12 @@ def add_pick(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pick", type=int, metavar="N", help="only that game of a file, from 1")
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="let --save replace a file that exists"
+    )
+
+
 def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:
     parser.add_argument("--seed", type=_seed, default=default, metavar="N", help="random seed")
 

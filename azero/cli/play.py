@@ -16,11 +16,13 @@ import sys
 
 from azero.cli.options import PLAYER_HELP, add_game, add_pick, add_rows, add_seed
 from azero.errors import InputError, RunError
+from azero.games.catalog import game_flags
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.players.spec import PlayerSpec, parse_player
 from azero.players.swap2 import check_game
+from azero.system import command_line
 
 DEFAULT_GAME = "gomoku8"
 DEFAULT_HOST = "127.0.0.1"
@@ -61,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     specs = [parse_player(text) for text in args.players]
     default = "tictactoe" if specs and specs[0].kind == "perfect" else DEFAULT_GAME
     reader = PositionReader(specs[:1], args.game, args.rule, args.rows == "bottom", default)
-    start, rule_known, _ = next(reader.read(args.position, args.pick))
+    start, rule_known, *_ = next(reader.read(args.position, args.pick))
     if not rule_known:
         print(f"azero: the record states no rule: playing {start.game.rule}", file=sys.stderr)
     if args.swap2:
@@ -106,7 +108,8 @@ def _in_browser(
     host = args.host or DEFAULT_HOST
     with server.listen(host, args.port) as listener, contextlib.closing(Roster(specs)) as roster:
         roster.warm_up(start.game)
-        app = create_app(roster, start, human, args.seed, host, args.swap2)
+        command = _command_to_serve_again(args, start, listener.getsockname()[1])
+        app = create_app(roster, start, human, args.seed, host, args.swap2, command)
         url = server.address(listener)
         print(f"Play at {url} (Ctrl-C stops the server)", flush=True)
         if not is_loopback(host):
@@ -114,3 +117,12 @@ def _in_browser(
         if not args.no_browser:
             server.open_browser(url)
         server.create_server(app, listener).run()
+
+
+def _command_to_serve_again(args: argparse.Namespace, start: Position, port: int) -> str:
+    """With all that an open page needs in order to go on: the same players, game and address."""
+    host = ["--host", args.host] if args.host else []
+    game = game_flags(start.game) or (["--game", args.game] if args.game else [])
+    swap2 = ["--swap2"] if args.swap2 else []
+    options = [*game, *swap2, "--web", *host, "--port", port]
+    return command_line("azero", "play", *args.players, *options)

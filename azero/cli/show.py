@@ -17,10 +17,11 @@ from pathlib import Path
 
 from azero.cli.options import add_json, add_pick, add_rows
 from azero.errors import InputError
-from azero.formats.reading import USUAL_GAME, RecordFile
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.formats.text import counted, printable
-from azero.games.catalog import NAMED_GAMES
+from azero.games.catalog import NAMED_GAMES, make_game
 from azero.games.game import Outline
 from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
@@ -35,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", metavar="FILE", help="a record, checkpoint, run folder or shipped net"
     )
     parser.add_argument("--list", action="store_true", help="one line for each game")
+    parser.add_argument(
+        "--game", metavar="G", help="for a list of moves that names no game, or a FILE.py's record"
+    )
     add_pick(parser)
     add_rows(parser)
     add_json(parser)
@@ -83,8 +87,8 @@ def _names_a_net(name: str) -> bool:
 
 def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | InputError]:
     """A game that cannot be read does not hide the file's others."""
-    game = USUAL_GAME.with_rows(args.rows == "bottom")
-    file = RecordFile.at(Path(name), game)
+    game, from_bottom = args.game and make_game(args.game), args.rows == "bottom"
+    file = RecordFile.at(Path(name), Expected(game, bool(game), from_bottom))
     for number in file.numbers(args.pick):
         try:
             record = file.read(number)
@@ -94,16 +98,32 @@ def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | Inp
         title = printable(name) + (f", game {number} of {len(file)}" if len(file) > 1 else "")
         for warning in record.warnings:
             print(f"azero: warning: {title}: {warning}", file=sys.stderr)
-        end = record.position(record.game.with_rows(game.from_bottom and not args.json))
+        has_rows = record.game.rule is not None and not args.json
+        end = record.position(record.game.with_rows(from_bottom and has_rows))
         if args.json:
-            facts = asdict(record) | {"moves": str(end), "winner": end.winner, "foul": end.foul}
-            yield json.dumps({"file": name, "kind": "game", "number": number} | facts)
+            yield json.dumps({"file": name, "kind": "game", "number": number} | _facts(record))
         elif args.list:
             players = f"{record.black or '?'} against {record.white or '?'}"
             result = _OUTCOMES.get(record.result or end.winner or "", "no result")
             yield f"{number:6}  {players}, {counted(len(end.moves), 'move')}, {result}"
         else:
             yield _record_text(title, record, end)
+
+
+def _facts(record: Record) -> dict[str, object]:
+    game, end = record.game, record.position()
+    said = ("black", "white", "result", "comment", "warnings", "rule_known", "stated_rule")
+    return {
+        "game": game.name,
+        "width": game.width,
+        "height": game.height,
+        "connect": game.facts().get("connect"),
+        "rule": game.rule,
+        "moves": str(end),
+        "winner": end.winner,
+        "foul": end.foul,
+        **{key: getattr(record, key) for key in said},
+    }
 
 
 def _record_text(title: str, record: Record, end: Position) -> str:

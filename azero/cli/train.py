@@ -5,7 +5,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, connect4,
                     othello, othello6, renju15, standard15, caro15, or a FILE.py of your own
   minutes=5         the run's total training time; or iterations=100, its total cycles
-  run=runs/first    its folder (default: a new one under runs/); repeat the command to continue
+  run=runs/first    its folder (default: a new one under runs/); name it again to continue
   net=resnet        lines (the default on 9x9 and 15x15), resnet, or a FILE.py of your own
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
@@ -51,7 +51,7 @@ def _describe(flags: argparse.Namespace) -> None:
     """The job's settings are those that the run would use, and Hydra's are as it shows them."""
     from omegaconf import OmegaConf
 
-    from azero.launch.config import adopt_net, compose
+    from azero.launch.config import settle
     from azero.launch.hydra_app import for_hydra, hydra_errors, open_hydra
 
     overrides, source, package = for_hydra(flags.words), flags.source, flags.package
@@ -64,7 +64,7 @@ def _describe(flags: argparse.Namespace) -> None:
             hydra.show_cfg(source.name, overrides, "hydra", package, flags.resolve)
         if flags.cfg == "hydra" or (package and shows_hydra):
             return
-        shown = OmegaConf.structured(adopt_net(compose(overrides, source), overrides, source))
+        shown = OmegaConf.structured(settle(overrides, source)[0])
         if package not in (None, "_global_"):
             shown = OmegaConf.select(shown, package, default=...)
     if shown is ...:

@@ -10,20 +10,23 @@ from functools import partial
 from azero.errors import InputError
 from azero.formats.labels import labelled_game, result_named
 from azero.formats.record import Record, Unread, judged
-from azero.formats.text import excerpt, printable
+from azero.formats.text import excerpt, printable, split_lines
 
 _SIDE = 15
 _START = re.compile(r"\{\s*+\[C5\]", re.IGNORECASE)
 _HEADER = re.compile(r"(?:[^\[;}]*+\[[^\]]*+\])*+[^\[;}]*+")
+_FIELD = re.compile(r"\[([^\]]*)\]|([^\[\]\s]+)")  # A draw is often written without brackets.
 _MOVE = re.compile(r"([BW])\s*\(\s*([A-Z])\s*,\s*([0-9]{1,2})\s*\)(\s*MARK\[[^\]]*\])?")
 
 
 def looks_like_c5(text: str) -> bool:
-    return bool(_START.match(text.lstrip()))
+    return bool(_START.match(text.lstrip()) or _MOVE.match(text.lstrip()))
 
 
 def c5_games(text: str, from_bottom: bool) -> Iterator[Unread]:
-    return (partial(_read, part, from_bottom) for part in _START.split(text)[1:])
+    """Without headers, each line is a game."""
+    games = _START.split(text)[1:] or [f";{line}}}" for line in split_lines(text) if line.strip()]
+    return (partial(_read, game, from_bottom) for game in games)
 
 
 def _read(text: str, from_bottom: bool) -> Record:
@@ -38,7 +41,8 @@ def _read(text: str, from_bottom: bool) -> Record:
         if not (move and move[1] == colour):
             raise InputError(f"move {number + 1} is {excerpt(word)}: write it as {colour}(H,8)")
         points.append(move[2] + move[3])
-    black, white, result = [*re.findall(r"\[([^\]]*)\]", header[0]), "", "", ""][:3]
+    fields = ["".join(parts) for parts in _FIELD.findall(header[0])]
+    black, white, result = [*fields, "", "", ""][:3]
     game = labelled_game(_SIDE, _SIDE, "renju")
     return judged(
         game.with_rows(from_bottom),

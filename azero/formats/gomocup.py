@@ -11,10 +11,12 @@ from collections import deque
 from io import IOBase
 from typing import NamedTuple
 
+from azero import __version__
 from azero.errors import InputError
 from azero.formats.text import excerpt
 from azero.games.gomoku.rules import Gomoku
 
+ABOUT = f'name="azero", version="{__version__}"'
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4, "caro": 8, "caro-exact": 9}
 OWN, OPPONENT = 1, 2  # BOARD's third field. These are not colours.
 MAX_LINE = 4096  # bytes; the rest of a longer line is dropped
@@ -61,15 +63,16 @@ class LineReader:
     """Reads a pipe in the background, so that its lines can be awaited with a time limit.
 
     It takes over `stream`, and closes it at its end. Its memory is bounded whatever arrives.
+    `head` is anything that has been read from it already.
     """
 
-    def __init__(self, stream: IOBase) -> None:
+    def __init__(self, stream: IOBase, head: bytes = b"") -> None:
         self.received = 0  # bytes
         self._all_in = False  # whether the last line has left `_batches`
         self._lines: deque[Line] = deque()
         self._batches: queue.Queue[list[Line] | None] = queue.Queue(maxsize=16)
         self._abandoned = False
-        threading.Thread(target=self._read, args=(stream,), daemon=True).start()
+        threading.Thread(target=self._read, args=(stream, head), daemon=True).start()
 
     @property
     def ended(self) -> bool:
@@ -104,11 +107,12 @@ class LineReader:
             while True:
                 self._batches.get_nowait()
 
-    def _read(self, stream: IOBase) -> None:
+    def _read(self, stream: IOBase, head: bytes) -> None:
         rest = b""
         # `os.read` holds no buffer's lock, which would abort Python if it exits meanwhile.
         with contextlib.suppress(OSError), stream:
-            while not self._abandoned and (chunk := os.read(stream.fileno(), 65536)):
+            while not self._abandoned and (chunk := head or os.read(stream.fileno(), 65536)):
+                head = b""
                 self.received += len(chunk)
                 *complete, rest = (rest + chunk).replace(b"\r", b"\n").split(b"\n")
                 rest = rest[:MAX_LINE]

@@ -1,109 +1,217 @@
-"""Games as plain text, one a line. It is the only record format of games other than gomoku."""
+"""Games as plain text, one a line. It is the format that holds any game.
 
+    4455667  # Game: connect4. Black: human. White: connect4. Result: black.
+    #> 4455 {"comment": "Now it is too late", "bad": 1}
+    #> 443
+
+A `#>` line belongs to the game above it. It has the moves that lead to a comment or a mark, or to
+the end of a variation. To a program that reads only moves, it is a comment like any other.
+"""
+
+import contextlib
+import json
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Any, NamedTuple
 
 from azero.errors import InputError
-from azero.formats.labels import result_named, rule_label
-from azero.formats.record import Record, Unread, judged
-from azero.formats.text import decode, excerpt, printable, read_limited, split_lines
+from azero.formats.labels import result_named, result_of_discs, rule_label
+from azero.formats.recognising import USUAL_GAME, Expected, game_of
+from azero.formats.record import Record, Source, Unread, judged
+from azero.formats.text import PADDING, Decoded, excerpt, printable, printable_lines
+from azero.formats.variations import MAX_MOVES, Node, Review
+from azero.games.catalog import built_in_game
 from azero.games.game import Game
 from azero.games.gomoku.rules import Gomoku
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
+from azero.user_code import is_python_file
+from azero.validation import Checked
 
 SUFFIX = ".txt"
-MAX_LINES = 100_000
 _LONGEST_LINE = 20_000  # 900 moves with the longest names take less
+_LINE = re.compile(r"(?=[^\r\n]|\r{0,2}\n|\r)([^#\r\n]*+)(?:#([^\r\n]*+))?(?:\r{0,2}\n|\r|\Z)")
 _A_POINT = re.compile(rf"({MOVE_NUMBER}\s*)?[a-z][0-9]{{1,2}}", re.IGNORECASE)
 _LATER_NUMBER = re.compile(rf"(?!1\D){MOVE_NUMBER}")
-_RESULT = re.compile(r"\s(1-0|0-1|1/2-1/2)$")
+_RESULT = re.compile(r"\s(1/2-1/2|[0-9]{1,2}-[0-9]{1,2})$")
+# Connect Four's test sets have the moves, a space, and a score from -21 to 21.
+_SCORED = re.compile(r"([1-7]{2,})\s+([-+]?(?:1?[0-9]|2[01]))")
+_FIELD = re.compile(r'\s*(Game|Black|White|Result): ("(?:[^"\\]|\\.)*+"|.*?)\.(?: |$)')
+_NOTES = ">"
 
 
-@dataclass(frozen=True)
-class ListedGame:
-    position: Position
-    black: str = ""
-    white: str = ""
-    result: str | None = None  # if the board does not show it
+class TextLine(NamedTuple):
+    number: int
+    moves: str
+    remark: str  # what follows the #
+    start: int
+    end: int
+
+
+class _Notes(Checked):
     comment: str = ""
-
-    @property
-    def game(self) -> Game:
-        return self.position.game
-
-
-def format_listed(game: ListedGame) -> str:
-    """Whatever follows the # is for people."""
-    notes = {"Black": game.black, "White": game.white}
-    notes["Result"] = game.result or game.position.winner or ""
-    remark = "".join(f"{label}: {text}. " for label, text in notes.items() if text) + game.comment
-    return f"{game.position}  # {printable(remark)}".removesuffix("  # ") + "\n"
+    bad: int = 0
+    review: str = ""
+    better: str = ""
 
 
-def read_move_lists(path: Path, game: Game) -> list[Position]:
-    data = read_limited(path)
+def lines_of(text: str) -> Iterator[TextLine]:
+    """Those that are not blank."""
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        moves, remark = line[1].strip(PADDING), line[2] or ""
+        if moves or remark:
+            yield TextLine(number, moves, remark, line.start(), max(line.end(1), line.end(2)))
+
+
+def without_score(game: Game, text: str) -> str:
+    scored = _SCORED.fullmatch(text) if game.name == "connect4" else None
+    return scored[1] if scored else text
+
+
+def parse_line(game: Game, text: str) -> Position:
+    _check_length(text)
+    return Position.parse(game, without_score(game, text))
+
+
+def looks_like_moves(text: str, expected: Expected) -> bool:
+    first = next((line for line in lines_of(text) if line.moves), None)
+    if first is None:
+        return False
+    could_be_anything = expected.game and not isinstance(expected.game, Gomoku)
+    is_known = _A_POINT.match(first.moves) or re.match("[1-7]", first.moves)
+    return bool(could_be_anything or is_known or _FIELD.match(first.remark))
+
+
+def listed_games(file: Decoded, expected: Expected) -> Iterator[Unread]:
+    """A game may also take several lines, if they are numbered or have one point each."""
+    one_each = all(_A_POINT.fullmatch(line.moves) for line in lines_of(file.text) if line.moves)
+    game: list[TextLine] = []
+    for line in lines_of(file.text):
+        goes_on = (one_each or _LATER_NUMBER.match(line.moves)) and not _FIELD.match(line.remark)
+        if game and line.moves and not goes_on:
+            yield partial(_read, file, game, expected)
+            game = []
+        if line.moves or game:
+            game.append(line)
+    if game:
+        yield partial(_read, file, game, expected)
+
+
+def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
+    """A line that is only a comment stays with the file, unless the game goes on after it."""
+    last = max(n for n, line in enumerate(lines) if line.moves or line.remark.startswith(_NOTES))
+    notes = [line for line in lines if not line.moves and line.remark.startswith(_NOTES)]
+    lines, source = lines[: last + 1], Source(file, SUFFIX, lines[0].start, lines[last].end)
+    fields, comment = _read_remark(lines[0].remark)
+    remarks = [comment, *(line.remark for line in lines[1:] if line.moves or line not in notes)]
+    text, stated = [*_RESULT.split(" ".join(line.moves for line in lines).strip()), ""][:2]
     try:
-        return parse_move_lists(data, game)
+        _check_length(text)
+        game = _named(fields["Game"], expected) if "Game" in fields else game_of(text, expected)
+        if game and (moves := without_score(game, text)) != text:
+            remarks.append(f"Score: {text.split()[1]}")
+            text = moves
+        facts: dict[str, Any] = {
+            "black": printable(fields.get("Black", "")),
+            "white": printable(fields.get("White", "")),
+            "comment": printable_lines("\n".join(filter(None, remarks))),
+            "read_whole": partial(_whole, notes),
+        }
+        stated = fields.get("Result", stated)
+        if game is None or isinstance(game, Gomoku):
+            label = rule_label(game) if game else ""
+            board = (game or USUAL_GAME).with_rows(expected.from_bottom)
+            result = result_named(stated)
+            return judged(board, board.parse_moves(text), label, result=result, **facts)
+        end = Position.parse(game, text)
+        return Record.of(end, result=result_of_discs(stated), source=source, **facts)
     except InputError as error:
-        raise InputError(f"{printable(str(path))}: {error}") from None
+        raise InputError(f"line {lines[0].number}: {error}") from None
 
 
-def parse_move_lists(data: bytes, game: Game) -> list[Position]:
-    positions = parse_lines(data, lambda text: Position.parse(game, text), "game")
-    if not positions:
-        raise InputError("the file has no games: write one a line, as its moves")
-    return positions
+def _named(name: str, expected: Expected) -> Game:
+    """A record may be anyone's, so the Python file that it names is never run."""
+    if not is_python_file(name):
+        return built_in_game(name)
+    if not expected.own_game:
+        raise InputError(f"this is a game of {excerpt(name)}: name that file, with --game")
+    return expected.own_game
 
 
-def parse_lines(data: bytes, parse: Callable[[str], Position], what: str) -> list[Position]:
-    """A position for each line that has more than a comment. Each is one `what`, to the user."""
-    lines = _lines_of(decode(data).text)
-    if len(lines) > MAX_LINES:
-        raise InputError(f"the file has more than the limit of {MAX_LINES:,} {what}s: split it")
-    positions = []
-    for number, text in lines:
-        try:
-            _check_length(text, what)
-            positions.append(parse(text))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-    return positions
+def _read_remark(remark: str) -> tuple[dict[str, str], str]:
+    """The fields at its start, and the comment after them."""
+    fields, at = {}, 0
+    while field := _FIELD.match(remark, at):
+        fields[field[1]], at = _unquoted(field[2]), field.end()
+    return fields, _unquoted(remark[at:].strip())
 
 
-def looks_like_moves(text: str) -> bool:
-    """Whether it begins with a point of gomoku, after any comments."""
-    start = re.match(r"(?:\s++|#[^\r\n]*+)*+", text)
-    return bool(start and _A_POINT.match(text, start.end()))
-
-
-def listed_games(text: str, game: Gomoku) -> Iterator[Unread]:
-    """A game of gomoku may also take several lines, if they are numbered or have one move each."""
-    lines = [line for _, line in _lines_of(text)]
-    one_each = all(map(_A_POINT.fullmatch, lines))
-    games: list[list[str]] = []
+def _whole(lines: list[TextLine], record: Record) -> Record:
+    game, root = record.game, Node(comment=record.comment)
+    root.reach(record.moves)
+    if len(lines) > MAX_MOVES:
+        raise InputError(f"the game has over the limit of {MAX_MOVES:,} notes: split it")
     for line in lines:
-        if not (games and (one_each or _LATER_NUMBER.match(line))):
-            games.append([])
-        games[-1].append(line)
-    return (partial(_listed_record, " ".join(parts), game) for parts in games)
+        moves, brace, rest = line.remark.removeprefix(_NOTES).partition(" {")
+        try:
+            _check_length(moves)
+            node = root.reach(Position.parse(game, moves).moves)
+            notes = _Notes.read(json.loads(brace + rest or "{}"))
+            better = tuple(game.parse_moves(notes.better))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"line {line.number}: cannot read this note: {error}") from None
+        node.remark(printable_lines(notes.comment))
+        node.bad = min(max(notes.bad, 0), 2)
+        node.review = Review(printable(notes.review), better) if notes.review else None
+    return replace(record, variations=root)
 
 
-def _listed_record(text: str, game: Gomoku) -> Record:
-    _check_length(text, "game")
-    moves, result = [*_RESULT.split(text), ""][:2]
-    return judged(game, game.parse_moves(moves), rule_label(game), result=result_named(result))
+def format_listed(record: Record) -> str:
+    """A game that is unchanged keeps its own text."""
+    source, text = record.source, _format(record)
+    if source and source.suffix == SUFFIX:
+        own_text = Decoded(source.text, source.file.encoding)
+        old = next(listed_games(own_text, Expected(record.game, insisted=True)))()
+        if _format(old) == text:
+            return source.text
+    return text
 
 
-def _lines_of(text: str) -> list[tuple[int, str]]:
-    """Each with its number, and without any comment."""
-    lines = (line.partition("#")[0].strip() for line in split_lines(text))
-    return [(number, line) for number, line in enumerate(lines, 1) if line]
+def _format(record: Record) -> str:
+    game, root = record.game, record.tree()
+    fields = {"Game": game.name, "Black": printable(record.black), "White": printable(record.white)}
+    fields["Result"] = record.result or ""
+    remark = "".join(f"{key}: {_quoted(text, '. ')}. " for key, text in fields.items() if text)
+    remark += _quoted(printable_lines(root.comment), ": ")
+    lines = [f"{game.format_moves(record.moves)}  # {remark}".rstrip()]
+    for moves, node in root.walk():
+        notes: dict[str, Any] = {"comment": printable_lines(node.comment), "bad": node.bad}
+        if node.review:
+            better = game.format_moves(node.review.better)
+            notes |= {"review": node.review.verdict, "better": better}
+        notes = {key: value for key, value in notes.items() if value}
+        ends_a_variation = not node.children and moves != record.moves
+        if moves and (notes or ends_a_variation):
+            said = f" {json.dumps(notes, ensure_ascii=False)}" if notes else ""
+            lines.append(f"#{_NOTES} {game.format_moves(moves)}{said}")
+    return "\n".join(lines)
 
 
-def _check_length(text: str, what: str) -> None:
+def _quoted(text: str, delimiter: str) -> str:
+    """Text that could be taken for more than one field goes in quotes."""
+    is_plain = not (text.startswith('"') or "\n" in text or delimiter in text)
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _unquoted(text: str) -> str:
+    if text.startswith('"'):
+        with contextlib.suppress(ValueError):
+            return str(json.loads(text))
+    return text
+
+
+def _check_length(text: str) -> None:
     if len(text) > _LONGEST_LINE:
-        raise InputError(f"{excerpt(text)} is longer than any {what}: write one a line")
+        raise InputError(f"{excerpt(text)} is longer than any game: write one a line")

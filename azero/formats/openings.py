@@ -4,15 +4,13 @@ import re
 from pathlib import Path
 
 from azero.errors import InputError
-from azero.formats.move_lists import parse_lines
-from azero.formats.text import (
-    excerpt,
-    printable,
-    read_limited,
-)
+from azero.formats.move_lists import lines_of, parse_line
+from azero.formats.text import check_size, decode, excerpt, printable, read_limited
 from azero.games.game import Game
 from azero.games.gomoku.rules import PASS, Gomoku
 from azero.games.position import Position
+
+MAX_OPENINGS = 100_000
 
 
 def read_openings(path: Path, game: Game) -> list[Position]:
@@ -25,7 +23,16 @@ def read_openings(path: Path, game: Game) -> list[Position]:
 
 
 def parse_openings(data: bytes, game: Game) -> list[Position]:
-    openings = parse_lines(data, lambda text: _opening(text, game), "opening")
+    check_size(data)
+    lines = [line for line in lines_of(decode(data).text) if line.moves]
+    if len(lines) > MAX_OPENINGS:
+        raise InputError(f"the file has more than the limit of {MAX_OPENINGS:,} openings: split it")
+    openings = []
+    for line in lines:
+        try:
+            openings.append(_opening(line.moves, game))
+        except InputError as error:
+            raise InputError(f"line {line.number}: {error}") from None
     if not openings:
         raise InputError("the file has no openings: write one a line, as h8i7 or as 0,0, 1,-1")
     return openings
@@ -33,7 +40,7 @@ def parse_openings(data: bytes, game: Game) -> list[Position]:
 
 def _opening(text: str, game: Game) -> Position:
     is_offsets = isinstance(game, Gomoku) and re.match(r"[-+]?[0-9]", text)
-    position = _from_offsets(text, game) if is_offsets else Position.parse(game, text)
+    position = _from_offsets(text, game) if is_offsets else parse_line(game, text)
     if isinstance(game, Gomoku) and PASS in position.moves:
         raise InputError("an opening of gomoku has no passes")
     if position.finished:

@@ -4,13 +4,15 @@ The older `.rec` is two names and zero-based moves, always on 20x20.
 """
 
 import re
+from dataclasses import replace
 
 from azero.errors import InputError
 from azero.formats.labels import labelled_game, rule_label
-from azero.formats.record import Record, judged
-from azero.formats.text import excerpt, printable, split_lines
+from azero.formats.record import Record, Source, judged
+from azero.formats.text import PADDING, Decoded, excerpt, printable, split_lines
 from azero.games.gomoku.rules import PASS, Gomoku
 
+SUFFIX = ".psq"
 _HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})(?:\s*,\s*-?[0-9]*)?")
 _STATUS = re.compile(r"-?[0-9]+")
@@ -45,8 +47,8 @@ def parse_rec(text: str, from_bottom: bool) -> Record:
     return judged(game, moves, "", black=printable(black), white=printable(white), result=None)
 
 
-def parse_psq(text: str, file_name: str, from_bottom: bool) -> Record:
-    lines = _numbered_lines(text)
+def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
+    lines = _numbered_lines(file.text)
     header = _HEADER.fullmatch(lines[0][1])
     if not header:
         raise InputError(f"the header is {excerpt(lines[0][1])}: expected 'Piskvorky 15x15, ...'")
@@ -58,19 +60,31 @@ def parse_psq(text: str, file_name: str, from_bottom: bool) -> Record:
     game = labelled_game(int(header[1]), int(header[2]), label).with_rows(from_bottom)
     moves = _read_moves(game, lines[1:end], first=1)
     # The trailer's 1 and 2 count from the end of an opening whose length the file does not give.
-    # Only GomocupJudge's file name has the winner's colour.
-    named = _JUDGE_FILE.fullmatch(file_name)
-    result = _RESULTS[int(named[1])] if named and league else "draw" if code == "0" else None
-    return judged(game, moves, label, black=names[0], white=names[1], result=result)
+    # GomocupJudge's file name has the winner's colour, and azero's own files have no opening.
+    if league and (named := _JUDGE_FILE.fullmatch(file_name)):
+        code = named[1]
+    elif code != "0" and not all(line.startswith(_HUMAN) for _, line in lines[end : end + 2]):
+        code = ""
+    result = _RESULTS[int(code)] if code in ("0", "1", "2") else None
+    source = Source(file, SUFFIX, 0, len(file.text))
+    return judged(game, moves, label, black=names[0], white=names[1], result=result, source=source)
 
 
 def format_psq(record: Record) -> str:
+    """A game that is unchanged keeps its own text, with the time of each move."""
+    game, source = record.game, record.source
+    assert isinstance(game, Gomoku)
+    if source and source.suffix == SUFFIX:
+        old = parse_psq(source.file, "", from_bottom=False)
+        if replace(old, result=old.result or record.result, warnings=record.warnings) == record:
+            return source.text
     if PASS in record.moves:
         raise InputError("a .psq file cannot hold a position that was set up: use .sgf")
-    lines = [f"Piskvorky {record.width}x{record.height}, 0:0, 0"]
-    lines += [f"{cell % record.width + 1},{cell // record.width + 1},0" for cell in record.moves]
+    lines = [f"Piskvorky {game.width}x{game.height}, 0:0, 0"]
+    lines += [f"{cell % game.width + 1},{cell // game.width + 1},0" for cell in record.moves]
     code = _RESULTS.index(record.result) if record.result in _RESULTS else -1
-    lines += [_name(record.black), _name(record.white), "-1", f"{code},{rule_label(record.game)}"]
+    league = rule_label(game, record.rule_known)
+    lines += [_name(record.black), _name(record.white), "-1", f"{code},{league}"]
     return "".join(f"{line}\r\n" for line in lines)
 
 
@@ -80,7 +94,8 @@ def _name(name: str) -> str:
 
 
 def _numbered_lines(text: str) -> list[tuple[int, str]]:
-    return [(n, line.strip()) for n, line in enumerate(split_lines(text), 1) if line.strip()]
+    lines = (line.strip(PADDING) for line in split_lines(text))
+    return [(number, line) for number, line in enumerate(lines, 1) if line]
 
 
 def _read_moves(game: Gomoku, lines: list[tuple[int, str]], first: int) -> list[int]:

@@ -1,78 +1,84 @@
 """One game from a file, or on its way to one."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import InitVar, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from azero.errors import InputError
 from azero.formats.labels import rule_named
 from azero.formats.stones import either_has_line
+from azero.formats.text import Decoded
 from azero.formats.variations import Node
-from azero.games.game import Game
-from azero.games.gomoku.rules import FIVE, PASS, Gomoku
+from azero.games.game import Game, Moves
+from azero.games.gomoku.rules import PASS, Gomoku
 from azero.games.position import Position
+
+
+class Source(NamedTuple):
+    """Where a game stands in a file of a format that azero can also write."""
+
+    file: Decoded
+    suffix: str  # of that format, whatever the file is called
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
 
 
 @dataclass(frozen=True)
 class Record:
-    """A game's main line: distinct cells, Black first. Play may go on after a five or a foul."""
+    """`moves` are the game as it was played. In gomoku, play may go on after a five or a foul."""
 
-    width: int
-    height: int
-    moves: tuple[int, ...]
-    connect: int = FIVE
-    rule: str = "freestyle"
+    game: Game
+    moves: Moves
     black: str = ""
     white: str = ""
     result: str | None = None  # black, white or draw, as the file states it; covers forfeits
     comment: str = ""
     warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
-    rule_known: bool = True  # otherwise `rule` is a guess, under which nothing can be proven
+    rule_known: bool = True  # otherwise the rule is a guess, under which nothing can be proven
     stated_rule: str = field(default="", compare=False)  # in the file's own words
-    # These two are no fields, so that `asdict` gives plain data. `replace` keeps them.
-    variations: InitVar[Node | None] = None  # see `whole`
-    read_whole: InitVar[Callable[["Record"], "Record"] | None] = None
-
-    def __post_init__(
-        self, variations: Node | None, read_whole: Callable[["Record"], "Record"] | None
-    ) -> None:
-        vars(self).update(variations=variations, read_whole=read_whole)
+    set_up: int = field(default=0, compare=False)  # how many first moves have no real order
+    # Writing a record that has a source edits that text, and keeps whatever azero does not know.
+    source: Source | None = field(default=None, compare=False, repr=False)
+    variations: Node | None = field(default=None, compare=False, repr=False)  # see `whole`
+    read_whole: Callable[["Record"], "Record"] | None = field(
+        default=None, compare=False, repr=False
+    )
 
     @classmethod
     def of(cls, position: Position, **names: Any) -> "Record":
-        game = position.game
-        assert isinstance(game, Gomoku)
         if "result" not in names:
             names["result"] = position.winner
-        return cls(game.width, game.height, position.moves, game.connect, game.rule, **names)
+        return cls(position.game.with_rows(False), position.moves, **names)
 
     def whole(self) -> "Record":
         """With its variations and its moves' comments. A database is read quicker without them."""
-        read_whole = vars(self)["read_whole"]
-        return read_whole(self) if read_whole else self
+        return replace(self.read_whole(self), read_whole=None) if self.read_whole else self
 
     def tree(self) -> Node:
-        """The variations, or else the main line alone."""
-        root = vars(self)["variations"] or Node()
+        """The variations, or else the game alone. A line may go on beyond the game's end."""
+        root = self.whole().variations or Node(comment=self.comment)
         root.reach(self.moves)
         return root
 
     @property
-    def game(self) -> Gomoku:
-        return Gomoku(self.width, self.height, self.connect, self.rule)
-
-    @property
     def winner(self) -> str | None:
-        """What the board shows after the last move: a five, a foul, no room, or nothing (None)."""
+        """What the board shows after the last move, which may be nothing (None)."""
         return self.position().winner
 
     def position(self, game: Game | None = None) -> Position:
-        """The last position, in the record's own game or in another of the same size."""
-        game = game or self.game
-        if (game.width, game.height) != (self.width, self.height):
+        """The last position, in the record's own game or under another rule of gomoku."""
+        own, game = self.game, game or self.game
+        if not (isinstance(own, Gomoku) and isinstance(game, Gomoku)):
+            if game != own:
+                raise InputError(f"the record is a game of {own.name}, not of {game.name}")
+        elif (game.width, game.height) != (own.width, own.height):
             raise InputError(
-                f"the record's board is {self.width}x{self.height}, not {game.width}x{game.height}"
-                f": use --game {self.game.name}"
+                f"the record's board is {own.width}x{own.height}, not {game.width}x{game.height}"
+                f": use --game {own.name}"
             )
         return Position(game, self.moves)
 
@@ -102,6 +108,4 @@ def judged(game: Gomoku, moves: Iterable[int], label: str, **names: Any) -> Reco
         if count := first_foul(game, moves[:-1]):
             name, foul = game.move_name(moves[count - 1]), game.foul(moves[:count])
             warnings.append(f"play goes on after a foul: move {count}, {name}, is {foul}")
-    if "pente" in label.lower():
-        warnings.append("this is a game of Pente, whose captures are ignored")
     return Record.of(Position(game, moves), warnings=tuple(warnings), rule_known=known, **names)

@@ -1,119 +1,139 @@
-"""SGF records, as gomoku and renju tools write them."""
+"""Reads SGF records, as gomoku, renju and Othello tools write them."""
 
-import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from azero import __version__
 from azero.errors import InputError
-from azero.formats.labels import labelled_game, result_named, rule_label
-from azero.formats.record import Record, Unread, judged
+from azero.formats import sgf_syntax
+from azero.formats.labels import labelled_game, result_named, result_of_discs, rule_named
+from azero.formats.record import Record, Source, Unread, judged
 from azero.formats.sgf_moves import STONE_KEYS, Line
-from azero.formats.sgf_syntax import Property, Trees, escape, unescape
-from azero.formats.sgf_variations import format_variations, read_variations
+from azero.formats.sgf_othello import OthelloLine, othello_game
+from azero.formats.sgf_syntax import Property, SgfNode, unescape
+from azero.formats.sgf_variations import (
+    AnyLine,
+    Places,
+    find_places,
+    read_variations,
+    separate_moves,
+)
 from azero.formats.text import Decoded, excerpt, printable
 from azero.formats.variations import MAX_MOVES
 
+SUFFIX = ".sgf"
 MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board
 _DEFAULT_SIZE = "15"
 _NO_RESULTS = ("", "?", "*", "void", "unknown")
-_RESULTS = {"black": "B+", "white": "W+", "draw": "0"}
+_GO, _OTHELLO, _GOMOKU, _GGF_OTHELLO = "1", "2", "4", "othello"  # values of GM
+_MAY_BE_GOMOKU = ("", _GO, "5", "gomoku", "renju")  # Gomoku tools do write 1 and 5.
+_RULES_OF_GO = r"japanese|chinese|korean|aga|nz|goe|ing|new zealand|tromp.taylor"
 
 
 def sgf_games(file: Decoded, from_bottom: bool) -> Iterator[Unread]:
-    trees, ranges = Trees(file), 0
+    ranges = 0
 
-    def read(start: int) -> Record:
+    def read(start: int, end: int) -> Record:
         nonlocal ranges
-        properties = trees.main_line(start)
-        if more := _ranges(properties):
+        game = SgfGame(Source(file, SUFFIX, start, end), from_bottom)
+        if more := _ranges(game.main_line):
             ranges += more
             if ranges > MAX_RANGES:
                 raise InputError(f"the file has over the limit of {MAX_RANGES:,} ranges: split it")
-        return _record(properties, from_bottom, partial(_whole, trees, start, from_bottom))
+        return game.record()
 
-    return (partial(read, start) for start in trees.starts())
-
-
-def format_sgf(record: Record) -> str:
-    size = str(record.width) if record.width == record.height else f"{record.width}:{record.height}"
-    header = {
-        "FF": "4",
-        "GM": "4",
-        "CA": "UTF-8",
-        "AP": f"azero:{__version__}",
-        "SZ": size,
-        "RU": record.stated_rule or (rule_label(record.game) if record.rule_known else ""),
-        "PB": printable(record.black),
-        "PW": printable(record.white),
-        "RE": _RESULTS.get(record.result or "", ""),
-        "C": record.comment,
-    }
-    root = "".join(f"{key}[{escape(value)}]" for key, value in header.items() if value)
-    return f"(;{root}{format_variations(record.tree(), record.width)})\n"
+    return (partial(read, *span) for span in sgf_syntax.game_spans(file.text))
 
 
-def _whole(trees: Trees, start: int, from_bottom: bool, record: Record) -> Record:
-    nodes = list(itertools.islice(trees.nodes(start), MAX_MOVES + 2))  # The first has no move.
-    listed = [each for node in nodes for each in node.properties]
-    stones = sum(len(values) for key, values in listed if key in STONE_KEYS)
-    if max(len(nodes) - 1, stones) > MAX_MOVES or _ranges(listed) > MAX_RANGES:
-        raise InputError(
-            f"the game and its variations have over the limit of {MAX_MOVES:,} moves: split it"
-        )
-    root, warnings = read_variations(nodes, record.game.with_rows(from_bottom), record.moves)
-    root.remark(record.comment)
-    return replace(
-        record,
-        comment=root.comment,
-        warnings=(*record.warnings, *warnings),
-        variations=root,
-        read_whole=None,
-    )
+class SgfGame:
+    """One game of a file. Warnings count its rows `from_bottom`, or from the top."""
+
+    def __init__(self, source: Source, from_bottom: bool = False) -> None:
+        self._source, self._from_bottom = source, from_bottom
+        self.main_line = sgf_syntax.main_line(source.file.text, source.start)
+        self._firsts = {key: values[0] for key, values, _ in reversed(self.main_line)}
+
+    def record(self) -> Record:
+        """The main line alone."""
+        line, warnings = self._empty_line(), []
+        if problem := line.take(self.main_line):
+            warnings.append(f"{problem}: azero stops before it")
+        line.place_setup()
+        stated = self._field("RE")
+        read_result = result_named if isinstance(line, Line) else result_of_discs
+        result = read_result(stated) or line.result
+        if not result and stated.lower() not in _NO_RESULTS:
+            warnings.append(f"the result {excerpt(stated)} is not understood")
+        facts = {
+            "black": self._field("PB"),
+            "white": self._field("PW"),
+            "result": result,
+            "comment": self._comment(),
+            "warnings": tuple(warnings),
+            "set_up": line.set_up,
+            # GGF is not SGF, so it cannot be saved as one by editing it.
+            "source": None if self._field("GM").lower() == _GGF_OTHELLO else self._source,
+            "read_whole": self._whole,
+        }
+        if isinstance(line, OthelloLine):
+            return Record(line.game, line.moves, **facts)  # type: ignore[arg-type]
+        rule = self._field("RU")
+        return judged(line.game, line.moves, rule, stated_rule=rule, **facts)
+
+    def nodes(self) -> tuple[SgfNode, Places]:
+        """The root, and the position that each node stands for."""
+        root = sgf_syntax.read_nodes(self._source.file.text, self._source.start, 3 * MAX_MOVES)
+        listed = [each for node in root.walk() for each in node.properties] if root else []
+        stones = sum(len(values) for key, values, _ in listed if key in STONE_KEYS)
+        if root is None or stones > MAX_MOVES or _ranges(listed) > MAX_RANGES:
+            raise InputError(
+                f"the game and its variations have over the limit of {MAX_MOVES:,} moves: split it"
+            )
+        separate_moves(root)
+        return root, find_places(root, self._empty_line())
+
+    def _whole(self, record: Record) -> Record:
+        _, places = self.nodes()
+        variations = read_variations(places, record.game, record.moves)
+        return replace(record, warnings=(*record.warnings, *places.warnings), variations=variations)
+
+    def _field(self, key: str) -> str:
+        return printable(unescape(self._firsts[key])) if key in self._firsts else ""
+
+    def _empty_line(self) -> AnyLine:
+        kind, size = self._field("GM").lower(), self._field("SZ")
+        if kind in (_OTHELLO, _GGF_OTHELLO):
+            return OthelloLine(othello_game(self._field("TY") or size))
+        if kind != _GOMOKU and kind not in _MAY_BE_GOMOKU:
+            raise InputError(f"GM is {excerpt(kind)}: azero reads 4 (gomoku) and 2 (Othello)")
+        if kind != _GOMOKU and self._shows_go():
+            raise InputError("its komi or rule shows that this is Go. For gomoku, write GM[4]")
+        sides = re.fullmatch(r"([0-9]{1,6})(?:\s*[:x]\s*([0-9]{1,6}))?", size or _DEFAULT_SIZE)
+        if not sides:
+            raise InputError(f"SZ is {excerpt(size)}: write the size as SZ[15] or SZ[9:4]")
+        game = labelled_game(int(sides[1]), int(sides[2] or sides[1]), self._field("RU"))
+        return Line(game.with_rows(self._from_bottom))
+
+    def _shows_go(self) -> bool:
+        """Gomoku tools that grew out of Go's write a komi of 0, but not on Go's own board."""
+        rule = self._field("RU").lower()
+        if rule_named(rule) or "gomoku" in rule:
+            return False
+        has_komi = re.search("[1-9]", self._field("KM") + self._field("HA"))
+        on_a_go_board = "KM" in self._firsts and self._field("SZ") in ("9", "13", "19")
+        return bool(has_komi or on_a_go_board or re.fullmatch(_RULES_OF_GO, rule))
+
+    def _comment(self) -> str:
+        """The comment on the whole game, which comes before the first move."""
+        for key, values, _ in self.main_line:
+            if key in ("C", "GC"):
+                return unescape(values[0])
+            if key in ("B", "W"):
+                break
+        return ""
 
 
 def _ranges(properties: list[Property]) -> int:
-    return sum(":" in value for key, values in properties if key in STONE_KEYS for value in values)
-
-
-def _record(
-    properties: list[Property], from_bottom: bool, read_whole: Callable[[Record], Record]
-) -> Record:
-    firsts = {key: values[0] for key, values in reversed(properties)}
-
-    def field(key: str) -> str:
-        return printable(unescape(firsts.get(key, "")))
-
-    size = re.fullmatch(r"([0-9]{1,6})(?:\s*[:x]\s*([0-9]{1,6}))?", field("SZ") or _DEFAULT_SIZE)
-    if not size:
-        raise InputError(f"SZ is {excerpt(field('SZ'))}: write the size as SZ[15] or SZ[9:4]")
-    game = labelled_game(int(size[1]), int(size[2] or size[1]), field("RU"))
-    line = Line(game.with_rows(from_bottom))
-    line.follow(properties)
-    result = result_named(field("RE")) or line.result
-    if not result and field("RE").lower() not in _NO_RESULTS:
-        line.warnings.append(f"the result {excerpt(field('RE'))} names no winner")
-    return judged(
-        line.game,
-        line.moves,
-        field("RU"),
-        black=field("PB"),
-        white=field("PW"),
-        result=result,
-        comment=_comment(properties),
-        warnings=line.warnings,
-        stated_rule=field("RU"),
-        read_whole=read_whole,
-    )
-
-
-def _comment(properties: list[Property]) -> str:
-    """The comment on the whole game, which comes before the first move."""
-    for key, values in properties:
-        if key in ("C", "GC"):
-            return unescape(values[0])
-        if key in ("B", "W"):
-            break
-    return ""
+    stones = (values for key, values, _ in properties if key in STONE_KEYS)
+    return sum(":" in value for values in stones for value in values)

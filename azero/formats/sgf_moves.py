@@ -21,13 +21,15 @@ class Line:
     def __init__(self, game: Gomoku) -> None:
         self.game = game
         self.moves: list[int] = []
-        self.warnings: list[str] = []
+        self.set_up = 0  # how many of the first moves are stones that came in no order
         self.result: str | None = None  # if a player resigned
         self._passed = False  # whether the last move was a pass
         self._setup: dict[int, int] = {}  # the colour of each stone set up since the last move
+        self._unordered = False  # whether any property has set up several stones at once
         self._to_play: int | None = None  # what PL says of them
 
-    def __copy__(self) -> "Line":
+    def branch(self) -> "Line":
+        """A copy, for a variation to go on with."""
         other = Line(self.game)
         vars(other).update(vars(self), moves=self.moves.copy(), _setup=self._setup.copy())
         return other
@@ -36,25 +38,24 @@ class Line:
     def setting_up(self) -> bool:
         return bool(self._setup)
 
-    def follow(self, properties: list[Property]) -> None:
-        """All of the line."""
-        if problem := self.take(properties):
-            self.warnings.append(f"{problem}: dropped, with any moves after it")
-        self.place_setup()
-
     def take(self, properties: list[Property]) -> str | None:
         """Some more of the line. It stops at the first problem, and returns that."""
-        for key, values in properties:
+        for key, values, _ in properties:
             problem = None
             if key in ("B", "W"):
                 problem = self._move("BW".index(key), values)
             elif key in ("AB", "AW", "AE"):
                 problem = self._set_up(key, values)
             elif key == "PL":
-                self._to_play = {"B": 0, "1": 0, "W": 1, "2": 1}.get(values[0].strip().upper())
+                self._give_turn(values[0].strip().upper())
             if problem:
                 return problem
         return None
+
+    def _give_turn(self, player: str) -> None:
+        self._to_play = {"B": BLACK, "1": BLACK, "W": WHITE, "2": WHITE}.get(player)
+        if self._passed and not self._setup and self._to_play == 1 - len(self.moves) % 2:
+            self.moves.append(PASS)
 
     def _move(self, colour: int, values: list[str]) -> str | None:
         if values[0].strip().lower() == "resign":
@@ -82,7 +83,7 @@ class Line:
         return f"move {len(self.moves) + 1}, {self.game.move_name(cell)}, is {what}"
 
     def _set_up(self, key: str, values: list[str]) -> str | None:
-        played = set(self.moves)
+        played, before = set(self.moves), len(self._setup)
         for cell in (cell for value in dict.fromkeys(values) for cell in self._cells(value)):
             if cell in played:
                 return f"{key} changes {self.game.move_name(cell)}, which was played earlier"
@@ -90,6 +91,8 @@ class Line:
                 self._setup.pop(cell, None)
             else:
                 self._setup[cell] = "BW".index(key[1])
+        # Some programs write a whole game as one stone after another, which is a real order.
+        self._unordered |= len(self._setup) != before + 1
         return None
 
     def place_setup(self) -> None:
@@ -102,7 +105,9 @@ class Line:
             to_play = WHITE if mover + len(stones[BLACK]) - len(stones[WHITE]) == 1 else BLACK
         placed = alternate(stones[mover], stones[1 - mover], to_play == mover)
         self.moves = list(in_playable_order(self.game, (*self.moves, *placed), len(self.moves)))
-        self._setup = {}
+        if self._unordered or PASS in placed:
+            self.set_up = len(self.moves)
+        self._setup, self._unordered = {}, False
 
     def _cells(self, value: str) -> Iterator[int]:
         """The cells of a point or of a rectangle such as `aa:cc`. A pass has none."""

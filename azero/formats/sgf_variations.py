@@ -1,88 +1,102 @@
-"""SGF's tree of nodes, to and from a game's variations."""
+"""Finds the position that each node of an SGF game stands for, and what is said of it."""
 
-from copy import copy
-from string import ascii_lowercase
+import contextlib
+from typing import NamedTuple
 
 from azero.errors import InputError
-from azero.formats.sgf_moves import Line
-from azero.formats.sgf_syntax import SgfNode, escape, unescape
-from azero.formats.variations import Node
-from azero.games.game import Moves
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.formats.sgf_moves import STONE_KEYS, Line
+from azero.formats.sgf_othello import OthelloLine
+from azero.formats.sgf_syntax import Property, SgfNode, unescape
+from azero.formats.variations import VERDICT, Node, Review
+from azero.games.game import Game, Moves
+
+# azero's own property, on a move that it has marked. Its values are the better line, and then
+# `BM` if the review added that property too.
+REVIEW_KEY = "XR"
+
+AnyLine = Line | OthelloLine
 
 
-def read_variations(nodes: list[SgfNode], game: Gomoku, main: Moves) -> tuple[Node, list[str]]:
-    """The root, and a warning for each variation that had to be cut short."""
-    root, warnings = Node(), []
-    root.reach(main)
-    parents = {node.parent for node in nodes}
-    # After each SGF node: its line, unless that was cut short, and comments that await a position.
-    states: dict[int | None, tuple[Line | None, list[str]]] = {None: (Line(game), [])}
-    for number, (parent, properties) in enumerate(nodes):
-        line, comments = states[parent]
-        states[number] = None, []
-        if line is None:
+class Places(NamedTuple):
+    """A node that breaks the rules is in neither, nor is any node below it."""
+
+    positions: dict[SgfNode, Moves]
+    anchors: dict[Moves, SgfNode]  # The first node from which a line could go on from there.
+    warnings: list[str]
+
+
+def separate_moves(root: SgfNode) -> None:
+    """Give the root no stones, and any other node at most one move. The text stays one node."""
+    stones = [each for each in root.properties if each.key in (*STONE_KEYS, "PL")]
+    if stones:
+        root.properties = [each for each in root.properties if each.key not in (*STONE_KEYS, "PL")]
+        _insert_below(root, stones)
+    for node in root.walk():
+        moves = [place for place, each in enumerate(node.properties) if each.key in ("B", "W")]
+        if moves[1:]:
+            _insert_below(node, node.properties[moves[1] :])
+            del node.properties[moves[1] :]
+
+
+def _insert_below(node: SgfNode, properties: list[Property]) -> None:
+    children, node.children = node.children, []
+    inserted = node.add("", *properties)
+    inserted.children = children
+    for child in children:
+        child.parent = inserted
+
+
+def find_places(root: SgfNode, start: AnyLine) -> Places:
+    """The order of a setup's stones depends on who moves next, so its nodes wait for that move."""
+    places, main = Places({}, {}, []), set(root.first_line())
+    states: dict[SgfNode | None, tuple[AnyLine, list[SgfNode]]] = {None: (start, [])}
+
+    def settle(nodes: list[SgfNode], moves: Moves) -> None:
+        for each in nodes:
+            places.positions.setdefault(each, moves)
+        places.anchors.setdefault(moves, nodes[-1])
+
+    for node in root.walk():
+        if node.parent not in states:
             continue
-        line = copy(line)
+        line, waiting = states[node.parent]
+        line = line.branch()
         try:
-            problem = line.take(properties)
+            problem = line.take(node.properties)
         except InputError as error:
             problem = str(error)
         if problem:
-            if tuple(line.moves) != main:  # The main line's own warning has been given.
-                warnings.append(f"in a variation, {problem}: dropped, with any moves after it")
+            if node not in main:  # The main line has its own warning.
+                places.warnings.append(f"in a variation, {problem}: azero stops before it")
             continue
-        comments = comments + [unescape(values[0]) for key, values in properties if key == "C"]
-        if number not in parents:
+        if not node.children:
             line.place_setup()
-        if line.setting_up and line.moves:
-            states[number] = line, comments
+        if line.setting_up:
+            states[node] = line, [*waiting, node]
             continue
-        states[number], node = (line, []), root.reach(line.moves)
-        node.bad |= any(key == "BM" for key, _ in properties)
-        for comment in comments:
-            node.remark(comment)
-    return root, warnings
+        if waiting and {each.key for each in node.properties} & set(STONE_KEYS) in ({"B"}, {"W"}):
+            settle(waiting, tuple(line.moves[:-1]))
+        settle([*waiting, node], tuple(line.moves))
+        states[node] = line, []
+    return places
 
 
-def format_variations(root: Node, width: int) -> str:
-    """What follows the root's own properties. Moves before a pass are written as a setup."""
-
-    def point(cell: int | None) -> str:
-        if cell is None or cell == PASS:
-            return "[]"
-        return f"[{ascii_lowercase[cell % width]}{ascii_lowercase[cell // width]}]"
-
-    set_up, setup = _set_up_moves(root), ""
-    for colour, key in enumerate(("AB", "AW")):
-        if points := "".join(point(cell) for cell in set_up[colour::2] if cell != PASS):
-            setup += key + points
-    parts = [f"{setup}PL[{'BW'[len(set_up) % 2]}]\n" if set_up else "\n"]
-    start = root.reach(set_up)
-    plies = {start: len(set_up)}
-    open_at: list[int] = []  # the plies at which the open variations began
-    for parent, node in start.descendants():
-        ply = plies[parent]
-        plies[node] = ply + 1
-        while open_at and open_at[-1] >= ply:
-            parts.append(")")
-            open_at.pop()
-        if len(parent.children) > 1:
-            parts.append("\n(")
-            open_at.append(ply)
-        parts.append(f";{'BW'[ply % 2]}{point(node.move)}")
-        parts += ["BM[1]" if node.bad else "", f"C[{escape(node.comment)}]" if node.comment else ""]
-    return "".join(parts) + ")" * len(open_at)
+def read_variations(places: Places, game: Game, main: Moves) -> Node:
+    root = Node()
+    root.reach(main)
+    for node, moves in places.positions.items():
+        position, review = root.reach(moves), node.values(REVIEW_KEY)
+        for comment in map(unescape, node.values("C")):
+            if moves and (verdict := VERDICT.search(comment)):
+                position.review = Review(verdict[0].strip(), _better_line(game, review))
+                comment = VERDICT.sub("", comment).strip()
+            position.remark(comment)
+        if (degrees := node.values("BM")) and not (position.review and "BM" in review[1:]):
+            position.bad = 2 if degrees[0].strip() == "2" else 1
+    return root
 
 
-def _set_up_moves(root: Node) -> Moves:
-    """Up to the last pass that comes before any variation or comment."""
-    node, moves, count = root, [], 0
-    while len(node.children) == 1:
-        ((move, node),) = node.children.items()
-        if node.comment or node.bad:
-            break
-        moves.append(move)
-        if move == PASS:
-            count = len(moves)
-    return tuple(moves[:count])
+def _better_line(game: Game, review: list[str]) -> Moves:
+    with contextlib.suppress(InputError):
+        return tuple(game.with_rows(False).parse_moves(review[0] if review else ""))
+    return ()

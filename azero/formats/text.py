@@ -1,6 +1,5 @@
 """Turn the bytes of a user's file into text, and keep that text harmless."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,9 @@ from charset_normalizer import from_bytes
 from azero.errors import InputError
 
 MAX_BYTES, MAX_GAMES = 128 * 2**20, 500_000  # in one file
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_LEGACY = ["gb18030", "cp932", "cp1252", "latin_1"]  # the last can read any bytes
+PADDING = " \t\u00a0\u3000\x00\x1a"  # blanks, and what old programs leave at the end of a file
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = [*_UNICODE, "gb18030", "cp932", "cp1252", "latin_1"]  # the last can read any bytes
 _ANY_MESS = 1000.0  # records look nothing like prose, which the library would hold against them
 # Control codes, line separators, overrides of the writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,8 +19,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 class Decoded(NamedTuple):
     text: str
-    legacy: str | None  # the encoding, unless it is Unicode. It may be a wrong guess.
-    data: bytes
+    encoding: str  # It may be a wrong guess, but it turns `text` back into the file's bytes.
 
 
 def printable(text: str) -> str:
@@ -38,6 +37,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def printable_lines(text: str) -> str:
+    """As `printable`, but it keeps the line ends."""
+    return "\n".join(map(printable, split_lines(text))).strip()
+
+
 def split_lines(text: str) -> list[str]:
     """Split at CRLF, LF or CR only. `str.splitlines` also splits at some Latin-1 bytes."""
     return re.split(r"\r{0,2}\n|\r", text)
@@ -53,22 +57,14 @@ def read_limited(path: Path) -> bytes:
         raise InputError(f"cannot read {printable(str(path))}: {reason}; check the path") from None
 
 
-def encoding_of(data: bytes) -> str:
-    """The likeliest, of those that records come in. A file's own label is too often wrong."""
-    # In a wide encoding, every move has a zero byte. Without one, any text could pass for Chinese.
-    candidates = ["utf_8", *_LEGACY, *(_WIDE if 0 in data else [])]
-    matches = from_bytes(data, cp_isolation=candidates, threshold=_ANY_MESS)  # likeliest first
-    if not matches:
-        raise InputError("this is not text: save it as UTF-8")
-    # The library would sooner garble a name such as Ωmega than believe in its mixed scripts.
-    return max(matches, key=lambda match: match.encoding == "utf_8" and 0 not in data).encoding
+def check_size(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB: split it")
 
 
 def decode(data: bytes) -> Decoded:
-    """Without any byte-order mark, padding, or DOS's end of file."""
-    if len(data) > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB: split it")
-    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-    encoding = encoding_of(data)
-    text = data.decode(encoding, "replace").removeprefix("\ufeff").rstrip("\x00\x1a")
-    return Decoded(text, encoding if encoding in _LEGACY else None, data)
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_MESS).best()
+    if match is None:
+        raise InputError("this is not text: save it as UTF-8")
+    has_mark = match.encoding == "utf_8" and match.bom
+    return Decoded(str(match), "utf_8_sig" if has_mark else match.encoding)

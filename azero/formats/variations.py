@@ -1,21 +1,45 @@
 """A game with all the lines that were tried in it, and what was said of each move."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from azero.games.game import Moves
 
 MAX_MOVES = 10_000  # in all of one game's variations
+MISTAKE, MISSED_WIN = "mistake", "missed win"
+# A review's verdict is stored as a paragraph of the move's comment, where any program shows it.
+VERDICT = re.compile(
+    r"\s*(?:Mistake: (?:Black|White)'s value falls from \S+ to \S+"
+    r"|Missed win: (?:Black|White) could have won by force)\."
+)
+
+
+class Review(NamedTuple):
+    """What azero found wrong with a move. A later review replaces it."""
+
+    verdict: str  # a sentence that `VERDICT` matches
+    better: Moves = ()  # the line to play in the move's place
+
+    @property
+    def mark(self) -> str:
+        return MISSED_WIN if self.verdict.startswith("Missed") else MISTAKE
 
 
 @dataclass(eq=False)
 class Node:
-    """The position after `move`. The root has none, and its first children make the main line."""
+    """The position after `move`. The root has none."""
 
     move: int | None = None
     comment: str = ""
-    bad: bool = False  # SGF's BM
+    bad: int = 0  # the record's own mark, as SGF's BM: 1 for a bad move, 2 for a very bad one
+    review: Review | None = None
     children: dict[int, "Node"] = field(default_factory=dict, repr=False)  # by their moves
+
+    @property
+    def notes(self) -> tuple[str, int, Review | None]:
+        return self.comment, self.bad, self.review
 
     def reach(self, moves: Iterable[int]) -> "Node":
         """The node after those moves from here. Any that are missing are added last."""
@@ -31,17 +55,10 @@ class Node:
         if text not in self.comment:
             self.comment = f"{self.comment}\n\n{text}".strip()
 
-    def main_line(self) -> Moves:
-        node, moves = self, []
-        while node.children:
-            move, node = next(iter(node.children.items()))
-            moves.append(move)
-        return tuple(moves)
-
-    def descendants(self) -> Iterator[tuple["Node", "Node"]]:
-        """Each node below this one with its parent. A line comes whole before the next."""
-        waiting = [(self, child) for child in reversed(self.children.values())]
+    def walk(self) -> Iterator[tuple[Moves, "Node"]]:
+        """This node and all below it, each with its moves from here, line by line."""
+        waiting: list[tuple[Moves, Node]] = [((), self)]
         while waiting:
-            parent, node = waiting.pop()
-            yield parent, node
-            waiting += [(node, child) for child in reversed(node.children.values())]
+            moves, node = waiting.pop()
+            yield moves, node
+            waiting += [((*moves, move), child) for move, child in reversed(node.children.items())]

@@ -1,81 +1,81 @@
-"""Writes game records, in the format that the suffix names."""
+"""Turns records into a file's bytes, in the format that a suffix names."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
 from azero.errors import InputError
-from azero.formats import move_lists
-from azero.formats.move_lists import ListedGame, format_listed
-from azero.formats.psq import format_psq
+from azero.formats import move_lists, psq, sgf
 from azero.formats.record import Record
-from azero.formats.sgf import format_sgf
-from azero.formats.text import printable
+from azero.formats.sgf_editing import format_sgf
+from azero.formats.text import Decoded, decode
 from azero.games.game import Outline
 from azero.games.gomoku.rules import Gomoku
-from azero.games.position import Position
-from azero.system import write_atomically
 
-AnyRecord = Record | ListedGame
-
-
-def record_of(position: Position, **names: Any) -> AnyRecord:
-    """`names` may give `black`, `white`, `comment`, and a `result` that the board lacks."""
-    if isinstance(position.game, Gomoku):
-        return Record.of(position, **names)
-    return ListedGame(position, **names)
+_UTF8 = "utf_8"
 
 
 def record_suffixes(game: Outline) -> tuple[str, ...]:
     """The formats that hold this game, the usual one first."""
-    return (".sgf", ".psq") if isinstance(game, Gomoku) else (move_lists.SUFFIX,)
+    if isinstance(game, Gomoku):
+        return sgf.SUFFIX, psq.SUFFIX
+    is_othello = game.name in ("othello", "othello6")
+    return (move_lists.SUFFIX, sgf.SUFFIX) if is_othello else (move_lists.SUFFIX,)
 
 
-def format_records(records: Sequence[AnyRecord], suffix: str) -> bytes:
-    """There is at least one, and all are of one kind of game."""
-    _check_format(suffix, len(records), records[0].game)
-    write = format_sgf if suffix.lower() == ".sgf" else format_psq
-    texts = (write(each) if isinstance(each, Record) else format_listed(each) for each in records)
-    return "".join(texts).encode()
-
-
-def write_records(path: Path, records: Sequence[AnyRecord]) -> None:
-    check_record_path(path, len(records), records[0].game)
-    write_file(path, format_records(records, path.suffix))
-
-
-def write_file(path: Path, data: bytes) -> None:
-    try:
-        write_atomically(path, data)
-    except OSError as error:
-        raise _unwritable(path, error.strerror or str(error)) from None
-
-
-def check_record_path(path: Path, games: int, game: Outline) -> None:
-    """Refuse now a path that `write_records` would refuse after the games are played."""
-    _check_format(path.suffix, games, game)
-    check_writable(path)
-
-
-def check_writable(path: Path) -> None:
-    try:
-        if path.is_dir():
-            raise _unwritable(path, "it is a folder")
-        if not path.parent.is_dir():
-            raise _unwritable(path, "its folder does not exist")
-    except OSError as error:  # such as a name that is too long
-        raise _unwritable(path, error.strerror or str(error)) from None
-    if not os.access(path.parent, os.W_OK | os.X_OK):
-        raise _unwritable(path, "its folder is read-only")
-
-
-def _check_format(suffix: str, games: int, game: Outline) -> None:
+def check_format(suffix: str, games: int, game: Outline) -> None:
     if suffix.lower() not in (known := record_suffixes(game)):
         raise InputError(f"cannot save games with the suffix {suffix!r}: use {' or '.join(known)}")
-    if suffix.lower() == ".psq" and games != 1:
+    if suffix.lower() == psq.SUFFIX and games != 1:
         raise InputError(f"a .psq file holds one game, not {games}: use .sgf")
 
 
-def _unwritable(path: Path, reason: str) -> InputError:
-    return InputError(f"cannot write {printable(str(path))}: {reason}; choose another path")
+def format_records(records: Sequence[Record], suffix: str) -> bytes:
+    """A file with only these games. If they all came in one encoding, they stay in it."""
+    suffix = suffix.lower()
+    encodings = {_encoding(record, suffix) for record in records}
+    encoding = encodings.pop() if len(encodings) == 1 else _UTF8
+    ending = "" if suffix == psq.SUFFIX else "\n"
+    texts = []
+    for record in records:
+        check_format(suffix, len(records), record.game)
+        texts.append(_format(record, suffix, _encoding(record, suffix) != encoding) + ending)
+    return _encoded("".join(texts), encoding)
+
+
+def edit_file(file: Decoded, records: Sequence[Record], suffix: str) -> bytes:
+    """`file` with each of its games among `records` brought up to date. Any others are added."""
+    suffix, edited, added = suffix.lower(), {}, []
+    for record in records:
+        check_format(suffix, len(records), record.game)
+        if record.source and record.source.file == file:
+            edited[record.source.start, record.source.end] = _format(record, suffix)
+        else:
+            added.append(f"\n{_format(record, suffix)}\n")
+    parts, at = [], 0
+    for (start, end), text in sorted(edited.items()):
+        parts += [file.text[at:start], text]
+        at = end
+    return _encoded("".join([*parts, file.text[at:], *added]), file.encoding)
+
+
+def _format(record: Record, suffix: str, now_utf8: bool = False) -> str:
+    if suffix == sgf.SUFFIX:
+        return format_sgf(record, now_utf8)
+    return psq.format_psq(record) if suffix == psq.SUFFIX else move_lists.format_listed(record)
+
+
+def _encoding(record: Record, suffix: str) -> str:
+    source = record.source
+    return source.file.encoding if source and source.suffix == suffix else _UTF8
+
+
+def _encoded(text: str, encoding: str) -> bytes:
+    try:
+        data = text.encode(encoding)
+    except UnicodeEncodeError as error:
+        lacking = error.object[error.start]
+        raise InputError(
+            f"the record's file is in the encoding {encoding}, which has no {lacking!r}: "
+            "leave that character out"
+        ) from None
+    # A short text with an unusual name can pass for another encoding, unless it has a mark.
+    return text.encode("utf_8_sig") if encoding == _UTF8 and decode(data).text != text else data

@@ -26,7 +26,8 @@ Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic|recursive)", re.MULTILINE)
-_READ_BY_COMPILED = ("compiled", "definition", "fixed_point", "rules", "vectors", "windows")
+_IMPORT = re.compile(rb"^ *from (azero[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_PACKAGE = Path(__file__).parents[1]
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: Any = {
     "nogil": True,
@@ -176,15 +177,30 @@ def _announce(what: str) -> None:
     print(f"azero: compiling {what}", file=sys.stderr)
 
 
+def sources_digest(package: Path) -> str:
+    """Of each file with compiled code, and of every file that those import, however indirectly.
+
+    Numba alone misses an edit to a callee, or to a constant from another file.
+    """
+    sources = {path: path.read_bytes() for path in sorted(package.rglob("*.py"))}
+    read = [path for path, source in sources.items() if _MARK.search(source)]
+    for path in read:  # The list grows as it is gone through.
+        for module, names in _IMPORT.findall(sources[path]):
+            stem = package.joinpath(*module.decode().split(".")[1:])
+            submodules = (stem / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
+            for imported in (stem.with_suffix(".py"), *submodules):
+                if imported in sources and imported not in read:
+                    read.append(imported)
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for path in sorted(read):
+        digest.update(sources[path])
+    return digest.hexdigest()[:16]
+
+
 @functools.cache
 def _cache_folder() -> Path | None:
-    """A folder named after every compiled source: Numba alone misses an edit to a callee."""
-    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if _MARK.search(source := path.read_bytes()) or path.stem in _READ_BY_COMPILED:
-            digest.update(source)
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
-    folder = Path(root, "azero", digest.hexdigest()[:16])
+    folder = Path(root, "azero", sources_digest(_PACKAGE))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

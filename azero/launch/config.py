@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
 from typing import Any, cast
@@ -15,7 +15,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.errors import InputError
 from azero.launch.hydra_app import MODULE, Source, hydra_errors, key_of, open_hydra, unknown_key
-from azero.nets.shape import EXPORTED, OWN, RESNET, kind_of
+from azero.nets.shape import EXPORTED, LINES, OWN, RESNET
 from azero.system import allowed_cores
 from azero.training.config import Config, all_keys, flatten
 
@@ -39,7 +39,13 @@ def _by_minutes(steps: Mapping[float, Any], _root_: DictConfig) -> Any:
     return steps[max((start for start in steps if start <= minutes), default=min(steps))]
 
 
+def _by_net(values: Mapping[str, Any], _root_: DictConfig) -> Any:
+    """`${by_net:{lines:6, resnet:4}}` is 6 for a line net, and 4 for a ResNet or a user's net."""
+    return values[LINES if _root_.net.kind == LINES else RESNET]
+
+
 OmegaConf.register_new_resolver("by_minutes", _by_minutes)
+OmegaConf.register_new_resolver("by_net", _by_net)
 
 
 def compose(overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
@@ -67,52 +73,73 @@ def to_config(settings: DictConfig, overrides: Sequence[str]) -> Config:
     return cast(Config, OmegaConf.to_object(settings))
 
 
-def adopt_net(config: Config, overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
-    """A run keeps the net that it has, and takes that of `init=`, except where one is typed.
+def settle(
+    overrides: Sequence[str], source: Source = _BUILT_IN, run: str | None = None
+) -> tuple[Config, set[str]]:
+    """The settings that a run would use, and the keys that its user has set, now or earlier.
 
-    `config` was composed from `overrides`. Another kind of net has other sizes, so it is composed
-    again.
+    `run` is the folder, if it is not the one that the overrides name.
     """
-    inherited = _inherited_net(config)
+    from azero.launch.resuming import EarlierRun
+    from azero.nets.finding import is_run
+
+    typed, run = typed_keys(overrides, source), run or _named_run(overrides, source)
+    if run and is_run(Path(run)):
+        earlier = EarlierRun(Path(run))
+        config = compose([*overrides, *earlier.overrides(typed, overrides)], source)
+        typed |= earlier.typed
+    else:
+        config = _with_its_net(overrides, source)
+    config.run = run
+    return config, typed
+
+
+def _named_run(overrides: Sequence[str], source: Source) -> str | None:
+    """Only that key is read: the others may not make a valid run without the folder's own."""
+    with hydra_errors(overrides, source), open_hydra(source) as hydra:
+        run = hydra.compose_config(source.name, list(overrides), RunMode.RUN).get("run")
+    return None if run is None else str(run)
+
+
+def _with_its_net(overrides: Sequence[str], source: Source) -> Config:
+    """A new run takes the net of `init=`, except where one is typed."""
+    config = compose(overrides, source)
+    inherited = _net_of(config.init) if config.init else {}
     typed = {key_of(word) for word in overrides if not _NET_CHOICE.fullmatch(word)}
     kind = config.shape.kind
     chosen = "net.kind" in typed or any(map(_NET_CHOICE.fullmatch, overrides))
     if not chosen and kind != OWN:  # a config file of the user's may name a net's file too
-        kind = inherited.get("net.kind", kind if _suits_lines(config) else RESNET)
-        if kind == OWN:  # the folder or the checkpoint may be anyone's, so it cannot name the file
+        usual = kind if kind == RESNET or _suits_lines(config, overrides, source) else RESNET
+        kind = inherited.get("net.kind", usual)
+        if kind == OWN:  # the checkpoint may be anyone's, so it cannot name the file
             raise InputError("that net was defined in a Python file: name it, with net=FILE.py")
     if kind != config.shape.kind or "net.kind" in typed:
-        sizes = RESNET if kind == OWN else kind  # a user's net starts from the ResNet's sizes
-        config = replace(compose([*overrides, f"net={sizes}"], source), run=config.run)
+        config = compose([*overrides, f"net={RESNET if kind == OWN else kind}"], source)
     if kind == inherited.get("net.kind"):
         for key in _SHAPE_KEYS:
             group, name = key.split(".")
-            if key in inherited and not {key, group} & typed:
+            if not {key, group} & typed:
                 setattr(getattr(config, group), name, inherited[key])
     return config
 
 
-def _inherited_net(config: Config) -> dict[str, Any]:
+def _net_of(init: str) -> dict[str, Any]:
     from azero.nets.checkpoint import load_checkpoint
-    from azero.nets.finding import find_checkpoint, is_run, run_checkpoints
-    from azero.nets.run_file import read_run_file
+    from azero.nets.finding import find_checkpoint
 
-    if config.run and is_run(folder := Path(config.run)) and run_checkpoints(folder):
-        settings = flatten(read_run_file(folder)["config"])  # any checkpoint of init= may be gone
-        return settings | {"net.kind": kind_of(settings["net.kind"])}
-    if not config.init:
-        return {}
-    shape = load_checkpoint(find_checkpoint(config.init)).shape
+    shape = load_checkpoint(find_checkpoint(init)).shape
     if shape.kind == EXPORTED:
-        raise InputError(f"init={config.init} is an export, which can only play: use a checkpoint")
+        raise InputError(f"init={init} is an export, which can only play: use a checkpoint")
     net = asdict(shape)
     return flatten({"recipe": {"threat_planes": net.pop("threat_planes")}, "net": net})
 
 
-def _suits_lines(config: Config) -> bool:
-    """The line net is made for five in a row on a CPU, and is no part of the textbook."""
-    textbook = not (config.recipe.tactics or config.recipe.threat_planes)
-    return config.game.connect == 5 and not config.ray.gpus and not textbook
+def _suits_lines(config: Config, overrides: Sequence[str], source: Source) -> bool:
+    """The line net is made for five in a row on a CPU, and is no part of the textbook's recipe."""
+    with open_hydra(source) as hydra:
+        settings = hydra.compose_config(source.name, list(overrides), RunMode.RUN)
+    is_textbook = settings.hydra.runtime.choices.get("recipe") == "alphazero"
+    return config.game.connect == 5 and not config.ray.gpus and not is_textbook
 
 
 def typed_keys(overrides: Sequence[str], source: Source = _BUILT_IN) -> set[str]:

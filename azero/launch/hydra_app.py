@@ -3,9 +3,11 @@
 import argparse
 import contextlib
 import difflib
+import itertools
 import os
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from hydra import version
@@ -148,10 +150,24 @@ def hydra_errors(overrides: Sequence[str], source: Source) -> Iterator[None]:
     try:
         yield
     except InputError:
+        _check_headers(source)
         raise
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
+        _check_headers(source)
         # A plain ValueError is Hydra's answer to `game=null`.
         raise InputError(_unknown_setting(overrides, source) or _explain(error)) from None
+
+
+def _check_headers(source: Source) -> None:
+    """Hydra ignores a `# @package` line that has any other above it, and then fails obscurely."""
+    for path in sorted(Path(source.folder).glob("*/*.yaml")) if source.folder else []:
+        lines = [line for line in path.read_bytes().splitlines() if line.strip()]
+        header = itertools.takewhile(re.compile(rb"\s*#\s*@").match, lines)
+        if re.search(rb"#\s*@package", b"\n".join(lines[len(list(header)) :])):
+            raise InputError(
+                f"{path}: its `# @package` line must come first. Move it above any comment or "
+                "`---`, and save the file without a byte-order mark"
+            ) from None
 
 
 def unknown_key(key: str) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from azero.errors import InputError
-from azero.launch.config import adopt_net, compose, resolve_device, typed_keys
+from azero.launch.config import resolve_device, settle
 from azero.launch.hydra_app import for_hydra, key_of, read_flags
 
 
@@ -15,9 +15,7 @@ def train(words: list[str], shown: bool = True) -> Path:
     for key in map(key_of, words):
         if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
             raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
-    overrides = for_hydra(words)
-    config = adopt_net(compose(overrides, source), overrides, source)
-    typed = typed_keys(overrides, source)
+    config, typed = settle(for_hydra(words), source)
     resolve_device(config, typed)
     from azero.training import run  # only now, since a mistake should not wait for torch
 

@@ -15,7 +15,7 @@ from omegaconf import DictConfig, OmegaConf
 from azero.errors import InputError, RunError, Stopped
 from azero.games.catalog import game_flags
 from azero.games.game import Game
-from azero.launch.config import adopt_net, compose, resolve_device, to_config, typed_keys
+from azero.launch.config import compose, resolve_device, settle
 from azero.launch.hydra_app import Source, for_hydra, hydra_errors, key_of, open_hydra, quoted
 from azero.nets.checkpoint import load_checkpoint
 from azero.nets.finding import find_checkpoint, is_run
@@ -124,9 +124,9 @@ def _check_jobs(
     for values in jobs:
         settings = sorted(f"{key}={value}" for key, value in zip(swept, values, strict=True))
         config = compose([*fixed, *settings], source)
-        if (parent := config.run) is not None:
-            config.run = os.path.join(parent, _folder_name(",".join(settings)) or "0")
-        check_run(adopt_net(config, [*fixed, *settings], source))
+        parent = config.run
+        folder = parent and os.path.join(parent, _folder_name(",".join(settings)) or "0")
+        check_run(settle([*fixed, *settings], source, folder)[0])
     return parent, config.rules
 
 
@@ -145,29 +145,27 @@ def _launch(overrides: list[str], layout: list[str], source: Source) -> None:
             raise RunError(f"the sweep failed: {error}") from None
 
 
-def _job(source: Source, settings: DictConfig) -> float | None:
+def _job(source: Source, _: DictConfig) -> float | None:
     """Returns the run's strength, if the sweeper is looking for the best."""
     from azero.training.monitoring.exam import objective
     from azero.training.run import Request, train
 
     keep_freed_memory()  # under a launcher, this is a new process
     job = HydraConfig.get()
-    config = to_config(settings, job.overrides.task)
-    config.run = os.path.join(job.sweep.dir, job.sweep.subdir)
+    folder = os.path.join(job.sweep.dir, job.sweep.subdir)
+    config, typed = settle(job.overrides.task, source, folder)
     words = [
         f"init={config.init}" if key_of(word) == "init" and config.init else word  # unquoted
         for word in job.overrides.task
         if key_of(word) != "run"
     ]
-    config = adopt_net(config, job.overrides.task, source)
-    typed = typed_keys(job.overrides.task, source)
     resolve_device(config, typed)
     fixed = job.job.config.override_dirname.exclude_keys
     swept = {key_of(word): word.partition("=")[2] for word in words if key_of(word) not in fixed}
-    folder = train(config, Request([*source.flags(), *words], typed, swept))
+    train(config, Request([*source.flags(), *words], typed, swept))
     if _is_grid(job.sweeper):
         return None
-    net = load_checkpoint(find_checkpoint(str(folder)))
+    net = load_checkpoint(find_checkpoint(folder))
     score = objective(net, config.rules, config.monitor.opponents)
     print(f"The net alone scores {score:.3f} against rollout MCTS at {config.monitor.opponents}")
     return score

@@ -35,10 +35,17 @@ class _Settings(Checked):
     init: str | None
 
 
+class _Earlier(Checked):
+    until_cycle: int
+    config: dict[str, Any]  # the values that the next period changed
+    overrides: list[str] | None = None  # formats 1 and 2 have none
+
+
 class _Record(Checked):
     overrides: list[str]
+    typed: list[str] | None = None  # the keys that the user has set; formats 1 and 2 have none
     config: _Settings
-    earlier: list[dict[str, Any]] = []  # noqa: RUF012 - pydantic copies it
+    earlier: list[_Earlier] = []  # noqa: RUF012 - pydantic copies it
 
 
 def read_run_file(folder: Path) -> dict[str, Any]:
@@ -56,7 +63,9 @@ def read_run_file(folder: Path) -> dict[str, Any]:
         raise _unreadable(path, error) from None
     facts["config"]["game"] = game.facts()
     facts["config"]["net"] = record.config.net.model_dump()
-    return facts | {"earlier": record.earlier}
+    keys = [word.partition("=")[0].lstrip("+") for word in record.overrides if "=null" not in word]
+    typed = keys if record.typed is None else record.typed
+    return facts | {"typed": typed, "earlier": [each.model_dump() for each in record.earlier]}
 
 
 def run_overrides(folder: Path) -> list[str]:

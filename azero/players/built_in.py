@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from azero.errors import InputError, warn_once
 from azero.games.catalog import make_game, playable
-from azero.games.from_file.outline import OWN
+from azero.games.from_file.outline import OWN, same_rules
 from azero.games.game import Game, Outline
 from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.gomoku.solver import Solver
@@ -72,7 +72,8 @@ def choose_game(
         return playable(first)  # its name is no path, and must not be run
     game = make_game(names.pop(), rules.pop())
     for who, trained_on in nets.items():
-        edited = game.facts().get("fingerprint") != trained_on.facts().get("fingerprint")
+        then, now = trained_on.facts(), game.facts()
+        edited = OWN in (then.get("kind"), now.get("kind")) and not same_rules(then, now)
         if edited and game.suits(trained_on):
             warn_once(f"{who} was trained on other rules, or another observation, than {game} has")
     return game

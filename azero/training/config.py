@@ -75,6 +75,7 @@ class RecipeConfig:
     opening_choices: int = _within(1, 256)
     decided_share: float = _within(0.01, 1)
     cache: bool
+    tuned_search: bool
     int8: bool
     optimiser: str = _one_of("muon", "adamw")
     average: float = _within(0, 0.99999)
@@ -163,7 +164,8 @@ class Config:
     def search(self, cheap: bool) -> Settings:
         """`cheap` says that the net answers at once."""
         recipe = self.recipe
-        tuned = FOR_A_CHEAP_NET if cheap else Settings()
+        is_tuned = cheap and recipe.tuned_search
+        tuned = FOR_A_CHEAP_NET if is_tuned else Settings()
         return tuned._replace(
             c=recipe.c,
             tactics=recipe.tactics,
@@ -174,7 +176,7 @@ class Config:
             softness=1.0,  # the targets are made from the priors, and would flatten every cycle
             lean=0.0,  # these two were only measured in play
             caution=0.0,
-            transpositions=cheap and recipe.cache,
+            transpositions=is_tuned and recipe.cache,
         )
 
     @property

@@ -2,11 +2,11 @@
 
 import errno
 import json
-import shlex
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,13 +21,21 @@ from azero.games.gomoku.rules import Gomoku
 from azero.nets.checkpoint import Checkpoint, load_checkpoint
 from azero.nets.finding import SAVES, by_cycle, find_checkpoint, is_whole, run_checkpoints
 from azero.nets.model import torch_net
-from azero.nets.own.conversion import check_same_net, convert
+from azero.nets.own.conversion import check_new_net, check_same_net, convert
 from azero.nets.shape import OWN
 from azero.stopping import stop_requests
 from azero.system import command_line
 from azero.training.budget import Budget
 from azero.training.config import Config
-from azero.training.folder.record import check_folder, locked, new_folder, record_start
+from azero.training.folder.history import budget_ends, training_commands
+from azero.training.folder.record import (
+    changes,
+    check_folder,
+    locked,
+    new_folder,
+    new_record,
+    write_record,
+)
 from azero.training.folder.saves import Save, Saves
 from azero.training.learner import Learner
 from azero.training.loop import Trainer
@@ -88,6 +96,8 @@ def _own_code(config: Config) -> UserCode:
     nets = run_checkpoints(Path(config.run)) if config.run else []
     if newest := next(filter(is_whole, reversed(nets)), None):
         check_same_net(load_checkpoint(newest), code)
+    else:
+        check_new_net(config.shape, config.rules, code)
     return code
 
 
@@ -121,24 +131,29 @@ def _train_in(folder: Path, config: Config, request: Request, given: Start) -> N
     overrides, typed, swept, shown = request
     saves, sizing = Saves(folder, config.rules), Sizing(config, typed)
     save = saves.newest()
+    cycle = save.progress.cycle if save else 0
     warm_up(config)  # here first, so that the workers find it compiled
     with stop_requests() as check, _threads(config.device.threads or 1):
         with closing(open_workers(config)) as workers:
             config.learner.window = sizing.window(workers.count)
-            learner = Learner(config, shlex.join(["azero", "train", *overrides]), given.code)
+            gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
+            record = new_record(folder, config, overrides, typed, gpu, cycle)
+            learner = Learner(config, " && ".join(training_commands(record)), given.code)
             if given.init:
                 learner.start_from(given.init)
             trainer = Trainer(config, sizing, learner, saves, workers, check)
             if save:
                 _resume(trainer, save, saves)
-            start, changed = trainer.net.progress, {}
-            if unfinished := not Budget(config).spent(start):
-                gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
-                changed = record_start(folder, config, overrides, gpu, start.cycle)
-            _deal_with_later_files(folder, saves, start.cycle, unfinished)
+            unfinished, changed = not Budget(config).spent(trainer.net.progress), {}
+            if unfinished and save:
+                changed = changes(folder, record)
+                saves.adopt(partial(write_record, folder, record), budget_ends(record))
+            elif unfinished:
+                write_record(folder, record)
+            _deal_with_later_files(folder, saves, cycle, unfinished)
             _say(shown, _introduction(config, trainer.net, command_line(folder), changed))
             if unfinished:
-                _say(shown, sizing.describe(start.cycle + 1, workers.count))
+                _say(shown, sizing.describe(cycle + 1, workers.count))
                 with closing(Monitor(folder, config, swept, trainer.net, check, shown)) as monitor:
                     trainer.run(monitor)
                 if not sizing.repeatable:  # By now it is measured, and no longer estimated.

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from azero.formats.move_lists import read_move_lists
-from azero.formats.reading import USUAL_GAME, RecordFile, picked
+from azero.formats.move_lists import without_score
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.formats.text import printable
 from azero.games.catalog import make_game
@@ -20,7 +21,7 @@ from azero.games.position import Position
 from azero.players.built_in import choose_game, games_of
 from azero.players.spec import PlayerSpec
 
-_MOVES = re.compile(rf"[\s,]*(({MOVE_NUMBER}|pass|[a-z]?[0-9]+)[\s,]*)*+|-", re.IGNORECASE)
+_MOVES = re.compile(rf"[\s,]*(({MOVE_NUMBER}|pass|[a-z]?-?[0-9]+)[\s,]*)*+|-", re.IGNORECASE)
 _PATH_MARKS = re.compile(r"[./\\]")
 
 
@@ -28,6 +29,7 @@ class Reading(NamedTuple):
     position: Position
     rule_known: bool = True
     record: Record | None = None
+    path: Path | None = None  # of the record's file
 
 
 def replay(record: Record, game: Game) -> Position:
@@ -55,6 +57,7 @@ class PositionReader:
         self._from_bottom, self._default = from_bottom, default
         self._choose = functools.cache(functools.partial(choose_game, specs))
         known = [make_game(game)] if game else games_of(specs).values()
+        self._has_game = bool(known or default)
         self._is_gomoku = all(isinstance(each, Gomoku) for each in known)
 
     def names_file(self, text: str) -> bool:
@@ -65,26 +68,27 @@ class PositionReader:
             return os.path.exists(text) or bool(re.search(r"\.[a-z]{3}$", text))
         return os.path.exists(text) or bool(_PATH_MARKS.search(text))
 
-    def read(self, text: str, pick: int | None = None) -> Iterator[Reading]:
-        """One position, or else the games of the file that `text` names: all, or the picked one."""
-        if not self.names_file(text):
-            yield Reading(Position.parse(self._game(self._name, self._rule), text))
-        elif self._is_gomoku:
-            yield from self._records(text, pick)
-        else:
-            positions = read_move_lists(Path(text), self._game(self._name, self._rule))
-            yield from (Reading(positions[number - 1]) for number in picked(len(positions), pick))
+    def read(self, text: str, pick: int | None = None, is_line: bool = False) -> Iterator[Reading]:
+        """One position, or else the games of the file that `text` names: all, or the picked one.
 
-    def _records(self, path: str, pick: int | None) -> Iterator[Reading]:
-        listed = self._game(self._name, self._rule, USUAL_GAME.name)
-        assert isinstance(listed, Gomoku)
-        file = RecordFile.at(Path(path), listed)
+        With `is_line`, the text is a line of a file, which may have a score after its moves.
+        """
+        if self.names_file(text):
+            yield from self._records(Path(text), pick)
+        else:
+            game = self._game(self._name, self._rule)
+            yield Reading(Position.parse(game, without_score(game, text) if is_line else text))
+
+    def _records(self, path: Path, pick: int | None) -> Iterator[Reading]:
+        at_hand = self._game(self._name, self._rule) if self._has_game else None
+        file = RecordFile.at(path, Expected(at_hand, bool(self._name), self._from_bottom))
         for number in file.numbers(pick):
             record = file.read(number)
             for warning in record.warnings:
-                print(f"azero: {printable(path)}: {warning}", file=sys.stderr)
-            game = self._game(self._name or record.game.name, self._rule or record.rule)
-            yield Reading(replay(record, game), record.rule_known or bool(self._rule), record)
+                print(f"azero: {printable(str(path))}: {warning}", file=sys.stderr)
+            game = self._game(self._name or record.game.name, self._rule or record.game.rule)
+            rule_known = record.rule_known or bool(self._rule)
+            yield Reading(replay(record, game), rule_known, record, path)
 
-    def _game(self, name: str | None, rule: str | None, fallback: str | None = None) -> Game:
-        return self._choose(name, rule, self._default or fallback).with_rows(self._from_bottom)
+    def _game(self, name: str | None, rule: str | None) -> Game:
+        return self._choose(name, rule, self._default).with_rows(self._from_bottom)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from azero.formats.text import counted
+from azero.formats.variations import MISSED_WIN, MISTAKE
 from azero.games.game import COLOURS, Game
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate, signed
 from azero.ui.board import FORBIDDEN, STONES, render_board, side_name
-from azero.ui.review import MISSED_WIN, MISTAKE, Judgement, worth
+from azero.ui.review import Judgement, worth
 
 DEFAULT_TOP = 8
 _RANKS_ON_BOARD = 9  # a cell has room for one digit

@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 
 from azero.errors import InputError
+from azero.formats.record import Record
+from azero.formats.saving import Destination
 from azero.formats.text import printable
-from azero.formats.writing import record_of, record_suffixes, write_records
+from azero.formats.writing import record_suffixes
 from azero.games.game import BLACK, COLOURS, Game
 from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
@@ -57,7 +59,7 @@ class TerminalGame:
         self.swap2, self.human_opens = swap2, human == BLACK
         self.start = self.position = start
         self.seeds = random.Random(seed)
-        self.saved: set[Path] = set()  # from this game: only these may be written over
+        self.saved: dict[Path, Destination] = {}  # from this game: only these may be written over
 
     @property
     def game(self) -> Game:
@@ -185,13 +187,12 @@ class TerminalGame:
         if printable(name) != name:  # as after an arrow key where there is no line editing
             raise InputError(f"cannot write {name!r}: leave out the control characters")
         path = Path(os.path.expanduser(name.strip("\"'")))
-        if os.path.exists(path) and path not in self.saved:
-            raise InputError(f"{name!r} already exists: choose another name")
+        destination = self.saved.get(path) or Destination(path, self.game)
         names = ["human", str(self.opponent.spec)]
         black, white = names if self.human == BLACK else reversed(names)
-        write_records(path, [record_of(self.position, black=black, white=white)])
-        self.saved.add(path)
-        print(f"Saved {path}.")
+        destination.write_records([Record.of(self.position, black=black, white=white)])
+        self.saved[path] = destination
+        print(f"Saved {destination.path}.")
 
     def _a_move(self) -> str:
         return f"a {'point' if self._on_points else 'move'} such as {self._example()}"

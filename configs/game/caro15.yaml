@@ -4,3 +4,4 @@ defaults:
   - _self_
 
 game: { rule: caro }
+minutes: ${by_net:{lines:10, resnet:120}}

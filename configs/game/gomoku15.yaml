@@ -3,8 +3,21 @@ defaults:
   - override /net: lines
 
 game: { width: 15, height: 15, connect: 5, rule: freestyle }
-minutes: 120
-net: { blocks: 4, channels: 48 }
-selfplay: { games: 24, sims: 32, threat_nodes: 30, opening_stones: 8, opening_spread: 2 }
-learner: { rate: 0.003, batch: 64, reuse: 2, window: 150000 }
+minutes: ${by_net:{lines:60, resnet:120}}
+net:
+  # The line net has 4 blocks, or 6 for a budget of 30 minutes or more.
+  blocks: ${by_net:{lines:${by_minutes:{0:4, 30:6}}, resnet:4}}
+  channels: ${by_net:{lines:32, resnet:48}}
+selfplay:
+  games: ${by_net:{lines:48, resnet:24}}
+  sims: ${by_net:{lines:64, resnet:32}}
+  threat_nodes: ${by_net:{lines:0, resnet:30}}
+  opening_stones: 8
+  opening_spread: 2
+learner:
+  rate: ${by_net:{lines:0.01, resnet:0.003}}
+  batch: ${by_net:{lines:256, resnet:64}}
+  reuse: ${by_net:{lines:2.5, resnet:2}}
+  window: ${by_net:{lines:${by_minutes:{0:500000, 30:1000000}}, resnet:150000}}
+  value_weight: ${by_net:{lines:2, resnet:1}}
 monitor: { opponents: [1000, 10000] }

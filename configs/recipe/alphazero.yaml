@@ -9,6 +9,7 @@ value_blend: 0.0
 opening_choices: 1
 decided_share: 1.0
 cache: true
+tuned_search: false
 int8: false
 optimiser: adamw
 average: 0.0

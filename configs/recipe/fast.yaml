@@ -5,10 +5,11 @@ gumbel_scale: 0.3 # how far a Gumbel root lets values outweigh the prior
 noise: 0.25 # Dirichlet noise's share of a PUCT root's prior
 tactics: true # exact threat checks and proofs in the search
 threat_planes: true # the net sees each cell's threats, and not just the stones
-value_blend: 0.1 # how much of each search's value goes into the result's target
+value_blend: ${by_net:{lines:0.3, resnet:0.1}} # how much of each search's value goes into the result's target
 opening_choices: 8 # keep the most doubtful of this many random openings
 decided_share: 0.3 # of the moves in a decided game are searched in full and trained on
 cache: true # ask the net once for a position and its mirror images
+tuned_search: true # a line net's search drops unlikely moves, and shares nodes between move orders
 int8: true # self-play's net computes in 8-bit integers on a CPU
 optimiser: muon # or adamw
 average: 0.95 # the net that plays is a moving average, keeping this much at each step

@@ -19,6 +19,7 @@ from azero.games.board import (
     play,
 )
 from azero.games.from_file import board as questions
+from azero.games.from_file import loops
 from azero.games.from_file.board import BOARD, Prover, Workspace, explained
 from azero.games.from_file.bridge import compile_rules
 from azero.games.from_file.definition import State
@@ -43,6 +44,7 @@ class FileBackend(Backend):
         # Boards hold the addresses of these two, so they must stay alive.
         self._rules = compile_rules(game.code, game.definition)
         self._explainer = _EXPLAIN(self._explain)
+        self._endless_loops: dict[int, str] = {}  # by question. Python takes seconds to find one.
         self._empty = np.zeros(1, BOARD)
         board = self._empty[0]
         board["state"][: self._start.nbytes] = np.frombuffer(self._start.tobytes(), np.int8)
@@ -108,11 +110,16 @@ class FileBackend(Backend):
         """Ask the question again in plain Python, where the error names its line."""
         game, state = self._game, self.state_in(ctypes.string_at(address, self._start.nbytes))
         problem = f"{game.code.path} fails when it is compiled, but not as plain Python"
+        explained.message = problem  # in case Ctrl-C ends this function
         try:
+            if question in self._endless_loops:
+                raise InputError(self._endless_loops[question])
             with blaming(game.code):
                 self._ask_in_python(question, state, player, number)
         except InputError as error:
             problem = str(error)
+        if problem.endswith(loops.MESSAGE):
+            self._endless_loops[question] = problem
         mover = COLOURS[player].title()
         explained.message = f"{problem}\nThe state, with {mover} to move:\n{state}"
         return 0

@@ -5,7 +5,6 @@ code may allocate, and its indices are checked. What it returns is checked too, 
 would trust it with its memory.
 """
 
-import hashlib
 import re
 import types
 import warnings
@@ -26,6 +25,7 @@ from azero.games.from_file.board import (
     TACTICS,
 )
 from azero.games.from_file.definition import Definition
+from azero.games.from_file.digests import digest_of_compiled
 from azero.jit.compiled import callback
 from azero.user_code import UserCode
 
@@ -94,14 +94,9 @@ def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
 
 
 def _digest(code: UserCode, definition: Definition) -> str:
-    """Of all that the compiled code holds. A constant may have come from outside the file."""
-    digest = hashlib.sha256(Path(__file__).read_bytes() + code.source)
-    for value in vars(definition.module).values():
-        if isinstance(value, int | float | np.ndarray):
-            digest.update(np.asarray(value).tobytes())
-    sizes = (definition.start.shape, definition.actions, definition.height, definition.width)
-    digest.update(repr((*sizes, definition.start.dtype, definition.plain_planes)).encode())
-    return digest.hexdigest()[:16]
+    sizes = (definition.start.shape, definition.height, definition.width, definition.plain_planes)
+    layout = repr((*sizes, definition.start.dtype, definition.notation.names))
+    return digest_of_compiled(code, definition.module, Path(__file__).read_bytes(), layout.encode())
 
 
 def _compile_failure(code: UserCode, error: Exception) -> str:

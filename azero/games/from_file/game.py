@@ -9,6 +9,8 @@ import numpy as np
 
 from azero.errors import InputError
 from azero.games.from_file.definition import Definition
+from azero.games.from_file.digests import digest_of_rules
+from azero.games.from_file.loops import limit_loops
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import COLOURS, Game, Moves, Outline, Symmetries
 from azero.games.points import point_name
@@ -32,9 +34,10 @@ class FileGame(Game):
 
     def __init__(self, code: UserCode, kind: str) -> None:
         self.code, self.kind = code, kind
-        module = run_code(code)
+        module = run_code(code, limit_loops)
         with blaming(code):
             self.definition = Definition(module)
+        self._rules_digest = digest_of_rules(code, module) if kind == OWN else ""
         self._notation = self.definition.notation
         self.width, self.height = self.definition.width, self.definition.height
         self.pass_move = self._notation.numbers.get("pass")
@@ -94,7 +97,7 @@ class FileGame(Game):
     def facts(self) -> dict[str, Any]:
         if self.kind != OWN:
             return {"kind": self.kind}
-        return OwnOutline(self.name, *_sizes(self), self.fingerprint).facts()
+        return OwnOutline(self.name, *_sizes(self), self.fingerprint, self._rules_digest).facts()
 
     def symmetries(self) -> Symmetries:
         return self.definition.symmetries

@@ -7,9 +7,11 @@ from typing import Any
 
 from azero.errors import InputError
 from azero.games.game import EMPTY_BOARD
+from azero.games.points import MOVE_NUMBER
 
 _NAME = re.compile(r"[^\s,#]{1,20}")
 _EXAMPLES = 8
+_OTHER_PASSES = ("pa", "ps", "--")  # as Edax and other Othello programs write one
 
 
 class Notation:
@@ -32,9 +34,13 @@ class Notation:
         # Where one name begins another, as a1 begins a10, only a space keeps moves apart.
         neighbours = itertools.pairwise(sorted(self.numbers))
         self.separator = " " if any(b.startswith(a) for a, b in neighbours) else ""
+        self._spellings = dict(self.numbers)
+        if "pass" in self.numbers and not self.separator:
+            self._spellings = dict.fromkeys(_OTHER_PASSES, self.numbers["pass"]) | self.numbers
         self._pattern = re.compile(
-            "|".join(map(re.escape, sorted(self.numbers, key=len, reverse=True)))
+            "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
         )
+        self._takes_numbering = not any("." in name or ")" in name for name in self.numbers)
 
     def name(self, move: int) -> str:
         if not 0 <= move < len(self.names) or (name := self.names[move]) is None:
@@ -44,6 +50,8 @@ class Notation:
     def parse(self, text: str) -> list[int]:
         if text.strip() == EMPTY_BOARD:
             return []
+        if self._takes_numbering:
+            text = re.sub(rf"(?<!\S){MOVE_NUMBER}", " ", text)
         moves = []
         for word in text.lower().replace(",", " ").split():
             at = 0
@@ -53,7 +61,7 @@ class Notation:
                     raise InputError(
                         f"cannot read {word[at : at + 12]!r} as a move: the moves are {known}"
                     )
-                moves.append(self.numbers[found[0]])
+                moves.append(self._spellings[found[0]])
                 at = found.end()
         return moves
 

@@ -21,6 +21,7 @@ class OwnOutline(Outline):
     plain_planes: int
     all_planes: int  # with those of `threat_planes`
     fingerprint: str  # of what its rules and observation did in some random games
+    code: str = ""  # a digest of its rules' code, for what those games miss. Format 2 has none
 
     rule = None
 
@@ -42,6 +43,12 @@ class OwnOutline(Outline):
 
     def facts(self) -> dict[str, Any]:
         return {"kind": OWN, **asdict(self)}
+
+
+def same_rules(recorded: dict[str, Any], now: dict[str, Any]) -> bool:
+    """Whether two games' `facts` agree. A user's file may have moved, or have been renamed."""
+    ignored = {"file": None} | ({} if recorded.get("code") else {"code": None})
+    return recorded | ignored == now | ignored
 
 
 def check_sizes(height: int, width: int, plain_planes: int, all_planes: int, moves: int) -> None:

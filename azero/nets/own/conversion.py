@@ -61,6 +61,13 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     raise InputError(f"{code.path}: azero cannot run {layer} exactly: {reason}")
 
 
+def check_new_net(shape: Shape, game: Outline, code: UserCode) -> None:
+    with seeded(0):
+        net = OwnNet(shape, game, code)
+        with blaming(code):
+            net.check_gives_logits()
+
+
 def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
     """Raise unless `code` computes, with the checkpoint's weights, what the checkpoint does."""
     net = torch_net(checkpoint, code=code)

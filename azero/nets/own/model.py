@@ -61,6 +61,20 @@ class OwnNet(nn.Module):
             and min(weight.shape[:2]) >= _NARROWEST_MATRIX
         ]
 
+    def check_gives_logits(self) -> None:
+        """azero applies softmax itself. Applied twice, it lets a net learn only very badly."""
+        sizes = self.sizes
+        planes = torch.rand(8, sizes.planes, sizes.height, sizes.width).round()
+        for is_training in (False, True):
+            with torch.no_grad():
+                outputs = self.net.train(is_training)(planes)
+            for head, output in zip(("policy", "value"), outputs, strict=True):
+                if (output >= 0).all() and (output.sum(1) - 1).abs().max() < 1e-4:
+                    raise InputError(
+                        f"the {head} head gives probabilities, and azero needs logits: "
+                        "remove its last softmax"
+                    )
+
     def _check(self) -> None:
         """Running it once also gives any lazy layer its weights."""
         if not isinstance(self.net, nn.Module):

@@ -5,7 +5,7 @@ import json
 import os
 import platform
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib import metadata
 from itertools import count
 from pathlib import Path
@@ -15,7 +15,7 @@ import filelock
 
 from azero import __version__
 from azero.errors import InputError
-from azero.games.from_file.outline import OWN
+from azero.games.from_file.outline import OWN, same_rules
 from azero.games.game import Game
 from azero.games.gomoku.rules import GOMOKU
 from azero.nets.finding import is_run, sweep_runs
@@ -25,6 +25,7 @@ from azero.nets.shape import kind_of
 from azero.nets.tensorfile import FORMAT_VERSION
 from azero.system import allowed_cores, processor_name, write_atomically
 from azero.training.config import Config, flatten
+from azero.training.folder.history import merged_overrides
 from azero.training.folder.saves import SUBFOLDERS
 
 _LOCK = ".lock"
@@ -67,23 +68,23 @@ def check_folder(folder: Path, config: Config) -> None:
     )
     if before["game.kind"] == now["game.kind"] == OWN:
         check_same_game(folder, record["config"]["game"], config.rules)
-        del now["game.file"]
+        del now["game.file"], now["game.code"]
     if kind_of(before["net.kind"]) == config.shape.kind:  # a user's file may have moved
         del now["net.kind"]
     for key, value in now.items():
         fixed = key.startswith(_FIXED) or (key == "init" and value is not None)
         if fixed and value != before.get(key, value):
             raise InputError(
-                f"cannot continue {folder} with {key}={value}: it has {key}={before[key]}. Repeat "
-                f"its settings ({' '.join(record['overrides']) or 'none'}), or choose another run="
+                f"cannot continue {folder} with {key}={value}: it has {key}={before[key]}. "
+                "Leave that setting out, or choose another run="
             )
 
 
 def check_same_game(folder: Path, recorded: dict[str, Any], game: Game) -> None:
     """A user's file may move or be renamed, but its positions must mean what they did."""
-    if game.facts() | {"file": None} != recorded | {"file": None}:
+    if not same_rules(recorded, game.facts()):
         raise InputError(
-            f"{game} is not the game of {folder}: its rules, state or observation differ. "
+            f"{game} is not the game of {folder}: the code of its rules has changed. "
             "Restore the file, or start a new run= from those weights with init="
         )
 
@@ -104,21 +105,27 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def record_start(
-    folder: Path, config: Config, overrides: list[str], gpu: str | None, cycle: int
-) -> dict[str, tuple[Any, Any]]:
-    """For a run that is about to train on from `cycle`. Returns each change, old and new."""
-    settings, earlier, changed = config.recorded(), [], {}
+def new_record(
+    folder: Path,
+    config: Config,
+    overrides: list[str],
+    typed: Collection[str],
+    gpu: str | None,
+    cycle: int,
+) -> dict[str, Any]:
+    """What `run.json` holds once the run has trained on from `cycle`."""
+    settings, earlier = config.recorded(), []
+    before = read_run_file(folder) if is_run(folder) else {"overrides": []}
     if cycle:
-        before = read_run_file(folder)
         settings["init"], earlier = before["config"].get("init"), before["earlier"]
+        earlier = [each | {"until_cycle": min(each["until_cycle"], cycle)} for each in earlier]
         now = flatten(settings) | {"run": before["config"].get("run")}
         if old := {k: v for k, v in flatten(before["config"]).items() if v != now.get(k)}:
-            earlier.append({"until_cycle": cycle, "config": old})
-            changed = {key: (value, now.get(key)) for key, value in old.items()}
-    record: dict[str, Any] = {
+            earlier.append({"until_cycle": cycle, "config": old, "overrides": before["overrides"]})
+    return {
         "format_version": FORMAT_VERSION,
-        "overrides": overrides,
+        "overrides": merged_overrides(before["overrides"], overrides),
+        "typed": sorted(set(typed) - {"run"}),
         "config": settings,
         "earlier": earlier,
         "versions": {"azero": __version__, "python": platform.python_version()}
@@ -130,8 +137,19 @@ def record_start(
             "gpu": gpu,
         },
     }
+
+
+def changes(folder: Path, record: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Each setting that `record` is about to change, with its old value and its new one."""
+    if not is_run(folder):
+        return {}
+    before, now = (flatten(each["config"]) for each in (read_run_file(folder), record))
+    keys = (key for key in before if key in now and key != "run")
+    return {key: (before[key], now[key]) for key in keys if before[key] != now[key]}
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
     write_atomically(folder / RUN_FILE, json.dumps(record, indent=2).encode() + b"\n")
-    return changed
 
 
 def _version(library: str) -> str | None:

@@ -6,7 +6,7 @@ a later cycle has to be played again.
 
 import itertools
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.errors import InputError, warn
-from azero.formats.writing import format_records, record_of, record_suffixes
+from azero.formats.record import Record
+from azero.formats.writing import format_records, record_suffixes
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress
 from azero.nets.finding import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path, is_whole
@@ -46,6 +47,8 @@ class Saves:
     def __init__(self, folder: Path, game: Game) -> None:
         self._folder, self._game = folder, game
         self._chunks: list[tuple[int, int]] = []
+        self._write_record: Callable[[], None] | None = None
+        self._kept_cycles: Collection[int] = ()
         self._suffixes = dict.fromkeys(SUBFOLDERS, SUFFIX) | {GAMES: record_suffixes(game)[0]}
 
     def newest(self) -> Save | None:
@@ -113,6 +116,13 @@ class Saves:
             shutil.copyfile(self._folder / METRICS, aside / METRICS)
         return aside
 
+    def adopt(self, write_record: Callable[[], None], kept_cycles: Collection[int]) -> None:
+        """The record is written with the next save, so it never has settings that did not run.
+
+        The nets of `kept_cycles` are never deleted.
+        """
+        self._write_record, self._kept_cycles = write_record, kept_cycles
+
     def write(self, net: Checkpoint, games: Games, tensors: Tensors, window: int) -> None:
         """It keeps the files of the newest `window` positions."""
         progress, cycle = net.progress, net.progress.cycle
@@ -120,7 +130,7 @@ class Saves:
         origins = games.origins + np.array([first_game, 0, 0], np.int32)
         write_atomically(self._path(REPLAY, cycle), chunk_bytes(net.game, games.samples, origins))
         name = f"azero, cycle {cycle}"
-        records = [record_of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
+        records = [Record.of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
         write_atomically(self._path(GAMES, cycle), format_records(records, self._suffixes[GAMES]))
         write_atomically(self._path(NETS, cycle), net.to_bytes())
 
@@ -130,6 +140,9 @@ class Saves:
         while self._chunks[0][1] <= spare:
             spare -= self._chunks.pop(0)[1]
         facts = {"progress": asdict(progress), "chunks": self._chunks}
+        if self._write_record:
+            self._write_record()
+            self._write_record = None
         write_atomically(self._path(SAVES, cycle), pack("save", tensors, facts))
         self._prune(oldest_needed)
 
@@ -138,7 +151,8 @@ class Saves:
         stale += [path for c, path in self._files(REPLAY).items() if c < oldest_chunk]
         for name in (NETS, GAMES):
             paths = self._files(name)
-            stale += [paths[cycle] for cycle in paths.keys() - spread(list(paths), KEPT_NETS)]
+            kept = {*spread(list(paths), KEPT_NETS), *self._kept_cycles}
+            stale += [paths[cycle] for cycle in paths.keys() - kept]
         for path in stale:
             path.unlink(missing_ok=True)
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import gc
+import math
 import random
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from azero import __version__
 from azero.errors import InputError, RunError
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
@@ -32,6 +32,14 @@ def _played_out(position: Position, line: Variation) -> Variation:
     if not line.proof:
         return line
     return replace(line, moves=position.game.backend.play_out(position, line.moves, line.proof))
+
+
+def _score(line: Variation) -> str:
+    """As other engines give it: 400 times the log-odds of a win, or `+M5` for a win in 5 plies."""
+    if line.proof in ("win", "loss"):
+        return f"{'+' if line.proof == 'win' else '-'}M{len(line.moves)}"
+    value = min(max(line.value or 0, -0.999), 0.999)
+    return str(round(400 * math.log((1 + value) / (1 - value))))
 
 
 class Brain:
@@ -70,7 +78,7 @@ class Brain:
             "SWAP2BOARD": self._swap2board,
             "TAKEBACK": self._takeback,
             "INFO": self._settings.read,
-            "ABOUT": lambda _: f'name="azero", version="{__version__}"',
+            "ABOUT": lambda _: gomocup.ABOUT,
             "YXSTOP": lambda _: None,  # the search that it was meant for is over
         }
 
@@ -138,6 +146,8 @@ class Brain:
         cells = dict.fromkeys(cell for cell in (*self._moves, *owners) if cell in owners)
         own = [cell for cell in cells if owners[cell] == gomocup.OWN]
         other = [cell for cell in cells if owners[cell] == gomocup.OPPONENT]
+        if len(own) == len(other) + 1:  # Some managers write 1 for Black and 2 for White.
+            own, other = other, own
         if len(other) - len(own) not in (0, 1):
             raise InputError(f"it cannot be my turn with {len(own)} stones against {len(other)}")
         black, white = (own, other) if len(own) == len(other) else (other, own)
@@ -245,7 +255,8 @@ class Brain:
             value = "no value" if line.value is None else f"value {signed(line.value)}"
             verdict = f"proven {line.proof}" if line.proof else value
             number, points = f"{rank}. " if numbered else "", " ".join(map(self._name, line.moves))
-            self._write(f"MESSAGE {number}{verdict}, {counted(line.visits, 'visit')}: {points}")
+            visits, score = counted(line.visits, "visit"), _score(line)
+            self._write(f"MESSAGE {number}{verdict}, {visits}, eval {score} pv {points}")
 
     def _name(self, cell: int) -> str:
         return self._started().with_rows(self._from_bottom).move_name(cell)

@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 from azero import __version__
 from azero.arena import plots, report
 from azero.errors import InputError
+from azero.formats.saving import check_writable, write_file
 from azero.formats.text import printable
-from azero.formats.writing import check_writable, write_file
 from azero.games.catalog import game_flags
 from azero.games.drawing import board_svg
 from azero.games.game import COLOURS
 from azero.games.position import Position
 from azero.system import command_line
-from azero.training.config import flatten
+from azero.training.folder.history import Period, periods, training_commands
 from azero.ui.report import outcome
 from azero.ui.run_report.findings import Findings, Run
 
@@ -65,6 +65,7 @@ def write_page(found: Findings, path: Path) -> None:
         made=f"azero {__version__}, {time.strftime('%Y-%m-%d')}",
         runs=_runs_table(found.runs),
         settings=_settings_table(found.runs),
+        changes=_changes_table(found.runs),
         plots=_plots(found),
         stages=_table(
             found.stage_rows, ("player", "seeds") * (len(found.runs) > 1) + _STAGE_COLUMNS
@@ -108,15 +109,35 @@ def _part(run: Run, key: str) -> dict[str, Any]:
 
 
 def _settings_table(runs: Sequence[Run]) -> Table:
-    """A key that differs between runs lists its values."""
-    configs = [flatten(run.record["config"]) for run in runs]
+    """A key that differs between runs, or within one, lists its values."""
+    configs = [period.settings for run in runs for period in _periods(run)]
     keys = dict.fromkeys(key for config in configs for key in config if key != "run")
 
     def values(key: str) -> str:
-        found = (config.get(key) for config in configs)
-        return ", ".join(dict.fromkeys(v if isinstance(v, str) else json.dumps(v) for v in found))
+        return ", ".join(dict.fromkeys(_as_text(config.get(key)) for config in configs))
 
     return Table(("key", "value"), [(key, values(key)) for key in keys])
+
+
+def _periods(run: Run) -> list[Period]:
+    return periods(run.record, int(run.metrics[-1]["cycle"]) if run.metrics else None)
+
+
+def _changes_table(runs: Sequence[Run]) -> Table:
+    """For runs whose settings were changed on the way: which cycles had which."""
+    rows = []
+    for run in runs:
+        own = _periods(run)
+        last = own[-1].settings
+        keys = [key for key in last if any(each.settings[key] != last[key] for each in own)]
+        for each in own if keys else []:
+            settings = " ".join(f"{key}={_as_text(each.settings[key])}" for key in keys)
+            rows.append((run.name, f"{each.first:,} to {each.last or each.first:,}", settings))
+    return Table(("run", "cycles", "settings"), rows)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _plots(found: Findings) -> dict[str, Picture]:
@@ -161,11 +182,11 @@ def _commands(found: Findings) -> list[tuple[str, str]]:
     choices = found.choices
     flags = [*game_flags(found.game), "--seed", choices.seed, "--games"]
     again = Path(f"{choices.folder.resolve().name}-again")
-    commands = []
+    training, commands = [], []
     for run in found.runs:
         folder = Path("runs", again, run.name) if found.is_sweep else Path("runs", again)
-        words = ["train", *run.record["overrides"], f"run={folder}"]
-        commands.append((f"Train {run.name} again", words))
+        steps = training_commands(run.record, folder)
+        training.append((f"Train {run.name} again", "\n".join(map(printable, steps))))
     if found.ratings:
         rated = [f"{choices.folder}:sims=0", "--ratings", "--anchor", found.ratings.names[0]]
         commands.append(
@@ -175,4 +196,4 @@ def _commands(found: Findings) -> list[tuple[str, str]]:
         ("The ladder, and the results by colour", ["eval", found.best, *flags, found.games])
     )
     commands.append(("This page", ["report", choices.folder, choices.out, *flags, found.games]))
-    return [(purpose, command_line("azero", *words)) for purpose, words in commands]
+    return training + [(purpose, command_line("azero", *words)) for purpose, words in commands]

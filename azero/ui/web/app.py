@@ -2,8 +2,7 @@
 
 import mimetypes
 import random
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
@@ -18,20 +17,44 @@ from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.search.analysis import Analysis, Limits
 from azero.ui.report import analysis_json, judgement_json
-from azero.ui.review import Reviewer, Standing, standing_in
+from azero.ui.review import (
+    MISTAKE_LOSS,
+    SMALL_LOSS,
+    Reviewer,
+    Standing,
+    multiplied,
+    standing_in,
+    worst_moves,
+)
 from azero.ui.web.guard import guard
 from azero.ui.web.pictures import Json, forbidden_by_ply, frames, game_json, line_points
-from azero.ui.web.records import add_record_routes
-from azero.ui.web.requests import Games, PositionRequest, ReviewRequest, SearchRequest, read_body
-from azero.ui.web.roster import MAX_SECONDS, MAX_SIMS, Roster
+from azero.ui.web.records import MAX_SAVED_BYTES, add_record_routes
+from azero.ui.web.requests import (
+    Games,
+    PositionRequest,
+    ReviewRequest,
+    SearchRequest,
+    WorstRequest,
+    read_body,
+)
+from azero.ui.web.roster import MAX_SECONDS, MAX_SIMS, Roster, within_bounds
 
-MAX_RECORD_BYTES = MAX_BYTES
+MAX_RECORD_BYTES = MAX_BYTES + MAX_SAVED_BYTES  # a file, and the changes to one of its games
 
 
 def create_app(
-    roster: Roster, start: Position, human: int, seed: int | None, host: str, swap2: bool = False
+    roster: Roster,
+    start: Position,
+    human: int,
+    seed: int | None,
+    host: str,
+    swap2: bool = False,
+    command: str = "azero play --web",
 ) -> Flask:
-    """A new tab opens at `start`, playing the side `human`. `host` is where the server listens."""
+    """A new tab opens at `start`, playing the side `human`.
+
+    `host` is where the server listens, and `command` would start it again.
+    """
     from_bottom = isinstance(start.game, Gomoku) and start.game.from_bottom
     start = Position(start.game.with_rows(False), start.moves)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which won't load
@@ -61,10 +84,11 @@ def create_app(
             "human": human,
             "seed": seed,
             "swap2": swap2,
+            "command": command,
             "from_bottom": from_bottom,
             "max_sims": MAX_SIMS,
             "max_seconds": MAX_SECONDS,
-            "max_record_bytes": MAX_RECORD_BYTES,
+            "max_record_bytes": MAX_BYTES,
         }
 
     @app.post("/api/position")
@@ -87,8 +111,7 @@ def create_app(
     def search() -> Json:
         body = read_body(SearchRequest)
         position = games.position(body)
-        with _reviewer(roster, body, position.game) as reviewer:
-            return _analysis_json(reviewer.analyse(position))
+        return _analysis_json(_reviewer(roster, body, position.game).analyse(position))
 
     @app.post("/api/review")
     def review() -> Json:
@@ -99,16 +122,23 @@ def create_app(
         if body.after:
             line = tuple(map(game.read_move, body.after.line))
             after = Standing(body.after.value, body.after.proof, line)
-        with _reviewer(roster, body, game) as reviewer:
-            if body.played is None:
-                best = standing_in(analysis := reviewer.analyse(position))
-            else:
-                judgement = reviewer.judge(position, game.read_move(body.played), after)
-                analysis, best = judgement.analysis, judgement.best
-                marks = judgement_json(judgement) | {"comment": judgement.comment}
+        reviewer = _reviewer(roster, body, game)
+        if body.played is None:
+            best = standing_in(analysis := reviewer.analyse(position))
+        else:
+            bar = SMALL_LOSS if body.closer else MISTAKE_LOSS
+            judgement = reviewer.judge(position, game.read_move(body.played), after, bar)
+            analysis, best = judgement.analysis, judgement.best
+            marks = judgement_json(judgement) | {"verdict": judgement.comment}
         line_names = [game.move_name(move) for move in best.line]
         standing = {"value": best.value, "proof": best.proof, "line": line_names}
         return {"analysis": _analysis_json(analysis), "standing": standing, **marks}
+
+    @app.post("/api/worst")
+    def worst() -> Json:
+        """The moves of a reviewed game that deserve a closer look."""
+        values = {ply: (best, played) for ply, best, played in read_body(WorstRequest).values}
+        return {"plies": list(worst_moves(values))}
 
     @app.post("/api/move")
     def move() -> Json:
@@ -144,15 +174,14 @@ def _lend(
     )
 
 
-@contextmanager
-def _reviewer(roster: Roster, body: SearchRequest, game: Game) -> Iterator[Reviewer]:
-    with _lend(roster, body, game) as (player, limits):
-
-        def search(position: Position) -> Analysis:
-            player.new_game(body.seed % 2**32)
+def _reviewer(roster: Roster, body: SearchRequest, game: Game) -> Reviewer:
+    def search(position: Position, effort: int) -> Analysis:
+        with _lend(roster, body, position.game) as (player, limits):
+            if effort > 1:
+                limits = within_bounds(multiplied(limits, effort))
             return player.analyse(position, limits)
 
-        yield Reviewer(search, body.rule_known)
+    return Reviewer(search, body.rule_known or game.rule is None)
 
 
 def _analysis_json(analysis: Analysis) -> Json:

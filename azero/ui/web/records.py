@@ -1,117 +1,140 @@
-"""The routes that load and save a game, with its variations."""
+"""The routes that load and save a game, with its variations.
 
+The page keeps the file that it loaded, and sends it back with the game. Saving edits that file, so
+its other games and whatever the page does not know come back as they were.
+"""
+
+import base64
 from dataclasses import replace
 from typing import Literal
 
 from flask import Flask, Response, request
 
 from azero.errors import InputError
-from azero.formats.move_lists import parse_move_lists
-from azero.formats.reading import USUAL_GAME, RecordFile, picked
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import USUAL_GAME, Expected
 from azero.formats.record import Record
-from azero.formats.variations import MAX_MOVES, Node
-from azero.formats.writing import format_records, record_of
-from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
-from azero.games.position import Position
-from azero.ui.positions import replay
+from azero.formats.variations import MAX_MOVES, Node, Review
+from azero.formats.writing import edit_file, format_records
+from azero.games.game import Game, Moves
 from azero.ui.web.pictures import Json
-from azero.ui.web.requests import Games, PositionRequest, read_body
+from azero.ui.web.requests import Games, PositionRequest, read_json
 from azero.validation import Checked
 
 MAX_SAVED_BYTES = 8 * 2**20
-_GOMOKU_SUFFIXES = (".sgf", ".psq", ".rec", ".rif")
+_MOST_SKIPPED = 100  # damaged games at the start of a file
+
+
+class _ReviewJson(Checked):
+    verdict: str
+    better: list[str]
 
 
 class _NodeJson(Checked):
     parent: int  # 0 is the root, and n is the nth of the list
     move: str
     comment: str = ""
-    bad: bool = False
+    bad: Literal[0, 1, 2] = 0
+    review: _ReviewJson | None = None
 
 
 class _SaveRequest(PositionRequest):
-    """`position` is the end of the main line."""
+    """`position` is the game that was played or loaded."""
 
     suffix: str
     black: str = ""
     white: str = ""
     result: Literal["black", "white", "draw"] | None = None
     comment: str = ""
-    stated_rule: str = ""
     nodes: list[_NodeJson] = []  # noqa: RUF012 - pydantic copies it
+    pick: int = 1  # the game's place in the file that comes with the request
 
 
 def add_record_routes(app: Flask, games: Games) -> None:
     @app.post("/api/load")
     def load() -> Json:
-        """Every game of a file, or the one to `pick`. A list of moves is of the page's own game."""
-        query, data = request.args, request.get_data()
-        name, pick = query.get("name", ""), query.get("pick", type=int)
-        game = games.find(query.get("game", USUAL_GAME.name), query.get("rule") or None)
-        if not isinstance(game, Gomoku) and not name.lower().endswith(_GOMOKU_SUFFIXES):
-            ends = parse_move_lists(data, game)
-            records = [_position_json(ends[number - 1]) for number in picked(len(ends), pick)]
-            return {"records": records, "count": len(ends)}
-        listed = game if isinstance(game, Gomoku) else USUAL_GAME
-        file = RecordFile(data, name, listed.with_rows(query.get("from_bottom") == "true"))
-        records = [_record_json(file.read(number).whole()) for number in file.numbers(pick)]
-        return {"records": records, "count": len(file)}
+        """The game to `pick`, or else the first that can be read."""
+        query = request.args
+        at_hand = games.find(query.get("game", USUAL_GAME.name), query.get("rule") or None)
+        expected = Expected(at_hand, False, query.get("from_bottom") == "true", games.first)
+        file = RecordFile(request.get_data(), query.get("name", ""), expected)
+        skipped: list[str] = []
+        for number in file.numbers(query.get("pick", type=int))[:_MOST_SKIPPED]:
+            try:
+                record = file.read(number).whole()
+            except InputError as error:
+                skipped.append(str(error))
+                continue
+            record = replace(record, warnings=(*skipped, *record.warnings))
+            return _record_json(record) | {"pick": number, "count": len(file)}
+        raise InputError(skipped[0])
 
     @app.post("/api/save")
     def save() -> Response:
-        body = read_body(_SaveRequest, MAX_SAVED_BYTES)
-        end = games.position(body)
-        names = {"black": body.black, "white": body.white, "comment": body.comment}
-        record = record_of(end, **names, result=body.result or end.winner)
-        if isinstance(record, Record):
-            tree = _read_nodes(body.nodes, end.game) if body.nodes else None
-            rule = {"rule_known": body.rule_known, "stated_rule": body.stated_rule}
-            record = replace(record, variations=tree, **rule)  # type: ignore[arg-type]
-        return Response(format_records([record], body.suffix), mimetype="application/octet-stream")
+        """It takes two files: the `game` as JSON, and the `source` that it was loaded from."""
+        body = read_json(_SaveRequest, request.files["game"].read(MAX_SAVED_BYTES))
+        game = games.find(body.game, body.rule)
+        moves = tuple(game.parse_moves(body.position))
+        record = Record(game, moves, body.black, body.white, body.result, body.comment)
+        tree = _read_nodes(body.nodes, game, body.comment)
+        record = replace(record, rule_known=body.rule_known, variations=tree)
+        source, is_unchanged = None, False
+        if "source" in request.files:
+            file = RecordFile(request.files["source"].read(), "", Expected(game, insisted=True))
+            loaded = file.read(file.numbers(body.pick)[0])
+            source, is_unchanged = loaded.source, loaded.moves == moves
+        if not (record.result or is_unchanged):
+            record = replace(record, result=games.position(body).winner)
+        if source and source.suffix == body.suffix:
+            data = edit_file(source.file, [replace(record, source=source)], body.suffix)
+        else:
+            data = format_records([record], body.suffix)
+        return Response(data, mimetype="application/octet-stream")
 
 
-def _read_nodes(listed: list[_NodeJson], game: Game) -> Node:
+def _read_nodes(listed: list[_NodeJson], game: Game, comment: str) -> Node:
     if len(listed) > MAX_MOVES:
         raise InputError(f"a game can be saved with up to {MAX_MOVES:,} moves: delete some lines")
-    nodes = [Node()]
+    nodes = [Node(comment=comment)]
     for each in listed:
         if not 0 <= each.parent < len(nodes):
             raise InputError("a move must come after its parent")
         nodes.append(node := nodes[each.parent].reach([game.read_move(each.move)]))
         node.comment, node.bad = each.comment, each.bad
+        if each.review:
+            node.review = Review(
+                each.review.verdict, tuple(map(game.read_move, each.review.better))
+            )
     return nodes[0]
 
 
 def _nodes_json(root: Node, game: Game) -> list[Json]:
-    numbers, listed = {root: 0}, []
-    for parent, node in root.descendants():
-        assert node.move is not None
-        numbers[node] = len(numbers)
-        said = {"comment": node.comment, "bad": node.bad}
-        listed.append({"parent": numbers[parent], "move": game.move_name(node.move), **said})
+    numbers: dict[Moves, int] = {}
+    listed = []
+    for moves, node in root.walk():
+        numbers[moves] = len(numbers)
+        if moves:
+            place = {"parent": numbers[moves[:-1]], "move": game.move_name(moves[-1])}
+            review = node.review and {
+                "mark": node.review.mark,
+                "verdict": node.review.verdict,
+                "better": list(map(game.move_name, node.review.better)),
+            }
+            listed.append(place | {"comment": node.comment, "bad": node.bad, "review": review})
     return listed
 
 
-def _position_json(position: Position) -> Json:
-    game, root = position.game, Node()
-    root.reach(position.moves)
-    return {
+def _record_json(record: Record) -> Json:
+    game, root, source = record.game, record.tree(), record.source
+    facts = ("black", "white", "result", "warnings", "rule_known", "set_up")
+    return {name: getattr(record, name) for name in facts} | {
         "game": game.name,
         "rule": game.rule,
-        "position": str(position),
+        "moves": list(map(game.move_name, record.moves)),
+        "comment": root.comment,
+        "summary": "" if record.comment in root.comment else record.comment,  # such as SGF's GC
         "nodes": _nodes_json(root, game),
-        **dict.fromkeys(("black", "white", "comment", "stated_rule"), ""),
-        "result": None,
-        "warnings": (),
-        "rule_known": True,
+        "suffix": source and source.suffix,
+        # The game's own part of the file, for when the browser no longer has the whole.
+        "source": source and base64.b64encode(source.text.encode(source.file.encoding)).decode(),
     }
-
-
-def _record_json(record: Record) -> Json:
-    facts = ("black", "white", "comment", "stated_rule", "result", "warnings", "rule_known")
-    return (
-        _position_json(replay(record, record.game))
-        | {name: getattr(record, name) for name in facts}
-        | {"nodes": _nodes_json(record.tree(), record.game)}
-    )

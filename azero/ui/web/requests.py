@@ -1,9 +1,11 @@
 """What the page may send, and the game and position that it stands for."""
 
 import contextlib
+import json
 from typing import Literal, TypeVar
 
 from flask import request
+from werkzeug.exceptions import UnsupportedMediaType
 
 from azero.errors import InputError
 from azero.games.catalog import built_in_game
@@ -12,7 +14,7 @@ from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
 from azero.validation import Checked
 
-MAX_JSON_BYTES = 16 * 2**10  # a full 22x22 board takes under 2 KB
+MAX_JSON_BYTES = 64 * 2**10  # the values of a 900-move game take under 48 KB
 
 
 class PositionRequest(Checked):
@@ -43,16 +45,27 @@ class StandingJson(Checked):
 class ReviewRequest(SearchRequest):
     played: str | None = None
     after: StandingJson | None = None
+    closer: bool = False  # whether it is one of the game's worst moves, for which less is a mistake
 
 
-Request = TypeVar("Request", bound=PositionRequest)
+class WorstRequest(Checked):
+    values: list[tuple[int, float, float]]  # a ply, its best move's value, and the played move's
+
+
+Request = TypeVar("Request", bound=Checked)
 
 
 def read_body(kind: type[Request], limit: int = MAX_JSON_BYTES) -> Request:
     request.max_content_length = limit
+    if not request.is_json:
+        raise UnsupportedMediaType("send JSON")
+    return read_json(kind, request.get_data())
+
+
+def read_json(kind: type[Request], data: bytes) -> Request:
     try:
-        body = request.get_json()
-    except RecursionError:
+        body = json.loads(data)
+    except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):
         raise InputError("send one JSON object")
@@ -63,11 +76,11 @@ class Games:
     """A request must never make the server run a file, so it can name only the first game's."""
 
     def __init__(self, first: Game) -> None:
-        self._first = first
+        self.first = first
 
     def find(self, name: str, rule: str | None = None) -> Game:
-        is_the_users = name == self._first.name and not isinstance(self._first, Gomoku)
-        return self._first if is_the_users else built_in_game(name, rule)
+        is_the_users = name == self.first.name and not isinstance(self.first, Gomoku)
+        return self.first if is_the_users else built_in_game(name, rule)
 
     def position(self, body: PositionRequest) -> Position:
         game = self.find(body.game, body.rule)

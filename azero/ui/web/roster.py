@@ -96,8 +96,7 @@ class Roster:
                 yield player, player.limits
                 return
             limits = player.limits if sims is None else Limits(sims=sims)
-            seconds = MAX_SECONDS if limits.seconds is None else min(limits.seconds, MAX_SECONDS)
-            yield player, replace(limits, seconds=seconds, memory=MAX_TREE_BYTES, stop=stop)
+            yield player, within_bounds(replace(limits, stop=stop))
 
     def warm_up(self, game: Game) -> None:
         """Open a player of each search now: a fault stops the command, and no move compiles."""
@@ -128,6 +127,11 @@ class Roster:
                 self._idle.append(player)
                 if len(self._idle) > _MAX_IDLE:
                     self._idle.pop(0).close()
+
+
+def within_bounds(limits: Limits) -> Limits:
+    seconds = MAX_SECONDS if limits.seconds is None else min(limits.seconds, MAX_SECONDS)
+    return replace(limits, seconds=seconds, memory=MAX_TREE_BYTES)
 
 
 def _at_level(spec: PlayerSpec, level: str | None) -> PlayerSpec:

@@ -45,11 +45,12 @@ export class Board {
   #drawn = null; // what `draw` was last given
   #text = html("pre", { class: "picture", hidden: true });
   #others = html("div", { class: "row other-moves" }); // buttons, for moves that have no point
+  #tip = html("p", { class: "tip", role: "status", hidden: true }, "Tap again to place the stone");
   #drawing = svg("g", { class: "drawing", "aria-hidden": true });
 
   constructor(root, onChoose) {
     this.root = root;
-    root.after(this.#text, this.#others);
+    root.after(this.#text, this.#others, this.#tip);
     const choose = (point) => this.#moves.has(point) && onChoose(this.#moves.get(point));
     let byFinger = false;
     root.addEventListener("pointerdown", ({ pointerType }) => (byFinger = pointerType === "touch"));
@@ -99,10 +100,7 @@ export class Board {
       const marks = point === scene.last ? [svg("circle", { class: "last", r: 12 })] : [];
       return stone(point, side, ...marks);
     });
-    if (winningLine.length > 0) {
-      const points = [winningLine[0], winningLine.at(-1)].map(centre).join(" ");
-      shapes.push(svg("polyline", { class: "winning", points }));
-    }
+    shapes.push(...winningMarks(winningLine));
     // Where only some of the empty points are legal, dots show which.
     const legal = [...scene.points.values()].filter(Boolean);
     if (next && !game.columns && legal.length + scene.stones.size < this.#points.size) {
@@ -110,6 +108,9 @@ export class Board {
     }
     const cross = () => svg("path", { d: "M-18 -18L18 18M18 -18L-18 18" });
     shapes.push(...scene.forbidden.map((point) => at(point, "forbidden", cross())));
+    this.#tip.hidden = !this.#aimed;
+    // It keeps to the half of the board that the finger is not in.
+    this.#tip.classList.toggle("low", !!this.#aimed && coordinates(this.#aimed)[1] < game.height / 2);
     this.#drawing.replaceChildren(...shapes, ...overlay, ...this.#aim(game, next));
   }
 
@@ -145,6 +146,7 @@ export class Board {
       node.setAttribute("aria-label", `${shown(point)}, ${names[stones.get(point)] ?? vacant}`);
     }
     const others = next ? [...points].filter(([move, point]) => this.#moves.get(point) !== move) : [];
+    this.#others.classList.toggle("on-board", others.length === 1 && pairs.length === 0 && stones.size > 0);
     setChildren(this.#others, others, others.map(([move]) => html("button", {}, move)));
   }
 
@@ -193,6 +195,15 @@ export class Board {
     next.setAttribute("tabindex", 0);
     next.focus();
   }
+}
+
+/** A stroke through an unbroken straight line, or else a ring on each of the points. */
+function winningMarks(points) {
+  const places = points.map(coordinates);
+  const steps = places.slice(1).map(([x, y], index) => [x - places[index][0], y - places[index][1]]);
+  const isStraight = steps.length > 0 && steps.every((step) => `${step}` === `${steps[0]}` && Math.hypot(...step) < 2);
+  if (isStraight) return [svg("polyline", { class: "winning", points: [points[0], points.at(-1)].map(centre).join(" ") })];
+  return points.map((point) => at(point, "winning-cell", svg("circle", { r: 26 })));
 }
 
 function background({ name, width, height, rule, columns, hexagonal }, points) {

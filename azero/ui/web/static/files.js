@@ -1,7 +1,7 @@
-// The last few files with several games, kept so that another can be picked after a reload.
+// The last few files that were loaded. They are needed to pick another game, and to save.
 
 const STORE = "files";
-const MOST_FILES = 3;
+const MOST_FILES = 10;
 
 const inMemory = new Map(); // for a browser that stores nothing
 
@@ -19,8 +19,8 @@ async function openStore() {
 }
 
 /** Returns the key that `keptFile` takes. The file is copied, since its original may change. */
-export async function keepFile(original) {
-  const [key, file] = [Date.now(), new File([await original.arrayBuffer()], original.name)];
+export async function keepFile(original, key = Date.now()) {
+  const file = new File([await original.arrayBuffer()], original.name);
   inMemory.clear();
   inMemory.set(key, file);
   try {
@@ -33,8 +33,7 @@ export async function keepFile(original) {
   return key;
 }
 
+/** Nothing, if the browser no longer has it. */
 export async function keptFile(key) {
-  const file = inMemory.get(key) ?? (await answer((await openStore()).get(key)));
-  if (!file) throw new Error("The browser no longer has that file: load it again.");
-  return file;
+  return inMemory.get(key) ?? openStore().then((store) => answer(store.get(key))).catch(() => undefined);
 }

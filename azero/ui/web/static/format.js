@@ -1,6 +1,6 @@
 // Numbers and names as the page writes them.
 
-import { offered, sideName, state } from "./store.js";
+import { sideName } from "./store.js";
 
 export const COLOURS = ["black", "white"];
 
@@ -41,14 +41,6 @@ export function strengthLabel(sims) {
 export function levelLabel(level) {
   if (level === null) return "Own budget";
   return level === "full" ? "Full strength" : level[0].toUpperCase() + level.slice(1);
-}
-
-/** Who plays Black and White: the names in a loaded game, or else those in the seats. */
-export function seatNames() {
-  return state.seats.map(({ player }, side) => {
-    if (state.study.record) return state.study.record[COLOURS[side]] || sideName(side);
-    return player === null ? "You" : playerLabel(offered(player));
-  });
 }
 
 /** What a search's move is worth to `side`, who would make it. It follows the move's name. */

@@ -1,7 +1,12 @@
 // Everything that changes the game or the line that is shown. No move is ever dropped here.
+//
+// A move that is played for real becomes part of the game. A move that is only tried, in a loaded
+// record, in the analysis or side by side, is a variation.
 
 import { Job, ask } from "./api.js";
+import { isFixed } from "./credits.js";
 import { complain, sleep } from "./dom.js";
+import { playerLabel } from "./format.js";
 import { sceneAt } from "./scene.js";
 import {
   atEnd,
@@ -18,7 +23,7 @@ import {
   swap2Task,
   update,
 } from "./store.js";
-import { ROOT, edit, endOf, movesTo, newStudy, pathTo, reach } from "./tree.js";
+import { ROOT, childOf, endOf, inGame, movesTo, newStudy, pathTo, reach, setGame } from "./tree.js";
 
 // A reply that appears in the same instant as one's own stone is easy to miss.
 const REPLY_MS = 150;
@@ -50,24 +55,43 @@ function refit(choice, players, sameBoard) {
   return { player: best.name, sims: best.sims, level, stopgap: best.kind !== "net" };
 }
 
+/** A notice for the first seat whose player the server no longer offers, if there is one. */
+function missingPlayer(wanted, seats, players) {
+  const side = wanted.findIndex((seat, each) => seat && seat.player !== seats[each].player);
+  if (side < 0) return {};
+  const standIn = playerLabel(players.find(({ name }) => name === seats[side].player));
+  return { notice: `This server does not offer ${wanted[side].player}. ${standIn} takes its seat.` };
+}
+
 /**
- * Have the server check a line, then add it to the study and show it. `changes` may bring another
- * study or game. The line ends early if the rule allows no more of it.
+ * Have the server check a line, then add it to the study and show it. The line ends early if the
+ * rule allows no more of it.
+ *
+ * `changes` are to the state, and may bring another study or game. Two more keys are not: `played`
+ * makes the line the game, and `sameSeats` keeps the players although the board is another.
  */
-export async function show(moves, changes = {}) {
+export async function show(moves, { played, sameSeats, ...changes } = {}) {
   const position = positionOf(moves, changes.game ?? state.game);
   const checked = await ask("position", { ...position, cut: true });
-  const { study, seats, analyst, cursor } = { ...state, cursor: Infinity, ...changes };
+  const { study, seats: wanted, analyst, cursor, paused } = { ...state, cursor: Infinity, ...changes };
   const before = state.game ?? changes.game;
   const sameBoard = before.name === checked.game.name && before.rule === checked.game.rule;
-  const human = (seat) => seat?.player === null;
+  const keepsSeats = sameBoard || sameSeats;
+  const seats = wanted.map((seat) => (seat?.player === null ? seat : refit(seat, checked.players, keepsSeats)));
+  const tip = reach(study, ROOT, checked.moves);
+  if (played && !isFixed(study)) {
+    setGame(study, tip);
+    if (!paused) study.seats = seats;
+  }
   update({
     hint: null,
+    reviewing: state.reviewing && sameBoard && tip === state.tip,
     ...changes,
     ...checked,
-    tip: reach(study, ROOT, checked.moves),
+    ...(keepsSeats ? missingPlayer(wanted, seats, checked.players) : {}),
+    tip,
     cursor: Math.min(cursor, checked.moves.length),
-    seats: seats.map((seat) => (human(seat) ? seat : refit(seat, checked.players, sameBoard))),
+    seats,
     analyst: refit(analyst, analysts(checked.players), sameBoard),
   });
 }
@@ -81,6 +105,9 @@ export function showOnLine(moves, changes = {}) {
 
 export const movesSoFar = () => state.moves.slice(0, state.cursor);
 
+/** Whether the user is looking at lines, and not playing. */
+const studying = () => state.view !== "play" || (state.paused && (state.analysing || isFixed(state.study)));
+
 export function computerToMove() {
   const live = state.view === "play" && atEnd() && !state.paused && !state.winner && !state.swap2;
   return live && !isHuman(state.cursor % 2);
@@ -91,56 +118,91 @@ export function canPlace() {
   return !computerToMove() && !finishedAt(state.cursor);
 }
 
-/** Make a move for whoever is to move at the cursor. A new one starts a variation. */
+/** Note how swap2 stands before the human acts in it, so that Undo can return there. */
+export function noteSwap2Step() {
+  const { study, swap2, seats, tip } = state;
+  if (swap2) study.swap2Steps.push({ node: tip, swap2, seats });
+}
+
+/** Make a move for whoever is to move at the cursor. */
 export const place = inTurn((move) => {
   const { points, forbidden } = sceneAt(state.cursor);
   if (!canPlace() || !points.has(move)) return;
+  const [{ study }, side] = [state, state.cursor % 2];
   const nothingElse = forbidden.length === points.size;
-  if (state.cursor % 2 === 0 && forbidden.includes(move) && !nothingElse) {
+  if (side === 0 && forbidden.includes(move) && !nothingElse) {
     throw new Error(`${shown(move)} is forbidden for Black.`);
   }
-  const studying = state.study.record !== null || state.analysing || !isHuman(state.cursor % 2);
-  const paused = state.paused && studying;
-  const computerReplies = !paused && !isHuman(1 - (state.cursor % 2));
-  const known = state.study.nodes[currentNode()].children.some(
-    (child) => state.study.nodes[child].move === move,
-  );
-  return (known && !computerReplies ? showOnLine : show)([...movesSoFar(), move], { paused });
+  noteSwap2Step();
+  const paused = state.paused && (studying() || !isHuman(side));
+  const isOwnNextMove = currentNode() === study.end && (isHuman(side) || study.seats === null);
+  const played = !isFixed(study) && (state.swap2 !== null || (state.view === "play" && (!paused || isOwnNextMove)));
+  const computerReplies = state.view === "play" && !paused && !isHuman(1 - side);
+  const known = childOf(study, currentNode(), move);
+  const retraces = known !== undefined && !computerReplies && (!played || inGame(study, known));
+  const moves = [...movesSoFar(), move];
+  return retraces ? showOnLine(moves, { paused }) : show(moves, { paused, played });
 });
 
-/** The last ply at which the human was to move, or just the last ply; -1 if there is none. */
-export function undoPly() {
-  if (state.swap2) return -1;
+/** The last ply at which the human was to move; in a study, just the last ply. -1 if there is none. */
+function undoPly() {
   const last = state.cursor - 1;
-  const computerReplies = state.view === "play" && !state.paused;
-  return computerReplies && last >= 0 && !isHuman(last % 2) && isHuman(1 - (last % 2))
-    ? last - 1
-    : last;
+  const isReply = last >= 0 && !isHuman(last % 2) && isHuman(1 - (last % 2));
+  return isReply && !studying() ? last - 1 : last;
 }
+
+const undoesSwap2 = () => !studying() && (state.swap2 !== null || undoPly() < state.study.opening);
+export const canUndo = () => (undoesSwap2() ? state.study.swap2Steps.length > 0 : undoPly() >= 0);
 
 /** The moves stay, and become a variation of whatever is played in their place. */
 export const undo = inTurn(async () => {
-  const ply = undoPly();
-  if (ply < 0) return;
-  const first = shownNodes()[ply + 1];
-  await show(state.moves.slice(0, ply), { paused: state.paused || !(isHuman(0) || isHuman(1)) });
-  edit(state.study, first, { takenBack: state.study.record === null });
+  const { study } = state;
+  if (!canUndo()) return;
+  if (undoesSwap2()) {
+    const { node, swap2, seats } = study.swap2Steps.at(-1);
+    await show(movesTo(study, node), { swap2, seats, paused: false, notice: "", played: true });
+    study.swap2Steps.pop();
+    study.redo = null;
+    return update({});
+  }
+  const paused = studying() ? state.paused : !(isHuman(0) || isHuman(1));
+  return show(state.moves.slice(0, undoPly()), { paused, played: !studying() });
 });
 
-/** The game before it stays among the recent ones. */
-export function openStudy(study, moves, changes = {}) {
-  return show(moves, { study, paused: true, swap2: null, reviewing: false, ...changes });
+/** Show the end of a study's game. The game before it stays among the recent ones. */
+export function openStudy(study, changes = {}) {
+  const fresh = { paused: true, swap2: null, reviewing: false, notice: "" };
+  return show(movesTo(study, study.end), { study, ...fresh, ...changes });
+}
+
+/** A new study, whose game begins with these moves. */
+export function studyOf(moves) {
+  const study = newStudy();
+  setGame(study, reach(study, ROOT, moves));
+  return study;
 }
 
 export const newGame = inTurn((changes = {}) => {
-  return openStudy(newStudy(), [], { paused: false, seed: state.seed + 1, ...changes });
+  const { setup, game, seats } = { ...state, ...changes };
+  const oneHuman = seats.filter((seat) => seat.player === null).length === 1;
+  const { connect } = setup.games.find(({ name }) => name === game.name) ?? game;
+  const swap2 = setup.swap2 && oneHuman && connect >= 4 ? { humanOpens: setup.human === 0, more: false } : null;
+  return openStudy(newStudy(), { paused: false, swap2, seed: state.seed + 1, ...changes });
 });
 
+/** The end of the line that is shown, which after an undo lies beyond its last move. */
+function fullEnd() {
+  const { study, tip, winner, swap2 } = state;
+  if (winner || swap2) return tip;
+  return tip === study.end ? (study.redo ?? tip) : endOf(study, tip);
+}
+
+export const lineGoesOn = () => fullEnd() !== state.tip;
+
 function moveCursor(ply) {
-  // After an undo the line stops short, and the study knows how it went on.
-  const goesOn = !state.winner && state.study.nodes[state.tip].children.length > 0;
-  if (ply > state.moves.length && goesOn && !computerToMove()) {
-    return show(movesTo(state.study, endOf(state.study, state.tip)), { cursor: ply });
+  if (ply > state.moves.length && lineGoesOn() && !computerToMove()) {
+    // Stepping forward through moves that were taken back puts them back into the game.
+    return show(movesTo(state.study, fullEnd()), { cursor: ply, played: state.tip === state.study.end });
   }
   return update({ cursor: Math.max(0, Math.min(ply, state.moves.length)), hint: null });
 }
@@ -151,7 +213,8 @@ export const step = inTurn((plies) => moveCursor(state.cursor + plies));
 function visitNode(node) {
   const ply = shownNodes().indexOf(node);
   if (ply >= 0) return moveCursor(ply);
-  return showOnLine(movesTo(state.study, node), { paused: true, swap2: null });
+  if (state.swap2) return;
+  return showOnLine(movesTo(state.study, node), { paused: true });
 }
 
 export const visit = inTurn(visitNode);
@@ -167,17 +230,19 @@ export const sidestep = inTurn((places) => {
   return visitNode(children.at((children.indexOf(fork) + places) % children.length));
 });
 
-/** Add a line from the position on the board, and show its first `plies` moves. */
+/** Add a line from the position on the board, as a variation, and show its first `plies` moves. */
 export function tryLine(line, plies) {
   const [from, study] = [movesSoFar(), state.study];
-  const changes = { paused: true, swap2: null, cursor: from.length + plies };
-  return inTurn(() => study === state.study && show([...from, ...line], changes))();
+  const changes = { paused: true, cursor: from.length + plies };
+  return inTurn(() => study === state.study && !state.swap2 && show([...from, ...line], changes))();
 }
 
 /** Stop the computer, or let it play on from the position on the board. */
 export const togglePause = inTurn(() => {
   if (!state.paused && atEnd()) return update({ paused: true });
-  return show(movesSoFar(), { paused: false });
+  const { record, end } = state.study;
+  if (record?.isOpen && currentNode() === end) record.continued = true;
+  return show(movesSoFar(), { paused: false, played: true });
 });
 
 export async function hint() {
@@ -201,7 +266,7 @@ subscribe(() => {
   const think = async (signal) => {
     const delay = isHuman(0) || isHuman(1) ? REPLY_MS : WATCH_MS;
     const [{ move }] = await Promise.all([ask("move", request, signal), sleep(delay)]);
-    inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1 }))();
+    inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1, played: true }))();
   };
   reply.follow(computerToMove() ? request : null, think, (error) => {
     complain(error);

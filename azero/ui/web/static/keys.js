@@ -1,4 +1,4 @@
-// The keyboard's shortcuts. They work wherever the focus is, except where text is being typed.
+// The keyboard's shortcuts. They work wherever the focus is, except where keys are being typed.
 
 import { $ } from "./dom.js";
 import { sidestep } from "./game.js";
@@ -23,7 +23,8 @@ const SIDESTEPS = { ArrowUp: -1, ArrowDown: 1 };
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const typing = target.matches("textarea, input:not([type=checkbox], [type=radio])");
-  if (!state.game || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const picksByLetter = target.matches("select") && key.length === 1;
+  if (!state.game || typing || picksByLetter || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.shiftKey && key in SIDESTEPS) {
     event.preventDefault();
     return sidestep(SIDESTEPS[key]);

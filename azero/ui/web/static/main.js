@@ -4,9 +4,10 @@ import "./analysis.js";
 import { fetchSetup, onReturn } from "./api.js";
 import "./compare.js";
 import { $, $$, complain } from "./dom.js";
-import { inTurn, openStudy, show } from "./game.js";
+import { inTurn, openStudy, show, studyOf } from "./game.js";
 import "./keys.js";
 import "./moves.js";
+import "./paste.js";
 import "./recent.js";
 import "./records.js";
 import "./review.js";
@@ -14,19 +15,17 @@ import "./settings.js";
 import { hasXAndO, savedState, state, subscribe, update } from "./store.js";
 import "./swap2.js";
 import "./table.js";
-import { newStudy } from "./tree.js";
 
 for (const tab of $$("nav button")) {
   subscribe(() => tab.setAttribute("aria-pressed", tab.dataset.view === state.view));
   tab.addEventListener("click", () => update({ view: tab.dataset.view }));
 }
 
-$("#offline code").textContent = `azero play --web --port ${location.port}`;
-
 subscribe(() => {
   document.body.inert = false; // Until there is a game, a click could only do harm.
   document.body.dataset.view = state.view;
   document.body.classList.toggle("x-and-o", hasXAndO());
+  $("#offline code").textContent = state.setup.command;
   $("#offline").hidden = state.online;
 });
 
@@ -36,7 +35,7 @@ function startAfresh(setup) {
   const swap2 = setup.swap2 ? { humanOpens: setup.human === 0, more: false } : null;
   const { game: name, rule, moves } = setup.start;
   const choices = { seats, seed, swap2, paused: false, fromBottom: setup.from_bottom };
-  return openStudy(newStudy(), moves, { setup, game: { name, rule }, ...choices });
+  return openStudy(studyOf(moves), { setup, game: { name, rule }, ...choices });
 }
 
 /** Go on with the tab's game. Only a game from a user's file needs the same server as before. */

@@ -3,30 +3,32 @@
 import { $, html } from "./dom.js";
 import { inTurn, showOnLine, visit } from "./game.js";
 import { currentNode, rowsFromBottom, shown, state, subscribe, update } from "./store.js";
-import { ROOT, edit, movesTo, newId, onMainLine, promote, remove } from "./tree.js";
+import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from "./tree.js";
 
 const DEEPEST_INDENT = 4;
 
 function item(node, ply) {
   const { move, comment, bad, review } = state.study.nodes[node];
   const marks = [
-    (bad || review) && html("b", { class: "mark" }, review?.mark === "missed win" ? "??" : "?"),
+    (bad || review) && html("b", { class: "mark" }, bad === 2 || review?.mark === "missed win" ? "??" : "?"),
     comment && html("i", { class: "said", title: "Has a comment" }),
   ];
   const parts = [html("small", {}, ply), shown(move), ...marks.filter(Boolean)];
   return html("span", { "data-node": node }, ...parts);
 }
 
-/** The line that starts with `first`. Each move is followed by those tried in its place. */
-function line(first, firstPly, depth) {
-  const { nodes } = state.study;
+/** The moves that follow `node` in its line. Each is followed by those that were tried in its place. */
+function lineAfter(node, ply, depth) {
+  const { study } = state;
+  const kind = depth < DEEPEST_INDENT ? "variation indented" : "variation";
   const parts = [];
-  for (let node = first, ply = firstPly; node !== undefined; node = nodes[node].children[0], ply++) {
-    parts.push(item(node, ply));
-    const [main, ...others] = nodes[nodes[node].parent].children;
-    if (node !== main) continue;
-    const kind = depth < DEEPEST_INDENT ? "variation indented" : "variation";
-    parts.push(...others.map((other) => html("div", { class: kind }, ...line(other, ply, depth + 1))));
+  for (; node !== undefined; ply++) {
+    const next = nextInLine(study, node);
+    if (next !== undefined) parts.push(item(next, ply + 1));
+    for (const other of study.nodes[node].children.filter((each) => each !== next)) {
+      parts.push(html("div", { class: kind }, item(other, ply + 1), ...lineAfter(other, ply + 1, depth + 1)));
+    }
+    node = next;
   }
   return parts;
 }
@@ -36,7 +38,7 @@ function renderList() {
   const signature = `${study.id} ${study.revision} ${rowsFromBottom()}`;
   if (list.dataset.shown !== signature) {
     list.dataset.shown = signature;
-    list.replaceChildren(...line(study.nodes[ROOT].children[0], 1, 0));
+    list.replaceChildren(...lineAfter(ROOT, 0, 0));
   }
   const [before, current] = [$("[aria-current]", list), $(`[data-node="${currentNode()}"]`, list)];
   if (before && before === current) return;
@@ -60,7 +62,7 @@ function renderComment() {
 subscribe(() => {
   renderList();
   renderComment();
-  $("#promote").disabled = onMainLine(state.study, currentNode());
+  $("#promote").disabled = inGame(state.study, currentNode());
   $("#delete").disabled = state.cursor === 0 || state.swap2 !== null;
 });
 
@@ -73,18 +75,24 @@ $("#comment").addEventListener("input", ({ target }) => {
   update({});
 });
 $("#comment").addEventListener("blur", () => state.game && renderComment());
+
+/** For a change that loses something. The game as it was stays among the recent ones. */
+const copyOfStudy = () => ({ ...structuredClone(state.study), id: newId() });
+
 $("#promote").addEventListener(
   "click",
   inTurn(() => {
-    promote(state.study, state.tip);
-    update({});
+    const study = copyOfStudy();
+    setGame(study, state.tip);
+    study.seats = null; // They did not play this line.
+    if (study.record) study.record.continued = false;
+    update({ study });
   }),
 );
 $("#delete").addEventListener(
   "click",
   inTurn(() => {
-    // In a copy, so that the game as it was stays among the recent ones.
-    const [study, node] = [{ ...structuredClone(state.study), id: newId() }, currentNode()];
+    const [study, node] = [copyOfStudy(), currentNode()];
     if (node === ROOT) return;
     remove(study, node);
     return showOnLine(movesTo(study, study.nodes[node].parent), { study, paused: true });

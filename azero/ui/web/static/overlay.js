@@ -89,7 +89,7 @@ export function overlay(kind, found, side) {
 /** On the last move, if it was a bad one, and on the point of a better one. */
 export function reviewMarks(review) {
   const { last } = sceneAt(state.cursor);
-  const better = review && sceneAt(state.cursor - 1).points.get(review.better[0]);
+  const better = review?.better.length > 0 && sceneAt(state.cursor - 1).points.get(review.better[0]);
   const badge = [svg("circle", { cx: 32, cy: -32, r: 26 }), svg("text", { x: 32, y: -32 }, "?")];
   return [
     ...(better ? [at(better, "hint better", svg("circle", { r: 44 }))] : []),

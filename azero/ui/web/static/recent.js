@@ -1,16 +1,17 @@
 // The last games, from every tab. Each change to a game is stored here too, so none is ever lost.
 
+import { seatNames } from "./credits.js";
 import { $, setOptions } from "./dom.js";
-import { gameLabel, seatNames } from "./format.js";
+import { gameLabel } from "./format.js";
 import { inTurn, openStudy } from "./game.js";
 import { state, subscribe } from "./store.js";
-import { ROOT, endOf, movesTo, newId } from "./tree.js";
+import { ROOT, gameMoves, newId, restored } from "./tree.js";
 
 const STORAGE_KEY = "azero-recent";
-const MOST_GAMES = 20;
+const MOST_GAMES = 100;
 const TIME = new Intl.DateTimeFormat("en-GB", { weekday: "short", hour: "numeric", minute: "numeric" });
 
-/** Each is {study, game, seats, label}, and the newest is first. */
+/** Each is {study, game, seats, paused, swap2, label}, and the newest is first. */
 function read() {
   try {
     return JSON.parse(localStorage.getItem(STORAGE_KEY)) ?? [];
@@ -29,16 +30,19 @@ function write(games) {
   }
 }
 
-const mainLine = (study) => movesTo(study, endOf(study, ROOT));
 const without = (id) => read().filter((each) => each.study.id !== id);
 
 function remember() {
-  const { study, game, seats } = state;
+  const { study, game, seats, paused, swap2 } = state;
   if (study.nodes[ROOT].children.length === 0) return;
-  const length = mainLine(study).length;
+  // A duplicated tab has the same id. Whichever finds that the other has written takes a new one.
+  const stored = read().find((each) => each.study.id === study.id);
+  if (stored && stored.study.stamp !== study.stamp) study.id = newId();
+  study.stamp = newId();
+  const { length } = gameMoves(study);
   const facts = [`${length} move${length === 1 ? "" : "s"}`, gameLabel(game), TIME.format()];
   const label = `${seatNames().join(" – ")}: ${facts.join(", ")}`;
-  write([{ study, game, seats, label }, ...without(study.id)]);
+  write([{ study, game, seats, paused, swap2, label }, ...without(study.id)]);
 }
 
 function renderMenu() {
@@ -49,11 +53,15 @@ function renderMenu() {
 
 let remembered = null;
 
+function signature() {
+  const { study, game, seats, paused, swap2 } = state;
+  return JSON.stringify([study.id, study.revision, game.rule, seats, paused, swap2]);
+}
+
 subscribe(() => {
-  const signature = `${state.study.id} ${state.study.revision} ${state.game.rule}`;
-  if (signature !== remembered) {
-    remembered = signature;
+  if (signature() !== remembered) {
     remember();
+    remembered = signature();
     renderMenu();
   }
   $("#recent").value = "";
@@ -61,8 +69,8 @@ subscribe(() => {
 
 // Under a new id, since another tab may still be playing it.
 const bringBack = inTurn(async (id) => {
-  const { study, game, seats } = read().find((each) => each.study.id === id);
-  await openStudy({ ...study, id: newId() }, mainLine(study), { game, seats });
+  const { study, game, seats, paused = true, swap2 = null } = read().find((each) => each.study.id === id);
+  await openStudy({ ...restored(study), id: newId() }, { game, seats, paused, swap2, sameSeats: true });
   write(without(id));
   renderMenu();
 });

@@ -1,128 +1,121 @@
-// Positions in and out: the text box, and loading and saving records.
+// Records in and out: loading a file, picking one of its games, and saving.
+//
+// The page keeps the file that it loaded. To save, the server edits that file, so that its other
+// games and all that the page does not show come back as they were.
 
-import { ask, post, readRecords } from "./api.js";
-import { $, $$, complain, html } from "./dom.js";
+import { readRecord, writeRecord } from "./api.js";
+import { formerCredits, recordCredits, resultText, savedCredits } from "./credits.js";
+import { $, $$, html } from "./dom.js";
 import { keepFile, keptFile } from "./files.js";
-import { COLOURS, count } from "./format.js";
-import { inTurn, movesSoFar, openStudy, showOnLine } from "./game.js";
-import { positionOf, rowsFromBottom, shown, sideName, state, subscribe } from "./store.js";
-import { ROOT, addListed, edit, endOf, listNodes, movesTo, newStudy } from "./tree.js";
+import { count } from "./format.js";
+import { inTurn, openStudy } from "./game.js";
+import { positionOf, rowsFromBottom, state, subscribe, update } from "./store.js";
+import { ROOT, addListed, edit, gameMoves, leadsTo, listNodes, newStudy, reach, setGame } from "./tree.js";
 
 const LONGEST_NOTE = 2000;
 
-let shownPosition = null;
-let edited = false; // the text box holds typing that has not been set
-
-/** `key` is the file's, if it has been kept already. */
-async function load(file, pick, key = null) {
+/** Without `pick`, the first game that can be read. `key` is the file's, if it is kept already. */
+async function load(file, pick = "", key = null) {
   const limit = state.setup.max_record_bytes;
   if (file.size > limit) throw new Error(`The board loads files of up to ${limit / 2 ** 20} MiB.`);
   const query = { game: state.game.name, rule: state.game.rule ?? "", pick };
-  const found = await readRecords(file, { ...query, from_bottom: rowsFromBottom() });
-  const [{ game, rule, black, white, result, comment, warnings, nodes, ...rest }] = found.records;
+  const found = await readRecord(file, { ...query, from_bottom: rowsFromBottom() });
+  const { black, white, result, nodes } = found;
   if (nodes.length === 0 && found.count === 1) throw new Error(`${file.name} holds no moves.`);
-  const study = newStudy({
+  const study = newStudy();
+  addListed(study, nodes);
+  edit(study, ROOT, { comment: found.comment });
+  setGame(study, reach(study, ROOT, found.moves));
+  study.reviewed = nodes.some((node) => node.review) ? study.end : null;
+  study.record = {
     black,
     white,
     result,
-    note: warnings.join("\n").slice(0, LONGEST_NOTE),
-    ruleKnown: rest.rule_known,
-    statedRule: rest.stated_rule,
-    file: found.count > 1 ? (key ?? (await keepFile(file))) : null,
-    pick,
+    end: study.end,
+    // The user's own unfinished game may be played on. Anyone else's stays as it is.
+    isOpen: !result && ([black, white].includes("human") || !(black || white)),
+    continued: false,
+    note: [found.summary, ...found.warnings].filter(Boolean).join("\n").slice(0, LONGEST_NOTE),
+    ruleKnown: found.rule_known,
+    setUp: found.set_up,
+    name: file.name,
+    suffix: found.suffix, // null unless the server can edit this format
+    source: found.source,
+    file: key ?? (await keepFile(file)),
+    pick: found.pick,
     count: found.count,
-  });
-  addListed(study, nodes);
-  edit(study, ROOT, { comment });
-  await openStudy(study, movesTo(study, endOf(study, ROOT)), { game: { name: game, rule } });
+    revision: study.revision,
+  };
+  await openStudy(study, { game: { name: found.game, rule: found.rule } });
 }
 
-/** A seat as the command line would write it. */
-function playerName({ player, level }) {
-  if (player === null) return "human";
-  return level && !player.includes("=") ? `${player}:level=${level}` : player;
+/** The file that the game came from, with its place there; or else the game's own part of it. */
+async function sourceOf({ file, pick, count: games, source }) {
+  const whole = await keptFile(file);
+  if (whole) return [whole, pick];
+  if (games > 1) update({ notice: "The browser no longer has the file's other games, so this one is saved alone." });
+  return [new Blob([Uint8Array.from(atob(source), (byte) => byte.charCodeAt(0))]), 1];
+}
+
+/** The study as a file in that format. */
+async function savedFile(suffix) {
+  const study = structuredClone(state.study);
+  const { record } = study;
+  const isOtherGame = record && !record.continued && !leadsTo(study, study.end, record.end);
+  if (isOtherGame && (record.black || record.white || record.result)) {
+    const comment = [study.nodes[record.end].comment, formerCredits(record)].filter(Boolean).join("\n\n");
+    edit(study, record.end, { comment });
+  }
+  const [source, pick] = record?.suffix === suffix ? await sourceOf(record) : [];
+  const notes = { comment: study.nodes[ROOT].comment, nodes: listNodes(study) };
+  const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...savedCredits(study), ...notes };
+  const keepsName = source && record.name.toLowerCase().endsWith(suffix);
+  return new File([await writeRecord(game, source)], keepsName ? record.name : state.game.name + suffix);
 }
 
 async function save(suffix) {
-  const { study, seats, game } = state;
-  const names = COLOURS.map((colour, side) => [colour, study.record?.[colour] ?? playerName(seats[side])]);
-  const saved = await post("save", {
-    ...positionOf(movesTo(study, endOf(study, ROOT))),
-    ...Object.fromEntries(names),
-    cut: true,
-    suffix,
-    result: study.record?.result,
-    stated_rule: study.record?.statedRule,
-    comment: study.nodes[ROOT].comment,
-    nodes: listNodes(study),
-  });
-  const href = URL.createObjectURL(saved);
-  html("a", { href, download: `${game.name}${suffix}` }).click();
+  const file = await savedFile(suffix);
+  const href = URL.createObjectURL(file);
+  html("a", { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** The moves join the game as a variation, unless they have nothing to do with it. */
-async function setPosition(text) {
-  if (!text.trim()) {
-    shownPosition = null; // so that the box is filled again
-    throw new Error("Type or paste some moves first.");
+/** Changes to this game go into the kept file first, so that one save has those to every game. */
+async function pickGame(pick) {
+  const { record, revision } = state.study;
+  let file = await keptFile(record.file);
+  if (!file) throw new Error("The browser no longer has that file: load it again.");
+  if (record.suffix && revision !== record.revision) {
+    file = new File([await savedFile(record.suffix)], file.name);
+    await keepFile(file, record.file);
   }
-  const typed = { ...positionOf([text]), from_bottom: rowsFromBottom() };
-  const { moves } = await ask("position", typed);
-  const { nodes, record } = state.study;
-  const related = record || nodes[ROOT].children.some((node) => nodes[node].move === moves[0]);
-  if (related) return showOnLine(moves, { paused: true, swap2: null });
-  return openStudy(newStudy(), moves);
-}
-
-/** The box follows the position, but never while someone types: a reply can come at any time. */
-function renderPosition() {
-  const position = movesSoFar().map(shown).join(state.frames ? " " : "");
-  if (position === shownPosition) return;
-  shownPosition = position;
-  if (edited && $("#position-form").contains(document.activeElement)) return;
-  $("#position").value = position;
-  edited = false;
-}
-
-function resultText({ result }) {
-  if (!result) return "";
-  return `Result: ${result === "draw" ? "a draw" : `${sideName(COLOURS.indexOf(result))} won`}.`;
+  return load(file, pick, record.file);
 }
 
 subscribe(() => {
-  renderPosition();
   for (const button of $$("[data-save]")) {
     button.hidden = !state.game.suffixes.includes(button.dataset.save);
   }
   const { record } = state.study;
   const doubt = `It states no rule: ${state.game.rule} is assumed, and nothing is proven.`;
-  const notes = record ? [resultText(record), !record.ruleKnown && doubt, record.note] : [];
+  const notes = record ? [resultText(recordCredits(state.study).result), !record.ruleKnown && doubt, record.note] : [];
   $("#facts").textContent = notes.filter(Boolean).join("\n");
   $("#facts").hidden = !notes.some(Boolean);
-  $("#records").hidden = !record?.file;
-  if (!record?.file) return;
+  $("#records").hidden = !(record?.count > 1);
+  if ($("#records").hidden) return;
   $("#pick").max = record.count;
   $("#record-count").textContent = `of ${count(record.count)}`;
   if (document.activeElement !== $("#pick")) $("#pick").value = record.pick;
 });
 
-$("#position").addEventListener("input", () => (edited = true));
-$("#position-form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  edited = false;
-  document.activeElement.blur(); // so that the arrow keys step through the moves
-  inTurn(setPosition)($("#position").value);
-});
 $("#load").addEventListener("click", () => $("#file").click());
 $("#file").addEventListener("change", ({ target }) => {
-  if (target.files.length > 0) inTurn(load)(target.files[0], 1);
+  if (target.files.length > 0) inTurn(load)(target.files[0]);
   target.value = ""; // so that the same file can be loaded again
 });
 $("#pick").addEventListener("change", ({ target }) => {
-  const [key, pick] = [state.study.record.file, target.valueAsNumber];
-  if (target.reportValidity()) inTurn(async () => load(await keptFile(key), pick, key))();
+  if (target.reportValidity()) inTurn(pickGame)(target.valueAsNumber);
 });
 for (const button of $$("[data-save]")) {
-  button.addEventListener("click", () => save(button.dataset.save).catch(complain));
+  button.addEventListener("click", () => inTurn(save)(button.dataset.save));
 }

@@ -4,9 +4,9 @@ import { $, complain, html, setChildren } from "./dom.js";
 import { inTurn, show, visit } from "./game.js";
 import { followTheBoard, judgements } from "./searches.js";
 import { shown, shownNodes, sideName, state, subscribe, update } from "./store.js";
-import { ROOT, edit, endOf, pathTo, reach } from "./tree.js";
+import { edit, inGame, pathTo, reach } from "./tree.js";
 
-/** By ply, the review of the move that led there: {mark, comment, better}, or nothing. */
+/** By ply, the review of the move that led there: {mark, verdict, better}, or nothing. */
 export const reviews = () => shownNodes().map((node) => state.study.nodes[node].review);
 
 /** The plies after a bad move, whether the review found it or a loaded file said so. */
@@ -16,14 +16,14 @@ export function markedPlies() {
 
 const isMarked = (node) => state.study.nodes[node].review || state.study.nodes[node].bad;
 
-/** The nodes of the line that was last reviewed, or else of the main line. */
-const reviewedLine = () => pathTo(state.study, state.study.reviewed ?? endOf(state.study, ROOT));
+/** The nodes of the line that was last reviewed, or else of the game. */
+const reviewedLine = () => pathTo(state.study, state.study.reviewed ?? state.study.end);
 
 function markTheLine(found) {
   const [{ study }, nodes] = [state, shownNodes()];
-  for (let ply = 0; ply < state.moves.length; ply++) {
-    const { mark, comment, better } = found[ply] ?? {};
-    edit(study, nodes[ply + 1], { review: mark ? { mark, comment, better } : null });
+  for (let ply = study.record?.setUp ?? 0; ply < state.moves.length; ply++) {
+    const { mark, verdict, better } = found[ply] ?? {};
+    edit(study, nodes[ply + 1], { review: mark ? { mark, verdict, better } : null });
     if (mark) reach(study, nodes[ply], better);
   }
   study.reviewed = state.tip;
@@ -44,14 +44,24 @@ function summary(side) {
   return html("span", {}, `${sideName(side)}: ${counts.join(", ")}`);
 }
 
+/** Which line the counts are about, unless that is the whole game. */
+function scope() {
+  const { study } = state;
+  if (study.reviewed === study.end) return [];
+  const plies = reviewedLine().length - 1;
+  return [html("small", {}, inGame(study, study.reviewed) ? `Up to move ${plies}:` : "In the variation that was reviewed:")];
+}
+
 function finding() {
   const review = reviews()[state.cursor];
   if (!review) return [];
   const { mark, better } = review;
   const played = `${state.cursor}. ${shown(state.moves[state.cursor - 1])}`;
   const verdict = mark === "mistake" ? "is a mistake. Better:" : "misses a win:";
+  const name = html("b", { class: "mark" }, played);
+  if (better.length === 0) return [html("span", {}, name, `: ${review.verdict}`)];
   const button = html("button", { id: "better", title: "Show that line" }, shown(better[0]));
-  return [html("span", {}, html("b", { class: "mark" }, played), ` ${verdict}`), button];
+  return [html("span", {}, name, ` ${verdict}`), button];
 }
 
 function progress() {
@@ -70,7 +80,7 @@ function nearestMarks() {
 subscribe(() => {
   if (state.reviewing && !judgements().next) finish();
   const { reviewed } = state.study;
-  const counts = state.reviewing ? progress() : reviewed ? [0, 1].map(summary) : [];
+  const counts = state.reviewing ? progress() : reviewed ? [...scope(), ...[0, 1].map(summary)] : [];
   $("#review-summary").replaceChildren(...counts);
   setChildren($("#finding"), [state.cursor, reviews()[state.cursor], state.fromBottom], finding());
   $("#review").disabled = state.moves.length === 0 || state.reviewing || state.swap2 !== null;

@@ -24,21 +24,35 @@ function requestAt(ply) {
   return { ...positionAt(ply), player, sims, tactics: sims !== 0 };
 }
 
-/** By ply, the server's judgements as far back as they are known; and the next one to ask for. */
+/**
+ * By ply, the server's judgements as far back as they are known. `next` is the route and the
+ * request for the first that is not.
+ */
 export function judgements() {
   const found = [];
+  const about = (ply) => ({ ...requestAt(ply), played: state.moves[ply], after: found[ply + 1]?.standing });
+  const known = (request) => judged.get(JSON.stringify(request));
   for (let ply = state.moves.length; ply >= 0; ply--) {
     if (finishedAt(ply)) continue;
-    const request = { ...requestAt(ply), played: state.moves[ply], after: found[ply + 1]?.standing };
-    found[ply] = judged.get(JSON.stringify(request));
-    if (!found[ply]) return { found, next: request };
+    found[ply] = known(about(ply));
+    if (!found[ply]) return { found, next: ["review", about(ply)] };
+  }
+  if (!state.reviewing) return { found, next: null };
+
+  // A review also looks more closely at the worst moves of a game that slipped away.
+  const values = found.flatMap((each, ply) => (each.played ? [[ply, each.standing.value, each.played_value]] : []));
+  if (!known({ values })) return { found, next: ["worst", { values }] };
+  for (const request of known({ values }).plies.map((ply) => ({ ...about(ply), closer: true, ply }))) {
+    if (!known(request)) return { found, next: ["review", request] };
+    if (known(request).mark) found[request.ply] = known(request);
   }
   return { found, next: null };
 }
 
 async function judgeGame(signal) {
-  for (let request; !signal.aborted && (request = judgements().next); ) {
-    keep(judged, request, await ask("review", request, signal));
+  for (let next; !signal.aborted && (next = judgements().next); ) {
+    const [route, request] = next;
+    keep(judged, request, await ask(route, request, signal));
   }
 }
 

@@ -4,7 +4,7 @@ import { $, setOptions } from "./dom.js";
 import { gameLabel, levelLabel, playerLabel, strengthLabel } from "./format.js";
 import { inTurn, newGame, show } from "./game.js";
 import { offered, sideName, state, subscribe, update } from "./store.js";
-import { endOf, movesTo } from "./tree.js";
+import { clearReview, endOf, movesTo, newId } from "./tree.js";
 
 export const playerOptions = (players) => players.map((each) => [each.name, playerLabel(each)]);
 
@@ -36,10 +36,17 @@ export class PlayerMenu {
   }
 }
 
-const swapSeats = inTurn(() => update({ seats: state.seats.toReversed(), swap2: null }));
+const swapSeats = inTurn(() => state.swap2 || update({ seats: state.seats.toReversed(), notice: "" }));
+
+/** Swap2 goes on, as long as it still has one human and one computer. */
+function seat(side, choice) {
+  const seats = state.seats.with(side, choice);
+  const oneHuman = seats.filter(({ player }) => player === null).length === 1;
+  update({ seats, swap2: oneHuman ? state.swap2 : null, notice: "" });
+}
 
 const seatMenus = [0, 1].map((side) => {
-  const choose = inTurn((seat) => update({ seats: state.seats.with(side, seat), swap2: null }));
+  const choose = inTurn((choice) => seat(side, choice));
   return new PlayerMenu($(`#player-${side}`), $(`#level-${side}`), "level", choose);
 });
 
@@ -58,6 +65,7 @@ subscribe(() => {
     ["caro-exact", `Caro: exactly ${game.connect}, unblocked`],
   ];
   setOptions($("#rule"), game.rule ? rules : [], unknown ? "" : game.rule);
+  $("#swap").disabled = state.swap2 !== null;
   $("#rows").hidden = !game.rule;
   $("#from-bottom").checked = state.fromBottom;
   $("#description").textContent = game.description ?? "";
@@ -75,11 +83,14 @@ $("#game").addEventListener("change", ({ target }) => {
   newGame({ game: { name: target.value, rule: fits ? state.game.rule : null } });
 });
 
-/** The game stays, and is judged under the new rule. */
+/** The game stays, and is judged under the new rule. A review was about the old one. */
 const setRule = inTurn((rule) => {
-  const { study, tip, cursor } = state;
-  const record = study.record && { ...study.record, ruleKnown: true, statedRule: "" };
-  const changes = { game: { ...state.game, rule }, study: { ...study, record }, cursor };
+  const { tip, cursor } = state;
+  const study = structuredClone(state.study);
+  if (study.nodes.some((node) => node.review)) study.id = newId(); // The review stays under Recent games.
+  clearReview(study);
+  if (study.record) study.record.ruleKnown = true;
+  const changes = { game: { ...state.game, rule }, study, cursor, reviewing: false };
   return show(movesTo(study, state.winner ? endOf(study, tip) : tip), changes);
 });
 

@@ -1,6 +1,6 @@
 // The page's state. It lives in sessionStorage, which survives a reload and belongs to one tab.
 
-import { ROOT, newStudy, pathTo } from "./tree.js";
+import { ROOT, newStudy, pathTo, restored } from "./tree.js";
 
 const STORAGE_KEY = "azero-study";
 
@@ -27,6 +27,7 @@ export const state = {
   swap2: null, // {humanOpens, more} during that opening; `more` once two more stones were chosen
   fromBottom: false, // how rows are shown and typed. The state always counts them from the top
   seed: 0,
+  notice: "", // what the user must not miss. It stays until the next game
   hint: null, // {move, move_value, proof}
   view: "play",
   analysing: false,
@@ -47,18 +48,19 @@ export function render() {
 
 export function update(changes) {
   Object.assign(state, changes);
+  render(); // first, since storing the game among the recent ones may give it a new id
   try {
     if (state.game) sessionStorage.setItem(STORAGE_KEY, JSON.stringify(state));
   } catch {
     // Storage is full or switched off. The game goes on, but will not survive a reload.
   }
-  render();
 }
 
 /** The state before the reload, or null. */
 export function savedState() {
   try {
-    return JSON.parse(sessionStorage.getItem(STORAGE_KEY));
+    const saved = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
+    return saved && { ...saved, study: restored(saved.study) };
   } catch {
     return null;
   }

@@ -2,22 +2,48 @@
 
 import { Job, ask } from "./api.js";
 import { $, complain } from "./dom.js";
-import { inTurn, newGame, show } from "./game.js";
-import { positionAt, state, subscribe, swap2Task, update } from "./store.js";
+import { inTurn, newGame, noteSwap2Step, show } from "./game.js";
+import { positionAt, shown, state, subscribe, swap2Task, update } from "./store.js";
 
 const [BLACK, WHITE] = [0, 1];
 const human = () => state.seats.find((seat) => seat.player === null);
 const computer = () => state.seats.find((seat) => seat.player !== null);
 
-/** The changes that end the opening. */
-function settled(humanSide) {
+/** End the opening, in which `stones` have been placed. Returns the changes to the state. */
+function settle(humanSide, stones) {
   const seats = [computer(), computer()].with(humanSide, human());
+  Object.assign(state.study, { opening: stones, seats });
   return { seats, swap2: null };
 }
 
 const begin = (humanOpens) => newGame({ swap2: { humanOpens, more: false } });
-const choose = inTurn((side) => swap2Task() === "choose" && update(settled(side)));
-const placeMore = inTurn(() => update({ swap2: { ...state.swap2, more: true } }));
+
+const choose = inTurn((side) => {
+  if (swap2Task() !== "choose") return;
+  noteSwap2Step();
+  update({ ...settle(side, state.moves.length), notice: "" });
+});
+
+const placeMore = inTurn(() => {
+  if (swap2Task() !== "choose") return;
+  noteSwap2Step();
+  update({ swap2: { ...state.swap2, more: true } });
+});
+
+/** Carry out the computer's decision, which is the stones that it adds, and say what it was. */
+function obey(stones) {
+  const moves = [...state.moves, ...stones];
+  if (stones.length === 0) {
+    return show(moves, { ...settle(WHITE, moves.length), notice: "The computer takes Black. You are White." });
+  }
+  if (stones.length === 1) {
+    const notice = `The computer takes White, and plays ${shown(stones[0])}. You are Black.`;
+    return show(moves, { ...settle(BLACK, moves.length), notice, played: true });
+  }
+  const more = stones.length === 2;
+  const notice = more ? `The computer adds ${stones.map(shown).join(" and ")}, and lets you choose.` : "";
+  return show(moves, { swap2: { ...state.swap2, more }, notice, played: true });
+}
 
 const job = new Job();
 
@@ -32,9 +58,7 @@ subscribe(() => {
   const request = { ...positionAt(state.moves.length), player, level, seed: state.seed };
   const decide = async (signal) => {
     const { stones } = await ask("swap2", request, signal);
-    const goesOn = { swap2: { ...state.swap2, more: stones.length === 2 } };
-    const changes = stones.length < 2 ? settled(stones.length === 0 ? WHITE : BLACK) : goesOn;
-    inTurn(() => signal.aborted || show([...state.moves, ...stones], changes))();
+    inTurn(() => signal.aborted || obey(stones))();
   };
   job.follow(task === "wait" ? request : null, decide, (error) => {
     complain(error);

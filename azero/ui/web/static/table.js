@@ -2,8 +2,9 @@
 
 import { chosenOverlay } from "./analysis.js";
 import { Board } from "./board.js";
+import { isFixed, seatNames, shownSeats } from "./credits.js";
 import { $, setText } from "./dom.js";
-import { COLOURS, levelLabel, playerLabel, seatNames, verdict } from "./format.js";
+import { COLOURS, levelLabel, playerLabel, verdict } from "./format.js";
 import * as game from "./game.js";
 import { hintRing, overlay, reviewMarks } from "./overlay.js";
 import { markedPlies, reviews } from "./review.js";
@@ -45,14 +46,14 @@ function renderBoard() {
 
 /** Beside a seat's name: its level, or in a loaded game who is playing on. */
 function seatNote({ player, level }) {
-  if (state.study.record) return player && !state.paused ? playerLabel(offered(player)) : "";
+  if (isFixed(state.study)) return player && !state.paused ? playerLabel(offered(player) ?? { name: player }) : "";
   return offered(player)?.levels.length ? levelLabel(level) : "";
 }
 
 function renderSeat(side) {
   const node = $(`#seat-${side}`);
   $("b", node).textContent = seatNames()[side];
-  $("small", node).textContent = seatNote(state.seats[side]);
+  $("small", node).textContent = seatNote(shownSeats()[side]);
   if (state.game.name.startsWith("othello")) {
     const stones = [...sceneAt(state.cursor).stones.values()].filter((each) => each === side);
     $("b", node).append(`: ${stones.length}`);
@@ -77,8 +78,9 @@ function swap2Status() {
 
 /** The side of the one human, in a game against the computer; else -1. */
 function yourSide() {
-  const yourGame = state.view === "play" && !(state.study.record && state.paused);
-  return yourGame && isHuman(0) !== isHuman(1) ? [0, 1].find(isHuman) : -1;
+  const yourGame = state.view === "play" && !(isFixed(state.study) && state.paused);
+  const humans = shownSeats().map(({ player }) => player === null);
+  return yourGame && humans[0] !== humans[1] ? humans.indexOf(true) : -1;
 }
 
 function result() {
@@ -99,15 +101,18 @@ function status() {
   if (game.computerToMove()) return `${sideName(side)} is thinking…`;
   const last = state.moves.at(-1);
   const played = last ? `${sideName(1 - side)} played ${shown(last)}. ` : "";
+  const { points } = sceneAt(state.cursor);
+  if (points.size === 1 && points.has("pass")) {
+    return `${played}${yourSide() === side ? "You have" : `${sideName(side)} has`} no move, and must pass`;
+  }
   return yourSide() === side ? `${played}Your move` : `${sideName(side)} to move`;
 }
 
 /** None is ever hidden, so that no other slides under the pointer. */
 function renderButtons() {
-  const goesOn = !state.winner && state.study.nodes[state.tip].children.length > 0;
   $("#first").disabled = $("#back").disabled = state.cursor === 0;
-  $("#forward").disabled = $("#last").disabled = atEnd() && !goesOn;
-  $("#undo").disabled = game.undoPly() < 0;
+  $("#forward").disabled = $("#last").disabled = atEnd() && !game.lineGoesOn();
+  $("#undo").disabled = !game.canUndo();
   $("#hint").disabled = !game.canPlace() || state.swap2 !== null;
   const computerPlays = !isHuman(0) || !isHuman(1);
   const idle = state.view !== "play" || finishedAt(state.cursor) || state.swap2 !== null;
@@ -119,6 +124,7 @@ subscribe(() => {
   renderBoard();
   [0, 1].forEach(renderSeat);
   setText($("#status"), status());
+  setText($("#notice"), state.notice);
   renderButtons();
 });
 

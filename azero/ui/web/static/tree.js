@@ -1,19 +1,39 @@
 // A study is one game with every line that was tried in it. These functions know nothing else.
 //
-// Its `nodes` are a list, so that it can be stored as JSON. Node 0 is the empty board, and first
-// children make the main line.
+// Its `nodes` are a list, so that it can be stored as JSON. Node 0 is the empty board. The game
+// runs from there to the node `end`, through first children. Any other move is a variation, even
+// one that goes on from the game's last position. Only `setGame` and `remove` change the game.
 
 export const ROOT = 0;
 
-const newNode = (move, parent) => ({ move, parent, children: [], comment: "" });
+const newNode = (move, parent) => ({ move, parent, children: [], comment: "", bad: 0, review: null });
 export const newId = () => Math.random().toString(36).slice(2);
 
-/**
- * `record` is {black, white, result, note, ruleKnown, statedRule, file, pick, count}, if it was
- * loaded. `reviewed` is the last node of the line that was last reviewed.
- */
-export function newStudy(record = null) {
-  return { id: newId(), revision: 0, nodes: [newNode(null, null)], record, reviewed: null };
+export function newStudy() {
+  return {
+    id: newId(),
+    revision: 0,
+    nodes: [newNode(null, null)],
+    end: ROOT,
+    redo: null, // where the game ended before moves were taken back
+    seats: null, // who made the game's last move and its reply, if it was played on this board
+    record: null, // what the file said, if the game was loaded: see records.js
+    reviewed: null, // the last node of the line that was last reviewed
+    swap2Steps: [], // {node, swap2, seats} before each of the human's steps in that opening
+    opening: 0, // how many stones swap2 placed
+  };
+}
+
+/** A study from the browser's storage, which an earlier version of the page may have put there. */
+export function restored(stored) {
+  const study = { ...newStudy(), end: null, ...stored };
+  study.end ??= endOf(study, ROOT);
+  if (study.record) study.record.end ??= study.end;
+  for (const node of study.nodes) {
+    node.bad = Number(node.bad ?? 0);
+    node.review = node.review ? { verdict: node.review.comment, ...node.review } : null;
+  }
+  return study;
 }
 
 /** Change a node. Whoever draws or stores the study sees that by its `revision`. */
@@ -22,16 +42,15 @@ export function edit(study, node, changes) {
   study.revision += 1;
 }
 
-/** The node after `moves` from `node`. A new move ranks last, but above any that was taken back. */
+export const childOf = ({ nodes }, node, move) => nodes[node].children.find((each) => nodes[each].move === move);
+
+/** The node after `moves` from `node`. A new move is added as the last variation. */
 export function reach(study, node, moves) {
-  const { nodes } = study;
   for (const move of moves) {
-    const { children } = nodes[node];
-    let child = children.find((each) => nodes[each].move === move);
+    let child = childOf(study, node, move);
     if (child === undefined) {
-      child = nodes.push(newNode(move, node)) - 1;
-      const kept = children.findLastIndex((each) => !nodes[each].takenBack) + 1;
-      edit(study, node, { children: children.toSpliced(kept, 0, child) });
+      child = study.nodes.push(newNode(move, node)) - 1;
+      edit(study, node, { children: [...study.nodes[node].children, child] });
     }
     node = child;
   }
@@ -46,14 +65,18 @@ export function pathTo({ nodes }, node) {
 }
 
 export const movesTo = (study, node) => pathTo(study, node).slice(1).map((at) => study.nodes[at].move);
+export const gameMoves = (study) => movesTo(study, study.end);
+export const leadsTo = (study, node, later) => pathTo(study, later).includes(node);
+export const inGame = (study, node) => leadsTo(study, node, study.end);
 
-/** The last node of the line that goes on from `node`. */
-export function endOf({ nodes }, node) {
-  while (nodes[node].children.length > 0) node = nodes[node].children[0];
+/** The move that follows `node` in its own line. The game's last move has none. */
+export const nextInLine = (study, node) => (node === study.end ? undefined : study.nodes[node].children[0]);
+
+/** The last node of the line that `node` is in. */
+export function endOf(study, node) {
+  while (nextInLine(study, node) !== undefined) node = nextInLine(study, node);
   return node;
 }
-
-export const onMainLine = (study, node) => pathTo(study, endOf(study, ROOT)).includes(node);
 
 function unlink(study, node, first) {
   const { parent } = study.nodes[node];
@@ -61,16 +84,27 @@ function unlink(study, node, first) {
   edit(study, parent, { children: [...first, ...others] });
 }
 
-export function remove(study, node) {
-  unlink(study, node, []);
-  if (pathTo(study, study.reviewed).includes(node)) study.reviewed = null;
+/** Make the moves up to `node` the game. Those of the game before stay, as a variation. */
+export function setGame(study, node) {
+  const longest = study.redo ?? study.end;
+  study.redo = node !== longest && leadsTo(study, node, longest) ? longest : null;
+  study.end = node;
+  study.revision += 1;
+  for (const at of pathTo(study, node).slice(1)) unlink(study, at, [at]);
 }
 
-export function promote(study, node) {
-  for (const at of pathTo(study, node).slice(1)) {
-    unlink(study, at, [at]);
-    edit(study, at, { takenBack: false });
-  }
+export function remove(study, node) {
+  const { parent } = study.nodes[node];
+  unlink(study, node, []);
+  if (leadsTo(study, node, study.end)) study.end = parent;
+  if (leadsTo(study, node, study.redo)) study.redo = null;
+  if (leadsTo(study, node, study.reviewed)) study.reviewed = null;
+  study.swap2Steps = study.swap2Steps.filter((step) => !leadsTo(study, node, step.node));
+}
+
+export function clearReview(study) {
+  study.nodes.forEach((_, node) => edit(study, node, { review: null }));
+  study.reviewed = null;
 }
 
 /** The moves as the server takes them: each after its parent, and a line whole before the next. */
@@ -81,16 +115,12 @@ export function listNodes({ nodes }) {
   while (waiting.length > 0) {
     const [node, parent] = waiting.pop();
     const { move, comment, bad, review } = nodes[node];
-    const said = review && !comment.includes(review.comment) ? review.comment : "";
-    const text = [comment, said].filter(Boolean).join("\n\n");
-    waiting.push(...below(node, listed.push({ parent, move, comment: text, bad: !!(bad || review) })));
+    waiting.push(...below(node, listed.push({ parent, move, comment, bad, review })));
   }
   return listed;
 }
 
 /** The reverse of `listNodes`, into a new study. */
 export function addListed(study, listed) {
-  for (const { parent, move, comment, bad } of listed) {
-    edit(study, reach(study, parent, [move]), { comment, bad });
-  }
+  for (const { parent, move, ...notes } of listed) edit(study, reach(study, parent, [move]), notes);
 }

@@ -1,0 +1,114 @@
+"""Digests of what a game's file computes, which change if its rules could have.
+
+A file may take its constants from anywhere, such as another file. So its text is not enough: the
+values that its functions read are followed too.
+"""
+
+import ast
+import enum
+import hashlib
+import types
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from azero.user_code import UserCode
+
+RULES = ("legal_moves", "play", "outcome", "observe", "threat_planes")
+_PLAIN_VALUES = int | float | complex | str | bytes | range | slice | np.dtype | None
+_LIBRARIES = ("numpy", "numba", "math", "cmath", "operator", "builtins")
+
+
+def digest_of_rules(code: UserCode, module: types.ModuleType) -> str:
+    """Comments, docstrings, layout and the functions that the rules never call leave it alone."""
+    reached = _Reached(module, RULES)
+    own = {each.__name__ for each in reached.functions if each.__globals__ is vars(module)}
+    texts = []
+    for function in ast.parse(code.source).body:
+        if isinstance(function, ast.FunctionDef) and function.name in own:
+            body = function.body[bool(ast.get_docstring(function, clean=False)) :]
+            arguments = ", ".join(argument.arg for argument in function.args.args)
+            texts.append("\n".join([f"{function.name}({arguments})", *map(ast.unparse, body)]))
+    return _digest([*(text.encode() for text in sorted(texts)), *reached.values])
+
+
+def digest_of_compiled(code: UserCode, module: types.ModuleType, *others: bytes) -> str:
+    """Of all that Numba builds into the compiled file, with `others`."""
+    reached = _Reached(module, (*RULES, "tactics"))
+    bodies = [part for each in reached.functions for part in _bytecode(each.__code__)]
+    return _digest([code.source, *reached.values, *bodies, *others])
+
+
+def _digest(parts: Sequence[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(len(part).to_bytes(8) + part)
+    return digest.hexdigest()[:16]
+
+
+class _Reached:
+    """The functions that some of a module's functions may call, and the values that they read."""
+
+    def __init__(self, module: types.ModuleType, roots: Sequence[str]) -> None:
+        self.functions: list[types.FunctionType] = []
+        self.values: list[bytes] = []
+        for name in roots:
+            self._add(getattr(module, name, None), names=(), inside=())
+
+    def _add(self, value: Any, names: Sequence[str], inside: tuple[Any, ...]) -> None:
+        """`names` are those that the reading function mentions, as globals or as attributes."""
+        value = getattr(value, "py_func", value)  # as when the user has compiled it already
+        if any(value is each for each in inside):
+            return
+        for part in self._parts(value, names):
+            self._add(part, names, (*inside, value))
+
+    def _parts(self, value: Any, names: Sequence[str]) -> Sequence[Any]:
+        """Note the value itself, and return the values that it holds."""
+        if isinstance(value, types.FunctionType):
+            if value not in self.functions and not _is_of_a_library(value.__module__):
+                self._add_function(value)
+        elif isinstance(value, types.ModuleType):
+            if not _is_of_a_library(value.__name__):
+                return [vars(value)[name] for name in names if name in vars(value)]
+        elif isinstance(value, enum.EnumMeta):
+            return [[member.name, member.value] for member in value]  # type: ignore[var-annotated]
+        elif isinstance(value, enum.Enum):
+            return [value.value]
+        elif isinstance(value, type):
+            self.values.append(repr((value.__name__, getattr(value, "_fields", ()))).encode())
+        elif isinstance(value, np.ndarray | np.generic):
+            self.values += [repr((value.dtype.descr, value.shape)).encode(), value.tobytes()]
+        elif isinstance(value, tuple | list):
+            self.values.append(repr((len(value), getattr(value, "_fields", ()))).encode())
+            return value
+        elif isinstance(value, _PLAIN_VALUES):
+            self.values.append(repr(value).encode())
+        return ()
+
+    def _add_function(self, function: types.FunctionType) -> None:
+        self.functions.append(function)
+        names = sorted(set(_names(function.__code__)))
+        read = [function.__globals__[name] for name in names if name in function.__globals__]
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        for value in (*read, *enclosed, *(function.__defaults__ or ())):
+            self._add(value, names, inside=())
+
+
+def _is_of_a_library(module_name: str | None) -> bool:
+    return (module_name or "").partition(".")[0] in _LIBRARIES
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
+
+
+def _bytecode(code: types.CodeType) -> Iterator[bytes]:
+    yield code.co_code + repr(code.co_names).encode()
+    for constant in code.co_consts:
+        is_code = isinstance(constant, types.CodeType)
+        yield from _bytecode(constant) if is_code else [repr(constant).encode()]
