@@ -93,7 +93,7 @@ def test_a_fall_on_the_winners_move_is_traced_back_to_the_move_that_lost():
 
 
 def test_a_game_that_slips_away_has_its_worst_moves_named():
-    game = (40, 41, 50, 51, 60, 61, 70, 71, 80)
+    game = (40, 41, 50, 51, 60, 62, 72, 71, 80)
     sinking = {(): 0.0, game[:1]: -0.01, game[:3]: -0.25, game[:5]: -0.5, game[:7]: -0.52}
     assert marked(scripted(sinking | {game: -0.8}), game) == [2, 4, 8]
     assert marked(scripted({(): 0.0, game[:3]: -0.25}), game) == []

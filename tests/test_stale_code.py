@@ -100,7 +100,10 @@ def test_an_endless_loop_ends_and_names_its_line(cli, tmp_path, loop):
     )
     line = source.splitlines().index(f"    {loop}") + 1
     status, out, _ = cli("check", write_game(tmp_path, source))
-    assert (status, f"line {line}, in play: RuntimeError: this loop has not ended" in out) == (
+    assert (
+        status,
+        f"line {line}, in play: RuntimeError: this loop has not ended" in " ".join(out.split()),
+    ) == (
         1,
         True,
     )

@@ -3,6 +3,8 @@
 import io
 import itertools
 import math
+import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,10 @@ from azero.formats.text import counted, printable
 SUFFIXES = (".png", ".svg", ".pdf")
 PANEL_INCHES = (6.4, 4.2)
 LONGEST_LABEL = 48
+_SHORT_LABEL, _LEGEND_LINE = (
+    16,
+    36,
+)  # characters: two of the first fit side by side in a narrow figure
 _RESULT_COLOURS = {"wins": "#2b6cb0", "draws": "#cfcbc4", "losses": "#c8501e"}
 
 
@@ -42,7 +48,7 @@ def save_plot(figure: Figure, path: Path) -> None:
 def plot_bytes(figure: Figure, kind: str) -> bytes:
     picture = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):  # An SVG's text can then be edited.
-        figure.savefig(picture, format=kind, dpi=130)
+        figure.savefig(picture, format=kind, dpi=130, bbox_inches="tight")
     return picture.getvalue()
 
 
@@ -85,7 +91,7 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
         texts = [str(count or "") for count in counts]
         axes.bar_label(bars, texts, label_type="center", color="k" if kind == "draws" else "w")
         left = [before + count for before, count in zip(left, counts, strict=True)]
-    labels = [(f"vs {_plain(m.opponent, 28)}, as Black", "as White") for m in matches]
+    labels = [(f"vs {_plain(m.opponent, 28)}\nas Black", "as White") for m in matches]
     axes.set_yticks(places, [label for pair in labels for label in pair])
     axes.invert_yaxis()
     axes.grid(False)
@@ -98,7 +104,7 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
 def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> Figure:
     """For each run's metrics. A single run also shows its loss on games not yet trained on."""
     figure, (axes,) = _figure(f"The {head}'s loss", panels=1)
-    figure.set_size_inches(4.4, 3.2)
+    figure.set_figheight(3.2)
     groups = (
         {"loss": "training batches", "held_out": "new games"} if len(runs) == 1 else {"loss": ""}
     )
@@ -108,7 +114,12 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> F
         style: dict[str, Any] = {"alpha": 0.5, "zorder": 1} if group == "held_out" else {}
         x, y = ([row[column] for row in rows] for column in ("total/seconds", key))
         axes.plot(
-            x, y, "-" if len(x) > 1 else "o", label=label or _plain(name), linewidth=1.2, **style
+            x,
+            y,
+            "-" if len(x) > 1 else "o",
+            label=label or _legend_label(name),
+            linewidth=1.2,
+            **style,
         )
     axes.set(xlabel="training time (seconds)")
     _legend(figure)
@@ -173,14 +184,22 @@ def _figure(title: str, panels: int) -> tuple[Figure, list[Axes]]:
 def _legend(figure: Figure) -> None:
     """Below the panels, where it hides no curve. The figure grows to make room."""
     lines, labels = figure.axes[0].get_legend_handles_labels()
-    columns = 2 if max(map(len, labels)) <= 28 * len(figure.axes) else 1
+    width = _LEGEND_LINE * len(figure.axes)
+    columns = 2 if max(map(len, labels)) <= _SHORT_LABEL * len(figure.axes) else 1
+    labels = [textwrap.fill(label, width, break_on_hyphens=False) for label in labels]
     figure.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False)
-    figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / columns))
+    rows = sum(1 + label.count("\n") for label in labels)
+    figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(rows / columns))
+
+
+def _legend_label(text: str) -> str:
+    """It is wrapped and not shortened, since any character may be what tells two settings apart."""
+    return _plain(re.sub(r",(?=[\w.]+=)", ", ", text), longest=8 * _LEGEND_LINE)
 
 
 def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], label: str) -> None:
     x, y, low, high = zip(*points, strict=True)
-    (line,) = axes.plot(x, y, marker="o", markersize=4, label=_plain(label))
+    (line,) = axes.plot(x, y, marker="o", markersize=4, label=_legend_label(label))
     axes.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     if len(points) == 1:  # a band needs two points
         axes.vlines(x, low, high, color=line.get_color())

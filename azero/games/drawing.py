@@ -6,7 +6,7 @@ from html import escape
 from azero.games.position import Position
 
 _STEP, _MARGIN = 40, 44  # between two points, and around them; the board is scaled to `_PIXELS`
-_PIXELS = 360
+_PIXELS = 520
 _HEX_ROW = 3**0.5 / 2
 _WOOD, _INK, _HOT = "#e6c488", "#6b4f26", "#c2352a"
 _STONES = ("#1b1a18", "#fbfaf6")
@@ -39,7 +39,9 @@ def board_svg(
             )
             shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{colour}" {edge}/>')
             if numbered and cell in played:
-                shapes.append(_text(x, y, str(played[cell]), other))
+                shapes.append(
+                    _text(x, y, str(played[cell]), other, 22 if played[cell] < 100 else 17)
+                )
             elif played.get(cell) == len(moves):
                 shapes.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_HOT}"/>')
     for move, share in (shares or {}).items():
@@ -48,9 +50,9 @@ def board_svg(
             square = f'x="{x - 18}" y="{y - 18}" width="36" height="36" rx="8"'
             shapes.append(f'<rect {square} fill="{_HOT}" opacity="{share**0.5:.2f}"/>')
             if share >= _LABELLED:
-                shapes.append(_text(x, y, f"{share:.0%}", "#fff" if share > 0.5 else "#000", 14))
+                shapes.append(_text(x, y, f"{100 * share:.0f}", "#fff" if share > 0.5 else "#000"))
     width, height = (side + _MARGIN for side in _place(position, game.cells - 1))
-    scale = min(1.5, _PIXELS / max(width, height))
+    scale = min(1.25, _PIXELS / max(width, height))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
         f'width="{scale * width:.0f}" height="{scale * height:.0f}" font-family="sans-serif" '
@@ -84,6 +86,6 @@ def _place(position: Position, cell: int) -> tuple[int, int]:
     return round(_MARGIN + _STEP * x), round(_MARGIN + _STEP * y)
 
 
-def _text(x: int, y: int, text: str, colour: str, size: int = 16) -> str:
+def _text(x: int, y: int, text: str, colour: str, size: int = 21) -> str:
     style = f'dy="0.35em" font-size="{size}" fill="{colour}"'
     return f'<text x="{x}" y="{y}" {style}>{escape(text)}</text>'

@@ -21,6 +21,7 @@ from azero.training.config import Config, all_keys, flatten
 
 _SHAPE_KEYS = ("net.blocks", "net.channels", "net.radius", "recipe.threat_planes")
 _NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
+_SEVERAL_PRESETS = re.compile(r"(game|net|recipe|device)=\[")
 _CLUSTER_LANES = 4  # for a GPU whose machine's cores are not known
 _GAMES_ON_A_GPU = 2048  # in one worker, shared among its lanes
 _FOLDER = Path(str(resources.files(MODULE)))
@@ -51,6 +52,8 @@ OmegaConf.register_new_resolver("by_net", _by_net)
 def compose(overrides: Sequence[str], source: Source = _BUILT_IN) -> Config:
     """`overrides` are in Hydra's own grammar: see `for_hydra`."""
     with hydra_errors(overrides, source), open_hydra(source) as hydra:
+        if any(map(_SEVERAL_PRESETS.match, overrides)):  # Hydra would merge them
+            raise ValueError("choose one preset")
         settings = hydra.compose_config(source.name, list(overrides), RunMode.RUN)
         with open_dict(settings):
             del settings["hydra"]

@@ -28,6 +28,7 @@ _SUFFIXES = (".html", ".htm")
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _LADDER_COLUMNS = ("opponent", "score", "95% interval", "wins", "draws", "losses", "ms a move", "")
 _STAGE_COLUMNS = ("trained", "evaluations", "games", "Elo", "95% of Elo")
+_PLOT_INCHES = 4.4  # so narrow that its text can be read on a phone. A wide screen enlarges it
 _LISTED_MOVES = 3  # in the caption of a policy
 
 
@@ -154,6 +155,7 @@ def _plots(found: Findings) -> dict[str, Picture]:
 
 
 def _plot(name: str, figure: Figure) -> Picture:
+    figure.set_figwidth(_PLOT_INCHES)
     links = {kind: _link(plots.plot_bytes(figure, kind), kind) for kind in _MEDIA_TYPES}
     return Picture(name, "", links)
 
