@@ -5,7 +5,7 @@ from html import escape
 
 from azero.games.position import Position
 
-_STEP, _MARGIN = 40, 44  # between two points, and around them; the board is scaled to `_PIXELS`
+_STEP, _MARGIN = 40, 50  # between two points, and around them; the board is scaled to `_PIXELS`
 _PIXELS = 520
 _HEX_ROW = 3**0.5 / 2
 _WOOD, _INK, _HOT = "#e6c488", "#6b4f26", "#c2352a"
@@ -74,9 +74,9 @@ def _background(position: Position) -> list[str]:
             shapes.append(f'<path d="M{x} {y}h{right}M{x} {y}v{down}" stroke="{_INK}"/>')
         if row == 0:
             heading = columns[column] if columns else chr(ord("a") + column)
-            shapes.append(_text(x, y - 31, heading, _INK))
+            shapes.append(_text(x, y - 33, heading, _INK))
         if column == 0 and not columns:
-            shapes.append(_text(x - 31, y, str(game.row_number(row)), _INK))
+            shapes.append(_text(x - 34, y, str(game.row_number(row)), _INK))
     return shapes
 
 

@@ -26,7 +26,7 @@ Struct: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MARK = re.compile(rb"^@(compiled|implements|inlined|interface|intrinsic|recursive)", re.MULTILINE)
-_IMPORT = re.compile(rb"^ *from (azero[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^( *)from (azero[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _PACKAGE = Path(__file__).parents[1]
 _QUIET = "AZERO_QUIET_COMPILE"  # in the environment, so that workers inherit it
 _OPTIONS: Any = {
@@ -185,7 +185,9 @@ def sources_digest(package: Path) -> str:
     sources = {path: path.read_bytes() for path in sorted(package.rglob("*.py"))}
     read = [path for path, source in sources.items() if _MARK.search(source)]
     for path in read:  # The list grows as it is gone through.
-        for module, names in _IMPORT.findall(sources[path]):
+        for indent, module, names in _IMPORT.findall(sources[path]):
+            if indent and not _MARK.search(sources[path]):
+                continue  # An import inside a function makes none of the file's constants.
             stem = package.joinpath(*module.decode().split(".")[1:])
             submodules = (stem / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
             for imported in (stem.with_suffix(".py"), *submodules):

@@ -88,6 +88,8 @@ def run_job(job: Job, device: str) -> Games:
 
 def thin_out(games: Games, job: Job) -> Games:
     """Keeps a random `sent_share` of the positions, in their order."""
+    if job.sent_share == 1:
+        return games
     count, rng = len(games.origins), np.random.default_rng(job.seed)
     kept = np.sort(rng.choice(count, math.ceil(job.sent_share * count), replace=False))
     return games._replace(samples=games.samples.rows(kept), origins=games.origins[kept])
