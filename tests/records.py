@@ -11,3 +11,8 @@ def parse_records(data, name=""):
 
 def read_records(path):
     return parse_records(read_limited(path), str(path))
+
+
+def only(text):
+    (record,) = parse_records(text.encode())
+    return record

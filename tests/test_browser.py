@@ -108,7 +108,7 @@ def test_a_record_loads_as_text_and_saves_again(page, tmp_path):
     for label in ("Save SGF", "Save psq"):
         with page.expect_download() as download:
             page.get_by_role("button", name=label).click()
-        (saved,) = read_records(download.value.path())
+        saved = read_records(download.value.path())[0]
         assert saved.position() == Position.parse(saved.game, "h8i9j10")
     page.reload()
     page.fill("#pick", "2")

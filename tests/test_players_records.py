@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from records import parse_records, read_records
+from records import only, parse_records, read_records
 
 import azero
 from azero.formats.labels import result_named
@@ -19,11 +19,6 @@ from azero.games.gomoku.rules import RULES
 FILES = Path(__file__).parent / "fixtures" / "records"
 FIVE = "h8h7i8i7j8j7k8g8l8"
 FOUL = "(;RU[Renju];B[fh];W[aa];B[gh];W[ca];B[hi];W[ea];B[hk];W[ga];B[hh]{})"
-
-
-def only(text):
-    (record,) = parse_records(text.encode())
-    return record
 
 
 @pytest.fixture

@@ -76,6 +76,19 @@ def test_a_run_of_a_users_game_still_knows_that_game_and_continues(tmp_path, cli
     assert (status, "Resuming after cycle 2" in out, "warning" in err) == (0, True, False)
 
 
+@pytest.mark.parametrize(("name", "named"), [("connect4", []), ("own-net", ["net=net.py"])])
+def test_a_run_continues_with_its_own_settings(
+    name, named, tmp_path, monkeypatch, cli, workers_here
+):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "format-2" / name, tmp_path / "copy"))
+    before = load_checkpoint(find_checkpoint("run"))
+    assert len(azero.load_samples("run")["wdl"]) == before.progress.positions
+    assert cli("show", *Path("run/games").iterdir())[0] == 0
+    status, out, err = cli("train", "run=run", "iterations=3", *named)
+    assert (status, "Resuming after cycle 2" in out, "warning" in err) == (0, True, False)
+    assert [line.split()[1] for line in out.splitlines() if "Changed" in line] == ["iterations"]
+
+
 @pytest.mark.parametrize("channels", [8, 32])  # with 32, three of Muon's layers share one shape
 def test_a_save_without_gates_keeps_its_momenta_and_then_learns_its_gates(channels):
     config = configure("game=gomoku6", "net=lines", f"net.channels={channels}")

@@ -23,6 +23,7 @@ GOES_ON, FAULT = 2, -2  # two of the answers
 BOARD = np.dtype(
     [
         ("state", np.int8, MAX_STATE_BYTES),  # the bytes of the file's array
+        ("before", np.int8, MAX_STATE_BYTES),  # and before the last move, in case that move fails
         ("ply", np.int32),
         # Fixed by the game:
         ("state_bytes", np.int32),
@@ -64,7 +65,8 @@ def _ask(board: Struct, question: int, number: int, out: int) -> int:
 
 @compiled
 def _fail(board: Struct, question: int, number: int) -> None:
-    call_address(board.explain, question, board.state.ctypes.data, board.ply & 1, number, 0)
+    state = board.before if question == PLAY else board.state
+    call_address(board.explain, question, state.ctypes.data, board.ply & 1, number, 0)
     raise GameFault
 
 
@@ -78,6 +80,8 @@ def _copy_board(source: Struct, target: Struct) -> None:
 @implements(any_board.play, BOARD)
 @compiled
 def _play(board: Struct, move: int) -> None:
+    for index in range(board.state_bytes):
+        board.before[index] = board.state[index]
     _ask(board, PLAY, move, 0)
     board.ply += 1
 
