@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from azero.errors import InputError
 from azero.formats import sgf_syntax
@@ -65,7 +66,7 @@ class SgfGame:
         result = read_result(stated) or line.result
         if not result and stated.lower() not in _NO_RESULTS:
             warnings.append(f"the result {excerpt(stated)} is not understood")
-        facts = {
+        facts: dict[str, Any] = {
             "black": self._field("PB"),
             "white": self._field("PW"),
             "result": result,
@@ -77,7 +78,7 @@ class SgfGame:
             "read_whole": self._whole,
         }
         if isinstance(line, OthelloLine):
-            return Record(line.game, line.moves, **facts)  # type: ignore[arg-type]
+            return Record(line.game, line.moves, **facts)
         rule = self._field("RU")
         return judged(line.game, line.moves, rule, stated_rule=rule, **facts)
 

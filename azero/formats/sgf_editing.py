@@ -26,8 +26,9 @@ _END_OF_GAME = Property.of("N", "End of the game")
 
 def format_sgf(record: Record, now_utf8: bool = False) -> str:
     """`now_utf8` says that the text is about to leave the encoding that it came in."""
-    has_source = record.source and record.source.suffix == SUFFIX
-    source = record.source if record.source and has_source else _blank_game(record)
+    source = record.source
+    if source is None or source.suffix != SUFFIX:
+        source = _blank_game(record)
     editor = _Editor(source, record)
     before = str(editor.root)
     editor.edit()

@@ -50,7 +50,7 @@ def _newest_whole_net(run: Path) -> Path:
             if cycle < (newest := max(saved, *nets)):
                 warn_once(
                     f"the net of cycle {newest} in {run} is missing or damaged, so that of cycle "
-                    f"{cycle} is used. Repeat the run's command to mend it"
+                    f"{cycle} is used. Resume the run to mend it"
                 )
             return path
     return nets[max(nets)]  # loading it will say what is wrong
