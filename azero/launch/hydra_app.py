@@ -149,18 +149,20 @@ def quoted(text: str) -> str:
 def hydra_errors(overrides: Sequence[str], source: Source) -> Iterator[None]:
     try:
         yield
-    except InputError:
-        _check_headers(source)
+    except InputError as error:
+        _check_headers(source, error)
         raise
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
-        _check_headers(source)
+        _check_headers(source, error)
         # A plain ValueError is Hydra's answer to `game=null`.
         raise InputError(_unknown_setting(overrides, source) or _explain(error)) from None
 
 
-def _check_headers(source: Source) -> None:
+def _check_headers(source: Source, error: Exception) -> None:
     """Hydra ignores a `# @package` line that has any other above it, and then fails obscurely."""
     for path in sorted(Path(source.folder).glob("*/*.yaml")) if source.folder else []:
+        if f"{path.parent.name}." not in str(error) and path.stem not in str(error):
+            continue  # It has nothing to do with this error.
         lines = [line for line in path.read_bytes().splitlines() if line.strip()]
         header = itertools.takewhile(re.compile(rb"\s*#\s*@").match, lines)
         if re.search(rb"#\s*@package", b"\n".join(lines[len(list(header)) :])):
