@@ -35,7 +35,7 @@ def test_a_long_run_of_fours_is_found_at_the_root(who):
     ("who", "game", "games", "memory"),
     [
         ("gomoku15:sims=1500", azero.make_game("gomoku15"), 12, None),
-        ("gomoku15:sims=6000", azero.make_game("gomoku9", "standard"), 3, 1),
+        ("gomoku15:sims=6000", azero.make_game("13x13x5", "standard"), 3, 1),
         ("gomoku9:sims=100", azero.make_game("gomoku9"), 6, None),
         ("rollout:sims=500,tactics=on", azero.make_game("gomoku8"), 6, None),
         ("tictactoe", azero.make_game("tictactoe"), 10, None),

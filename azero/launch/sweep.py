@@ -5,6 +5,7 @@ import math
 import os
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -153,7 +154,9 @@ def _job(source: Source, _: DictConfig) -> float | None:
     keep_freed_memory()  # under a launcher, this is a new process
     job = HydraConfig.get()
     folder = os.path.join(job.sweep.dir, job.sweep.subdir)
-    config, typed = settle(job.overrides.task, source, folder)
+    # Reading them one by one would resolve a `${` in a path, which composing does again.
+    overrides = cast(list[str], OmegaConf.to_container(job.overrides.task, resolve=False))
+    config, typed = settle(overrides, source, folder)
     words = [
         f"init={config.init}" if key_of(word) == "init" and config.init else word  # unquoted
         for word in job.overrides.task
