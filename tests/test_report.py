@@ -16,7 +16,7 @@ import pytest
 import tiny
 
 import azero
-from azero.arena import ladder
+from azero.arena import ladder, plots
 
 NOTEBOOK = Path(__file__).parents[1] / "docs/examples/two_searches.ipynb"
 MARKUP = "<b>$x$ & y"
@@ -181,3 +181,17 @@ def test_another_games_samples_are_encoded_with_their_turns(tmp_path):
     samples = azero.load_samples(tmp_path)
     planes = azero.encode(samples["stones"], game="connect4", to_move=samples["to_move"])
     assert (planes[1] == azero.encode(samples["move"][:1], game="connect4")[0]).all()
+
+
+def test_a_legend_keeps_every_character_and_stays_inside_a_narrow_figure():
+    names = [
+        f"learner.rate={rate},learner.weight_decay=0.2,recipe.value_blend=0.3"
+        for rate in (0.05, 0.005)
+    ]
+    rows = [{"total/seconds": second, "loss/policy": 1.0} for second in (1.0, 2.0)]
+    figure = plots.loss_plot(dict.fromkeys(names, rows), "policy")
+    figure.set_figwidth(4.4)
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    assert ["".join(text.get_text().split()) for text in legend.get_texts()] == names
+    assert 0 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= figure.bbox.x1

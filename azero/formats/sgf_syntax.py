@@ -177,11 +177,14 @@ def _tokens(text: str, at: int) -> Iterator[re.Match[str]]:
 
 
 def _property(token: re.Match[str]) -> Property:
-    text, values, at = token.string, [], token.end("key")
-    while at < token.end() and (value := _ONE_VALUE.match(text, at)):
-        values.append(value[1])
-        at = value.end()
-    return Property(_short_key(token["key"]), values, text[token.start("key") : at])
+    text, (_, _, key, first, later) = token.string, token.groups()
+    values, at = [first], token.end()
+    if later is not None:  # A pattern keeps only the last match of a group that repeats.
+        values, at = [], token.end("key")
+        while at < token.end() and (value := _ONE_VALUE.match(text, at)):
+            values.append(value[1])
+            at = value.end()
+    return Property(_short_key(key), values, text[token.start("key") : at])
 
 
 def unescape(value: str) -> str:
