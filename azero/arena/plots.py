@@ -26,10 +26,8 @@ from azero.formats.text import counted, printable
 SUFFIXES = (".png", ".svg", ".pdf")
 PANEL_INCHES = (6.4, 4.2)
 LONGEST_LABEL = 48
-_SHORT_LABEL, _LEGEND_LINE = (
-    16,
-    36,
-)  # characters: two of the first fit side by side in a narrow figure
+_SHORT_LABEL = 16  # characters: two such labels fit side by side under a narrow figure
+_LEGEND_LINE = 36  # characters, after which a label is wrapped
 _RESULT_COLOURS = {"wins": "#2b6cb0", "draws": "#cfcbc4", "losses": "#c8501e"}
 
 

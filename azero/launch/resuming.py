@@ -12,8 +12,8 @@ from azero.nets.run_file import read_run_file
 from azero.nets.shape import OWN as OWN_NET
 from azero.nets.shape import kind_of
 from azero.training.config import all_keys, flatten
+from azero.training.folder.history import BUDGET_KEYS
 
-_BUDGETS = {"minutes", "iterations"}
 _USUAL_CHOICES = {"game": "tictactoe", "recipe": "fast", "device": "auto"}
 # What runs did before these keys existed.
 _WITHOUT_A_RECORD: dict[str, Any] = {"recipe.tuned_search": True}
@@ -34,7 +34,7 @@ class EarlierRun:
         kept |= self._game_settings()
         self._check_files_are_named(typed)
         released = {"run", *typed, *map(key_of, words)}
-        released |= _BUDGETS if _BUDGETS & released else set()
+        released |= BUDGET_KEYS if BUDGET_KEYS & released else set()
         released |= {key for key in kept if key.startswith("device.") and not self._chose(key)}
         for group in _USUAL_CHOICES:
             if self._is_another_choice(group, words):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from azero.system import command_line
 from azero.training.config import flatten
 
-_BUDGETS = {"minutes", "iterations"}
+BUDGET_KEYS = {"minutes", "iterations"}
 
 
 class Period(NamedTuple):
@@ -35,13 +35,15 @@ def periods(record: dict[str, Any], last_cycle: int | None = None) -> list[Perio
 
 def budget_ends(record: dict[str, Any]) -> set[int]:
     """The last cycle of each earlier budget. Its net is the one that the user has measured."""
-    return {each["until_cycle"] for each in record["earlier"] if _BUDGETS & each["config"].keys()}
+    return {
+        each["until_cycle"] for each in record["earlier"] if BUDGET_KEYS & each["config"].keys()
+    }
 
 
 def merged_overrides(old: list[str], new: list[str]) -> list[str]:
     """The new words, after those of the old that they do not replace."""
     replaced = set(map(_key, new))
-    replaced |= _BUDGETS if _BUDGETS & replaced else set()
+    replaced |= BUDGET_KEYS if BUDGET_KEYS & replaced else set()
     return [word for word in old if _key(word) not in replaced] + new
 
 

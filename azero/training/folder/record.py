@@ -141,8 +141,6 @@ def new_record(
 
 def changes(folder: Path, record: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
     """Each setting that `record` is about to change, with its old value and its new one."""
-    if not is_run(folder):
-        return {}
     before, now = (flatten(each["config"]) for each in (read_run_file(folder), record))
     keys = (key for key in before if key in now and key != "run")
     return {key: (before[key], now[key]) for key in keys if before[key] != now[key]}
