@@ -18,10 +18,10 @@ if TYPE_CHECKING:
         ratings,
         train,
     )
-    from azero.errors import InputError, RunError
     from azero.games.catalog import make_game
-    from azero.games.gomoku.rules import Gomoku as Game
+    from azero.games.gomoku.game import Gomoku as Game
     from azero.games.position import Position
+    from azero.support.errors import InputError, RunError
 
 # ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -46,10 +46,10 @@ __all__ = [
     "train",
 ]
 _HOMES = {
-    "Game": "games.gomoku.rules",
-    "InputError": "errors",
+    "Game": "games.gomoku.game",
+    "InputError": "support.errors",
     "Position": "games.position",
-    "RunError": "errors",
+    "RunError": "support.errors",
     "make_game": "games.catalog",
 }
 

@@ -1,4 +1,4 @@
-# The root of `azero train`'s settings. Types and ranges are in azero/training/config.py.
+# The root of `azero train`'s settings. Types and ranges are in azero/runs/config.py.
 defaults:
   - azero_schema
   - _self_
@@ -14,9 +14,13 @@ init: null # a checkpoint to start from
 seed: 0
 iterations: null # the budget in cycles, in place of the game's minutes
 
+net:
+  # A line net computes only the empty cells this near a stone. With 0, it computes every cell.
+  radius: ${by_net:{lines:2, resnet:0}}
+
 selfplay: # how freely a PUCT root's move is sampled from its visits; a Gumbel root needs neither
   temperature: 0.75 # at a game's start
-  final_temperature: 0.15 # the gap between the two halves with each board's width of moves
+  final_temperature: 0.15 # It decays towards this. On 15x15, it is halfway there after 15 moves.
 
 learner:
   weight_decay: 0.02

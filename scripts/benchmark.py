@@ -26,17 +26,17 @@ import numpy as np
 
 import azero
 from azero.games.snapshots import encode
-from azero.launch.config import compose, resolve_device
-from azero.nets.checkpoint import Checkpoint, load_checkpoint
-from azero.nets.evaluators import open_evaluator
+from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
-from azero.nets.metrics_file import read_metrics
+from azero.nets.loading import load_checkpoint, open_evaluator
+from azero.runs.composing import compose, resolve_device
+from azero.runs.config import Config
+from azero.runs.workers.jobs import Job, run_job, warm_up
 from azero.search.evaluator import split_outputs
-from azero.system import allowed_cores, keep_freed_memory, processor_name
-from azero.training.config import Config
+from azero.store.metrics_file import read_metrics
+from azero.support.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.replay import Replay
-from azero.training.samples import no_samples
-from azero.training.selfplay import Job, run_job, warm_up
+from azero.training.samples import blank_samples
 
 AZERO = [sys.executable, "-m", "azero"]
 GAMES = ("gomoku8", "gomoku15")
@@ -80,7 +80,7 @@ def torch_forward(net: Checkpoint, batch: int, device: str) -> Work:
     """The bare forward pass: fp32 on one thread of a CPU, and mixed precision on a GPU."""
     import torch
 
-    from azero.nets.model import torch_net
+    from azero.nets.loading import torch_net
 
     torch.set_num_threads(1)
     model, on_gpu = torch_net(net, device), device == "cuda"
@@ -110,7 +110,8 @@ def self_play_job(config: Config, net: Checkpoint, tally: Counter[str]) -> Work:
     seeds = itertools.count()
 
     def job() -> float:
-        games = run_job(Job(config, net, (next(seeds),)), config.device.name)
+        seed, threads = (next(seeds),), config.device.lanes or 1
+        games = run_job(Job(config.self_play(), net, seed, threads), config.device.name)
         tally.update(games.tally)
         return games.tally["simulations"]
 
@@ -148,7 +149,7 @@ def compare_self_play(who: str, device: str) -> None:
     net = shipped(who)
     words = [f"game={net.game.name}", f"net={net.shape.kind}", f"device={device}"]
     resolve_device(config := compose([*words, "device.workers=1"]), ["device.workers"])
-    batch, tally = config.games_per_lane if device == "cuda" else 64, Counter[str]()
+    batch, tally = config.games_per_thread if device == "cuda" else 64, Counter[str]()
     mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
     peer = f"torch at batch {batch}"
     compare(f"{who}, simulations", mine, peer, bare)
@@ -173,7 +174,7 @@ def line_net(device: str) -> None:
     import torch
 
     net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])
-    stones = run_job(Job(config, net, (0,)), "cpu").samples.snapshots
+    stones = run_job(Job(config.self_play(), net, (0,)), "cpu").samples.snapshots
     evaluator, model = open_evaluator(net), azero.load_module("gomoku15")
     ours, theirs = race(lambda: len(evaluator.judge(stones)), torch_forward(net, 64, "cpu"))
     compare("evaluations", ours, "torch at batch 64", theirs)
@@ -198,7 +199,7 @@ def learner(device: str) -> None:
     torch.set_num_threads(1)
     config = compose(["game=gomoku15", "device=cpu", "net.blocks=3"])
     replay = Replay(config.rules, config.learner.window, config.planes)
-    replay.add(run_job(Job(config, shipped("gomoku15"), (0,)), "cpu").samples)
+    replay.add(run_job(Job(config.self_play(), shipped("gomoku15"), (0,)), "cpu").samples)
     batch = replay.draw(config.batch, 0, np.random.default_rng(0))
 
     def stepping(student: Learner) -> Work:
@@ -208,9 +209,9 @@ def learner(device: str) -> None:
 
         return step
 
-    with mock.patch("azero.training.learner.FusedPasses", return_value=None):
-        in_torch = Learner(config)
-    ours, theirs = race(stepping(Learner(config)), stepping(in_torch))
+    with mock.patch.object(config.kind, "cpu_passes", return_value=None):
+        in_torch = Learner(config.learning())
+    ours, theirs = race(stepping(Learner(config.learning())), stepping(in_torch))
     compare("samples", ours, "torch's own passes", theirs)
 
 
@@ -292,7 +293,7 @@ def cost(what: str, size: int) -> tuple[float, float]:
     game = azero.make_game("gomoku8")
 
     def fill_and_draw() -> float:
-        replay, chunk = Replay(game, size, game.planes(True)), no_samples(game, 1000)
+        replay, chunk = Replay(game, size, game.planes(True)), blank_samples(game, 1000)
         rng = np.random.default_rng()
         for _ in range(size // 1000):
             replay.add(chunk)
@@ -300,12 +301,13 @@ def cost(what: str, size: int) -> tuple[float, float]:
         return size
 
     work: Work = fill_and_draw
-    encode(game, no_samples(game, 1).snapshots, 2)  # loads the compiled code
+    encode(game, blank_samples(game, 1).snapshots, 2)  # loads the compiled code
     if what.endswith("simulations"):
         who = "rollout" if what.startswith("rollout") else "gomoku8"
         work = searching(f"{who}:sims={size}", "gomoku8")
     elif what.endswith("games"):
-        warm_up(config := compose(["game=gomoku8", "device=cpu", f"selfplay.games={size}"]))
+        config = compose(["game=gomoku8", "device=cpu", f"selfplay.games={size}"])
+        warm_up(config.self_play(), config.shape)
         work = self_play_job(config, shipped("gomoku8"), Counter())
     before, began = peak_megabytes(), time.perf_counter()
     work()

@@ -18,8 +18,8 @@ import torch
 
 import azero
 from azero.nets.cuda import choose_device
-from azero.nets.metrics_file import read_metrics
-from azero.system import allowed_cores, processor_name
+from azero.store.metrics_file import read_metrics
+from azero.support.system import allowed_cores, processor_name
 
 ROOT = Path(__file__).resolve().parent.parent
 TRAIN = ("-m", "azero", "train", "game=gomoku15", "monitor.share=0")
@@ -38,7 +38,7 @@ def python(*words: object) -> str:
 
 
 def tests() -> str:
-    return python("-m", "pytest", "-q", "tests/test_cuda.py").splitlines()[-1]
+    return python("-m", "pytest", "-q", "tests/nets/test_cuda.py").splitlines()[-1]
 
 
 def train(run: Path, device: str) -> str:
@@ -69,7 +69,7 @@ def benchmark(device: str) -> str:
 
 
 def steps(folder: Path, device: str) -> Iterator[tuple[str, Step]]:
-    yield "`tests/test_cuda.py`", tests
+    yield "`tests/nets/test_cuda.py`", tests
     for net in ("lines", "resnet"):
         yield f"`game=gomoku15 net={net} minutes={MINUTES}`", partial(train, folder / net, device)
         yield "The same run, resumed on the CPU", partial(resume_on_the_cpu, folder / net)

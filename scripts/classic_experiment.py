@@ -15,7 +15,6 @@ from azero.arena.games import derive_seed, play_game
 from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
 from azero.arena.statistics import score_interval
 from azero.cli.options import add_seed
-from azero.errors import InputError
 from azero.games.catalog import make_game
 from azero.games.game import BLACK, COLOURS, WHITE
 from azero.games.position import Position
@@ -24,6 +23,7 @@ from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.search import plain
 from azero.search.analysis import Analysis, Limits
+from azero.support.errors import InputError
 
 GAME = make_game("tictactoe")
 SIMS, GAMES = 100, 300

@@ -17,18 +17,20 @@ import numpy as np
 import torch
 
 import azero
-from azero.launch.config import compose, resolve_device
-from azero.launch.hydra_app import for_hydra
-from azero.nets.checkpoint import SUFFIX, Checkpoint, Progress, load_checkpoint
-from azero.nets.evaluators import open_evaluator
-from azero.nets.finding import REPLAY, by_cycle, cycle_path, find_checkpoint
-from azero.system import keep_freed_memory, write_atomically
-from azero.training.config import Config
-from azero.training.folder.saves import chunk_bytes, read_chunk
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.finding import find_checkpoint
+from azero.nets.loading import load_checkpoint, open_evaluator
+from azero.runs.composing import compose, resolve_device
+from azero.runs.config import Config
+from azero.runs.folder.saves import chunk_bytes, read_chunk
+from azero.runs.hydra_app import for_hydra
+from azero.runs.workers.jobs import Job, run_job
+from azero.store.layout import REPLAY, by_cycle, cycle_path
+from azero.store.tensorfile import SUFFIX
+from azero.support.system import keep_freed_memory, write_atomically
 from azero.training.learner import Learner
 from azero.training.replay import Replay
 from azero.training.samples import Samples, join
-from azero.training.selfplay import Job, run_job
 
 HELD_OUT_SHARE = 0.05  # of the files, each of which holds whole games
 STAGES = 50  # the learning rate follows its schedule in so many steps
@@ -39,10 +41,11 @@ def record(config: Config, folder: Path, net: Checkpoint, positions: int) -> Non
     """Adds to whatever the folder holds. Each file's number is its seed."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(max(by_cycle(folder, SUFFIX), default=0) + 1):
-        games = run_job(Job(config, net, (config.seed, number)), "cpu")
+        job = Job(config.self_play(), net, (config.seed, number), int8=config.recipe.int8)
+        games = run_job(job, "cpu")
         chunk = chunk_bytes(net.game, games.samples, games.origins)
         write_atomically(cycle_path(folder, number, SUFFIX), chunk)
-        positions -= len(games.samples.wdl)
+        positions -= games.samples.size
         if positions <= 0:
             return
 
@@ -57,8 +60,8 @@ def read_data(config: Config, folder: Path) -> tuple[Samples, Samples]:
 
 
 def fit(config: Config, training: Samples, samples: int) -> Learner:
-    learner, rng = Learner(config), np.random.default_rng(config.seed)
-    replay = Replay(config.rules, len(training.wdl), config.planes)
+    learner, rng = Learner(config.learning()), np.random.default_rng(config.seed)
+    replay = Replay(config.rules, training.size, config.planes)
     replay.add(training)
     steps = max(1, round(samples / config.batch / STAGES))
     learner.fit([replay.draw(config.batch, 0, rng)], 0)  # compiles, before the clock starts
@@ -71,9 +74,9 @@ def fit(config: Config, training: Samples, samples: int) -> Learner:
 
 
 def report_losses(learner: Learner, held_out: Samples) -> None:
-    starts = range(0, len(held_out.wdl), PIECE)
+    starts = range(0, held_out.size, PIECE)
     pieces = [held_out.rows(slice(start, start + PIECE)) for start in starts]
-    losses, sizes = [learner.measure(piece) for piece in pieces], [len(p.wdl) for p in pieces]
+    losses, sizes = [learner.measure(piece) for piece in pieces], [p.size for p in pieces]
     policy, value = np.average([[each["policy"], each["value"]] for each in losses], 0, sizes)
     print(f"Held out: policy loss {policy:.4f}, value loss {value:.4f}, {sum(sizes):,} positions")
 

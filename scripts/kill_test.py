@@ -15,10 +15,11 @@ import time
 from pathlib import Path
 
 from azero.cli import main as cli
-from azero.nets.checkpoint import load_checkpoint
-from azero.nets.finding import NETS, by_cycle, find_checkpoint
-from azero.system import PARTIAL
-from azero.training.folder.saves import METRICS, REPLAY, SAVES
+from azero.nets.finding import find_checkpoint
+from azero.nets.loading import load_checkpoint
+from azero.runs.folder.saves import METRICS, REPLAY, SAVES
+from azero.store.layout import NETS, by_cycle
+from azero.support.system import PARTIAL
 
 SETTINGS = (
     "game=gomoku6 net.blocks=1 net.channels=8 selfplay.games=8 selfplay.sims=8 learner.batch=32 "
@@ -85,7 +86,7 @@ def main() -> None:
     args = parser.parse_args()
     rng, cycles = random.Random(args.seed), CYCLES_PER_KILL * max(args.kills, 4)
 
-    for module in ("azero.launch.config", "azero.training.run", "torch._dynamo"):
+    for module in ("azero.runs.composing", "azero.runs.run", "torch._dynamo"):
         importlib.import_module(module)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -17,15 +17,15 @@ from unittest import mock
 import psutil
 
 import azero
-from azero.launch.config import compose, resolve_device
-from azero.nets.checkpoint import load_checkpoint
-from azero.nets.evaluators import open_evaluator
 from azero.nets.finding import find_checkpoint
-from azero.nets.metrics_file import read_metrics
-from azero.system import keep_freed_memory
-from azero.tasks import Tasks
-from azero.training.config import Config
-from azero.training.selfplay import Games, Job, merge, play_games, thin_out, warm_up
+from azero.nets.loading import load_checkpoint, open_evaluator
+from azero.runs.composing import compose, resolve_device
+from azero.runs.config import Config
+from azero.runs.workers.jobs import Job, merge, thin_out, warm_up
+from azero.store.metrics_file import read_metrics
+from azero.support.system import keep_freed_memory
+from azero.training.selfplay import Games, play_games
+from azero.workers.tasks import Tasks
 
 RECORDED_GAMES = 400
 
@@ -35,9 +35,9 @@ Recorded = tuple[Games, float]  # one game, and its seconds for each simulation 
 def record(game: str) -> list[Recorded]:
     config = compose([f"game={game}", "device=cpu", "selfplay.games=1"])
     resolve_device(config)
-    warm_up(config)
+    warm_up(config.self_play(), config.shape)
     evaluator = open_evaluator(load_checkpoint(find_checkpoint(game)))
-    games = (play_games(config, evaluator, (seed,)) for seed in range(RECORDED_GAMES))
+    games = (play_games(config.self_play(), evaluator, (seed,)) for seed in range(RECORDED_GAMES))
     return [(each, each.tally["total_us"] / 1e6 / config.selfplay.sims) for each in games]
 
 
@@ -75,9 +75,9 @@ class SimulatedWorkers:
                 return
             job = attempt.task.content
             played = random.Random(str(job.seed)).choices(
-                self._recorded, k=job.config.games_per_job
+                self._recorded, k=job.threads * job.self_play.games
             )
-            seconds = job.config.selfplay.sims * sum(pace for _, pace in played)
+            seconds = job.self_play.sims * sum(pace for _, pace in played)
             self._tasks.closed.wait(seconds)
             games = thin_out(merge([game for game, _ in played]), job)
             games.tally.update(wall_us=round(1e6 * seconds))
@@ -102,7 +102,7 @@ def simulate(recorded: list[Recorded], game: str, workers: int, minutes: float) 
     threading.Thread(target=watch_memory, daemon=True).start()
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch("azero.training.run.open_workers", open_workers),
+        mock.patch("azero.runs.run.open_workers", open_workers),
     ):
         rows = read_metrics(azero.train(*settings, run=Path(folder), progress=False))
     ended.set()

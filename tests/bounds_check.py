@@ -4,15 +4,15 @@ import gc
 
 import numpy as np
 import pytest
-from nets import as_batch, configure, random_checkpoint, self_play
 from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
+from small_nets import as_batch, configure, random_checkpoint, self_play
 from test_signatures import SIGNATURES, signature
 
 from azero.games.catalog import make_game
 from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.position import Position
 from azero.jit.rng import random_bits
-from azero.nets.evaluators import open_evaluator
+from azero.nets.loading import open_evaluator
 from azero.training.learner import Learner
 from azero.training.selfplay import play_games
 
@@ -57,5 +57,5 @@ for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
 for words in ("game=tictactoe net=lines", *(f"game={n} game.width=22" for n in NAMED_RULES)):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))
-    batch = as_batch(config, play_games(config, evaluator, (0,)).samples)
-    assert Learner(config).fit([batch], 0)["policy"] > 0
+    batch = as_batch(config, play_games(config.self_play(), evaluator, (0,)).samples)
+    assert Learner(config.learning()).fit([batch], 0)["policy"] > 0

@@ -67,17 +67,18 @@ def untrained(tmp_path_factory):
     """Gives the path of a checkpoint with random weights for the named game."""
     from azero.games.catalog import make_game
     from azero.nets.checkpoint import Checkpoint
-    from azero.nets.export import graph_of
-    from azero.nets.model import get_weights, new_net
+    from azero.nets.loading import graph_of, new_net
+    from azero.nets.module import get_weights
     from azero.nets.shape import Shape
 
     folder, shape = tmp_path_factory.mktemp("untrained"), Shape(1, 16, True)
     net = new_net(shape, make_game("gomoku8"), 0)
+    graph = graph_of(shape, make_game("gomoku8"))
 
     def write(name):
         path = folder / f"{name}.safetensors"
         if not path.exists():
-            checkpoint = Checkpoint(make_game(name), shape, get_weights(net), graph_of(shape))
+            checkpoint = Checkpoint(make_game(name), shape, get_weights(net), graph)
             path.write_bytes(checkpoint.to_bytes())
         return path
 

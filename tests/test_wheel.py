@@ -4,6 +4,7 @@ The last two each need everything compiled afresh, which takes minutes. So they 
 """
 
 import json
+import os
 import shutil
 import site
 import subprocess
@@ -34,7 +35,7 @@ def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     for name in PACKAGES:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     return folder
 
@@ -79,8 +80,10 @@ def python(wheel, tmp_path_factory):
         yield python
 
 
-def test_no_search_reads_out_of_range(python, tmp_path):
+def test_no_search_reads_out_of_range(python, tmp_path, monkeypatch):
     """A CPU without vector instructions must also give the same signatures."""
+    folders = [ROOT / "tests/helpers", ROOT / "tests/search"]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, folders)))
     run(python, Path(__file__).with_name("bounds_check.py"), cwd=tmp_path)
 
 

@@ -6,13 +6,13 @@ import reprlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from azero.errors import InputError
 from azero.games.game import Game
 from azero.games.position import Position
-from azero.nets.finding import is_run
 from azero.players.built_in import choose_game
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec, parse_player
+from azero.store.layout import is_run
+from azero.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
 PlayerLike = PathLike | Player

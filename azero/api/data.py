@@ -17,21 +17,18 @@ from azero.api.arguments import (
     spec_of,
     wrong,
 )
-from azero.errors import InputError
 from azero.games import snapshots
-from azero.games.board import Snapshots
 from azero.games.catalog import make_game, playable
 from azero.games.facts import read_outline
-from azero.games.from_file.game import FileGame
-from azero.games.game import Game
 from azero.games.gomoku.rules import NAMED_SIZES
 from azero.games.position import Position
-from azero.nets.finding import REPLAY, by_cycle
-from azero.nets.metrics_file import read_metrics
-from azero.nets.run_file import read_run_file
-from azero.nets.shape import EXPORTED, OWN
+from azero.nets.loading import kind_named, torch_net
 from azero.players.built_in import load_net
-from azero.user_code import read_code
+from azero.store.layout import REPLAY, by_cycle
+from azero.store.metrics_file import read_metrics
+from azero.store.run_file import read_run_file
+from azero.support.errors import InputError
+from azero.support.user_code import read_code
 
 if TYPE_CHECKING:
     import torch
@@ -39,7 +36,7 @@ if TYPE_CHECKING:
 
 def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:
     """As `azero train`, with the same overrides. Returns the run's folder."""
-    from azero.launch import single
+    from azero.runs import single
 
     for word in overrides:
         if not isinstance(word, str):
@@ -50,22 +47,20 @@ def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -
 
 def load_module(checkpoint: PlayerLike, net: PathLike | None = None) -> "torch.nn.Module":
     """A checkpoint as a torch module in eval mode. `net` is the file of a user's own net."""
-    from azero.nets.model import torch_net
-    from azero.nets.own.conversion import check_same_net
-
     if (spec := spec_of(checkpoint)).kind != "net":
         raise InputError(f"{spec} has no net: give a checkpoint, a run folder or a shipped net")
     loaded = load_net(spec)
-    if loaded.shape.kind == EXPORTED:
+    kind = kind_named(loaded.shape.kind)
+    if not kind.can_train:
         raise InputError(f"{spec} is an export, which can only play: use a checkpoint")
-    if loaded.shape.kind != OWN:
+    if not kind.from_file:
         if net is not None:
             raise InputError(f"{spec} is one of azero's own nets: leave out net=")
         return torch_net(loaded)
     if net is None:
         raise InputError(f"{spec} was defined in a Python file: name it, with net='FILE.py'")
     code = read_code(path_of(net, "the path of a net's Python file"))
-    check_same_net(loaded, code)
+    kind.check_code(loaded, code)
     return torch_net(loaded, code=code)
 
 
@@ -79,9 +74,9 @@ def load_samples(run: PlayerLike, game: GameLike | None = None) -> dict[str, NDA
 
     docs/api.md has their shapes. `game` is needed only for a game from a user's file.
     """
-    from azero.training.folder.record import check_same_game
-    from azero.training.folder.saves import read_chunk
-    from azero.training.samples import join, no_samples
+    from azero.runs.folder.record import check_same_game
+    from azero.runs.folder.saves import read_chunk
+    from azero.training.samples import blank_samples, join
 
     folder = run_of(run)
     recorded = read_run_file(folder)["config"]["game"]
@@ -89,7 +84,7 @@ def load_samples(run: PlayerLike, game: GameLike | None = None) -> dict[str, NDA
         game = playable(read_outline(recorded), "game='FILE.py'")
     else:
         check_same_game(folder, recorded, game := make_game(game))
-    chunks, origins = [no_samples(game)], [np.zeros((0, 4), np.int32)]
+    chunks, origins = [blank_samples(game)], [np.zeros((0, 4), np.int32)]
     for cycle, path in by_cycle(folder / REPLAY).items():
         try:
             samples, found = read_chunk(path, game)
@@ -99,14 +94,10 @@ def load_samples(run: PlayerLike, game: GameLike | None = None) -> dict[str, NDA
             continue  # The run is still training, and has just dropped it.
         chunks.append(samples)
         origins.append(np.insert(found, 0, cycle, axis=1))
-    stones, policy, wdl = join(chunks)
-    arrays: dict[str, NDArray[Any]] = {"policy": policy.astype(np.float32), "wdl": wdl}
+    stones, arrays = join(chunks)
+    policy = arrays.pop("policy").astype(np.float32)
     arrays |= zip(("cycle", "game", "ply", "move"), np.concatenate(origins).T, strict=True)
-    if isinstance(game, FileGame):
-        states, to_move = game.backend.states_in(stones)
-        return {"stones": states, "to_move": to_move} | arrays
-    board = (-1, game.height, game.width)
-    return {"stones": stones.reshape(board)} | arrays | {"policy": arrays["policy"].reshape(board)}
+    return game.backend.public_arrays(stones, policy) | arrays
 
 
 def encode(
@@ -121,12 +112,12 @@ def encode(
     """
     if isinstance(position, np.ndarray) and (position.ndim > 1 or to_move is not None):
         game = make_game(_usual_game(position) if game is None else game)
-        seen = _snapshots_of(game, position, to_move)
+        seen = game.backend.snapshots_from(position, to_move)
     elif game is None and not isinstance(position, Position):
         raise wrong(position, "a Position, or an array of stones: for moves, add game=")
     else:
         game = position.game if isinstance(position, Position) else make_game(game)  # type: ignore[arg-type]
-        seen = snapshots.snapshots_of([position_of(game, position)])  # type: ignore[arg-type]
+        seen = snapshots.snapshots_of(game, [position_of(game, position).moves])  # type: ignore[arg-type]
     return snapshots.encode(game, seen, game.planes(threat_planes))[0]
 
 
@@ -135,17 +126,3 @@ def _usual_game(stones: NDArray[Any]) -> str:
         if stones.shape[-2:] == (height, width):
             return name
     raise InputError(f"stones of the shape {stones.shape} fit no gomoku preset: add game=")
-
-
-def _snapshots_of(game: Game, stones: NDArray[Any], to_move: ArrayLike | None) -> Snapshots:
-    """Compiled code trusts its input, so all of it is checked here."""
-    if isinstance(game, FileGame):
-        if to_move is None:
-            raise InputError(f"the stones of {game} do not say whose turn it is: add to_move=")
-        return game.backend.snapshots_from(stones, to_move)
-    if stones.shape[-2:] != (game.height, game.width) or not np.isin(stones, (0, 1, 2)).all():
-        raise InputError(f"the stones of {game} are {game.height} rows of {game.width}: 0, 1 or 2")
-    flat = stones.reshape(-1, game.cells).astype(np.int8)
-    if not np.isin((flat == 1).sum(1) - (flat == 2).sum(1), (0, 1)).all():
-        raise InputError("Black, who is 1, must have as many stones as White, or one more")
-    return flat

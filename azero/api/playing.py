@@ -15,7 +15,6 @@ from azero.arena import match, report
 from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.results import MatchResult
 from azero.arena.shelf import Shelf
-from azero.errors import InputError
 from azero.games.position import Position
 from azero.nets.finding import folder_kind
 from azero.players.built_in import open_player
@@ -23,6 +22,7 @@ from azero.players.guest import Chooser, guest_spec
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis
+from azero.support.errors import InputError
 
 
 def load_player(who: PlayerLike, game: GameLike | None = None) -> Player:

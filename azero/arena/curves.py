@@ -12,12 +12,12 @@ from scipy.special import stdtrit
 
 from azero.arena.ratings import Rating, Ratings
 from azero.arena.shelf import Shelf
-from azero.errors import InputError, warn
-from azero.nets.finding import is_run, run_checkpoints, sweep_runs
-from azero.nets.run_file import run_overrides
-from azero.nets.tensorfile import DamagedFile
 from azero.players.built_in import load_net
 from azero.players.spec import PlayerSpec
+from azero.store.layout import is_run, run_checkpoints, sweep_runs
+from azero.store.run_file import run_overrides
+from azero.store.tensorfile import DamagedFile
+from azero.support.errors import InputError, warn
 
 # The shares of each run's time at which a sweep is rated. All its nets would take hours.
 STAGES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)

@@ -7,9 +7,12 @@ a shipped net searches each one, and only those that it finds about even are kep
 import random
 from collections.abc import Iterator
 
-from azero.games.gomoku.rules import FIVE, Gomoku
+from azero.formats import gomocup
+from azero.games.catalog import built_in_game
+from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.built_in import load_net
+from azero.players.opponents import best_shipped
 from azero.players.spec import parse_player
 
 SMALLEST_SIDE = 9  # On a smaller board, good players draw from almost any opening.
@@ -17,24 +20,18 @@ STONES = range(3, 8)
 REACH = 3  # rows and columns from a random point
 SIMULATIONS = 200
 EVEN = 0.15  # The value must be this near to zero, both before the search and after it.
-_JUDGES = {
-    "freestyle": "gomoku15",
-    "standard": "standard15",
-    "renju": "renju15",
-    "caro": "caro15",
-    "caro-exact": "caro15",
-}
 
 
-def suits(game: Gomoku) -> bool:
-    return game.connect == FIVE and min(game.width, game.height) >= SMALLEST_SIDE
+def suits(game: Game) -> bool:
+    return gomocup.can_play(game) and min(game.width, game.height) >= SMALLEST_SIDE
 
 
-def draw(game: Gomoku, rng: random.Random) -> Iterator[Position]:
+def draw(game: Game, rng: random.Random) -> Iterator[Position]:
     """An endless supply, distinct up to symmetry."""
     from azero.players.net_player import NetPlayer  # slow to import
 
-    spec = parse_player(f"{_JUDGES[game.rule]}:sims={SIMULATIONS}")
+    strongest = best_shipped(built_in_game("gomoku15", game.rule))
+    spec = parse_player(f"{strongest}:sims={SIMULATIONS}")
     judge, images, seen = NetPlayer(spec, game, load_net(spec)), game.symmetries().cells, set()
     while True:
         position = _random_stones(game, rng)
@@ -48,7 +45,7 @@ def draw(game: Gomoku, rng: random.Random) -> Iterator[Position]:
             yield position
 
 
-def _random_stones(game: Gomoku, rng: random.Random) -> Position:
+def _random_stones(game: Game, rng: random.Random) -> Position:
     middle_x, middle_y = rng.randrange(game.width), rng.randrange(game.height)
     columns = range(max(0, middle_x - REACH), min(game.width, middle_x + REACH + 1))
     rows = range(max(0, middle_y - REACH), min(game.height, middle_y + REACH + 1))

@@ -1,6 +1,6 @@
 """Strength without an opponent: on a tiny board, every move can be checked against the solver."""
 
-from azero.games.gomoku.solver import Solver, unfinished_positions
+from azero.games.solver import Solver, unfinished_positions
 from azero.players.player import Player
 
 

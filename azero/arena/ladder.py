@@ -10,10 +10,10 @@ from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
 from azero.arena.statistics import logit
-from azero.formats.text import counted
-from azero.games.gomoku.solver import is_solvable
+from azero.games.solver import is_solvable
 from azero.players.built_in import open_player
 from azero.players.spec import PlayerSpec, parse_player
+from azero.support.text import counted
 
 BUDGETS = (1, 10, 100, 1_000, 10_000, 100_000)
 FIRST_BUDGET = 1_000  # cheap, and below it a trained net has nothing to show

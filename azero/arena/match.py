@@ -12,7 +12,6 @@ from azero.arena.progress import GameCounter
 from azero.arena.results import Evidence, MatchResult, Pair
 from azero.arena.shelf import Shelf
 from azero.arena.statistics import sequential_verdict
-from azero.errors import InputError
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.jit import compiled
@@ -20,9 +19,10 @@ from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.players.swap2 import check_game
-from azero.pool import Pool
 from azero.search.analysis import Limits
-from azero.system import allowed_cores
+from azero.support.errors import InputError
+from azero.support.system import allowed_cores
+from azero.workers.pool import Pool
 
 MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from azero.arena import even_openings
 from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
-from azero.games.gomoku.solver import Solver
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
+from azero.games.solver import Solver
 
 STONES = (2, 3)  # three only once the two-stone openings are used up
 REACH = 3  # rows and columns from the centre: 6x6 points of an 8x8 board, 7x7 of a 15x15 one
@@ -41,7 +40,7 @@ def draw_openings(given: Sequence[Position], count: int, seed: int) -> list[Posi
 
 def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Position]]]:
     """Ways to list openings, the best first. Any of them may find none."""
-    if not isinstance(game, Gomoku):
+    if not (rule := game.line_rule):
         return [functools.partial(_first_moves, game, rng)]
     if even_openings.suits(game):
         return [functools.partial(even_openings.draw, game, rng)]
@@ -49,7 +48,7 @@ def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Posit
     if game.cells <= SOLVED_CELLS:
         solver = Solver(game)
         tests.insert(0, lambda position: solver.value(position) == 0)
-    return [functools.partial(_distinct, game, is_fair, rng) for is_fair in tests]
+    return [functools.partial(_distinct, game, rule.connect, is_fair, rng) for is_fair in tests]
 
 
 def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
@@ -63,7 +62,7 @@ def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
             after = position.play(move)
             if after.finished:
                 continue
-            seen = encode(game, snapshots_of([after]), game.planes(False))[0]
+            seen = encode(game, snapshots_of(game, [after.moves]), game.planes(False))[0]
             shape = min(image.tobytes() for image in seen.reshape(game.cells, -1)[symmetries])
             if distinct.setdefault(shape, after) is after and plies >= STONES[0]:
                 yield after
@@ -71,14 +70,14 @@ def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
 
 
 def _distinct(
-    game: Gomoku, is_fair: Callable[[Position], bool], rng: random.Random
+    game: Game, connect: int, is_fair: Callable[[Position], bool], rng: random.Random
 ) -> Iterator[Position]:
     """Every fair opening once, in a random one of its orientations."""
     images = game.symmetries().cells.tolist()
     centre = [cell for cell in range(game.cells) if max(_offsets(game, cell)) <= REACH]
     seen = set()
     for stones in STONES:
-        if stones // 2 + 1 >= game.connect:  # the player to move could win at once
+        if stones // 2 + 1 >= connect:  # the player to move could win at once
             return
         candidates = list(itertools.permutations(centre, stones))
         rng.shuffle(candidates)

@@ -19,9 +19,9 @@ from azero.arena.curves import Stage
 from azero.arena.ladder import Climb
 from azero.arena.ratings import Ratings
 from azero.arena.results import MatchResult
-from azero.errors import InputError
 from azero.formats.saving import check_writable, write_file
-from azero.formats.text import counted, printable
+from azero.support.errors import InputError
+from azero.support.text import counted, printable
 
 SUFFIXES = (".png", ".svg", ".pdf")
 PANEL_INCHES = (6.4, 4.2)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from tqdm import tqdm
 
-from azero.formats.text import printable
+from azero.support.text import printable
 
 LOG_SECONDS = 10.0
 

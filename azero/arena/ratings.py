@@ -15,8 +15,8 @@ from azero.arena.games import derive_seed
 from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
 from azero.arena.statistics import ELO_PER_LOGIT, PAIR_SCORES, Z95
-from azero.errors import InputError
 from azero.players.spec import PlayerSpec
+from azero.support.errors import InputError
 
 ROUND_ROBIN = 6  # up to so many players, all meet
 STEPS = (1, 4)  # in a longer list, each meets those that stand so many places after it

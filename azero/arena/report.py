@@ -10,8 +10,8 @@ from azero.arena.ladder import Climb, equivalent_budget
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
 from azero.formats.record import Record
-from azero.formats.text import printable
 from azero.games.game import BLACK
+from azero.support.text import printable
 
 if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
     from azero.arena.curves import Stage

@@ -4,10 +4,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from azero.errors import RunError
-from azero.nets.checkpoint import SUFFIX
 from azero.players.built_in import load_net
 from azero.players.spec import PlayerSpec
+from azero.store.tensorfile import SUFFIX
+from azero.support.errors import RunError
 
 
 class Shelf:

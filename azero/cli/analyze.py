@@ -18,19 +18,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
-from azero.errors import InputError, RunError
-from azero.formats.text import decode
+from azero.formats.decoding import decode
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
-from azero.ui import report
-from azero.ui.board import wants_colour
-from azero.ui.review import Judgement, Reviewer, Search, annotate, multiplied
+from azero.study import as_json
+from azero.study.review import Judgement, Reviewer, Search, annotate, multiplied
+from azero.support.errors import InputError, RunError
+from azero.terminal import tables
+from azero.terminal.board import wants_colour
 
 if TYPE_CHECKING:  # It is slow to import.
-    from azero.ui.positions import Reading
+    from azero.study.positions import Reading
 
 MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
 MAX_TRACE = 1_000
@@ -92,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
             if number and not args.json:
                 print()
             if not reading.rule_known:
-                note = f"{report.unknown_rule(reading.position.game)} Give it with --rule."
+                note = f"{tables.unknown_rule(reading.position.game)} Give it with --rule."
                 print(note, file=sys.stderr if args.json else sys.stdout)
             reviewer = Reviewer(search, reading.rule_known)
             if not review:
@@ -111,24 +112,24 @@ def _analyse(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -
     if args.json:
         print(json.dumps(_as_json(analysis, reading)), flush=True)
     else:
-        top = args.top or report.DEFAULT_TOP
-        print(report.render_analysis(analysis, top, wants_colour(sys.stdout)), flush=True)
+        top = args.top or tables.DEFAULT_TOP
+        print(tables.render_analysis(analysis, top, wants_colour(sys.stdout)), flush=True)
 
 
 def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -> list[Judgement]:
     judgements = reviewer.review(reading.position, reading.record.set_up if reading.record else 0)
     if args.json:
         for each in judgements:
-            print(json.dumps(_as_json(each.analysis, reading) | report.judgement_json(each)))
+            print(json.dumps(_as_json(each.analysis, reading) | as_json.judgement_json(each)))
     else:
-        print(report.review_heading(reading.position, wants_colour(sys.stdout)))
-        print(*map(report.review_row, judgements), "", report.review_summary(judgements), sep="\n")
+        print(tables.review_heading(reading.position, wants_colour(sys.stdout)))
+        print(*map(tables.review_row, judgements), "", tables.review_summary(judgements), sep="\n")
     sys.stdout.flush()
     return judgements
 
 
 def _as_json(analysis: Analysis, reading: "Reading") -> dict[str, Any]:
-    return report.analysis_json(analysis) | {"rule_known": reading.rule_known}
+    return as_json.analysis_json(analysis) | {"rule_known": reading.rule_known}
 
 
 @contextlib.contextmanager
@@ -153,7 +154,7 @@ def _searching(spec: PlayerSpec, seed: int) -> Iterator[Search]:
 
 
 def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
-    from azero.ui.trace import DEFAULT_TOP, check_traceable, trace
+    from azero.terminal.trace import DEFAULT_TOP, check_traceable, trace
 
     if not 1 <= args.trace <= MAX_TRACE:
         raise InputError(f"--trace {args.trace}: use 1 to {MAX_TRACE:,} simulations")
@@ -172,7 +173,7 @@ def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
 
 def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
     """Arguments are all checked before the first search; stdin is answered line by line."""
-    from azero.ui.positions import PositionReader
+    from azero.study.positions import PositionReader
 
     reader = PositionReader([spec], args.game, args.rule, args.rows == "bottom")
 
@@ -183,7 +184,7 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
             review = bool(args.review or args.save) or (is_record and not args.trace)
             if position.finished and not review:
                 raise InputError(
-                    f"the game {position} is finished, {report.outcome(position)}: "
+                    f"the game {position} is finished, {tables.outcome(position)}: "
                     "take back its last move, or use --review"
                 )
             yield Task(reading, review)

@@ -34,9 +34,9 @@ def run(args: argparse.Namespace) -> int:
         if asked := re.match(rb"\s*ABOUT[ \t]*[\r\n]", head, re.IGNORECASE):
             write(ABOUT)
             head = head[asked.end() :]
+        from azero.engine.players import check_player, import_libraries, open_brain_player
+        from azero.engine.yixin import YixinBrain
         from azero.players.spec import parse_player
-        from azero.ui.brain.players import check_player, import_libraries, open_brain_player
-        from azero.ui.brain.yixin import YixinBrain
 
         who = args.player if args.player is not None else os.environ.get("AZERO_PLAYER") or None
         spec = None if who is None else parse_player(who)

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from azero.cli.options import add_json, add_rows, add_rule
-from azero.errors import InputError
-from azero.formats.text import counted
 from azero.games.catalog import make_game
 from azero.games.game import Game, Moves
 from azero.games.position import Position
-from azero.ui.board import render_board, wants_colour
+from azero.support.errors import InputError
+from azero.support.text import counted
+from azero.terminal.board import render_board, wants_colour
 
 if TYPE_CHECKING:
     from azero.games.checking.mistakes import Findings
@@ -116,7 +116,7 @@ def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> I
 
 
 def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
-    from azero.ui.report import outcome
+    from azero.terminal.tables import outcome
 
     line = f"{title}: {_text(game, moves)}"
     if not drawn:

@@ -13,13 +13,13 @@ from azero.arena.match import Arena, Pairing
 from azero.arena.report import Row
 from azero.arena.shelf import Shelf
 from azero.cli.saving import destination
-from azero.errors import InputError
 from azero.formats.openings import read_openings
-from azero.formats.text import printable
 from azero.games.position import Position
 from azero.nets.finding import folder_kind
 from azero.players.built_in import choose_game
 from azero.players.spec import PlayerSpec, parse_player
+from azero.support.errors import InputError
+from azero.support.text import printable
 
 if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
     from azero.arena.curves import Stage

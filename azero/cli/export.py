@@ -8,8 +8,8 @@ docs/api.md describes the planes.
 import argparse
 from pathlib import Path
 
-from azero.errors import InputError
-from azero.system import write_atomically
+from azero.support.errors import InputError
+from azero.support.system import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.nets.checkpoint import ONNX_SUFFIX, load_checkpoint
+    from azero.nets.checkpoint import ONNX_SUFFIX
+    from azero.nets.exported.file import to_onnx_file
     from azero.nets.finding import find_checkpoint
-    from azero.nets.onnx_file import to_onnx_file
+    from azero.nets.loading import kind_named, load_checkpoint
 
     if args.out.suffix.lower() != ONNX_SUFFIX:  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")
     net = load_checkpoint(find_checkpoint(args.checkpoint))
-    data = to_onnx_file(net, __doc__)
+    data = to_onnx_file(kind_named(net.shape.kind).export(net), net, __doc__)
     try:
         write_atomically(args.out, data)
     except OSError as error:

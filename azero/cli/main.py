@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 
 from azero import __version__
-from azero.errors import InputError, RunError, Stopped, warn_once
-from azero.stopping import stop_at_once
+from azero.support.errors import InputError, RunError, Stopped, warn_once
+from azero.workers.stopping import stop_at_once
 
 # Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
 VERBS = {

@@ -15,14 +15,14 @@ import io
 import sys
 
 from azero.cli.options import PLAYER_HELP, add_game, add_pick, add_rows, add_seed
-from azero.errors import InputError, RunError
 from azero.games.catalog import game_flags
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.players.spec import PlayerSpec, parse_player
 from azero.players.swap2 import check_game
-from azero.system import command_line
+from azero.support.errors import InputError, RunError
+from azero.support.system import command_line
 
 DEFAULT_GAME = "gomoku8"
 DEFAULT_HOST = "127.0.0.1"
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.ui.positions import PositionReader
+    from azero.study.positions import PositionReader
 
     if not args.web:
         if args.host is not None or args.port is not None or args.no_browser:
@@ -82,8 +82,8 @@ def _in_terminal(
     specs: list[PlayerSpec], start: Position, human: int, args: argparse.Namespace
 ) -> None:
     from azero.players.built_in import open_player
-    from azero.ui.opponents import built_in_opponents, suited_to
-    from azero.ui.terminal import TerminalGame
+    from azero.players.opponents import built_in_opponents, suited_to
+    from azero.terminal.game import TerminalGame
 
     with contextlib.suppress(ImportError):  # gives `input` line editing, where the system has it
         import readline  # noqa: F401
@@ -100,10 +100,10 @@ def _in_terminal(
 def _in_browser(
     specs: list[PlayerSpec], start: Position, human: int, args: argparse.Namespace
 ) -> None:
-    from azero.ui.web import server
-    from azero.ui.web.app import create_app
-    from azero.ui.web.guard import is_loopback
-    from azero.ui.web.roster import Roster
+    from azero.web import server
+    from azero.web.app import create_app
+    from azero.web.guard import is_loopback
+    from azero.web.roster import Roster
 
     host = args.host or DEFAULT_HOST
     with server.listen(host, args.port) as listener, contextlib.closing(Roster(specs)) as roster:

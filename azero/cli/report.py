@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.ui.run_report.findings import Choices, gather
-    from azero.ui.run_report.page import check_page_path, write_page
+    from azero.report.findings import Choices, gather
+    from azero.report.page import check_page_path, write_page
 
     check_page_path(args.out)
     choices = Choices(args.run.expanduser(), args.out, args.game, args.games, args.seed)

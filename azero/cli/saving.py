@@ -5,14 +5,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from azero.errors import InputError
 from azero.formats import psq
+from azero.formats.decoding import Decoded
 from azero.formats.record import Record
 from azero.formats.saving import Destination, FileTaken
-from azero.formats.text import Decoded
 from azero.formats.writing import edit_file, format_records
 from azero.games.game import Game
-from azero.ui.positions import Reading
+from azero.study.positions import Reading
+from azero.support.errors import InputError
 
 
 def destination(args: argparse.Namespace, game: Game, edits: bool = False) -> Destination:

@@ -16,17 +16,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from azero.cli.options import add_json, add_pick, add_rows
-from azero.errors import InputError
 from azero.formats.reading import RecordFile
 from azero.formats.recognising import Expected
 from azero.formats.record import Record
-from azero.formats.text import counted, printable
 from azero.games.catalog import NAMED_GAMES, make_game
-from azero.games.game import Outline
-from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
-from azero.ui.board import render_board, wants_colour
-from azero.ui.report import forbidden_note, foul_text
+from azero.support.errors import InputError
+from azero.support.text import counted, printable
+from azero.terminal.board import render_board, wants_colour
+from azero.terminal.tables import forbidden_note, foul_text
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
 
@@ -133,7 +131,7 @@ def _record_text(title: str, record: Record, end: Position) -> str:
     if record.result and record.result != end.winner:
         result += f"; the file says: {_OUTCOMES[record.result]}"
     rows = {
-        "game": _game_text(record.game) + ("" if record.rule_known else " (assumed)"),
+        "game": record.game.summary + ("" if record.rule_known else " (assumed)"),
         "black": record.black,
         "white": record.white,
         "result": result,
@@ -145,23 +143,23 @@ def _record_text(title: str, record: Record, end: Position) -> str:
 
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
-    from azero.nets.checkpoint import load_checkpoint
     from azero.nets.finding import find_checkpoint
-    from azero.nets.shape import EXPORTED
+    from azero.nets.loading import kind_named, load_checkpoint
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)
     shape, progress = net.shape, net.progress
+    is_export = not kind_named(shape.kind).can_train  # Its file has no sizes and no progress.
     if as_json:
         facts = {"game": net.game.name, **net.game.facts(), "file": str(path), **asdict(shape)}
         facts |= {"kind": "checkpoint", "net": shape.kind}
         facts |= {"parameters": net.parameters, **asdict(progress), "command": net.command}
-        if shape.kind == EXPORTED:  # the file does not say
+        if is_export:
             facts |= dict.fromkeys(["blocks", "channels", *asdict(progress)])
         yield json.dumps(facts)
         return
     rows = {
-        "game": _game_text(net.game),
+        "game": net.game.summary,
         "net": f"{shape.kind}, {shape.blocks} blocks of {shape.channels} channels, "
         f"{net.parameters:,} parameters",
         "input": "stones and threats" if shape.threat_planes else "stones",
@@ -170,16 +168,10 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
         "searched": f"{progress.simulations:,} simulations, {progress.evaluations:,} evaluations",
         "command": printable(net.command),
     }
-    if shape.kind == EXPORTED:
+    if is_export:
         rows |= {"net": f"exported, {net.parameters:,} parameters"}
         rows |= dict.fromkeys(["trained", "played", "searched"], "")
     yield _table(printable(str(path)), rows)
-
-
-def _game_text(game: Outline) -> str:
-    if not isinstance(game, Gomoku):
-        return game.name
-    return f"{game.width}x{game.height}, {game.connect} in a row, {game.rule}"
 
 
 def _table(title: str, rows: dict[str, str]) -> str:

@@ -22,26 +22,26 @@ Hydra's --config-name, --cfg hydra, --resolve, --package and --info work too.
 
 import argparse
 
-from azero.errors import InputError
+from azero.support.errors import InputError
 
 
 def run(words: list[str]) -> int:
     if {"-h", "--help"} & set(words):
         print(__doc__, end="")
         return 0
-    from azero.launch.hydra_app import read_flags
-    from azero.system import keep_freed_memory
+    from azero.runs.hydra_app import read_flags
+    from azero.support.system import keep_freed_memory
 
     keep_freed_memory()
     flags = read_flags(words)
     if flags.cfg or flags.info:
         _describe(flags)
     elif flags.multirun:
-        from azero.launch.sweep import sweep
+        from azero.runs.sweep import sweep
 
         sweep(flags.words, flags.source)
     else:
-        from azero.launch.single import train
+        from azero.runs.single import train
 
         train(words)
     return 0
@@ -51,8 +51,8 @@ def _describe(flags: argparse.Namespace) -> None:
     """The job's settings are those that the run would use, and Hydra's are as it shows them."""
     from omegaconf import OmegaConf
 
-    from azero.launch.config import settle
-    from azero.launch.hydra_app import for_hydra, hydra_errors, open_hydra
+    from azero.runs.composing import settle
+    from azero.runs.hydra_app import for_hydra, hydra_errors, open_hydra
 
     overrides, source, package = for_hydra(flags.words), flags.source, flags.package
     with hydra_errors(overrides, source), open_hydra(source) as hydra:

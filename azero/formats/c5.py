@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from azero.errors import InputError
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, result_named
-from azero.formats.record import Record, Unread, judged
-from azero.formats.text import excerpt, printable, split_lines
+from azero.formats.record import Record, Unread
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable, split_lines
 
 _SIDE = 15
 _START = re.compile(r"\{\s*+\[C5\]", re.IGNORECASE)

@@ -9,12 +9,14 @@ import threading
 import time
 from collections import deque
 from io import IOBase
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from azero import __version__
-from azero.errors import InputError
-from azero.formats.text import excerpt
-from azero.games.gomoku.rules import Gomoku
+from azero.games.game import Outline
+from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.rules import FIVE
+from azero.support.errors import InputError
+from azero.support.text import excerpt
 
 ABOUT = f'name="azero", version="{__version__}"'
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4, "caro": 8, "caro-exact": 9}
@@ -43,6 +45,11 @@ def parse_numbers(text: str, form: str) -> list[int]:
     if len(words) != form.count(",") + 1 or not all(_NUMBER.fullmatch(word) for word in words):
         raise InputError(f"expected {form}, not {excerpt(text)}")
     return [int(word.strip()) for word in words]
+
+
+def can_play(game: Outline) -> TypeGuard[Gomoku]:
+    """The protocol is always five in a row."""
+    return isinstance(game, Gomoku) and game.connect == FIVE
 
 
 def cell_at(game: Gomoku, x: int, y: int) -> int:

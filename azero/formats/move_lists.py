@@ -16,19 +16,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from azero.errors import InputError
-from azero.formats.labels import result_named, result_of_discs, rule_label
-from azero.formats.recognising import USUAL_GAME, Expected, game_of
-from azero.formats.record import Record, Source, Unread, judged
-from azero.formats.text import PADDING, Decoded, excerpt, printable, printable_lines
+from azero.formats.decoding import PADDING, Decoded
+from azero.formats.gomoku_records import listed_gomoku
+from azero.formats.labels import result_of_discs
+from azero.formats.recognising import Expected, game_of
+from azero.formats.record import Record, Source, Unread
 from azero.formats.variations import MAX_MOVES, Node, Review
 from azero.games.catalog import built_in_game
 from azero.games.game import Game
-from azero.games.gomoku.rules import Gomoku
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
-from azero.user_code import is_python_file
-from azero.validation import Checked
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable, printable_lines
+from azero.support.user_code import is_python_file
+from azero.support.validation import Checked
 
 SUFFIX = ".txt"
 _LONGEST_LINE = 20_000  # 900 moves with the longest names take less
@@ -79,7 +80,7 @@ def looks_like_moves(text: str, expected: Expected) -> bool:
     first = next((line for line in lines_of(text) if line.moves), None)
     if first is None:
         return False
-    could_be_anything = expected.game and not isinstance(expected.game, Gomoku)
+    could_be_anything = expected.game and not expected.game.places_stones
     is_known = _A_POINT.match(first.moves) or re.match("[1-7]", first.moves)
     return bool(could_be_anything or is_known or _FIELD.match(first.remark))
 
@@ -120,11 +121,9 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
             "read_whole": partial(_whole, notes),
         }
         stated = fields.get("Result", stated)
-        if game is None or isinstance(game, Gomoku):
-            label = rule_label(game) if game else ""
-            board = (game or USUAL_GAME).with_rows(expected.from_bottom)
-            result = result_named(stated)
-            return judged(board, board.parse_moves(text), label, result=result, **facts)
+        if record := listed_gomoku(game, text, stated, expected.from_bottom, **facts):
+            return record
+        assert game is not None
         end = Position.parse(game, text)
         return Record.of(end, result=result_of_discs(stated), source=source, **facts)
     except InputError as error:

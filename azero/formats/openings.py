@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-from azero.errors import InputError
+from azero.formats.decoding import check_size, decode, read_limited
 from azero.formats.move_lists import lines_of, parse_line
-from azero.formats.text import check_size, decode, excerpt, printable, read_limited
 from azero.games.game import Game
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.games.points import PASS
 from azero.games.position import Position
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable
 
 MAX_OPENINGS = 100_000
 
@@ -39,9 +40,9 @@ def parse_openings(data: bytes, game: Game) -> list[Position]:
 
 
 def _opening(text: str, game: Game) -> Position:
-    is_offsets = isinstance(game, Gomoku) and re.match(r"[-+]?[0-9]", text)
+    is_offsets = game.places_stones and re.match(r"[-+]?[0-9]", text)
     position = _from_offsets(text, game) if is_offsets else parse_line(game, text)
-    if isinstance(game, Gomoku) and PASS in position.moves:
+    if PASS in position.moves:
         raise InputError("an opening of gomoku has no passes")
     if position.finished:
         raise InputError(f"{position} is a finished game of {game}: shorten or remove it")

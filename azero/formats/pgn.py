@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from azero.errors import InputError
+from azero.formats.decoding import PADDING
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, result_named, result_of_discs
 from azero.formats.recognising import othello_of
-from azero.formats.record import Record, Unread, judged
-from azero.formats.text import PADDING, excerpt, printable
+from azero.formats.record import Record, Unread
 from azero.games.game import Game
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable
 
 _TAG = r'\[(\w++) +"([^\r\n]{0,1000}?)"\]'
 _GAME = re.compile(rf"(?P<tags>(?:\s*+{_TAG})*+)(?P<moves>[^\[]*+)")

@@ -6,11 +6,14 @@ The older `.rec` is two names and zero-based moves, always on 20x20.
 import re
 from dataclasses import replace
 
-from azero.errors import InputError
+from azero.formats.decoding import PADDING, Decoded
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, rule_label
-from azero.formats.record import Record, Source, judged
-from azero.formats.text import PADDING, Decoded, excerpt, printable, split_lines
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.formats.record import Record, Source
+from azero.games.gomoku.game import Gomoku
+from azero.games.points import PASS
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable, split_lines
 
 SUFFIX = ".psq"
 _HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from azero.errors import InputError
 from azero.formats.c5 import c5_games, looks_like_c5
+from azero.formats.decoding import MAX_BYTES, MAX_GAMES, Decoded, check_size, decode, read_limited
 from azero.formats.move_lists import listed_games, looks_like_moves
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
@@ -21,17 +21,9 @@ from azero.formats.renlib import looks_like_renlib, parse_renlib
 from azero.formats.rif import looks_like_rif, rif_games
 from azero.formats.sgf import sgf_games
 from azero.formats.sgf_syntax import looks_like_sgf
-from azero.formats.text import (
-    MAX_BYTES,
-    MAX_GAMES,
-    Decoded,
-    check_size,
-    counted,
-    decode,
-    printable,
-    read_limited,
-)
 from azero.formats.yixin import looks_like_sav, parse_sav
+from azero.support.errors import InputError
+from azero.support.text import counted, printable
 
 _GZIP = b"\x1f\x8b"
 _OTHELLO_POSITION = re.compile(r"\s*[-XO*.]{64}\s+[XO*]")

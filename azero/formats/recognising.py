@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from azero.errors import InputError
-from azero.formats.text import excerpt
 from azero.games.catalog import built_in_game, game_flags
 from azero.games.game import Game
-from azero.games.gomoku.rules import NAMED_SIZES, Gomoku
+from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.rules import NAMED_SIZES
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
+from azero.support.errors import InputError
+from azero.support.text import excerpt
 
 USUAL_GAME = Gomoku(*NAMED_SIZES["gomoku15"])
 # Othello's points are also gomoku's. But so few are legal that about one game of gomoku in a

@@ -1,17 +1,14 @@
 """One game from a file, or on its way to one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from azero.errors import InputError
-from azero.formats.labels import rule_named
-from azero.formats.stones import either_has_line
-from azero.formats.text import Decoded
+from azero.formats.decoding import Decoded
 from azero.formats.variations import Node
 from azero.games.game import Game, Moves
-from azero.games.gomoku.rules import PASS, Gomoku
 from azero.games.position import Position
+from azero.support.errors import InputError
 
 
 class Source(NamedTuple):
@@ -72,7 +69,7 @@ class Record:
     def position(self, game: Game | None = None) -> Position:
         """The last position, in the record's own game or under another rule of gomoku."""
         own, game = self.game, game or self.game
-        if not (isinstance(own, Gomoku) and isinstance(game, Gomoku)):
+        if not (own.places_stones and game.places_stones):
             if game != own:
                 raise InputError(f"the record is a game of {own.name}, not of {game.name}")
         elif (game.width, game.height) != (own.width, own.height):
@@ -84,28 +81,3 @@ class Record:
 
 
 Unread = Callable[[], Record]  # a game that has been found in a file, and is read if it is called
-
-
-def judged(game: Gomoku, moves: Iterable[int], label: str, **names: Any) -> Record:
-    """The record of moves from a file, held against the rule that the file's `label` states."""
-    moves, warnings = tuple(moves), list(names.pop("warnings", ()))
-    known = rule_named(label) == game.rule
-    if len(set(moves) - {PASS}) < len(moves) - moves.count(PASS):
-        ply = next(n for n, move in enumerate(moves) if move != PASS and move in moves[:n])
-        name, moves = game.move_name(moves[ply]), moves[:ply]
-        warnings.append(
-            f"move {ply + 1}, {name}, is on an occupied point: dropped, with any moves after it"
-        )
-    if either_has_line(game, moves[:-1]):
-        standard = replace(game, rule="standard")
-        if game.rule == "freestyle" and not either_has_line(standard, moves[:-1]):
-            game, known = standard, False  # an overline did not end the game
-        else:
-            warnings.append(f"play goes on after {game.connect} in a row")
-    elif game.fouls:
-        from azero.games.gomoku.referee import first_foul
-
-        if count := first_foul(game, moves[:-1]):
-            name, foul = game.move_name(moves[count - 1]), game.foul(moves[:count])
-            warnings.append(f"play goes on after a foul: move {count}, {name}, is {foul}")
-    return Record.of(Position(game, moves), warnings=tuple(warnings), rule_known=known, **names)

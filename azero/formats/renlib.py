@@ -10,12 +10,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from azero.errors import InputError
+from azero.formats.decoding import decode
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game
-from azero.formats.record import Record, judged
-from azero.formats.text import decode, printable_lines
+from azero.formats.record import Record
 from azero.formats.variations import MAX_MOVES, Node
 from azero.games.game import Moves
+from azero.support.errors import InputError
+from azero.support.text import printable_lines
 
 _SIGNATURE, _HEADER_BYTES, _SIDE = b"\xffRenLib\xff", 20, 15
 _HAS_SIBLING, _IS_LEAF, _HAS_COMMENT, _HAS_MORE_FLAGS = 0x80, 0x40, 0x20 | 0x08, 0x01

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from xml.etree import ElementTree
 
-from azero.errors import InputError
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game
-from azero.formats.record import Record, Unread, judged
-from azero.formats.text import printable
+from azero.formats.record import Record, Unread
+from azero.support.errors import InputError
+from azero.support.text import printable
 
 _SIDE = 15
 _RESULTS = {"1": "black", "0.5": "draw", "0": "white"}

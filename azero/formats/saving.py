@@ -5,12 +5,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from azero.errors import InputError, warn
 from azero.formats.record import Record
-from azero.formats.text import printable
 from azero.formats.writing import check_format, format_records
 from azero.games.game import Outline
-from azero.system import write_atomically
+from azero.support.errors import InputError, warn
+from azero.support.system import write_atomically
+from azero.support.text import printable
 
 
 class Destination:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from azero.errors import InputError
 from azero.formats import sgf_syntax
+from azero.formats.decoding import Decoded
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, result_named, result_of_discs, rule_named
-from azero.formats.record import Record, Source, Unread, judged
+from azero.formats.record import Record, Source, Unread
 from azero.formats.sgf_moves import STONE_KEYS, Line
 from azero.formats.sgf_othello import OthelloLine, othello_game
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
@@ -20,8 +21,9 @@ from azero.formats.sgf_variations import (
     read_variations,
     separate_moves,
 )
-from azero.formats.text import Decoded, excerpt, printable
 from azero.formats.variations import MAX_MOVES
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable
 
 SUFFIX = ".sgf"
 MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board

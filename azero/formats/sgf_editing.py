@@ -7,16 +7,18 @@ game, so there is one writer.
 from string import ascii_lowercase
 
 from azero import __version__
+from azero.formats.decoding import Decoded
 from azero.formats.labels import rule_label
 from azero.formats.record import Record, Source
 from azero.formats.sgf import SUFFIX, SgfGame
 from azero.formats.sgf_moves import STONE_KEYS
 from azero.formats.sgf_syntax import Property, SgfNode, escape
 from azero.formats.sgf_variations import REVIEW_KEY, read_variations
-from azero.formats.text import Decoded, printable
 from azero.formats.variations import MISSED_WIN, VERDICT, Node
 from azero.games.game import Moves
-from azero.games.gomoku.rules import FIVE, PASS, Gomoku
+from azero.games.gomoku.rules import FIVE
+from azero.games.points import PASS
+from azero.support.text import printable
 
 _RESULTS = {"black": "B+", "white": "W+", "draw": "0"}
 # SGF takes the first variation for the game. So where the game ends, and a line that was only
@@ -41,9 +43,9 @@ def format_sgf(record: Record, now_utf8: bool = False) -> str:
 def _blank_game(record: Record) -> Source:
     game = record.game
     size = str(game.width) if game.width == game.height else f"{game.width}:{game.height}"
-    text = f"(;FF[4]GM[{4 if isinstance(game, Gomoku) else 2}]CA[UTF-8]AP[azero:{__version__}]"
+    text = f"(;FF[4]GM[{4 if game.line_rule else 2}]CA[UTF-8]AP[azero:{__version__}]"
     text += f"SZ[{size}]"
-    if isinstance(game, Gomoku) and (record.rule_known or game.connect != FIVE):
+    if game.line_rule and (record.rule_known or game.line_rule.connect != FIVE):
         text += f"RU[{rule_label(game, record.rule_known)}]"
     return Source(Decoded(f"{text})", "utf_8"), SUFFIX, 0, len(text) + 1)
 
@@ -75,7 +77,7 @@ class _Editor:
     def _edit_header(self) -> None:
         old, new, changes = self._old, self._new, dict[str, str]()
         has_new_rule = new.rule_known and (new.game != old.game or not old.rule_known)
-        if has_new_rule and isinstance(new.game, Gomoku):
+        if has_new_rule and new.game.rule:
             changes["RU"] = rule_label(new.game)
         if new.black != old.black:  # A rank and a team belong to the name.
             changes |= {"PB": printable(new.black), "BR": "", "BT": ""}

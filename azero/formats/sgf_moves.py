@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from azero.errors import InputError
 from azero.formats.sgf_syntax import Property
 from azero.formats.stones import alternate, in_playable_order
-from azero.formats.text import excerpt
 from azero.games.game import BLACK, COLOURS, WHITE
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.games.gomoku.game import Gomoku
+from azero.games.points import PASS
+from azero.support.errors import InputError
+from azero.support.text import excerpt
 
 STONE_KEYS = ("B", "W", "AB", "AW", "AE")
 _LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point

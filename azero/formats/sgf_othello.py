@@ -3,11 +3,11 @@
 import re
 from copy import copy
 
-from azero.errors import InputError
 from azero.formats.sgf_syntax import Property
 from azero.games.catalog import built_in_game
 from azero.games.game import COLOURS, Game
 from azero.games.position import Position
+from azero.support.errors import InputError
 
 _NAMES = {"8": "othello", "6": "othello6"}  # by the board's side
 _GGF_STONES = "-*O"  # none, Black and White

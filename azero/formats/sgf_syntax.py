@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from azero.errors import InputError
-from azero.formats.text import excerpt, printable_lines, split_lines
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable_lines, split_lines
 
 MAX_DEPTH = 1000  # twice the longest game, with a variation at every move
 

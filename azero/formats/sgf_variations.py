@@ -3,12 +3,12 @@
 import contextlib
 from typing import NamedTuple
 
-from azero.errors import InputError
 from azero.formats.sgf_moves import STONE_KEYS, Line
 from azero.formats.sgf_othello import OthelloLine
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
 from azero.formats.variations import VERDICT, Node, Review
 from azero.games.game import Game, Moves
+from azero.support.errors import InputError
 
 # azero's own property, on a move that it has marked. Its values are the better line, and then
 # `BM` if the review added that property too.

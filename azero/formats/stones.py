@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from azero.games.game import BLACK, WHITE, Moves
-from azero.games.gomoku.rules import DIRECTIONS, PASS, Gomoku
+from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.rules import DIRECTIONS
+from azero.games.points import PASS
 
 
 def alternate(first: Sequence[int], second: Sequence[int], first_again: bool) -> Moves:

@@ -2,27 +2,18 @@
 
 from collections.abc import Sequence
 
-from azero.errors import InputError
 from azero.formats import move_lists, psq, sgf
+from azero.formats.decoding import Decoded, decode
 from azero.formats.record import Record
 from azero.formats.sgf_editing import format_sgf
-from azero.formats.text import Decoded, decode
 from azero.games.game import Outline
-from azero.games.gomoku.rules import Gomoku
+from azero.support.errors import InputError
 
 _UTF8 = "utf_8"
 
 
-def record_suffixes(game: Outline) -> tuple[str, ...]:
-    """The formats that hold this game, the usual one first."""
-    if isinstance(game, Gomoku):
-        return sgf.SUFFIX, psq.SUFFIX
-    is_othello = game.name in ("othello", "othello6")
-    return (move_lists.SUFFIX, sgf.SUFFIX) if is_othello else (move_lists.SUFFIX,)
-
-
 def check_format(suffix: str, games: int, game: Outline) -> None:
-    if suffix.lower() not in (known := record_suffixes(game)):
+    if suffix.lower() not in (known := game.record_suffixes):
         raise InputError(f"cannot save games with the suffix {suffix!r}: use {' or '.join(known)}")
     if suffix.lower() == psq.SUFFIX and games != 1:
         raise InputError(f"a .psq file holds one game, not {games}: use .sgf")

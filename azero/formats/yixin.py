@@ -2,11 +2,12 @@
 
 import re
 
-from azero.errors import InputError
+from azero.formats.decoding import PADDING
+from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game
-from azero.formats.record import Record, judged
-from azero.formats.text import PADDING
+from azero.formats.record import Record
 from azero.games.gomoku.rules import MAX_SIDE
+from azero.support.errors import InputError
 
 
 def looks_like_sav(text: str) -> bool:

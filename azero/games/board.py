@@ -10,9 +10,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from azero.games.position import Position
 from azero.jit.compiled import Struct, compiled, interface
 from azero.jit.rng import Rng
 
@@ -105,18 +104,18 @@ class Backend(ABC):
     ) -> NDArray[np.int16]:
         """[count, max_plies]: random games, each padded with NO_MOVE, to take openings from."""
 
-    def play_out(self, position: Position, line: Sequence[int], proof: str) -> tuple[int, ...]:
-        """A tree's best `line` from a proven position, and any moves that only tactics saw."""
-        return tuple(line)
+    @abstractmethod
+    def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """The positions and their policies, in the shapes that `azero.load_samples` gives."""
 
-    def puzzles(self) -> dict[str, list[tuple[Position, int]]]:
-        """Named sets of positions, each with its one right move, to measure a net by."""
-        return {}
+    @abstractmethod
+    def snapshots_from(self, stones: NDArray[Any], to_move: ArrayLike | None) -> Snapshots:
+        """The reverse, for a user's arrays. Compiled code trusts the result, so it checks all."""
 
 
-def load(position: Position, empty: Struct, board: Struct) -> None:
-    """Make `board` hold `position`, given a board on which nothing has been played."""
-    _replay(empty, np.array(position.moves, np.int16), board)
+def load(moves: Sequence[int], empty: Struct, board: Struct) -> None:
+    """Make `board` hold the position after `moves`. Nothing has been played on `empty`."""
+    _replay(empty, np.array(moves, np.int16), board)
 
 
 @compiled

@@ -3,15 +3,16 @@
 import os
 import re
 import reprlib
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from azero.errors import InputError
 from azero.games.from_file.game import FileGame, file_game
 from azero.games.from_file.outline import OWN
 from azero.games.game import Game, Outline
-from azero.games.gomoku.rules import NAMED_RULES, NAMED_SIZES, Gomoku
-from azero.user_code import UserCode, is_python_file, read_code
+from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.rules import GOMOKU, NAMED_RULES, NAMED_SIZES
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, is_python_file, read_code
 
 FILE_GAMES = ("connect4", "othello", "othello6")
 NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
@@ -20,23 +21,18 @@ NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 def make_game(name: str | os.PathLike[str] | Game, rule: str | None = None) -> Game:
     """A built-in game such as `gomoku8`, `9x4x4` or `connect4`, or the game in a Python file."""
     if isinstance(name, Game):
-        if isinstance(name, Gomoku) and rule:
-            return replace(name, rule=rule)
-        _refuse_rule(name.name, rule)
-        return name
+        return name.with_rule(rule)
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"{reprlib.repr(name)} is not a game: give its name, its file or a Game")
     if not is_python_file(name := os.fspath(name)):
         return built_in_game(name, rule)
-    _refuse_rule(name, rule)
-    return file_game(read_code(name), OWN)
+    return file_game(read_code(name), OWN).with_rule(rule)
 
 
 def built_in_game(name: str, rule: str | None = None) -> Game:
     """It never runs a user's file, so `name` may come from anyone."""
     if name in FILE_GAMES:
-        _refuse_rule(name, rule)
-        return file_game(_built_in_code(name), name)
+        return file_game(_built_in_code(name), name).with_rule(rule)
     if name in NAMED_RULES:
         name, rule = "gomoku15", rule or NAMED_RULES[name]
     rule = rule or "freestyle"
@@ -47,6 +43,16 @@ def built_in_game(name: str, rule: str | None = None) -> Game:
     raise InputError(
         f"unknown game {name!r}: use {', '.join(NAMED_GAMES)}, WxHxK such as 9x4x4, or a FILE.py"
     )
+
+
+def configured_game(kind: str, **board: Any) -> Game:
+    """The game that a run's `game.` settings describe. Only gomoku's `board` can be set."""
+    for key, value in board.items():
+        if kind == GOMOKU and value is None:
+            raise InputError(f"gomoku needs game.{key}")
+        if kind != GOMOKU and value is not None:
+            raise InputError(f"game.{key} is a setting of gomoku, not of {kind}: leave it out")
+    return Gomoku(**board) if kind == GOMOKU else make_game(kind)
 
 
 def playable(outline: Outline, remedy: str = "--game FILE.py") -> Game:
@@ -69,8 +75,3 @@ def _built_in_code(name: str) -> UserCode:
     if name == "othello6":
         return code._replace(source=code.source.replace(b"SIDE = 8", b"SIDE = 6"))
     return code
-
-
-def _refuse_rule(name: str, rule: str | None) -> None:
-    if rule not in (None, "freestyle"):
-        raise InputError(f"only gomoku has a choice of rules, and {name} does not: leave it out")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from html import escape
 
-from azero.games.position import Position
+from azero.games.game import Game, Moves
 
 _STEP, _MARGIN = 40, 50  # between two points, and around them; the board is scaled to `_PIXELS`
 _PIXELS = 520
@@ -13,30 +13,26 @@ _STONES = ("#1b1a18", "#fbfaf6")
 _LABELLED = 0.05  # Smaller shares get a colour, and no number.
 
 
-def position_html(position: Position, shares: Mapping[int, float] | None = None) -> str:
+def position_html(game: Game, moves: Moves, shares: Mapping[int, float] | None = None) -> str:
     """The picture, or else the game's own text."""
-    picture = position.game.picture(position.moves)
-    return (
-        f"<pre>{escape(picture)}</pre>" if isinstance(picture, str) else board_svg(position, shares)
-    )
+    picture = game.picture(moves)
+    if isinstance(picture, str):
+        return f"<pre>{escape(picture)}</pre>"
+    return board_svg(game, moves, shares)
 
 
 def board_svg(
-    position: Position, shares: Mapping[int, float] | None = None, numbered: bool = False
+    game: Game, moves: Moves, shares: Mapping[int, float] | None = None, numbered: bool = False
 ) -> str:
     """For a game whose `picture` is stones. Moves are shaded by their `shares`, from 0 to 1."""
-    game, moves = position.game, position.moves
+    winning_cells = game.winning_cells(moves)
     played = {game.cell_of(moves[:ply], move): ply + 1 for ply, move in enumerate(moves)}
-    shapes = _background(position)
+    shapes = _background(game)
     for cell, stone in enumerate(game.picture(moves)):
         if stone:
-            x, y = _place(position, cell)
+            x, y = _place(game, cell)
             colour, other = _STONES if stone == 1 else _STONES[::-1]
-            edge = (
-                f'stroke="{_HOT}" stroke-width="3"'
-                if cell in position.winning_line
-                else 'stroke="#333"'
-            )
+            edge = f'stroke="{_HOT}" stroke-width="3"' if cell in winning_cells else 'stroke="#333"'
             shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{colour}" {edge}/>')
             if numbered and cell in played:
                 shapes.append(
@@ -46,28 +42,28 @@ def board_svg(
                 shapes.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_HOT}"/>')
     for move, share in (shares or {}).items():
         if share >= _LABELLED / 10 and (target := game.cell_of(moves, move)) is not None:
-            x, y = _place(position, target)
+            x, y = _place(game, target)
             square = f'x="{x - 18}" y="{y - 18}" width="36" height="36" rx="8"'
             shapes.append(f'<rect {square} fill="{_HOT}" opacity="{share**0.5:.2f}"/>')
             if share >= _LABELLED:
                 shapes.append(_text(x, y, f"{100 * share:.0f}", "#fff" if share > 0.5 else "#000"))
-    width, height = (side + _MARGIN for side in _place(position, game.cells - 1))
+    width, height = (side + _MARGIN for side in _place(game, game.cells - 1))
     scale = min(1.25, _PIXELS / max(width, height))
+    title = escape(f"{game}: {game.format_moves(moves)}")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
         f'width="{scale * width:.0f}" height="{scale * height:.0f}" font-family="sans-serif" '
-        f'text-anchor="middle"><title>{escape(f"{game}: {position}")}</title>'
+        f'text-anchor="middle"><title>{title}</title>'
         f'<rect width="{width}" height="{height}" rx="8" fill="{_WOOD}"/>{"".join(shapes)}</svg>'
     )
 
 
-def _background(position: Position) -> list[str]:
+def _background(game: Game) -> list[str]:
     """Gomoku is played where lines cross, and other games in cells."""
-    game, shapes = position.game, []
-    columns = game.column_moves()
+    shapes, columns = [], game.column_moves()
     for cell in range(game.cells):
-        (x, y), (row, column) = _place(position, cell), divmod(cell, game.width)
-        if game.rule is None:
+        (x, y), (row, column) = _place(game, cell), divmod(cell, game.width)
+        if not game.places_stones:
             shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{_INK}" opacity="0.15"/>')
         else:
             right, down = _STEP * (column < game.width - 1), _STEP * (row < game.height - 1)
@@ -80,9 +76,9 @@ def _background(position: Position) -> list[str]:
     return shapes
 
 
-def _place(position: Position, cell: int) -> tuple[int, int]:
-    row, column = divmod(cell, position.game.width)
-    x, y = (column + row / 2, row * _HEX_ROW) if position.game.hexagonal else (column, row)
+def _place(game: Game, cell: int) -> tuple[int, int]:
+    row, column = divmod(cell, game.width)
+    x, y = (column + row / 2, row * _HEX_ROW) if game.hexagonal else (column, row)
     return round(_MARGIN + _STEP * x), round(_MARGIN + _STEP * y)
 
 

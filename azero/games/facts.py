@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from azero.errors import InputError
 from azero.games.catalog import FILE_GAMES, built_in_game
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import Outline
-from azero.games.gomoku.rules import GOMOKU, Gomoku
-from azero.validation import Checked
+from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.rules import GOMOKU
+from azero.support.errors import InputError
+from azero.support.validation import Checked
 
 
 class _GomokuFacts(Checked):

@@ -6,13 +6,13 @@ number below `actions`. A net sees a grid of cells, numbered row by row from the
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.errors import InputError
+from azero.support.errors import InputError
 
 if TYPE_CHECKING:
     from azero.games.board import Backend
@@ -31,12 +31,28 @@ class Symmetries(NamedTuple):
     moves: NDArray[np.int16]  # [symmetry, move]: and each move
 
 
+class LineRule(NamedTuple):
+    """How a game such as gomoku is won: by an unbroken line of one player's stones."""
+
+    connect: int  # the line's length
+    overline_wins: tuple[bool, bool]  # whether a longer line wins too, for Black and for White
+    closing: bool  # caro: a line with an enemy stone at both ends does not win
+    fouls: bool  # renju: Black loses by a double three, a double four or an overline
+
+
 class Outline(ABC):
-    """What a net needs to know of a game, which is all that a checkpoint records."""
+    """What a net needs to know of a game, which is all that a checkpoint records.
+
+    Code outside a game never tests its class. Whatever only some games have is asked of the game,
+    and the defaults here and in `Game` are for a game that lacks it.
+    """
 
     width: int
     height: int
-    rule: str | None  # only gomoku has several
+    # Whether each move puts one stone on the empty cell of that number, where it then stays.
+    places_stones = False
+    record_suffixes: tuple[str, ...] = (".txt",)  # the formats that can hold it, the usual first
+    rule: str | None = None  # the name of its variant, if it has several
 
     @property
     @abstractmethod
@@ -59,6 +75,16 @@ class Outline(ABC):
     def facts(self) -> dict[str, Any]:
         """As JSON, for azero's files. `facts.py` reads it back."""
 
+    @property
+    def line_rule(self) -> LineRule | None:
+        """Only a game that is won by a line of stones has one."""
+        return None
+
+    @property
+    def summary(self) -> str:
+        """Its name, or whatever says more in a few words."""
+        return self.name
+
     def __str__(self) -> str:
         return self.name
 
@@ -69,6 +95,7 @@ class Game(Outline):
     pass_move: int | None = None
     hexagonal = False  # if so, each row is drawn half a cell to the right of the one above
     separator = ""  # between the names of two moves
+    from_bottom = False  # whether its moves' names count rows from the bottom: see `with_rows`
 
     @property
     @abstractmethod
@@ -88,9 +115,26 @@ class Game(Outline):
     @abstractmethod
     def symmetries(self) -> Symmetries: ...
 
+    # Nets from other games
+
     @abstractmethod
     def suits(self, trained_on: Outline) -> bool:
         """Whether a net that was trained on that game can play this one."""
+
+    def why_unsuited(self, trained_on: Outline) -> str:
+        """For a net that cannot. The text follows the net's name."""
+        return (
+            f"was trained on {trained_on}, and cannot play {self}, whose moves or observation "
+            "differ: choose the net's own game"
+        )
+
+    def can_start_from(self, trained_on: Outline) -> bool:
+        """Whether training on this game can begin with the weights of that game's net."""
+        return self.suits(trained_on)
+
+    def distance_to(self, other: Outline) -> float | None:
+        """How unlike the two games are, to choose the best net by. None if they are unrelated."""
+        return 0 if other == self else None
 
     # The rules
 
@@ -113,6 +157,37 @@ class Game(Outline):
     def forbidden(self, moves: Moves) -> list[int]:
         """The moves that would be fouls for Black, whoever is to move."""
         return []
+
+    @property
+    def offers_swap2(self) -> bool:
+        """Whether a game can begin with that opening: see `players/swap2.py`."""
+        return False
+
+    def with_rule(self, rule: str | None) -> "Game":
+        """The same game under another of its rules. None keeps the rule."""
+        if rule not in (None, "freestyle"):
+            raise InputError(
+                f"only gomoku has a choice of rules, and {self.name} does not: leave it out"
+            )
+        return self
+
+    def other_likely_rules(self) -> list["Game"]:
+        """The other games that a record could be of, if it does not state its rule."""
+        return []
+
+    # Exact answers
+
+    def minimax(self) -> Callable[[Moves], int] | None:
+        """A function that gives an unfinished game's value for the mover, as 1, 0 or -1."""
+        return None
+
+    def play_out(self, moves: Moves, line: Moves, proof: str) -> Moves:
+        """A tree's best `line` after `moves`, with the rest of the proof that only tactics saw."""
+        return line
+
+    def puzzles(self) -> dict[str, list[tuple[Moves, int]]]:
+        """Named sets of positions, each with its one right move, to chart a net's accuracy by."""
+        return {}
 
     # Notation
 

@@ -2,8 +2,8 @@
 
 import re
 
-from azero.errors import InputError
 from azero.games.game import EMPTY_BOARD
+from azero.support.errors import InputError
 
 MAX_COLUMNS = 26
 PASS = 9999  # no board has such a cell

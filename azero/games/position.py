@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from azero.errors import InputError
+from azero.games.catalog import make_game
+from azero.games.drawing import position_html
 from azero.games.game import Game, Moves
+from azero.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,6 @@ class Position:
         A pass that was the only move may be left out, as it is in Othello's transcripts.
         """
         if not isinstance(game, Game):
-            from azero.games.catalog import make_game
-
             game = make_game(game)
         if isinstance(text, bytes) or not isinstance(text, Iterable):
             raise InputError(f"{reprlib.repr(text)} is no position: give moves, as text or a list")
@@ -47,9 +47,7 @@ class Position:
 
     def _repr_html_(self) -> str:
         """For a notebook."""
-        from azero.games.drawing import position_html
-
-        return position_html(self)
+        return position_html(self.game, self.moves)
 
     @property
     def to_move(self) -> int:

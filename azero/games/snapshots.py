@@ -17,19 +17,18 @@ from azero.games.board import (
     restore,
     snapshot,
 )
-from azero.games.game import Game
-from azero.games.position import Position
+from azero.games.game import Game, Moves
 from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled
 
 
-def snapshots_of(positions: Sequence[Position]) -> Snapshots:
-    """They are positions of one game."""
-    lengths = np.array([len(position.moves) for position in positions], np.int64)
-    moves = np.zeros((len(positions), lengths.max()), np.int16)
-    for row, position in zip(moves, positions, strict=True):
-        row[: len(position.moves)] = position.moves
-    return snapshots_after(positions[0].game, moves, lengths)
+def snapshots_of(game: Game, games: Sequence[Moves]) -> Snapshots:
+    """The position at the end of each list of moves."""
+    lengths = np.array([len(moves) for moves in games], np.int64)
+    rows = np.zeros((len(games), lengths.max()), np.int16)
+    for row, moves in zip(rows, games, strict=True):
+        row[: len(moves)] = moves
+    return snapshots_after(game, rows, lengths)
 
 
 def snapshots_after(game: Game, moves: NDArray[np.int16], lengths: NDArray[np.int64]) -> Snapshots:

@@ -15,9 +15,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from llvmlite.binding import Linkage
 from numba import extending
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.sigutils import normalize_signature
 
 # One element of a NumPy structured array, or an array of them. Compiled code reads a field as an
@@ -54,7 +57,7 @@ def compiled(function: Function) -> Function:
     if config.DISABLE_JIT:
         return function
     # Python calls one copy. Compiled code calls another, without the slow-to-compile glue.
-    outer: Any = numba.njit(**_OPTIONS)(function)
+    outer: Any = numba.njit(pipeline_class=_EntryCompiler, **_OPTIONS)(function)
     inner: Any = numba.njit(**_INNER_OPTIONS)(function)
     outer.get_call_template = lambda args, kws: inner.get_call_template(
         tuple(map(_widen, args)), kws
@@ -62,6 +65,31 @@ def compiled(function: Function) -> Function:
     outer.get_overload = inner.get_overload
     _give_cache(outer, function, "", "the search, once; this takes under a minute")
     return outer
+
+
+class _SelfContainedLibrary(JITCodeLibrary):
+    """Machine code that calls only its own copies of the functions that it uses.
+
+    Otherwise the linker takes whichever copy the process has already. Copies are optimised
+    differently, and round differently, so a seed's result would depend on what was in the cache.
+    """
+
+    def _finalize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._finalize_final_module()
+
+
+class _EntryCompiler(Compiler):
+    """For the copy of a function that Python calls."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _SelfContainedLibrary(
+            self.state.targetctx.codegen(), function.__name__
+        )
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def callback(function: Callable[..., Any], signature: str, key: str, what: str) -> Any:

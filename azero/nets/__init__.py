@@ -1,1 +1,1 @@
-"""The nets, their evaluators and the checkpoint file."""
+"""The nets. `kind.py` has the interface, and each kind of net has a folder."""

@@ -8,11 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from azero.errors import InputError, warn_once
-from azero.nets.checkpoint import Checkpoint
-from azero.nets.model import torch_net
+from azero.nets.module import Net
+from azero.support.errors import InputError, warn_once
 
-_lane = threading.local()  # Its stream outlasts each net, since torch keeps memory for each stream.
+_thread = threading.local()  # Its stream outlasts each net, as torch keeps memory per stream.
 
 
 def choose_device(wanted: str) -> str:
@@ -46,10 +45,10 @@ def _try_the_gpu() -> str | None:
 class TorchNet:
     """Threads may share it. Each has a stream, so one's tree work overlaps another's batch."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        self._device = torch.device(device)
-        self._net = torch_net(checkpoint, self._device)
-        self._half = self._device.type == "cuda" and not checkpoint.code  # a user's net is exact
+    def __init__(self, net: Net, device: str) -> None:
+        """`net` is on that device already."""
+        self._net, self._device = net, torch.device(device)
+        self._half = self._device.type == "cuda" and net.half_precision
         if self._device.type == "cuda":  # Other streams must find the weights in place.
             torch.cuda.current_stream(self._device).synchronize()
 
@@ -70,9 +69,9 @@ class TorchNet:
     def _stream(self) -> contextlib.AbstractContextManager[object]:
         if self._device.type != "cuda":
             return contextlib.nullcontext()
-        if not hasattr(_lane, "stream"):
-            _lane.stream = torch.cuda.Stream(self._device)
-        return torch.cuda.stream(_lane.stream)
+        if not hasattr(_thread, "stream"):
+            _thread.stream = torch.cuda.Stream(self._device)
+        return torch.cuda.stream(_thread.stream)
 
 
 def _padded(size: int) -> int:

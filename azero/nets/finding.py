@@ -1,17 +1,14 @@
 """From what a user calls a net (a shipped name, a run folder, a file) to a checkpoint's path."""
 
 import os
-import re
 from importlib import resources
 from pathlib import Path
 
-from azero.errors import InputError, warn_once
 from azero.games.catalog import NAMED_GAMES
-from azero.nets.checkpoint import SUFFIX
-from azero.nets.run_file import RUN_FILE
-from azero.nets.tensorfile import DamagedFile, unpack
+from azero.store.layout import NETS, SAVES, by_cycle, is_run, run_checkpoints, sweep_runs
+from azero.store.tensorfile import SUFFIX, DamagedFile, unpack
+from azero.support.errors import InputError, warn_once
 
-SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"  # a run's subfolders
 _OTHER_NETS = ("gomoku15-resnet",)  # shipped beside the one for each named game
 _SHIPPED = Path(str(resources.files("azero.checkpoints")))
 
@@ -64,35 +61,8 @@ def is_whole(net: Path) -> bool:
     return True
 
 
-def is_run(path: Path) -> bool:
-    return os.path.isfile(path / RUN_FILE)
-
-
 def folder_kind(who: str) -> str | None:
     """`run` or `sweep`, if that is what a net's name stands for."""
     if who in shipped_names() or not os.path.isdir(who):
         return None
     return "run" if is_run(Path(who)) else "sweep" if sweep_runs(Path(who)) else None
-
-
-def sweep_runs(folder: Path) -> list[Path]:
-    return sorted(path.parent for path in folder.glob(f"*/{RUN_FILE}"))
-
-
-def run_checkpoints(folder: Path) -> list[Path]:
-    """Oldest first."""
-    return list(by_cycle(folder / NETS).values())
-
-
-def cycle_path(subfolder: Path, cycle: int, suffix: str = SUFFIX) -> Path:
-    return subfolder / f"cycle-{cycle:06}{suffix}"
-
-
-def by_cycle(subfolder: Path, suffix: str = SUFFIX) -> dict[int, Path]:
-    """The files that a run wrote there, oldest first. Any other name is the user's."""
-    found = {}
-    for path in subfolder.glob("cycle-*"):
-        number = re.match("cycle-([0-9]+)", path.name)
-        if number and path == cycle_path(subfolder, int(number[1]), suffix):
-            found[int(number[1])] = path
-    return dict(sorted(found.items()))

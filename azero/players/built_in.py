@@ -3,21 +3,22 @@
 import random
 from collections.abc import Sequence
 
-from azero.errors import InputError, warn_once
 from azero.games.catalog import make_game, playable
 from azero.games.from_file.outline import OWN, same_rules
 from azero.games.game import Game, Outline
 from azero.games.gomoku.rules import NAMED_RULES
-from azero.games.gomoku.solver import Solver
 from azero.games.position import Position
-from azero.nets.checkpoint import Checkpoint, load_checkpoint
+from azero.games.solver import Solver
+from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
+from azero.nets.loading import load_checkpoint
 from azero.players.guest import GuestPlayer
 from azero.players.levels import LevelPlayer, searcher_for
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.rollout import DEFAULT_C, RolloutSearch
+from azero.support.errors import InputError, warn_once
 
 ROLLOUT_SIMS = 10_000
 

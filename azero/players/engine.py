@@ -5,17 +5,18 @@ import random
 import time
 from collections.abc import Iterator
 
-from azero.errors import InputError
 from azero.formats import gomocup
-from azero.formats.text import excerpt, printable
 from azero.games.game import Game, Moves
-from azero.games.gomoku.rules import FIVE, PASS, Gomoku
+from azero.games.gomoku.game import Gomoku
+from azero.games.points import PASS
 from azero.games.position import Position
 from azero.players import swap2
 from azero.players.engine_process import EngineProcess
 from azero.players.player import Forfeit, Player
 from azero.players.spec import MAX_MS, PlayerSpec
 from azero.search.analysis import Analysis, Limits
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable
 
 START_SECONDS = 30.0
 GRACE_SECONDS = 5.0  # a late engine only forfeits after this: a busy machine is not its fault
@@ -31,7 +32,7 @@ class EnginePlayer(Player):
 
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)
-        if not (isinstance(game, Gomoku) and game.connect == FIVE):
+        if not gomocup.can_play(game):
             raise InputError(f"Gomocup engines play five in a row, not {game}: use another --game")
         self._info = _settings(spec, game)
         self._process: EngineProcess | None = EngineProcess(spec.who)

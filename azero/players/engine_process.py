@@ -13,10 +13,10 @@ from collections.abc import Callable
 from io import IOBase
 from typing import Any, cast
 
-from azero.errors import InputError
 from azero.formats.gomocup import Line, LineReader
-from azero.formats.text import excerpt, printable
 from azero.players.player import Forfeit
+from azero.support.errors import InputError
+from azero.support.text import excerpt, printable
 
 MAX_OUTPUT = 4 * 2**20  # bytes before any one reply
 _CHATTER = ("MESSAGE", "DEBUG")

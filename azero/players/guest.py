@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from azero.errors import InputError
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
+from azero.support.errors import InputError
 
 Chooser = Callable[[Position], int | str]
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from typing import NamedTuple
 
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.games.points import PASS
 from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import LEVEL_NAMES, PlayerSpec
@@ -87,7 +87,7 @@ class LevelPlayer(Player):
 
 def _near_the_last(position: Position) -> list[int]:
     game, legal = position.game, position.legal_moves()
-    if not isinstance(game, Gomoku):
+    if not game.places_stones:
         return legal
     last = next((move for move in reversed(position.moves) if move != PASS), game.cells // 2)
     last_row, last_column = divmod(last, game.width)

@@ -1,22 +1,18 @@
 """A checkpoint as a player."""
 
-import numpy as np
-from numpy.typing import NDArray
-
-from azero.errors import InputError
-from azero.games.game import Game, Outline
-from azero.games.gomoku.rules import Gomoku
+from azero.games.game import Game
 from azero.games.position import Position
 from azero.games.snapshots import snapshots_of
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.evaluators import open_evaluator
+from azero.nets.loading import open_evaluator
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits, Variation
-from azero.search.evaluator import split_outputs
+from azero.search.evaluator import softmax, split_outputs
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
-from azero.system import allowed_cores
+from azero.support.errors import InputError
+from azero.support.system import allowed_cores
 
 NET_SIMS = 400
 _THREAT_NODES = 30  # with tactics; see `Settings`
@@ -26,7 +22,7 @@ class NetPlayer(Player):
     def __init__(self, spec: PlayerSpec, game: Game, checkpoint: Checkpoint) -> None:
         super().__init__(spec, game)
         if not game.suits(checkpoint.game):
-            raise InputError(_misfit(spec.who, checkpoint.game, game))
+            raise InputError(f"{spec.who} {game.why_unsuited(checkpoint.game)}")
         self.tactics, self.limits = spec.option("tactics", True), spec.limits(NET_SIMS)
         threads, device = spec.option("threads", 1), spec.option("device", "cpu")
         self._evaluator = open_evaluator(
@@ -47,7 +43,8 @@ class NetPlayer(Player):
 
     def judge(self, position: Position) -> tuple[dict[int, float], float]:
         """The net's prior and value, for the plain search."""
-        logits, results = split_outputs(self._evaluator.judge(snapshots_of([position]))[0])
+        outputs = self._evaluator.judge(snapshots_of(self.game, [position.moves]))
+        logits, results = split_outputs(outputs[0])
         moves, (win, _, loss) = position.legal_moves(), softmax(results)
         return dict(zip(moves, softmax(logits[moves]).tolist(), strict=True)), float(win - loss)
 
@@ -61,24 +58,6 @@ class NetPlayer(Player):
         return self._search.report(position, self._search.search(position, limits))
 
 
-def _misfit(who: str, trained_on: Outline, game: Game) -> str:
-    if isinstance(trained_on, Gomoku) and isinstance(game, Gomoku):
-        return (
-            f"{who} was trained on {trained_on}, {trained_on.connect} in a row, "
-            f"and cannot play {game}, {game.connect} in a row: choose a game with the same K"
-        )
-    return (
-        f"{who} was trained on {trained_on}, and cannot play {game}, whose moves or observation "
-        "differ: choose the net's own game"
-    )
-
-
 def usable_threads(wanted: int) -> int:
     """Threads spin as they wait for each other, so more of them than cores would only hinder."""
     return 1 if wanted == 1 else min(wanted, allowed_cores())
-
-
-def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Over the last axis."""
-    powers = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)

@@ -4,12 +4,12 @@ import random
 from abc import ABC, abstractmethod
 from typing import Self
 
-from azero.errors import InputError
 from azero.games.game import Game, Moves
 from azero.games.position import Position
 from azero.players import swap2
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits, Variation
+from azero.support.errors import InputError
 
 
 class Forfeit(Exception):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from azero.errors import InputError
 from azero.search.analysis import Limits
+from azero.support.errors import InputError
 
 MAX_SIMS = 100_000_000
 MAX_MS = 86_400_000

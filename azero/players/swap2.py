@@ -13,22 +13,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from azero.errors import InputError
 from azero.games.game import BLACK, WHITE, Game, Moves
-from azero.games.gomoku.rules import Gomoku
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Limits
+from azero.support.errors import InputError
 
 Decider = Callable[[Position], Moves]
 Searcher = Callable[[Position, Limits], Analysis]
 
-_ALLOWED = {0: (3,), 3: (0, 1, 2), 5: (0, 1)}  # with so many stones on the board, so many more
+# For each number of stones on the board, how many stones a decision may add.
+_ALLOWED = {0: (3,), 3: (0, 1, 2), 5: (0, 1)}
 _ROUNDS = (48, 12, 4)  # the openings that are searched, each round more deeply than the last
 _SPREAD = 2.0  # of an opening's stones about a random point
 
 
 def check_game(game: Game) -> None:
-    if not (isinstance(game, Gomoku) and game.connect >= 4):
+    if not game.offers_swap2:
         raise InputError(f"swap2 is for gomoku with four or more in a row, and not for {game}")
 
 

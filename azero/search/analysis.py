@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from html import escape
 
+from azero.games.drawing import position_html
+from azero.games.game import COLOURS
 from azero.games.position import Position
 
 _PROVEN_VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
+_HTML_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,7 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         """For a notebook."""
-        from azero.search.drawing import analysis_html
-
-        return analysis_html(self)
+        return _html(self)
 
 
 def signed(value: float, digits: int = 2) -> str:
@@ -81,3 +83,33 @@ def without_proofs(analysis: Analysis) -> Analysis:
         return tuple(replace(move, proof=None, replies=unproven(move.replies)) for move in moves)
 
     return replace(analysis, proof=None, moves=unproven(analysis.moves))
+
+
+def _html(analysis: Analysis) -> str:
+    """The board, shaded by visits or else by the prior, beside the best few moves."""
+    from tabulate import tabulate  # slow to import
+
+    name, total = analysis.position.game.move_name, sum(each.visits for each in analysis.moves)
+    shares = {
+        each.move: each.visits / total if total else each.prior or 0 for each in analysis.moves
+    }
+    rows = [
+        (
+            name(each.move),
+            "" if each.prior is None else f"{each.prior:.1%}",
+            f"{each.visits:,}",
+            each.proof or ("" if each.value is None else signed(each.value)),
+        )
+        for each in analysis.moves[:_HTML_ROWS]
+    ]
+    table = tabulate(rows, ("move", "prior", "visits", "value"), "html", disable_numparse=True)
+    worth = f"a proven {analysis.proof}" if analysis.proof else signed(analysis.move_value)
+    side = COLOURS[analysis.position.to_move].title()
+    board = position_html(analysis.position.game, analysis.position.moves, shares)
+    return (
+        '<div style="display: flex; flex-wrap: wrap; gap: 16px">'
+        f"<div>{board}</div>"
+        f"<div><p><b>{escape(name(analysis.move))}</b> for {side}: {worth}, after "
+        f"{analysis.simulations:,} simulations</p>{table}"
+        f"<p>Line: {escape(' '.join(map(name, analysis.line)))}</p></div></div>"
+    )

@@ -33,7 +33,7 @@ class BatchedEvaluator(Evaluator):
     def judge(self, snapshots: Snapshots) -> Outputs:
         return self.net(encode(self.game, snapshots, self._planes)[0])
 
-    def new_desk(self, batch: int, cache_bytes: int) -> Queue:
+    def new_context(self, batch: int, cache_bytes: int) -> Queue:
         return Queue(
             np.zeros(1, np.int64),
             np.zeros(1, np.int64),
@@ -42,31 +42,33 @@ class BatchedEvaluator(Evaluator):
             new_cache(self.game, cache_bytes),
         )
 
-    def answer(self, desk: Queue) -> Outputs:
-        size, desk.size[0] = desk.size[0], 0
+    def answer(self, context: Queue) -> Outputs:
+        size, context.size[0] = context.size[0], 0
         if size == 0:
-            return super().answer(desk)
-        outputs = self.net(desk.planes[:size].reshape(size, self.game.height, self.game.width, -1))
-        _remember_all(desk.cache, desk.identities, outputs)
-        desk.evaluations[0] += size
+            return super().answer(context)
+        outputs = self.net(
+            context.planes[:size].reshape(size, self.game.height, self.game.width, -1)
+        )
+        _remember_all(context.cache, context.identities, outputs)
+        context.evaluations[0] += size
         return outputs
 
-    def forget(self, desk: Queue) -> None:
-        desk.cache.keys[:] = 0
-        desk.size[0] = 0
+    def forget(self, context: Queue) -> None:
+        context.cache.keys[:] = 0
+        context.size[0] = 0
 
 
 @implements(evaluate, Queue)
-def _from_the_cache(desk: Queue, board: Struct, outputs: Outputs) -> bool:
-    key, symmetry = identify(board, desk.cache.codes, desk.cache.hashes)
-    desk.identities[desk.size[0], 0], desk.identities[desk.size[0], 1] = key, symmetry
-    return recall(desk.cache, key, symmetry, outputs)
+def _from_the_cache(context: Queue, board: Struct, outputs: Outputs) -> bool:
+    key, symmetry = identify(board, context.cache.codes, context.cache.hashes)
+    context.identities[context.size[0], 0], context.identities[context.size[0], 1] = key, symmetry
+    return recall(context.cache, key, symmetry, outputs)
 
 
 @implements(enqueue, Queue)
-def _join_the_batch(desk: Queue, board: Struct) -> None:
-    observe(board, desk.planes[desk.size[0]])
-    desk.size[0] += 1
+def _join_the_batch(context: Queue, board: Struct) -> None:
+    observe(board, context.planes[context.size[0]])
+    context.size[0] += 1
 
 
 @compiled

@@ -4,11 +4,13 @@ import time
 
 from azero.games.tactics import ROOT_NODES
 from azero.search.analysis import Limits
-from azero.system import total_memory
+from azero.support.system import total_memory
 
 DEFAULT_MEMORY = 1 << 30
 _HALF_THE_MACHINE = total_memory() // 2
-_NODES_A_SECOND = 100_000  # of the move's time; they take about a tenth of it
+# For each second on the clock, the root's tactics may examine this many positions. That takes about
+# a tenth of the time.
+_NODES_A_SECOND = 100_000
 
 
 class Clock:

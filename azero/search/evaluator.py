@@ -2,9 +2,9 @@
 
 A net's *outputs* for a position are [actions + 3]: a logit for each move, then for a win, a draw
 and a loss. An evaluator either gives them at once, inside compiled code, or queues the position for
-a batch. Each thread that searches has a *desk* of its own: a NamedTuple with the evaluator's
-working memory, whose field `evaluations` [1] counts the positions that the net has seen. The type
-of the desk decides, as the search compiles, which `evaluate` and `enqueue` it calls.
+a batch. Each thread that searches has its own *context*: a NamedTuple with the evaluator's working
+memory, whose field `evaluations` [1] counts the positions that the net has seen. The context's type
+decides, as the search compiles, which `evaluate` and `enqueue` it calls.
 """
 
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ from azero.games.board import Snapshots
 from azero.games.game import Game
 from azero.jit.compiled import Struct, interface
 
-Desk: TypeAlias = Any
+Context: TypeAlias = Any
 Outputs: TypeAlias = NDArray[np.float32]
 
 RESULTS = 3  # the last of the outputs
@@ -28,13 +28,19 @@ def split_outputs(outputs: Any) -> tuple[Any, Any]:
     return outputs[..., :-RESULTS], outputs[..., -RESULTS:]
 
 
+def softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Over the last axis."""
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
 @interface
-def evaluate(desk: Desk, board: Struct, outputs: Outputs) -> Any:
+def evaluate(context: Context, board: Struct, outputs: Outputs) -> Any:
     """Write the outputs for `board`, and return True, if they can be had without waiting."""
 
 
 @interface
-def enqueue(desk: Desk, board: Struct) -> None:
+def enqueue(context: Context, board: Struct) -> None:
     """Add to the batch the position that `evaluate` has just declined."""
 
 
@@ -51,12 +57,12 @@ class Evaluator(ABC):
         """[positions, actions + 3]"""
 
     @abstractmethod
-    def new_desk(self, batch: int, cache_bytes: int) -> Desk:
+    def new_context(self, batch: int, cache_bytes: int) -> Context:
         """It has room for `batch` queued positions, if this evaluator queues any."""
 
-    def answer(self, desk: Desk) -> Outputs:
+    def answer(self, context: Context) -> Outputs:
         """The outputs for the queued positions, in order. That empties the queue."""
         return np.empty((0, self.game.actions + RESULTS), np.float32)
 
-    def forget(self, desk: Desk) -> None:  # noqa: B027
-        """Drop whatever the desk remembers, since that may shape the next search."""
+    def forget(self, context: Context) -> None:  # noqa: B027
+        """Drop whatever the context remembers, since that may shape the next search."""

@@ -22,7 +22,7 @@ from azero.search.tree import (
     swap_edges,
 )
 
-_WIDE_VISITS = 100  # with so many, a node gets an edge for every move
+_WIDE_VISITS = 100  # A node with this many visits gets an edge for every move.
 _LOWEST_LOGIT = -30.0  # below the best move's; keeps every prior above zero
 
 Moves = NDArray[np.int16]

@@ -85,7 +85,7 @@ def new_forest(
     seed: int | Sequence[int],
     threads: int = 1,
 ) -> Forest:
-    """Each tree has room for so many `nodes` and `edges`, and for the simulations under way.
+    """Each tree has room for that many `nodes` and `edges`, and also for the simulations under way.
 
     The arrays are not touched until they are used, so ample room costs nothing.
     """

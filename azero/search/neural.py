@@ -13,7 +13,7 @@ from azero.jit.rng import new_rng
 from azero.search import pruning
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.clock import Clock
-from azero.search.evaluator import Desk, Evaluator
+from azero.search.evaluator import Context, Evaluator
 from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
 from azero.search.report import summarise, variations
 from azero.search.room import Room, room_for
@@ -42,7 +42,7 @@ class NeuralSearch:
     def seed(self, seed: int) -> None:
         """Forget the tree and the cache too, since both shape the next search."""
         self._seed, self._rng[:] = seed, new_rng(seed)
-        self._evaluator.forget(self._desks[0])
+        self._evaluator.forget(self._contexts[0])
         self._forest.waiting.size[0], self._tree.head["paused"] = 0, False
         self._searched: tuple[int, ...] | None = None
 
@@ -72,9 +72,9 @@ class NeuralSearch:
         budget = _UNLIMITED if limits.sims is None else limits.sims
         if self._settings.gumbel and limits.seconds is not None:
             budget = min(budget, int(0.9 * limits.seconds * self._sims_per_second))
-        for desk in self._desks:
-            desk.evaluations[0] = 0
-        load(position, self._empty, self._forest.roots[0])
+        for context in self._contexts:
+            context.evaluations[0] = 0
+        load(position.moves, self._empty, self._forest.roots[0])
         begin(self._forest, 0, budget, self._move_root_to(position, clock), clock.root_nodes())
         self._grow(clock, hurry)
         while is_full(self._tree) and not is_done(self._tree, hurry) and self._make_room(clock):
@@ -111,11 +111,11 @@ class NeuralSearch:
 
     def _take_step(self, thread: int, hurry: bool, spare: int) -> bool:
         """Returns whether to stop. It leaves the last `spare` simulations of the budget alone."""
-        forest, desk = self._forests[thread], self._desks[thread]
-        stop = _step(forest, desk, hurry, spare)
+        forest, context = self._forests[thread], self._contexts[thread]
+        stop = _step(forest, context, hurry, spare)
         if forest.waiting.size[0] == 0:
             return stop
-        absorb(forest, self._evaluator.answer(desk))
+        absorb(forest, self._evaluator.answer(context))
         return False
 
     def _make_room(self, clock: Clock) -> bool:
@@ -139,7 +139,7 @@ class NeuralSearch:
             (max(0.0, 1 - draw + value) / 2, draw, max(0.0, 1 - draw - value) / 2),
             proof_name(root["proof"]),
             int(self._tree.head["started"]),
-            sum(int(desk.evaluations[0]) for desk in self._desks),
+            sum(int(context.evaluations[0]) for context in self._contexts),
             self._seconds,
             moves,
             line,
@@ -164,7 +164,9 @@ class NeuralSearch:
             forest,
             *(for_another_thread(forest, game, n) for n in range(1, self._threads)),
         ]
-        self._desks = [self._evaluator.new_desk(batch, room.cache_bytes) for _ in self._forests]
+        self._contexts = [
+            self._evaluator.new_context(batch, room.cache_bytes) for _ in self._forests
+        ]
         self._tree = Tree(forest.heads[0], forest.nodes[0], forest.edges[0], forest.slots[0])
         self._searched = None
 
@@ -180,7 +182,7 @@ class NeuralSearch:
             index = find_child(self._tree, index, move)
             if index == NO_NODE:
                 return False
-            index = int(self._tree.nodes[index]["twin"])
+            index = int(self._tree.nodes[index]["position"])
         if self._tree.nodes[index]["searched"] == 0 or not clock.affords(self._pruning_seconds()):
             return False
         pruning.keep_subtree(self._tree, index)
@@ -194,7 +196,7 @@ class NeuralSearch:
             proof = step_back(int(found["proof"])) if self._settings.tactics else UNPROVEN
             value = float(np.clip(-found["value"], -1, 1)) if found["visits"] else None
             move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
-            yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["twin"])
+            yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["position"])
             child = int(found["sibling"])
         if index == ROOT:
             untried = self._tree.edges[node["first_edge"] :][node["tried"] : node["edges"]]
@@ -207,7 +209,7 @@ class NeuralSearch:
 
 
 @compiled
-def _step(forest: Forest, desk: Desk, hurry: bool, spare: int) -> bool:
+def _step(forest: Forest, context: Context, hurry: bool, spare: int) -> bool:
     """Run some simulations, or gather a batch. Returns whether there is nothing more to do."""
     tree, room = tree_of(forest, 0), max(1, len(forest.waiting.trees) - 1)
     head, spent = tree.head, forest.prover.spent
@@ -218,7 +220,7 @@ def _step(forest: Forest, desk: Desk, hurry: bool, spare: int) -> bool:
             return True
         if spare and head.started + spare >= head.budget:
             return True
-        collided = simulate(forest, desk, 0) == COLLIDED
+        collided = simulate(forest, context, 0) == COLLIDED
         waiting = forest.waiting.size[0]
         if waiting == leaves or (collided and waiting) or spent[0] >= allowance:
             break

@@ -60,10 +60,10 @@ def prove_child(forest: Forest, tree: Tree, parent: int) -> int:
                 swap_edges(untried[0], untried[at])
         index = add_child(tree, parent)
     unlock(node)
-    twin = tree.nodes[tree.nodes[index].twin]
-    lock(twin)
-    if twin.proof == UNPROVEN:
-        twin.state = SETTLED
-        settle(twin, loss_in(plies - 1))
-    unlock(twin)
+    position = tree.nodes[tree.nodes[index].position]
+    lock(position)
+    if position.proof == UNPROVEN:
+        position.state = SETTLED
+        settle(position, loss_in(plies - 1))
+    unlock(position)
     return index

@@ -42,10 +42,10 @@ def _mark(tree: Tree, root: int, fewest_visits: int, marks: Indices, stack: Indi
     while height:
         height -= 1
         node = tree.nodes[stack[height]]
-        transposed = node.twin != stack[height]
+        transposed = node.position != stack[height]
         if not transposed and stack[height] != root and node.searched < fewest_visits:
             _drop_children(tree, node)
-        index = node.twin if transposed else node.first_child
+        index = node.position if transposed else node.first_child
         while index != NO_NODE:
             if marks[index] == NO_NODE:
                 stack[height], marks[index] = index, 0
@@ -86,7 +86,7 @@ def _pack_nodes(tree: Tree, root: int, renumbered: Indices) -> None:
         tree.slots[slot] = NO_NODE
     for index in range(count):
         node = nodes[index]
-        node.twin = renumbered[node.twin]
+        node.position = renumbered[node.position]
         if node.first_child != NO_NODE:
             node.first_child = renumbered[node.first_child]
         if node.sibling != NO_NODE:

@@ -33,7 +33,7 @@ def summarise(
         )
 
     line = _line_from(children, *ranked(_ROOT)[0], longest, bool(proof))
-    whole = position.game.backend.play_out(position, line, proof) if proof else line
+    whole = position.game.play_out(position.moves, line, proof) if proof else line
     return describe(_ROOT, 0), whole
 
 

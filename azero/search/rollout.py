@@ -47,7 +47,7 @@ class RolloutSearch:
     def _search(self, position: Position, limits: Limits) -> int:
         clock, game = Clock(limits), self._game
         sims = max(1, min(_MAX_SIMS if limits.sims is None else limits.sims, _MAX_SIMS))
-        load(position, self._playout_boards[0], self._playout_boards[1])
+        load(position.moves, self._playout_boards[0], self._playout_boards[1])
         scratch = UctScratch(
             self._playout_boards[1:],
             np.zeros(game.max_plies + 1, np.int32),
@@ -94,7 +94,7 @@ class RolloutSearch:
         proof, options = UNPROVEN, len(position.legal_moves())
         if self._tactics:
             for board in (self._tactics.root, self._tactics.work.boards[0]):
-                load(position, self._empty, board)
+                load(position.moves, self._empty, board)
             proof, options = _survey_root(self._tactics.work, clock.root_nodes(), scratch.moves)
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1

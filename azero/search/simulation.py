@@ -1,11 +1,18 @@
-"""One simulation of the neural search. If its leaf joins a batch, `absorb` finishes it later."""
+"""One simulation of the neural search: select a leaf, expand it, evaluate it, and back it up.
+
+This is `plain.py`'s simulation, with what a fast search adds: threads, transpositions and proofs.
+If the net takes batches, the leaf is queued, and `absorb` finishes the simulation later.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
 
 from azero.games import tactics
 from azero.games.board import copy_board, key_after, play
 from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
-from azero.search.evaluator import Desk, Outputs, enqueue, evaluate
+from azero.search.evaluator import Context, Outputs, enqueue, evaluate
 from azero.search.expansion import (
     expand_without_net,
     likely_moves,
@@ -28,68 +35,121 @@ from azero.search.tree import (
     Tree,
     add_edges,
     back_up,
-    find_twin,
+    find_transposition,
     register,
 )
 
-# What a step of a simulation leads to. All but the last end it.
-COMPLETE = 0  # its leaf has a value
-QUEUED = 1  # its leaf joined the batch
-COLLIDED = 2  # with another simulation's leaf, so it does not count
-_GO_ON = 3
+Path = NDArray[np.int32]  # the nodes from the root down to a leaf
+
+# The ways in which a simulation can end:
+COMPLETE = 0  # Its leaf has a value.
+QUEUED = 1  # Its leaf has joined the net's next batch.
+COLLIDED = 2  # It ran into another simulation's leaf, and does not count.
+# Until then, the step that comes next:
+_SELECT, _EXPAND, _EVALUATE = 3, 4, 5
 
 
 @compiled
-def simulate(forest: Forest, desk: Desk, number: int) -> int:
-    """Walk from the root of that tree to a leaf, and back its value up or queue it for the net."""
-    tree, board, waiting = tree_of(forest, number), forest.work.boards[0], forest.waiting
-    nodes, path = tree.nodes, waiting.paths[waiting.size[0]]
-    copy_board(forest.roots[number], board)
-    add_to(nodes[ROOT], "pending", 1)
-    depth, path[0], outcome, widened = 0, ROOT, _GO_ON, False
-    while outcome == _GO_ON:
-        node = nodes[path[depth]]
-        index = node.twin
-        twin = nodes[index]
-        # If other orders of moves have searched the twin further, its value is news enough.
-        if twin.proof != UNPROVEN or twin.searched >= node.visits + node.pending:
-            outcome = COMPLETE
-        elif twin.state == NEW and _claim(twin):
-            if depth and index == path[depth]:
-                twin.key = key_after(board, nodes[path[depth - 1]].key, node.move)
-            outcome = _expand(forest, desk, tree, index)
-        elif twin.state != EVALUATED and twin.state != FORCED:
-            outcome = COLLIDED
-        elif not widened and needs_widening(tree, twin, depth == 0):
-            widened = True  # once in a simulation, which bounds the room that it takes
-            _widen(forest, desk, tree, twin)
-        else:
-            child = _select(forest, tree, index)
-            if child == NO_NODE:  # every move is refuted, as the backup will find
-                outcome = COMPLETE
-                break
-            depth += 1
-            path[depth] = child
-            play(board, nodes[child].move)
-
-    _finish(forest, tree, number, depth, outcome)
-    return outcome
+def simulate(forest: Forest, context: Context, number: int) -> int:
+    """Run a simulation in the tree of that number, and return how it ended."""
+    tree, path = tree_of(forest, number), forest.waiting.paths[forest.waiting.size[0]]
+    copy_board(forest.roots[number], forest.work.boards[0])
+    add_to(tree.nodes[ROOT], "pending", 1)
+    path[0], depth, step, has_widened = ROOT, 0, _SELECT, False
+    while step == _SELECT:  # Expansion may find a forced move or a transposition, and go on.
+        step, depth, has_widened = _select(forest, context, tree, path, depth, has_widened)
+        leaf, moves = tree.nodes[path[depth]].position, 0
+        if step == _EXPAND:
+            step, moves = _expand(forest, tree, leaf)
+        if step == _EVALUATE:
+            step = _evaluate(forest, context, tree, leaf, moves)
+    _back_up(forest, tree, number, path[: depth + 1], step)
+    return step
 
 
 @inlined
-def _finish(forest: Forest, tree: Tree, number: int, depth: int, outcome: int) -> None:
-    """Back the simulation up, leave it waiting for its batch, or take it back."""
+def _select(
+    forest: Forest, context: Context, tree: Tree, path: Path, depth: int, has_widened: bool
+) -> tuple[int, int, bool]:
+    """Walk down from `path[depth]` to a leaf, and play each move on the board."""
+    nodes, board, step = tree.nodes, forest.work.boards[0], _SELECT
+    while step == _SELECT:
+        node = nodes[path[depth]]
+        index = node.position
+        position = nodes[index]
+        if _has_value_for(position, node):
+            step = COMPLETE
+        elif position.state == NEW and _claim(position):
+            if depth and index == path[depth]:
+                position.key = key_after(board, nodes[path[depth - 1]].key, node.move)
+            step = _EXPAND
+        elif position.state != EVALUATED and position.state != FORCED:
+            step = COLLIDED
+        elif not has_widened and needs_widening(tree, position, depth == 0):
+            has_widened = True  # Once in a simulation bounds the memory that it can take.
+            _widen(forest, context, tree, position)
+        else:
+            child = _choose_child(forest, tree, index)
+            if child == NO_NODE:  # Every move is refuted, as the backup will find.
+                step = COMPLETE
+            else:
+                depth += 1
+                path[depth] = child
+                play(board, nodes[child].move)
+    return step, depth, has_widened
+
+
+@inlined
+def _expand(forest: Forest, tree: Tree, leaf: int) -> tuple[int, int]:
+    """List the leaf's moves in `forest.moves`. Returns the next step, and how many they are.
+
+    The net is not needed for a transposition, a proven position or a forced move.
+    """
+    node, use_tactics, step, count = tree.nodes[leaf], forest.settings.tactics, _SELECT, 0
+    if not _link_transposition(tree, leaf):
+        effort = tactics.AT_LEAF if use_tactics else tactics.RULES_ONLY
+        proof, count = tactics.survey(forest.work, effort, forest.moves)
+        moves = forest.moves[: count if proof == UNPROVEN else 0]
+        if not expand_without_net(tree, node, proof, moves, use_tactics):
+            step = _EVALUATE
+        elif leaf != ROOT:
+            register(tree, leaf)
+    return step, count
+
+
+@inlined
+def _evaluate(forest: Forest, context: Context, tree: Tree, leaf: int, count: int) -> int:
+    """Give the leaf its priors and its value from the net, or queue it for the net's next batch."""
+    node, board, settings = tree.nodes[leaf], forest.work.boards[0], forest.settings
+    moves, step = forest.moves[:count], COMPLETE
+    if evaluate(context, board, forest.numbers):
+        if settings.narrow and leaf != ROOT:
+            moves = moves[: likely_moves(moves, forest.numbers, settings.narrow)]
+        add_edges(tree, node, moves)
+        node.omitted = count - len(moves)
+        take_outputs(tree, node, forest.numbers, settings.softness)
+    elif leaf == ROOT or not prove_leaf(forest, node):  # A batch costs more than a try at a proof.
+        add_edges(tree, node, moves)
+        enqueue(context, board)
+        step = QUEUED
+    if step == COMPLETE and leaf != ROOT:
+        register(tree, leaf)
+    return step
+
+
+@inlined
+def _back_up(forest: Forest, tree: Tree, number: int, path: Path, ending: int) -> None:
+    """Update the nodes on the path. Or else leave it waiting for its batch, or take it back."""
     waiting = forest.waiting
-    path = waiting.paths[waiting.size[0], : depth + 1]
-    if outcome == COMPLETE:
+    if ending == COMPLETE:
         back_up(tree, path, forest.settings.tactics, forest.settings.lean)
-    elif outcome == QUEUED:
-        waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, depth
+    elif ending == QUEUED:
+        waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, len(path) - 1
         waiting.size[0] += 1
     else:
         for index in path:
             add_to(tree.nodes[index], "pending", -1)
-        if depth:
+        if len(path) > 1:
             add_to(tree.head, "started", -1)
 
 
@@ -116,49 +176,43 @@ def _claim(node: Struct) -> bool:
     return mine
 
 
-@compiled
-def _expand(forest: Forest, desk: Desk, tree: Tree, index: int) -> int:
-    """Ask the cheapest source first: a twin, the tactics, the evaluator, and last a batch."""
-    node, board, settings = tree.nodes[index], forest.work.boards[0], forest.settings
-    twin = find_twin(tree, node.key)
-    if twin != NO_NODE and index != ROOT and node.visits == 0:
-        lock(node)
-        if node.proof == UNPROVEN:
-            node.twin, node.state = twin, TRANSPOSED
-        unlock(node)
-        return _GO_ON
+@inlined
+def _has_value_for(position: Struct, node: Struct) -> bool:
+    """Whether a simulation that has reached `position` through `node` need go no deeper.
 
-    effort = tactics.AT_LEAF if settings.tactics else tactics.RULES_ONLY
-    proof, count = tactics.survey(forest.work, effort, forest.moves)
-    moves, outcome = forest.moves[: count if proof == UNPROVEN else 0], COMPLETE
-    if expand_without_net(tree, node, proof, moves, settings.tactics):
-        outcome = _GO_ON
-    elif evaluate(desk, board, forest.numbers):
-        if settings.narrow and index != ROOT:
-            moves = moves[: likely_moves(moves, forest.numbers, settings.narrow)]
-        add_edges(tree, node, moves)
-        node.omitted = count - len(moves)
-        take_outputs(tree, node, forest.numbers, settings.softness)
-    elif index == ROOT or not prove_leaf(forest, node):
-        add_edges(tree, node, moves)
-        enqueue(desk, board)
-        return QUEUED
-    if index != ROOT:
-        register(tree, index)
-    return outcome
+    Either it is proven, or another order of moves has searched it more often than this one.
+    """
+    return position.proof != UNPROVEN or position.searched >= node.visits + node.pending
 
 
 @compiled
-def _widen(forest: Forest, desk: Desk, tree: Tree, node: Struct) -> None:
-    """Asking the net again is cheaper than keeping a prior for every move of every leaf."""
+def _link_transposition(tree: Tree, leaf: int) -> bool:
+    """If another node holds the leaf's position already, point the leaf to it."""
+    node = tree.nodes[leaf]
+    earlier = find_transposition(tree, node.key)
+    if earlier == NO_NODE or leaf == ROOT or node.visits > 0:
+        return False
+    lock(node)
+    if node.proof == UNPROVEN:
+        node.position, node.state = earlier, TRANSPOSED
+    unlock(node)
+    return True
+
+
+@compiled
+def _widen(forest: Forest, context: Context, tree: Tree, node: Struct) -> None:
+    """Give a node the unlikely moves that it has left out so far.
+
+    Asking the net again is cheaper than keeping a prior for every move of every leaf.
+    """
     effort = tactics.THREATS if forest.settings.tactics else tactics.RULES_ONLY
     _, count = tactics.survey(forest.work, effort, forest.moves)
-    if evaluate(desk, forest.work.boards[0], forest.numbers):
+    if evaluate(context, forest.work.boards[0], forest.numbers):
         widen(tree, node, forest.moves[:count], forest.numbers, forest.settings.softness)
 
 
 @inlined
-def _select(forest: Forest, tree: Tree, parent: int) -> int:
+def _choose_child(forest: Forest, tree: Tree, parent: int) -> int:
     """The child to visit, which is then pending, or NO_NODE."""
     node, child = tree.nodes[parent], NO_NODE
     if is_due(forest.settings, node):

@@ -3,9 +3,10 @@
 A node's legal moves are *edges*, which hold only a prior. An edge becomes a child node when the
 search first tries it, so the hundreds of moves that it never tries cost six bytes each.
 
-A node is both a move and the position after it. If another order of moves reached that position
-first, the node is only the move, and its *twin* is the position: the twin has the children, and
-the node keeps a copy of its value. Every other node is its own twin.
+A node stands for a move, and usually also for the position after it. The exception is a
+*transposition*, where another order of moves reached that position first. The later node is then
+only the move: its field `position` points to the earlier node, which has the children, and it keeps
+a copy of that node's value. In every other node, `position` is the node's own index.
 
 Threads share a tree. A node's lock guards its state, edges, list of children and value. Its counts
 are atomic, and a parent reads its children's values without their locks.
@@ -28,7 +29,7 @@ WAITING = 1  # for the net
 EVALUATED = 2
 FORCED = 3  # it has one move, so the net is not asked and the value is that move's
 SETTLED = 4  # proven by the rules or by tactics
-TRANSPOSED = 5  # its twin is another node
+TRANSPOSED = 5  # another node holds its position
 
 NODE = np.dtype(
     [
@@ -41,7 +42,7 @@ NODE = np.dtype(
         ("draw", np.float32),  # the mean chance of a draw
         ("proof", np.int16),
         ("move", np.int16),
-        ("twin", np.int32),
+        ("position", np.int32),
         # The position:
         ("lock", np.int32),
         ("first_child", np.int32),
@@ -79,7 +80,8 @@ class Tree(NamedTuple):
     head: Struct
     nodes: Struct  # [nodes]
     edges: Struct  # [edges]
-    slots: NDArray[np.int32]  # [a power of two, or 0]: the newest node for each end of a key
+    # Transposition table: the low bits of a position's hash index the newest node with those bits.
+    slots: NDArray[np.int32]  # [a power of two, or 0 if there is no table]
 
 
 @compiled
@@ -93,7 +95,7 @@ def clear(tree: Tree) -> None:
 
 @compiled
 def reset(node: Struct, index: int) -> None:
-    node.twin, node.first_child, node.sibling = index, NO_NODE, NO_NODE
+    node.position, node.first_child, node.sibling = index, NO_NODE, NO_NODE
     node.first_edge = node.edges = node.tried = node.omitted = node.lock = 0
     node.pending = node.visits = node.searched = node.examined = 0
     node.gumbel = node.net_value = node.net_draw = node.value = node.draw = 0
@@ -108,13 +110,13 @@ def is_full(tree: Tree) -> bool:
 
 @compiled
 def register(tree: Tree, index: int) -> None:
-    """Let later nodes find this one as their twin."""
+    """Enter this node in the transposition table."""
     if len(tree.slots):
         tree.slots[tree.nodes[index].key & (len(tree.slots) - 1)] = index
 
 
 @compiled
-def find_twin(tree: Tree, key: int) -> int:
+def find_transposition(tree: Tree, key: int) -> int:
     if len(tree.slots) == 0:
         return NO_NODE
     index = tree.slots[key & (len(tree.slots) - 1)]
@@ -190,12 +192,12 @@ def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, lean: float) -> N
     """Count a visit to each node on `path`, from the leaf up, and bring each up to date."""
     for depth in range(len(path) - 1, -1, -1):
         node = tree.nodes[path[depth]]
-        twin = tree.nodes[node.twin]
-        lock(twin)
-        if twin.proof == UNPROVEN:
-            _refresh(tree, twin, proofs, lean)
-        node.value, node.draw, node.proof = twin.value, twin.draw, twin.proof
-        unlock(twin)
+        position = tree.nodes[node.position]
+        lock(position)
+        if position.proof == UNPROVEN:
+            _refresh(tree, position, proofs, lean)
+        node.value, node.draw, node.proof = position.value, position.draw, position.proof
+        unlock(position)
         add_to(node, "visits", 1)
         add_to(node, "pending", -1)
 
@@ -227,7 +229,7 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
             best = max(best, step_back(child.proof))
             unproven -= 1
         index = child.sibling
-    if weight > 0:  # a twin that was pruned knows nothing yet
+    if weight > 0:  # a node that was pruned knows nothing yet
         node.value, node.draw, node.searched = value / weight, draw / weight, searched
         node.value += lean * most / weight * (favourite - node.value)
         # Even without proofs, a node whose every move ends the game in a loss has none to search.

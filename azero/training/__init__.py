@@ -1,1 +1,1 @@
-"""Self-play, the learner and the run folder. Read `loop.py` first."""
+"""The method: self-play, targets, replay and the learner. Read `loop.py` first."""

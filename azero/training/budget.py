@@ -1,13 +1,13 @@
 """How far along a run is, by the clock or by its cycles. The schedules follow this."""
 
 from azero.nets.checkpoint import Progress
-from azero.training.config import Config
 
 
 class Budget:
-    def __init__(self, config: Config) -> None:
-        self.in_cycles = config.iterations is not None
-        self.total = config.iterations or 60 * (config.minutes or 0)
+    def __init__(self, minutes: float | None, cycles: int | None) -> None:
+        """One of the two is None."""
+        self.in_cycles = cycles is not None
+        self.total = cycles or 60 * (minutes or 0)
 
     def used(self, progress: Progress) -> float:
         return progress.cycle if self.in_cycles else progress.seconds

@@ -3,22 +3,24 @@
 It also runs on the CPU, where it is tested against `Replay`.
 """
 
+from typing import Any
+
 import torch
 
-from azero.errors import warn
 from azero.games.game import Game
-from azero.training.config import Config
+from azero.support.errors import warn
 from azero.training.replay import Replay, Slots
-from azero.training.samples import Batch, Samples, batch_of, no_samples
+from azero.training.samples import Batch, Samples, batch_of, blank_samples
+from azero.training.targets import TARGETS
 
 _MOST_OF_MEMORY = 1 / 3  # of what is free; the learner and self-play need the rest
 
 
-def new_replay(config: Config) -> Replay:
+def new_replay(game: Game, limit: int, planes: int, device: str) -> Replay:
     """On the learner's GPU, if it has one with room."""
-    game, limit, planes = config.rules, config.learner.window, config.planes
-    if config.device.name == "cuda":
-        needed = limit * sum(part.nbytes for part in batch_of(game, no_samples(game, 1), planes))
+    if device == "cuda":
+        one = batch_of(game, blank_samples(game, 1), planes)
+        needed = limit * sum(part.nbytes for part in _parts(one))
         if needed <= _MOST_OF_MEMORY * torch.cuda.mem_get_info()[0]:
             return GpuReplay(game, limit, planes, "cuda")
         warn(f"the window would take {needed / 1e9:.1f} GB of the GPU, so it stays in main memory")
@@ -30,21 +32,30 @@ class GpuReplay(Replay):
 
     def __init__(self, game: Game, limit: int, planes: int, device: str) -> None:
         super().__init__(game, limit, planes)
-        self._ring, self._device = no_samples(game), device
-        empty = map(torch.from_numpy, batch_of(game, self._ring, planes))
+        self._ring, self._device = blank_samples(game), device
+        empty = map(torch.from_numpy, _parts(batch_of(game, self._ring, planes)))
         self._parts = [part.new_empty((limit, *part.shape[1:]), device=device) for part in empty]
         self._cells = torch.tensor(self._symmetries.cells, dtype=torch.int64, device=device)
         self._moves = torch.tensor(self._symmetries.moves, dtype=torch.int64, device=device)
 
     def _store(self, slots: Slots, samples: Samples) -> None:
         rows = torch.as_tensor(slots, device=self._device)
-        for part, new in zip(self._parts, batch_of(self._game, samples, self._planes), strict=True):
+        batch = batch_of(self._game, samples, self._planes)
+        for part, new in zip(self._parts, _parts(batch), strict=True):
             part[rows] = torch.tensor(new, device=self._device)
 
     def _turned(self, slots: Slots, turns: Slots) -> Batch:
         rows, images = (torch.as_tensor(each, device=self._device) for each in (slots, turns))
-        planes, legal, policy, wdl = self._parts
-        cells, moves, column = self._cells[images], self._moves[images], rows[:, None]
-        turned = planes.flatten(1, 2)[column, cells].unflatten(1, planes.shape[1:3])
-        parts = turned, legal[column, moves], policy[column, moves], wdl[rows]
-        return Batch(*parts)  # type: ignore[arg-type]
+        planes, legal, *stored = self._parts
+        orders: dict[object, Any] = {"cells": self._cells[images], "moves": self._moves[images]}
+        column = rows[:, None]
+        targets: dict[str, Any] = {
+            name: part[column, orders[target.size]] if target.size in orders else part[rows]
+            for (name, target), part in zip(TARGETS.items(), stored, strict=True)
+        }
+        turned = planes.flatten(1, 2)[column, orders["cells"]].unflatten(1, planes.shape[1:3])
+        return Batch(turned, legal[column, orders["moves"]], targets)  # type: ignore[arg-type]
+
+
+def _parts(batch: Batch) -> list[Any]:
+    return [batch.planes, batch.legal, *(batch.targets[name] for name in TARGETS)]

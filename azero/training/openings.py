@@ -1,28 +1,34 @@
 """Where self-play games start. The net is never trained on these random moves."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.board import NO_MOVE
 from azero.games.snapshots import snapshots_after
-from azero.players.net_player import softmax
-from azero.search.evaluator import Evaluator, split_outputs
-from azero.training.config import Config
+from azero.search.evaluator import Evaluator, softmax, split_outputs
 
 EMPTY_SHARE = 0.1  # of games start from the empty board
 
 
+class Openings(NamedTuple):
+    stones: int  # the most moves in one
+    spread: float  # of gomoku's stones about a random point, in cells
+    choices: int  # random openings that each one is chosen from
+
+
 def choose_openings(
-    config: Config, evaluator: Evaluator, rng: np.random.Generator
+    settings: Openings, games: int, evaluator: Evaluator, rng: np.random.Generator
 ) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
     """For each game, random moves [games, max_plies], and how many of them to play.
 
     Of several random openings, it keeps the one whose result the net is least sure of. That
     avoids both the dead draws of a small board and the first player's sure wins on a large one.
     """
-    game, games, choices = config.rules, config.games_per_lane, config.recipe.opening_choices
-    orders = game.backend.random_moves(games * choices, config.selfplay.opening_spread, rng)
-    most = min(config.selfplay.opening_stones, game.max_plies - 1)
+    game, choices = evaluator.game, settings.choices
+    orders = game.backend.random_moves(games * choices, settings.spread, rng)
+    most = min(settings.stones, game.max_plies - 1)
     lengths = rng.integers(min(1, most), most + 1, len(orders))
     lengths = np.minimum(lengths, (orders != NO_MOVE).sum(1) - 1)
     chosen = np.arange(games) * choices

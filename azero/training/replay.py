@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.game import Game
-from azero.training.samples import Batch, Samples, batch_of, no_samples
+from azero.training.samples import Batch, Samples, batch_of, blank_samples
+from azero.training.targets import TARGETS
 
-# The window grows with the run, so the random play of the first cycles soon leaves it.
+# Batches come from a window of the newest positions. It starts at FIRST_WINDOW, and grows by GROWTH
+# for each position played, so the random play of the first cycles soon leaves it.
 FIRST_WINDOW, GROWTH = 2000, 0.3
 _DRAWN_AT_ONCE = 1024  # positions; small batches are drawn together, which costs less for each
 
@@ -20,17 +22,15 @@ class Replay:
     """A ring of `limit` positions."""
 
     def __init__(self, game: Game, limit: int, planes: int) -> None:
-        self._ring, self._limit, self._added, self._newest = no_samples(game, limit), limit, 0, 0
+        self._ring, self._limit, self._added, self._newest = blank_samples(game, limit), limit, 0, 0
         self._game, self._planes, self._symmetries = game, planes, game.symmetries()
 
-    def add(self, samples: Samples) -> int:
-        """Returns how many of a cycle's positions found no room."""
-        offered = len(samples.snapshots)
-        self._newest = count = min(offered, self._limit)
+    def add(self, samples: Samples) -> None:
+        """If they do not all fit, it keeps the last."""
+        self._newest = count = min(samples.size, self._limit)
         slots = np.arange(self._added, self._added + count) % self._limit
-        self._store(slots, samples.rows(slice(offered - count, None)))
+        self._store(slots, samples.rows(slice(samples.size - count, None)))
         self._added += count
-        return offered - count
 
     def window(self, total: int) -> int:
         """How many of a run's `total` positions are drawn from: at least the newest cycle's."""
@@ -55,16 +55,24 @@ class Replay:
                 drawn = coming.result()
                 if next_count:
                     coming = thread.submit(self.draw, next_count, total, rng)
-                for start in range(0, len(drawn.wdl), size):
-                    yield Batch._make(part[start : start + size] for part in drawn)
+                for start in range(0, len(drawn.planes), size):
+                    yield drawn.rows(slice(start, start + size))
 
     def _store(self, slots: Slots, samples: Samples) -> None:
-        self._ring.snapshots[slots], self._ring.policy[slots], self._ring.wdl[slots] = samples
+        self._ring.snapshots[slots] = samples.snapshots
+        for name, target in samples.targets.items():
+            self._ring.targets[name][slots] = target
 
     def _turned(self, slots: Slots, turns: Slots) -> Batch:
-        planes, legal, policy, wdl = batch_of(self._game, self._ring.rows(slots), self._planes)
+        """The positions in `slots`, each under its symmetry in `turns`."""
+        planes, legal, targets = batch_of(self._game, self._ring.rows(slots), self._planes)
         rows = np.arange(len(slots))[:, None]
-        cells = rows * self._game.cells + self._symmetries.cells[turns]
-        moves = rows * self._game.actions + self._symmetries.moves[turns]
-        turned = planes.reshape(-1, self._planes).take(cells, axis=0).reshape(planes.shape)
-        return Batch(turned, legal.take(moves), policy.take(moves), wdl)
+        orders: dict[object, Slots] = {  # into the flattened arrays
+            "cells": rows * self._game.cells + self._symmetries.cells[turns],
+            "moves": rows * self._game.actions + self._symmetries.moves[turns],
+        }
+        for name, target in TARGETS.items():
+            if target.size in orders:
+                targets[name] = targets[name].take(orders[target.size])
+        turned = planes.reshape(-1, self._planes).take(orders["cells"], axis=0)
+        return Batch(turned.reshape(planes.shape), legal.take(orders["moves"]), targets)

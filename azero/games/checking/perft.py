@@ -22,7 +22,7 @@ def perft(game: Game, depth: int) -> list[int]:
     boards = game.backend.new_boards(depth + 1)
     moves, left = np.empty((depth, game.actions + 1), np.int16), np.zeros(depth, np.int64)
     for position in level:
-        load(position, boards[depth], boards[0])
+        load(position.moves, boards[depth], boards[0])
         _count(boards, moves, left, counts[plies:])
     return counts.tolist()
 

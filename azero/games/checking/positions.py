@@ -8,7 +8,6 @@ from azero.games.checking.sight import NEVER, Looker, Sight
 from azero.games.from_file.board import GameFault
 from azero.games.from_file.game import FileGame
 from azero.games.game import Moves
-from azero.games.gomoku.rules import Gomoku
 from azero.games.proof import UNPROVEN, proof_value
 
 _SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact value
@@ -114,15 +113,13 @@ class PositionTests:
         before, after = self.see(moves[:-1]), self.see(moves)
         if not (moves and before and after):
             return None
-        if isinstance(self._game, Gomoku) and self._game.fouls:
-            return None  # in renju the counts of stones show who is Black, and a swap spoils them
         for swap_at in (0, len(moves) - 1):
-            twin = self.see(moves[:-1], swap_at)
-            if not (twin and twin.legal and self._look_alike(before, twin)):
+            swapped = self.see(moves[:-1], swap_at)
+            if not (swapped and swapped.legal and self._look_alike(before, swapped)):
                 continue
             then = self.see(moves, swap_at)
             differs = then and (then.proof != after.proof or not self._look_alike(after, then))
-            if differs or twin.legal != before.legal:
+            if differs or swapped.legal != before.legal:
                 return (
                     "Before the last move, observe would show the same to the other player, for "
                     "whom that move does something else. Show the mover's pieces and the "

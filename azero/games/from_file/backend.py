@@ -2,12 +2,11 @@
 
 import ctypes
 import hashlib
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from azero.errors import InputError
 from azero.games.board import (
     NO_MOVE,
     Backend,
@@ -22,27 +21,26 @@ from azero.games.from_file import board as questions
 from azero.games.from_file import loops
 from azero.games.from_file.board import BOARD, Prover, Workspace, explained
 from azero.games.from_file.bridge import compile_rules
-from azero.games.from_file.definition import State
-from azero.games.game import COLOURS, Moves
+from azero.games.from_file.definition import Definition, State
+from azero.games.game import COLOURS, Game, Moves
 from azero.games.proof import UNPROVEN
 from azero.games.snapshots import encode, snapshots_after
 from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, new_rng, random_below
-from azero.user_code import blaming
-
-if TYPE_CHECKING:
-    from azero.games.from_file.game import FileGame
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, blaming
 
 _EXPLAIN = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _FINGERPRINT_GAMES = 32
 
 
 class FileBackend(Backend):
-    def __init__(self, game: "FileGame") -> None:
-        self._game, self._start = game, game.definition.start
+    def __init__(self, game: Game, code: UserCode, definition: Definition) -> None:
+        self._game, self._code, self._definition = game, code, definition
+        self._start = definition.start
         self.snapshot_size = self._start.nbytes + 1
         # Boards hold the addresses of these two, so they must stay alive.
-        self._rules = compile_rules(game.code, game.definition)
+        self._rules = compile_rules(code, definition)
         self._explainer = _EXPLAIN(self._explain)
         self._endless_loops: dict[int, str] = {}  # by question. Python takes seconds to find one.
         self._empty = np.zeros(1, BOARD)
@@ -75,13 +73,16 @@ class FileBackend(Backend):
     def state_in(self, data: bytes) -> State:
         return np.frombuffer(data, self._start.dtype, self._start.size).reshape(self._start.shape)
 
-    def states_in(self, snapshots: Snapshots) -> tuple[State, NDArray[np.int8]]:
-        """The file's own arrays [positions, ...], and the player to move in each."""
-        states = snapshots[:, :-1].copy().view(self._start.dtype)
-        return states.reshape(-1, *self._start.shape), snapshots[:, -1]
+    def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """The `stones` are the file's own states."""
+        states = snapshots[:, :-1].copy().view(self._start.dtype).reshape(-1, *self._start.shape)
+        return {"stones": states, "to_move": snapshots[:, -1], "policy": policy}
 
-    def snapshots_from(self, states: State, to_move: ArrayLike) -> Snapshots:
-        """The reverse of `states_in`, for arrays from a user."""
+    def snapshots_from(self, states: State, to_move: ArrayLike | None) -> Snapshots:
+        if to_move is None:
+            raise InputError(
+                f"the stones of {self._game} do not say whose turn it is: add to_move="
+            )
         start, sides = self._start, np.ravel(to_move)
         fits = states.shape[-start.ndim :] == start.shape and states.size == len(sides) * start.size
         if not (fits and np.isin(sides, (0, 1)).all()):
@@ -108,13 +109,13 @@ class FileBackend(Backend):
 
     def _explain(self, question: int, address: int, player: int, number: int, _: int) -> int:
         """Ask the question again in plain Python, where the error names its line."""
-        game, state = self._game, self.state_in(ctypes.string_at(address, self._start.nbytes))
-        problem = f"{game.code.path} fails when it is compiled, but not as plain Python"
+        state = self.state_in(ctypes.string_at(address, self._start.nbytes))
+        problem = f"{self._code.path} fails when it is compiled, but not as plain Python"
         explained.message = problem  # in case Ctrl-C ends this function
         try:
             if question in self._endless_loops:
                 raise InputError(self._endless_loops[question])
-            with blaming(game.code):
+            with blaming(self._code):
                 self._ask_in_python(question, state, player, number)
         except InputError as error:
             problem = str(error)
@@ -125,7 +126,7 @@ class FileBackend(Backend):
         return 0
 
     def _ask_in_python(self, question: int, state: State, player: int, number: int) -> None:
-        definition = self._game.definition
+        definition = self._definition
         match question:
             case questions.PLAY:
                 definition.play(state, number, player)

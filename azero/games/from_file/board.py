@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.errors import InputError
 from azero.games import board as any_board
 from azero.games import tactics as any_tactics
 from azero.games.board import NO_MOVE, MoveList
@@ -15,6 +14,7 @@ from azero.games.proof import UNPROVEN, WIN, proof_value
 from azero.jit.addresses import call_address
 from azero.jit.compiled import Struct, compiled, implements
 from azero.jit.rng import Rng, random_below
+from azero.support.errors import InputError
 
 # The questions. A move to play, or a count of planes, goes with one as its `number`.
 PLAY, OUTCOME, LEGAL_MOVES, TACTICS, OBSERVE, TOO_LONG = range(6)

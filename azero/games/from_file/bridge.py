@@ -14,7 +14,6 @@ from typing import Any
 import numba
 import numpy as np
 
-from azero.errors import InputError
 from azero.games.from_file.board import (
     FAULT,
     GOES_ON,
@@ -27,7 +26,8 @@ from azero.games.from_file.board import (
 from azero.games.from_file.definition import Definition
 from azero.games.from_file.digests import digest_of_compiled
 from azero.jit.compiled import callback
-from azero.user_code import UserCode
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode
 
 _SIGNATURE = "int64(int64, voidptr, int64, int64, voidptr)"
 _ADVICE = {  # in place of Numba's own words, for the commonest slips

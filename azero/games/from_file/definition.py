@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.errors import InputError
 from azero.games.from_file.notation import Notation
 from azero.games.from_file.outline import check_sizes
 from azero.games.game import BLACK, Symmetries
+from azero.support.errors import InputError
 
 MAX_STATE_BYTES = 4096
 USUAL_PLIES, MOST_PLIES = 400, 900  # a proof counts its plies to below 1,000

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from azero.user_code import UserCode
+from azero.support.user_code import UserCode
 
 RULES = ("legal_moves", "play", "outcome", "observe", "threat_planes")
 _PLAIN_VALUES = int | float | complex | str | bytes | range | slice | np.dtype | None

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from azero.errors import InputError
 from azero.games.from_file.definition import Definition
 from azero.games.from_file.digests import digest_of_rules
 from azero.games.from_file.loops import limit_loops
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import COLOURS, Game, Moves, Outline, Symmetries
 from azero.games.points import point_name
-from azero.user_code import UserCode, blaming, run_code
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, blaming, run_code
 
 if TYPE_CHECKING:
     from azero.games.from_file.backend import FileBackend
@@ -30,8 +30,6 @@ def file_game(code: UserCode, kind: str) -> "FileGame":
 
 
 class FileGame(Game):
-    rule = None
-
     def __init__(self, code: UserCode, kind: str) -> None:
         self.code, self.kind = code, kind
         module = run_code(code, limit_loops)
@@ -43,6 +41,8 @@ class FileGame(Game):
         self.pass_move = self._notation.numbers.get("pass")
         self.separator = self._notation.separator
         self.hexagonal = bool(getattr(module, "HEXAGONAL", False))
+        if kind.startswith("othello"):
+            self.record_suffixes = (".txt", ".sgf")
         self._points = {point_name(self.width, cell): cell for cell in range(self.cells)}
         self._backend: FileBackend | None = None
 
@@ -84,7 +84,7 @@ class FileGame(Game):
         from azero.games.from_file.backend import FileBackend
 
         with _compiling:
-            self._backend = self._backend or FileBackend(self)
+            self._backend = self._backend or FileBackend(self, self.code, self.definition)
         return self._backend
 
     @functools.cached_property
@@ -103,7 +103,7 @@ class FileGame(Game):
         return self.definition.symmetries
 
     def suits(self, trained_on: Outline) -> bool:
-        return trained_on.rule is None and _sizes(trained_on) == _sizes(self)
+        return not trained_on.places_stones and _sizes(trained_on) == _sizes(self)
 
     def winner(self, moves: Moves) -> str | None:
         _, proof, legal = self.backend.after(moves)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from azero.errors import InputError
 from azero.games.game import EMPTY_BOARD
 from azero.games.points import MOVE_NUMBER
+from azero.support.errors import InputError
 
 _NAME = re.compile(r"[^\s,#]{1,20}")
 _EXAMPLES = 8

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from azero.errors import InputError
 from azero.games.game import Outline
 from azero.games.points import MAX_COLUMNS
+from azero.support.errors import InputError
 
 OWN = "own"  # the kind of game that comes from a user's file
 MAX_SIDE, MAX_ACTIONS, MAX_PLANES = MAX_COLUMNS, 8192, 64
@@ -22,8 +22,6 @@ class OwnOutline(Outline):
     all_planes: int  # with those of `threat_planes`
     fingerprint: str  # of what its rules and observation did in some random games
     code: str = ""  # a digest of its rules' code, for what those games miss. Format 2 has none
-
-    rule = None
 
     def __post_init__(self) -> None:
         if not (self.file.isprintable() and len(self.file) <= _LONGEST_NAME):

@@ -1,1 +1,1 @@
-"""Gomoku, and tic-tac-toe as its smallest case: rules, compiled boards, planes and tactics."""
+"""Gomoku, and tic-tac-toe as its smallest case. Read `rules.py` first, and then `board.py`."""

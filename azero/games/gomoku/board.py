@@ -13,7 +13,8 @@ from azero.games import board as any_board
 from azero.games.board import NO_MOVE
 from azero.games.game import BLACK, WHITE
 from azero.games.gomoku.fouls import FAIR, foul_at
-from azero.games.gomoku.rules import DIRECTIONS, MAX_SIDE, PASS, Gomoku
+from azero.games.gomoku.rules import DIRECTIONS, MAX_SIDE, GomokuRules
+from azero.games.points import PASS
 from azero.games.proof import DRAW, UNPROVEN, loss_in, win_in
 from azero.jit.compiled import Struct, compiled, implements
 
@@ -62,13 +63,13 @@ BOARD = np.dtype(
 )
 
 
-def new_boards(game: Gomoku, count: int) -> Struct:
+def new_boards(game: GomokuRules, count: int) -> Struct:
     """An array of `count` empty boards."""
     return _empty_board(game).repeat(count)
 
 
 @functools.lru_cache(maxsize=8)
-def _empty_board(game: Gomoku) -> Struct:
+def _empty_board(game: GomokuRules) -> Struct:
     boards = np.zeros(1, BOARD)
     board, connect = boards[0], game.connect
     board["width"], board["cells"], board["connect"] = game.width, game.cells, connect

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from azero.games import board as any_board
 from azero.games.board import HASHED_SYMMETRIES
 from azero.games.gomoku.board import BOARD, EMPTY, MAX_CELLS, to_move
-from azero.games.gomoku.rules import Gomoku
+from azero.games.gomoku.rules import GomokuRules
 from azero.jit.compiled import Struct, implements
 
 STONE_KEYS = np.random.default_rng(0).integers(1, 1 << 62, size=(2, MAX_CELLS))  # [player, cell]
 
 
-def hash_codes(game: Gomoku) -> NDArray[np.int64]:
+def hash_codes(game: GomokuRules) -> NDArray[np.int64]:
     """[player, cell, symmetry]. A board with four symmetries has each of them twice."""
     images = np.resize(game.symmetries().cells, (HASHED_SYMMETRIES, game.cells))
     codes = np.random.default_rng(0).integers(1 << 62, size=(2, game.cells))

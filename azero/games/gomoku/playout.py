@@ -19,7 +19,8 @@ from azero.games.gomoku.board import (
     play,
     to_move,
 )
-from azero.games.gomoku.rules import MAX_SIDE, PASS, Gomoku
+from azero.games.gomoku.rules import MAX_SIDE, GomokuRules
+from azero.games.points import PASS
 from azero.games.proof import DRAW, UNPROVEN, loss_in, proof_value
 from azero.jit.compiled import Struct, compiled, implements
 from azero.jit.rng import Rng, random_below
@@ -43,7 +44,7 @@ BITBOARD = np.dtype(
 )
 
 
-def new_bitboards(game: Gomoku, count: int) -> Struct:
+def new_bitboards(game: GomokuRules, count: int) -> Struct:
     """An array of `count` empty boards."""
     boards = np.zeros(1, BITBOARD)
     board = boards[0]

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.games.game import Game, Moves, Outline
 from azero.games.gomoku.planes import FIVES_PLANE
-from azero.games.gomoku.rules import THREAT_PLANES, Gomoku
-from azero.games.position import Position
+from azero.games.gomoku.rules import THREAT_PLANES
 from azero.games.snapshots import encode, snapshots_of
 
 _GAMES, _SPREAD = 100, 2.0
 
 
 def clustered_orders(
-    game: Gomoku, count: int, spread: float, rng: np.random.Generator
+    game: Outline, count: int, spread: float, rng: np.random.Generator
 ) -> NDArray[np.int16]:
     """[count, cells]: cells drawn without replacement, from a Gaussian about a random point."""
     y, x = np.divmod(np.arange(game.cells), game.width)
@@ -21,14 +21,14 @@ def clustered_orders(
     return np.argsort(-logits - rng.gumbel(size=logits.shape), axis=1).astype(np.int16)
 
 
-def puzzles(game: Gomoku) -> dict[str, list[tuple[Position, int]]]:
+def puzzles(game: Game) -> dict[str, list[tuple[Moves, int]]]:
     """Positions with just one move that wins, or just one that saves the game for now."""
     positions = []
     for order in clustered_orders(game, _GAMES, _SPREAD, np.random.default_rng(0)).tolist():
         length = next(n for n in range(1, game.cells + 1) if game.winner(tuple(order[:n])))
-        positions += [Position(game, tuple(order[: length - back])) for back in (1, 2)]
-    planes, legal = encode(game, snapshots_of(positions), THREAT_PLANES)
-    found: dict[str, list[tuple[Position, int]]] = {}
+        positions += [tuple(order[: length - back]) for back in (1, 2)]
+    planes, legal = encode(game, snapshots_of(game, positions), THREAT_PLANES)
+    found: dict[str, list[tuple[Moves, int]]] = {}
     for position, seen, allowed in zip(positions, planes, legal, strict=True):
         mine = np.flatnonzero(seen[..., FIVES_PLANE]).tolist()
         theirs = np.flatnonzero(seen[..., THREAT_PLANES // 2 + FIVES_PLANE]).tolist()

@@ -6,26 +6,27 @@ from numpy.typing import NDArray
 from azero.games.game import BLACK, Moves
 from azero.games.gomoku.board import EMPTY, new_boards
 from azero.games.gomoku.fouls import FAIR, FOUL_NAMES, foul_at
-from azero.games.gomoku.rules import PASS, Gomoku
+from azero.games.gomoku.rules import GomokuRules
+from azero.games.points import PASS
 from azero.jit.compiled import Struct, compiled
 
 
-def name_foul(game: Gomoku, moves: Moves, cell: int) -> str | None:
+def name_foul(game: GomokuRules, moves: Moves, cell: int) -> str | None:
     """What a black stone on that empty cell would be, as in `a double three`."""
     verdicts = _judge(game, moves, [cell])
     return FOUL_NAMES[verdicts[0]]
 
 
-def forbidden_points(game: Gomoku, moves: Moves) -> list[int]:
+def forbidden_points(game: GomokuRules, moves: Moves) -> list[int]:
     return np.flatnonzero(_judge(game, moves, list(range(game.cells))) != FAIR).tolist()
 
 
-def first_foul(game: Gomoku, moves: Moves) -> int | None:
+def first_foul(game: GomokuRules, moves: Moves) -> int | None:
     """How many moves had been played once Black had fouled, if it did."""
     return _first_foul(new_boards(game, 1)[0], np.array(moves, np.int16)) or None
 
 
-def _judge(game: Gomoku, moves: Moves, cells: list[int]) -> NDArray[np.int16]:
+def _judge(game: GomokuRules, moves: Moves, cells: list[int]) -> NDArray[np.int16]:
     verdicts = np.array(cells, np.int16)
     _judge_each(new_boards(game, 1)[0], np.array(moves, np.int16), verdicts)
     return verdicts

@@ -1,1 +1,1 @@
-"""A net from a user's file, and any other net that azero knows only as an ONNX graph."""
+"""A net from a user's Python file."""

@@ -1,8 +1,8 @@
 """Turns a user's net into the ONNX graph that self-play runs: exactly, or not at all.
 
 The exporter records one pass of the net. Whatever that pass cannot show would be lost in silence,
-so the graph is then compared with a twin of the net in torch, which has other random weights, has
-made a training pass, and gets other positions.
+so the graph is then compared with a second copy of the net in torch, which has new random weights,
+has made a training pass, and gets other positions.
 """
 
 import contextlib
@@ -13,26 +13,24 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from azero.errors import InputError
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.export import to_onnx
-from azero.nets.model import get_weights, seeded, torch_net
-from azero.nets.own.graph import OPERATORS
+from azero.nets.module import get_weights, seeded
+from azero.nets.onnx.checking import OPERATORS
+from azero.nets.onnx.runtime import MAX_BATCH, GraphNet, open_session
+from azero.nets.onnx.tracing import stored_graph, to_onnx
 from azero.nets.own.model import OwnNet, Sizes
-from azero.nets.own.runtime import BATCHES, GraphNet
-from azero.nets.runtime import INPUT, bare_model
 from azero.nets.shape import Shape
 from azero.search.evaluator import split_outputs
-from azero.user_code import UserCode, blaming, summary
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, blaming, summary
 
-_POSITIONS = sum(BATCHES)  # so that every size of batch is run
+_POSITIONS = MAX_BATCH + 1  # so that both the largest batch and the smallest are run
 _TOLERANCE = 1e-4  # of the largest output; float32's own rounding is far smaller
 _READERS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
 _READERS |= {"__array__", "__bool__", "__float__", "__index__", "__int__"}
@@ -42,7 +40,6 @@ _DIFFERS = (
 )
 
 
-@functools.cache
 def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
     with seeded(0):
@@ -70,8 +67,9 @@ def check_new_net(shape: Shape, game: Outline, code: UserCode) -> None:
 
 def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
     """Raise unless `code` computes, with the checkpoint's weights, what the checkpoint does."""
-    net = torch_net(checkpoint, code=code)
-    assert isinstance(net, OwnNet)
+    with seeded(0):
+        net = OwnNet(checkpoint.shape, checkpoint.game, code).eval()
+    net.set_weights(checkpoint.weights)
     with seeded(0), blaming(code):
         planes = _random_planes(net.sizes)
         expected = net(planes)
@@ -83,19 +81,16 @@ def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
         )
 
 
-def _exact_graph(net: OwnNet, twin: OwnNet, game: Outline, planes: Tensor) -> bytes:
-    example = torch.zeros_like(planes[:2])
-    nodes = to_onnx(net, {INPUT: example}, {0: "batch"}, with_weights=False).graph.node
-    model = bare_model(list(nodes), [], net.sizes.planes, (game.height, game.width))
-    graph = bytes(model.SerializeToString())
-    _disturb(twin, [planes])
-    found = GraphNet(graph, get_weights(twin), game, net.sizes.planes)(planes.numpy())
-    if not _agree(found, twin(planes)):
+def _exact_graph(net: OwnNet, other: OwnNet, game: Outline, planes: Tensor) -> bytes:
+    graph = stored_graph(net, game, net.sizes.planes, any_board=False)
+    _disturb(other, [planes])
+    found = GraphNet(graph, get_weights(other), game, net.sizes.planes)(planes.numpy())
+    if not _agree(found, other(planes)):
         raise InputError(_DIFFERS)
     return graph
 
 
-def _culprit(net: OwnNet, twin: OwnNet, planes: Tensor) -> tuple[str, str] | None:
+def _culprit(net: OwnNet, other: OwnNet, planes: Tensor) -> tuple[str, str] | None:
     """The first and innermost layer that fails on its own, and how."""
     calls: dict[nn.Module, list[Tensor]] = {}
 
@@ -113,25 +108,23 @@ def _culprit(net: OwnNet, twin: OwnNet, planes: Tensor) -> tuple[str, str] | Non
         hook.remove()
     for layer, inputs in calls.items():
         try:
-            _try_layer(layer, twin.net.get_submodule(names[layer]), inputs)
+            _try_layer(layer, other.net.get_submodule(names[layer]), inputs)
         except Exception as error:
             return f"the layer {names[layer]} ({type(layer).__name__})", summary(error)
     return None
 
 
-def _try_layer(layer: nn.Module, twin: nn.Module, inputs: list[Tensor]) -> None:
+def _try_layer(layer: nn.Module, other: nn.Module, inputs: list[Tensor]) -> None:
     named = {f"input{number}": x for number, x in enumerate(inputs)}
     examples = {name: x[:2].clone() for name, x in named.items()}
     model = to_onnx(layer, examples, {0: "batch"}, with_weights=False)
     if foreign := sorted({node.op_type for node in model.graph.node} - OPERATORS):
         raise InputError(f"it needs ONNX's {', '.join(foreign)}, which azero does not run")
-    _disturb(twin, inputs)
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    given = get_weights(twin) | {name: x[:1].numpy() for name, x in named.items()}
+    _disturb(other, inputs)
+    session = open_session(model)
+    given = get_weights(other) | {name: x[:1].numpy() for name, x in named.items()}
     found = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
-    if not _agree(found, twin(*(x.clone() for x in inputs))[:1]):
+    if not _agree(found, other(*(x.clone() for x in inputs))[:1]):
         raise InputError(_DIFFERS)
 
 

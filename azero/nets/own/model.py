@@ -1,17 +1,16 @@
 """Gives a user's torch module the input and output that azero's own nets have."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from azero.errors import InputError
 from azero.games.game import Outline
+from azero.nets.module import Net
 from azero.nets.shape import Shape
-from azero.user_code import UserCode, blaming, run_code
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, blaming, run_code
 
-_NARROWEST_MATRIX = 8  # a narrower one is a head, or works on each channel alone
 _STORED_TYPES = (torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool)
 
 
@@ -26,7 +25,7 @@ class Sizes(NamedTuple):
     channels: int
 
 
-class OwnNet(nn.Module):
+class OwnNet(Net):
     def __init__(self, shape: Shape, game: Outline, code: UserCode) -> None:
         super().__init__()
         module = run_code(code)
@@ -38,7 +37,7 @@ class OwnNet(nn.Module):
             shape.blocks,
             shape.channels,
         )
-        self.loss: Callable[..., Tensor] | None = getattr(module, "loss", None)
+        self.loss = getattr(module, "loss", None)
         with blaming(code):
             if not callable(getattr(module, "Net", None)):
                 raise InputError("it defines no Net: add `class Net(torch.nn.Module)`")
@@ -48,18 +47,6 @@ class OwnNet(nn.Module):
     def forward(self, planes: Tensor) -> Tensor:
         """From [batch, height, width, planes] to logits [batch, actions + 3]."""
         return torch.cat(self.net(planes.float().permute(0, 3, 1, 2).contiguous()), 1)
-
-    def matrices(self) -> list[Tensor]:
-        """The weights that Muon suits: those between two hidden layers."""
-        layers = [part for part in self.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
-        of_layers = {id(layer.weight) for layer in layers}
-        return [
-            weight
-            for weight in self.parameters()
-            if id(weight) in of_layers
-            and weight.requires_grad
-            and min(weight.shape[:2]) >= _NARROWEST_MATRIX
-        ]
 
     def check_gives_logits(self) -> None:
         """azero applies softmax itself. Applied twice, it lets a net learn only very badly."""

@@ -1,1 +1,1 @@
-"""The ResNet: its torch module, its ONNX graph, and that graph in 8-bit integers."""
+"""The ResNet: its torch module, and its graph in 8-bit integers."""

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from azero.nets.runtime import INPUT
+from azero.nets.onnx.graphs import INPUT
 
 # Without VNNI, a CPU adds two products of a byte and a weight in 16 bits. Weights of 7 bits
 # cannot overflow that: 2 * 255 * 63 < 32768.
@@ -39,7 +39,7 @@ def quantise(model: onnx.ModelProto) -> None:
         return [name, f"{kinds[name]}.scale", f"{kinds[name]}.zero"]
 
     for node in graph.node:
-        source, output = node.input[0], node.output[0]
+        source, output = next(iter(node.input), None), node.output[0]  # a constant has no input
         if source not in kinds:
             nodes.append(node)
         elif node.op_type == "Conv":

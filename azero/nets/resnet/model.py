@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import relu, relu6
 
 from azero.games.game import Outline
-from azero.nets.shape import SPARE_FEATURES, VALUE_HIDDEN, Shape
+from azero.nets.module import Net
+from azero.nets.resnet.weights import SPARE_FEATURES, VALUE_HIDDEN
+from azero.nets.shape import Shape
 
 
 class Block(nn.Module):
@@ -24,8 +26,10 @@ class Block(nn.Module):
         return relu6(x + self.second(relu6(self.first(x))))
 
 
-class ResNet(nn.Module):
+class ResNet(Net):
     """Each cell has the same number of moves, as many as fit. Any others are numbered last."""
+
+    half_precision = channels_last = True
 
     def __init__(self, shape: Shape, game: Outline) -> None:
         super().__init__()
@@ -43,10 +47,6 @@ class ResNet(nn.Module):
         nn.init.normal_(self.stem.weight, std=0.5)
 
     def forward(self, planes: Tensor) -> Tensor:
-        """From [batch, height, width, planes] to logits [batch, actions + 3].
-
-        There is one logit for each move, and then one each for a win, a draw and a loss.
-        """
         x = self.blocks(relu6(self.stem(planes.float().permute(0, 3, 1, 2))))
         cells = x.permute(0, 2, 3, 1)  # [batch, height, width, channels]
         pooled = torch.cat([cells.mean((1, 2)), cells.amax((1, 2))], 1)

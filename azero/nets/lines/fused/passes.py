@@ -4,8 +4,9 @@ Torch still describes the batch's distinct windows, and lays the weights out for
 That code returns the gradients of what it was given, and autograd takes them back from there.
 """
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -28,6 +29,8 @@ from azero.nets.lines.fused.head import (
 from azero.nets.lines.fused.trunk import Tape, Trunk, new_tape, trunk_backward, trunk_forward
 from azero.nets.lines.model import LineNet
 from azero.nets.lines.windows import MINE, THEIRS
+
+LOSSES = ("policy", "value", "policy_entropy", "target_entropy")
 
 
 class _Positions(NamedTuple):
@@ -76,15 +79,12 @@ class FusedPasses:
         self,
         planes: NDArray[np.uint8],
         legal: NDArray[np.bool_],
-        policy: NDArray[np.float16],
-        wdl: Floats,
-        loss_weights: tuple[float, float],
-    ) -> Tensor:
-        """The batch's mean policy loss, value loss, policy entropy and target entropy.
-
-        Unless torch's gradients are off, this also adds to each weight's `grad` the gradient of
-        the first two, weighted by `loss_weights`.
-        """
+        targets: Mapping[str, NDArray[Any]],
+        target_weights: Mapping[str, float],
+    ) -> dict[str, Tensor]:
+        """The same losses as `training/loss.py` gives. See `Passes`."""
+        policy, wdl = targets["policy"], targets["wdl"]
+        loss_weights = target_weights["policy"], target_weights["wdl"]
         learning, size = torch.is_grad_enabled(), len(planes)
         cells, counts, windows = self._read(planes)
         positions = _Positions(cells, counts, legal, torch.as_tensor(policy).float().numpy(), wdl)
@@ -106,7 +106,7 @@ class FusedPasses:
             torch._foreach_add_(totals, other)
         if learning:
             torch.autograd.backward(tensors, totals[:-1])
-        return totals[-1] / size
+        return dict(zip(LOSSES, totals[-1] / size, strict=True))
 
     def _read(
         self, planes: NDArray[np.uint8]

@@ -1,0 +1,1 @@
+"""Exact threat searches for gomoku. Read `survey.py` first."""

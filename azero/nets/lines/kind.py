@@ -1,0 +1,97 @@
+"""The line net has compiled code of its own for playing and learning, and stores no graph."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from azero.games.game import Game, Outline
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.kind import Kind, check_weights
+from azero.nets.lines.facts import fact_count, rule_of
+from azero.nets.lines.windows import HEAD_WIDTH, STEM_WIDTH, all_windows
+from azero.nets.shape import Shape, Sizes, with_biases
+from azero.search.evaluator import Evaluator
+from azero.store.tensorfile import Tensors
+from azero.support.user_code import UserCode
+
+if TYPE_CHECKING:
+    import onnx
+
+    from azero.nets.module import Net, Passes
+
+
+class LinesKind(Kind):
+    runs_in_search = any_board = has_radius = True
+    reads_threat_planes = False  # Its table has the threats.
+
+    def module(self, shape: Shape, game: Outline, code: UserCode | None) -> "Net":
+        from azero.nets.lines.model import LineNet
+
+        return LineNet(shape, game)
+
+    def check_game(self, game: Outline) -> None:
+        rule_of(game)
+
+    def is_made_for(self, game: Outline) -> bool:
+        return game.line_rule is not None and game.line_rule.connect == 5
+
+    def starting_weights(self, checkpoint: Checkpoint, game: Outline) -> Tensors:
+        """It has one more input in renju, which starts at zero."""
+        name = "stem.threat_features.weight"
+        wider = np.pad(checkpoint.weights[name], ((0, 0), (0, 1)))
+        return checkpoint.weights | {name: wider[:, : fact_count(game)]}
+
+    def cpu_passes(self, net: "Net", game: Outline, threads: int) -> "Passes":
+        from azero.nets.lines.fused.passes import FusedPasses
+        from azero.nets.lines.model import LineNet
+
+        assert isinstance(net, LineNet)
+        return FusedPasses(net, game, threads).losses
+
+    def graph(self, shape: Shape, game: Outline, code: UserCode | None) -> bytes:
+        return b""
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))
+
+    def export(self, checkpoint: Checkpoint) -> "onnx.ModelProto":
+        from azero.nets.onnx.tracing import trace
+
+        net = self.module(checkpoint.shape, checkpoint.game, None).on("cpu")
+        net.set_weights(checkpoint.weights)
+        return trace(net, checkpoint.game, checkpoint.planes, self.any_board, with_weights=True)
+
+    def evaluator(self, checkpoint: Checkpoint, game: Game, int8: bool, threads: int) -> Evaluator:
+        from azero.nets.lines.evaluator import LineEvaluator
+
+        return LineEvaluator(checkpoint, game)
+
+    def blank_evaluator(self, shape: Shape, game: Game) -> Evaluator:
+        sizes = weight_shapes(shape, game)
+        zeros = {name: np.zeros(size, np.float32) for name, size in sizes.items()}
+        return self.evaluator(Checkpoint(game, shape, zeros, b""), game, int8=False, threads=1)
+
+
+def weight_shapes(shape: Shape, game: Outline) -> Sizes:
+    """What a checkpoint must hold, known without importing torch."""
+    channels, halves = shape.channels, len(all_windows().window_of)
+    layers: Sizes = {
+        "stem.threat_features": (STEM_WIDTH, fact_count(game)),
+        "stem.mix": (STEM_WIDTH, STEM_WIDTH),
+        "stem.out": (2 * channels, STEM_WIDTH),
+        "hidden": (HEAD_WIDTH, 2 * channels),
+        "deeper": (HEAD_WIDTH, HEAD_WIDTH),
+        "result": (3, HEAD_WIDTH),
+        "policy": (channels, HEAD_WIDTH),
+        "gates": (2 * channels, STEM_WIDTH),
+    }
+    for index in range(shape.blocks):
+        layers[f"blocks.{index}.spread"] = (channels, 3)
+        layers[f"blocks.{index}.mix"] = (channels, channels, 1, 1)
+    return with_biases(layers) | {
+        "stem.half_features.weight": (halves, STEM_WIDTH),
+        "gains.weight": (shape.blocks, channels),
+    }
+
+
+KIND = LinesKind()

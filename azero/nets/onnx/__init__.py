@@ -1,0 +1,1 @@
+"""ONNX, which runs every net but the line net on a CPU, without torch."""

@@ -1,0 +1,202 @@
+"""Lays a report's findings out as one HTML file, with every figure inside it."""
+
+import base64
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+from matplotlib.figure import Figure
+
+from azero import __version__
+from azero.arena import plots, report
+from azero.formats.saving import check_writable, write_file
+from azero.games.catalog import game_flags
+from azero.games.drawing import board_svg
+from azero.games.game import COLOURS
+from azero.games.position import Position
+from azero.report.findings import Findings, Run
+from azero.runs.folder.history import Period, periods, training_commands
+from azero.support.errors import InputError
+from azero.support.system import command_line
+from azero.support.text import printable
+from azero.terminal.tables import outcome
+
+_SUFFIXES = (".html", ".htm")
+_MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+_LADDER_COLUMNS = ("opponent", "score", "95% interval", "wins", "draws", "losses", "ms a move", "")
+_STAGE_COLUMNS = ("trained", "evaluations", "games", "Elo", "95% of Elo")
+_PLOT_INCHES = 4.4  # so narrow that its text can be read on a phone. A wide screen enlarges it
+_LISTED_MOVES = 3  # in the caption of a policy
+
+
+class Picture(NamedTuple):
+    name: str  # of its file, without the suffix
+    caption: str
+    links: dict[str, str]  # by suffix; the first is shown
+    text: str = ""  # in its place, for a game that has no board
+
+
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def check_page_path(path: Path) -> None:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"cannot write a report to {printable(str(path))}: end it with .html")
+    check_writable(path)
+
+
+def write_page(found: Findings, path: Path) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("azero.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: (
+            printable(value) if type(value) is str and "\n" not in value else value
+        ),
+    )
+    match, sample = found.sample
+    page = templates.get_template("page.html").render(
+        found=found,
+        name=found.choices.folder.resolve().name,
+        made=f"azero {__version__}, {time.strftime('%Y-%m-%d')}",
+        runs=_runs_table(found.runs),
+        settings=_settings_table(found.runs),
+        changes=_changes_table(found.runs),
+        plots=_plots(found),
+        stages=_table(
+            found.stage_rows, ("player", "seeds") * (len(found.runs) > 1) + _STAGE_COLUMNS
+        ),
+        ladders=[_table(rows, _LADDER_COLUMNS) for rows in found.ladder_rows],
+        colours=[_table(rows, report.COLOUR_COLUMNS) for rows in found.ladder_rows],
+        policies=[_policy(*each) for each in found.policies],
+        sample=_board(
+            "sample-game",
+            f"The net has {COLOURS[sample.colour].title()}, against {match.opponent}. "
+            f"The first {len(sample.opening.moves)} moves are the opening, and the game is "
+            f"{outcome(sample.final)}.",
+            sample.final,
+            numbered=True,
+        ),
+        sample_moves=" ".join(map(found.game.move_name, sample.final.moves)),
+        commands=_commands(found),
+    )
+    write_file(path, page.encode(errors="replace"))
+
+
+def _table(rows: Sequence[report.Row], columns: Sequence[str]) -> Table:
+    return Table(columns, report.cells(rows, columns))
+
+
+def _runs_table(runs: Sequence[Run]) -> Table:
+    totals = ("total/seconds", "cycle", "total/games", "total/positions")
+
+    def row(run: Run) -> list[str]:
+        last, hardware = run.metrics[-1] if run.metrics else {}, _part(run, "hardware")
+        machine = f"{hardware.get('processor')}, {hardware.get('cores')} cores"
+        gpu = f", {hardware['gpu']}" if hardware.get("gpu") else ""
+        return [run.name, *(f"{last.get(key, 0):,.0f}" for key in totals), machine + gpu]
+
+    return Table(("run", "seconds", "cycles", "games", "positions", "machine"), [*map(row, runs)])
+
+
+def _part(run: Run, key: str) -> dict[str, Any]:
+    part = run.record.get(key)
+    return part if isinstance(part, dict) else {}
+
+
+def _settings_table(runs: Sequence[Run]) -> Table:
+    """A key that differs between runs, or within one, lists its values."""
+    configs = [period.settings for run in runs for period in _periods(run)]
+    keys = dict.fromkeys(key for config in configs for key in config if key != "run")
+
+    def values(key: str) -> str:
+        return ", ".join(dict.fromkeys(_as_text(config.get(key)) for config in configs))
+
+    return Table(("key", "value"), [(key, values(key)) for key in keys])
+
+
+def _periods(run: Run) -> list[Period]:
+    return periods(run.record, int(run.metrics[-1]["cycle"]) if run.metrics else None)
+
+
+def _changes_table(runs: Sequence[Run]) -> Table:
+    """For runs whose settings were changed on the way: which cycles had which."""
+    rows = []
+    for run in runs:
+        own = _periods(run)
+        last = own[-1].settings
+        keys = [key for key in last if any(each.settings[key] != last[key] for each in own)]
+        for each in own if keys else []:
+            settings = " ".join(f"{key}={_as_text(each.settings[key])}" for key in keys)
+            rows.append((run.name, f"{each.first:,} to {each.last or each.first:,}", settings))
+    return Table(("run", "cycles", "settings"), rows)
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _plots(found: Findings) -> dict[str, Picture]:
+    metrics, searching = {run.name: run.metrics for run in found.runs}, found.climbs[-1]
+    figures = {
+        "policy-loss": plots.loss_plot(metrics, "policy"),
+        "value-loss": plots.loss_plot(metrics, "value"),
+        "ladder": plots.ladder_plot(found.climbs, f"Against rollout MCTS on {found.game}"),
+        "colours": plots.results_plot([*searching.rungs.values()], searching.label),
+    }
+    if found.ratings:
+        figures["strength"] = plots.strength_plot(found.stages, found.ratings)
+    return {name: _plot(name, figure) for name, figure in figures.items()}
+
+
+def _plot(name: str, figure: Figure) -> Picture:
+    figure.set_figwidth(_PLOT_INCHES)
+    links = {kind: _link(plots.plot_bytes(figure, kind), kind) for kind in _MEDIA_TYPES}
+    return Picture(name, "", links)
+
+
+def _link(data: bytes, kind: str) -> str:
+    return f"data:{_MEDIA_TYPES[kind]};base64,{base64.b64encode(data).decode()}"
+
+
+def _board(name: str, caption: str, position: Position, **marks: Any) -> Picture:
+    picture = position.game.picture(position.moves)
+    if isinstance(picture, str):
+        return Picture(name, caption, {}, picture)
+    svg = board_svg(position.game, position.moves, **marks)
+    return Picture(name, caption, {"svg": _link(svg.encode(), "svg")})
+
+
+def _policy(position: Position, priors: dict[int, float]) -> Picture:
+    best = sorted(priors, key=lambda move: -priors[move])[:_LISTED_MOVES]
+    listed = ", ".join(f"{position.game.move_name(move)} {priors[move]:.0%}" for move in best)
+    number = len(position.moves) + 1
+    caption = f"Move {number}, {COLOURS[position.to_move].title()}: {listed}."
+    return _board(f"policy-move-{number}", caption, position, shares=priors)
+
+
+def _commands(found: Findings) -> list[tuple[str, str]]:
+    """Each with what it repeats. A new folder is named, since the old one would only resume."""
+    choices = found.choices
+    flags = [*game_flags(found.game), "--seed", choices.seed, "--games"]
+    again = Path(f"{choices.folder.resolve().name}-again")
+    training, commands = [], []
+    for run in found.runs:
+        folder = Path("runs", again, run.name) if found.is_sweep else Path("runs", again)
+        steps = training_commands(run.record, folder)
+        training.append((f"Train {run.name} again", "\n".join(map(printable, steps))))
+    if found.ratings:
+        rated = [f"{choices.folder}:sims=0", "--ratings", "--anchor", found.ratings.names[0]]
+        commands.append(
+            ("Strength against training time", ["eval", *rated, *flags, found.rating_games])
+        )
+    commands.append(
+        ("The ladder, and the results by colour", ["eval", found.best, *flags, found.games])
+    )
+    commands.append(("This page", ["report", choices.folder, choices.out, *flags, found.games]))
+    return training + [(purpose, command_line("azero", *words)) for purpose, words in commands]

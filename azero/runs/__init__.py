@@ -1,0 +1,1 @@
+"""Everything around the method: settings and Hydra, sizing, saves, monitoring and clusters."""

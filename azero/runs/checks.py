@@ -1,0 +1,94 @@
+"""Finds, before a run writes anything, whatever would stop it or spoil it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from azero.games.catalog import game_flags
+from azero.games.checking.mistakes import check_game
+from azero.games.game import Game
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.finding import find_checkpoint, is_whole
+from azero.nets.loading import graph_of, kind_named, load_checkpoint, torch_net
+from azero.runs.config import Config
+from azero.runs.folder.record import (
+    check_folder,
+)
+from azero.runs.workers.cluster import check_cluster
+from azero.store.layout import SAVES, by_cycle, run_checkpoints
+from azero.support.errors import InputError, warn
+from azero.support.system import command_line, total_memory
+from azero.support.user_code import UserCode, read_code
+from azero.training.samples import position_bytes
+
+_KEPT_LAYERS_A_BLOCK = 2  # whose outputs a step keeps for its gradients; a low estimate
+_BYTES_A_NUMBER = 4
+
+
+class Start(NamedTuple):
+    init: Checkpoint | None  # the net to start from
+    code: UserCode | None  # of a user's own net
+
+
+def check_run(config: Config) -> Start:
+    """Raise for whatever would stop the run from starting."""
+    _check_memory(config)
+    if config.run:
+        check_folder(Path(config.run), config)
+    if config.ray.address:
+        check_cluster(config.ray.address)
+    code = _own_code(config) if config.kind.from_file else None
+    if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
+        return Start(None, code)
+    init = load_checkpoint(find_checkpoint(config.init))
+    if not config.rules.can_start_from(init.game):
+        raise InputError(f"init={config.init} is a net for {init.game}, and not for {config.rules}")
+    if init.shape != config.shape:
+        kind = "FILE.py" if kind_named(init.shape.kind).from_file else init.shape.kind
+        raise InputError(
+            f"init={config.init} is another net: add net={kind} "
+            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} "
+            f"recipe.threat_planes={str(init.shape.threat_planes).lower()}"
+        )
+    if code:  # its weights must fit the file's net, on this board
+        torch_net(replace(init, game=config.rules), code=code)
+    return Start(init, code)
+
+
+def _own_code(config: Config) -> UserCode:
+    """A resumed run's file may have changed, but not in what its net computes."""
+    code = read_code(config.net.kind)
+    graph_of(config.shape, config.rules, code)
+    nets = run_checkpoints(Path(config.run)) if config.run else []
+    if newest := next(filter(is_whole, reversed(nets)), None):
+        config.kind.check_code(load_checkpoint(newest), code)
+    else:
+        config.kind.check_new_code(config.shape, config.rules, code)
+    return code
+
+
+def warn_of_mistakes(game: Game) -> None:
+    """A wrong sign or symmetry would not stop a run, but only spoil it."""
+    if (flags := game_flags(game)) and (mistakes := check_game(game).mistakes):
+        kinds = ", ".join(mistake.kind for mistake in mistakes)
+        check = command_line("azero", "check", flags[-1])
+        warn(f"{game} seems to have mistakes ({kinds}): see {check}")
+
+
+def _check_memory(config: Config) -> None:
+    """Each estimate is low, so that nothing is refused that could have run."""
+    cells, net = config.rules.cells, config.net
+    position = position_bytes(config.rules)
+    _check_fits("the replay window", config.learner.window * position, "learner.window")
+    step = cells * net.channels * (1 + _KEPT_LAYERS_A_BLOCK * net.blocks) * _BYTES_A_NUMBER
+    on_gpu = config.device.name == "cuda"  # whose own memory torch watches
+    remedy = "learner.batch or device.batch_factor"
+    _check_fits("a training step", config.batch * (position if on_gpu else step), remedy)
+
+
+def _check_fits(what: str, needed: int, remedy: str) -> None:
+    if needed > total_memory():
+        raise InputError(
+            f"{what} would take over {needed / 1e9:,.0f} GB, and this machine has "
+            f"{total_memory() / 1e9:,.0f}: lower {remedy}"
+        )

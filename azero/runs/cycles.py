@@ -1,0 +1,52 @@
+"""What a run does around each cycle of the training loop: it measures, charts, saves and sizes."""
+
+import time
+from collections.abc import Callable
+
+from azero.nets.checkpoint import Checkpoint
+from azero.runs.folder.saves import Saves
+from azero.runs.monitoring.monitor import Monitor, held_out
+from azero.runs.orders import Orders
+from azero.training.learner import Learner
+from azero.training.replay import Replay
+from azero.training.selfplay import Games
+
+
+class Cycles:
+    """The loop's `Observer`. `net` is the newest net that has been saved."""
+
+    def __init__(
+        self,
+        net: Checkpoint,
+        learner: Learner,
+        replay: Replay,
+        orders: Orders,
+        monitor: Monitor,
+        saves: Saves,
+        check: Callable[[], None],
+    ) -> None:
+        self.net, self.check = net, check
+        self._learner, self._replay, self._orders = learner, replay, orders
+        self._monitor, self._saves = monitor, saves
+
+    def before_learning(self, games: Games) -> None:
+        self._collected, self._workers = time.perf_counter(), self._orders.workers.count
+        self._monitor.start_timing()
+        self._monitor.note("held_out", self._learner.measure(held_out(games)))
+        self._monitor.note_replay(games.samples.size)
+        self._monitor.note("sizes", {"reuse": self._orders.sizing.reuse(self._workers)})
+        self._monitor.charge_time_to("monitor")
+
+    def after_learning(self, net: Checkpoint, games: Games, losses: dict[str, float]) -> None:
+        self._monitor.charge_time_to("learner")
+        self._monitor.note("loss", losses)
+        self._monitor.report(net, games, self._learner.net_seconds, self._workers)
+        self._monitor.charge_time_to("monitor")
+        # A resumed run needs the net before this one too, since that plays its first cycle.
+        previous = {f"previous/{name}": weight for name, weight in self.net.weights.items()}
+        window = self._replay.window(net.progress.positions)
+        self._saves.write(net, games, self._learner.state() | previous, window)
+        self.net = net
+        self._monitor.charge_time_to("save")
+        seconds = time.perf_counter() - self._collected
+        self._orders.sizing.observe(games.tally, seconds, self._workers)

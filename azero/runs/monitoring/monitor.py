@@ -1,0 +1,160 @@
+"""What a run shows while it trains: the progress bar, and the numbers behind the charts."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.runs.config import Config, flatten
+from azero.runs.monitoring.charts import Charts
+from azero.runs.monitoring.evaluation import ELO, Evaluation
+from azero.support.errors import warn_once
+from azero.support.system import allowed_cores
+from azero.training.samples import Samples
+from azero.training.selfplay import Games
+
+HELD_OUT = 128
+EVALUATION_PART, VERDICT_PART = 0.4, 0.6  # of `monitor.share`
+
+
+def held_out(games: Games) -> Samples:
+    """Some of a cycle's positions, whose loss is measured before the net is fitted to them."""
+    stride = -(-games.samples.size // HELD_OUT)
+    return games.samples.rows(slice(None, None, stride))
+
+
+class Monitor:
+    def __init__(
+        self,
+        folder: Path,
+        config: Config,
+        swept: Mapping[str, str],
+        net: Checkpoint,
+        check: Callable[[], None],
+        shown: bool,
+    ) -> None:
+        start = net.progress
+        self._config, self._budget, self._start, self._last = config, config.budget, start, start
+        self._evaluation_seconds = self._learner_net_seconds = 0.0
+        self._scalars: dict[str, float] = {}
+        self._seconds: dict[str, float] = defaultdict(float)  # this thread's, since the last report
+        self._strength = ""
+        self._charts = charts = Charts(folder, start.cycle)
+        settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
+        strengths = [ELO, *(f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents)]
+        metrics = [*strengths, "held_out/policy", "held_out/value"]
+        # A swept preset, such as `recipe`, is no key of the config.
+        charts.describe(start.cycle, dict(swept) | settings, swept, metrics)
+        self._evaluation = None
+        if config.monitor.share:
+            elo = next((row[ELO] for row in reversed(charts.earlier) if ELO in row), 0.0)
+            self._evaluation = Evaluation(net, elo, config.monitor.opponents, check)
+            if not start.cycle:  # The curves start at the untrained net, off the run's clock.
+                scores, pictures = self._evaluation.run(net)
+                charts.show(0, pictures)
+                charts.add(0, scores)
+        self._bar = tqdm(
+            total=self._budget.total,
+            initial=min(self._budget.used(start), self._budget.total),
+            bar_format="{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
+            mininterval=0.1 if sys.stderr.isatty() else 10,  # spare a log file
+            miniters=0,
+            smoothing=0,
+            disable=not shown,
+        )
+
+    def close(self) -> None:
+        self._bar.close()
+        self._charts.close()
+
+    def start_timing(self) -> None:
+        self._timed_since = time.thread_time()
+
+    def charge_time_to(self, part: str) -> None:
+        """That part of the run has used this thread's time since the last call."""
+        self._seconds[part] += time.thread_time() - self._timed_since
+        self.start_timing()
+
+    def note(self, group: str, values: dict[str, float]) -> None:
+        self._scalars |= {f"{group}/{name}": value for name, value in values.items()}
+
+    def note_replay(self, new_positions: int) -> None:
+        never_trained = max(0, new_positions - self._config.learner.window)
+        self.note("replay", {"never_trained": never_trained})
+        if never_trained:
+            warn_once(
+                f"learner.window={self._config.learner.window} is smaller than a cycle, so some "
+                "games are never trained on. Leave that key out, or lower selfplay.games"
+            )
+
+    def report(
+        self, net: Checkpoint, games: Games, learner_net_seconds: float, workers: int
+    ) -> None:
+        progress, count = net.progress, len(games.finals)
+        sims = self._config.selfplay.sims
+        self.note("sizes", {"games": count, "simulations": sims, "workers": workers})
+        self.note("self_play", _results(games))
+        self.note("speed", self._rates(progress))
+        self.note("time", self._shares(progress, games, learner_net_seconds))
+        self.note("total", {name: n for name, n in asdict(progress).items() if name != "cycle"})
+        if self._evaluation and (self._evaluation_is_due(progress) or self._budget.spent(progress)):
+            began = time.perf_counter()
+            scores, pictures = self._evaluation.run(net)
+            self._charts.show(progress.cycle, pictures)
+            self._evaluation_seconds += time.perf_counter() - began
+            self._scalars |= scores
+            for sims in self._config.monitor.opponents[-1:]:
+                score = scores[f"strength/vs_rollout_{sims}"]
+                self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
+        self._charts.add(progress.cycle, self._scalars)
+        self._scalars, self._last = {}, progress
+        self._bar.set_postfix_str(f"{progress.games:,} games{self._strength}", refresh=False)
+        done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
+        self._bar.update(done - self._bar.n)
+
+    def _evaluation_is_due(self, progress: Progress) -> bool:
+        allowed = (
+            EVALUATION_PART * self._config.monitor.share * (progress.seconds - self._start.seconds)
+        )
+        return self._evaluation_seconds <= allowed
+
+    def _rates(self, now: Progress) -> dict[str, float]:
+        seconds = now.seconds - self._last.seconds
+        return {
+            f"{name}_per_second": (getattr(now, name) - getattr(self._last, name)) / seconds
+            for name in ("simulations", "evaluations", "positions")
+        }
+
+    def _shares(self, now: Progress, games: Games, learner_net_seconds: float) -> dict[str, float]:
+        """Each part's processor time, as a share of what this machine's cores offered."""
+        mine, self._seconds = self._seconds, defaultdict(float)
+        passes, threads = (
+            learner_net_seconds - self._learner_net_seconds,
+            self._config.device.threads,
+        )
+        self._learner_net_seconds = learner_net_seconds
+        seconds = {
+            "self_play_net": games.tally["net_us"] / 1e6,
+            "self_play_tree": (games.tally["total_us"] - games.tally["net_us"]) / 1e6,
+            "learner_net": passes * (threads or 1),
+            "learner_other": mine["learner"] - passes,
+            "monitor": mine["monitor"],
+            "save": mine["save"],
+        }
+        offered = allowed_cores() * (now.seconds - self._last.seconds)
+        return {part: spent / offered for part, spent in seconds.items()}
+
+
+def _results(games: Games) -> dict[str, float]:
+    count, tally = len(games.finals), games.tally
+    return {
+        "first_player_wins": tally["black"] / count,
+        "draws": tally["draw"] / count,
+        "second_player_wins": tally["white"] / count,
+        "game_length": tally["plies"] / count,
+    }

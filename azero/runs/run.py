@@ -1,0 +1,238 @@
+"""A run from start to finish: its folder and workers, the loop, and the verdict."""
+
+import errno
+import json
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+from azero.games.catalog import game_flags
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.runs.checks import Start, check_run, warn_of_mistakes
+from azero.runs.config import Config
+from azero.runs.cycles import Cycles
+from azero.runs.folder.history import budget_ends, training_commands
+from azero.runs.folder.record import (
+    changes,
+    check_folder,
+    locked,
+    new_folder,
+    new_record,
+    write_record,
+)
+from azero.runs.folder.saves import Save, Saves
+from azero.runs.monitoring import evaluation
+from azero.runs.monitoring.monitor import VERDICT_PART, Monitor
+from azero.runs.orders import Orders
+from azero.runs.sizing import Sizing
+from azero.runs.workers.cluster import RayWorkers
+from azero.runs.workers.jobs import warm_up
+from azero.runs.workers.local import LocalWorkers, Workers
+from azero.support.errors import InputError, RunError, Stopped, warn
+from azero.support.system import command_line
+from azero.support.text import counted
+from azero.training import loop
+from azero.training.gpu_replay import new_replay
+from azero.training.learner import Learner, under
+from azero.workers.stopping import stop_requests
+
+SHORTEST_VERDICT = 3.0  # seconds
+
+
+class Request(NamedTuple):
+    overrides: list[str]  # which are only recorded
+    typed: Collection[str]  # The run chooses the sizes that these keys leave open.
+    swept: Mapping[str, str] = {}  # the values that tell it from the other runs of its sweep
+    shown: bool = True
+
+
+def train(config: Config, request: Request) -> Path:
+    """Start or continue the run, and return its folder."""
+    start, shown = check_run(config), request.shown
+    warn_of_mistakes(config.rules)
+    folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
+    path = command_line(folder, *game_flags(config.rules))
+    with locked(folder), _failures_explained(folder):
+        check_folder(folder, config)  # again, now that nobody else can change it
+        try:
+            _train_in(folder, config, request, start)
+        except Stopped:
+            again = command_line("azero", "train", *request.overrides, f"run={folder}")
+            _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
+            raise
+    _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
+    return folder
+
+
+def _train_in(folder: Path, config: Config, request: Request, given: Start) -> None:
+    saves, sizing = Saves(folder, config.rules), Sizing(config, request.typed)
+    save = saves.newest()
+    warm_up(config.self_play(), config.shape)  # here first, so that the workers find it compiled
+    with stop_requests() as check, _threads(config.device.threads or 1):
+        with closing(open_workers(config)) as workers:
+            config.learner.window = sizing.window(workers.count)
+            run = _Run(folder, config, request, given, saves, save)
+            if not config.budget.spent(run.net.progress):
+                run.train(Orders(config, sizing, workers, check), check)
+        _say(request.shown, _summary(run.net))
+        if request.shown and config.monitor.share:
+            print(_verdict(config, run.net, check))
+
+
+class _Run:
+    """The learner and the replay of a run: new, or as its folder has saved them."""
+
+    def __init__(
+        self,
+        folder: Path,
+        config: Config,
+        request: Request,
+        given: Start,
+        saves: Saves,
+        save: Save | None,
+    ) -> None:
+        self._folder, self._config, self._request, self._saves = folder, config, request, saves
+        cycle = save.progress.cycle if save else 0
+        gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
+        record = new_record(folder, config, request.overrides, request.typed, gpu, cycle)
+        self._learner = Learner(
+            config.learning(), " && ".join(training_commands(record)), given.code
+        )
+        self._replay = new_replay(
+            config.rules, config.learner.window, config.planes, config.device.name
+        )
+        if given.init:
+            self._learner.start_from(given.init)
+        self.net = self._previous = self._learner.checkpoint(Progress())
+        if save:
+            self._resume(save)
+
+        unfinished, changed = not config.budget.spent(self.net.progress), {}
+        if unfinished and save:
+            changed = changes(folder, record)
+            saves.adopt(partial(write_record, folder, record), budget_ends(record))
+        elif unfinished:
+            write_record(folder, record)
+        _deal_with_later_files(folder, saves, cycle, unfinished)
+        _say(request.shown, _introduction(config, self.net, command_line(folder), changed))
+
+    def train(self, orders: Orders, check: Callable[[], None]) -> None:
+        config, shown, start = self._config, self._request.shown, self.net.progress
+        learner, replay, sizing = self._learner, self._replay, orders.sizing
+        _say(shown, sizing.describe(start.cycle + 1, orders.workers.count))
+        monitor = Monitor(self._folder, config, self._request.swept, self.net, check, shown)
+        with closing(monitor):
+            cycles = Cycles(self.net, learner, replay, orders, monitor, self._saves, check)
+            orders.order_cycle(start.cycle + 1, self._previous)
+            loop.train(learner, replay, orders, cycles, config.budget, start)
+        self.net = cycles.net
+        if not sizing.repeatable:  # By now it is measured, and no longer estimated.
+            _say(shown, sizing.limit(orders.workers.count))
+
+    def _resume(self, save: Save) -> None:
+        try:
+            self._learner.restore(save.tensors)
+            self.net = self._learner.checkpoint(save.progress)
+            self._previous = replace(self.net, weights=under("previous", save.tensors))
+            for samples in self._saves.replay():
+                self._replay.add(samples)
+        except (IndexError, KeyError, RuntimeError, TypeError, ValueError):
+            raise InputError(
+                f"the save of cycle {save.progress.cycle} is not of this run's net: "
+                f"restore the run's own saves, or {self._saves.remedy}"
+            ) from None
+        self._saves.mend(self.net)
+
+
+def open_workers(config: Config) -> Workers:
+    if config.ray.address:
+        return RayWorkers(config)
+    return LocalWorkers(config)
+
+
+def _deal_with_later_files(folder: Path, saves: Saves, cycle: int, training_on: bool) -> None:
+    """Nothing that is ahead of the save is ever deleted."""
+    later = saves.nets_after(cycle)
+    ahead = f"{folder} has nets up to cycle {max(later, default=0)}, ahead of its save at {cycle}"
+    if not training_on:
+        if later:
+            warn(f"{ahead}. They are left alone, and the newest still plays")
+    elif (aside := saves.make_way_after(cycle)) and later:
+        print(f"azero: {ahead}. They are moved to {aside}", file=sys.stderr)
+
+
+def _say(shown: bool, text: str) -> None:
+    if shown:
+        print(text, flush=True)
+
+
+def _introduction(
+    config: Config, net: Checkpoint, path: str, changed: dict[str, tuple[Any, Any]]
+) -> str:
+    cycle, workers = net.progress.cycle, config.device.workers
+    if config.budget.spent(net.progress):
+        return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
+    who = (
+        f"workers on {config.ray.address}"
+        if config.ray.address
+        else counted(workers or 1, "worker")
+    )
+    changes = "".join(
+        f"Changed:    {key} was {json.dumps(old)}, and is now {json.dumps(new)}\n"
+        for key, (old, new) in changed.items()
+    )
+    return (
+        f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
+        f"{net.parameters:,} parameters, {config.device.name}, {who}, in {path}\n"
+        f"{changes}Watch it:   tensorboard --logdir {path}"
+    )
+
+
+def _summary(net: Checkpoint) -> str:
+    progress = net.progress
+    rate = progress.simulations / progress.seconds
+    return (
+        f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, "
+        f"{progress.games:,} games, {rate:,.0f} simulations a second."
+    )
+
+
+def _verdict(config: Config, net: Checkpoint, check: Callable[[], None]) -> str:
+    seconds = max(SHORTEST_VERDICT, VERDICT_PART * config.monitor.share * net.progress.seconds)
+    match = evaluation.verdict(net, seconds, check)
+    return f"{match.player} against {match.opponent}, {match.games} games:\n  {match}"
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def _failures_explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except torch.OutOfMemoryError:
+        raise RunError(
+            "the GPU is out of memory: lower learner.batch or device.batch_factor, "
+            "and repeat the command"
+        ) from None
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        raise RunError(
+            f"cannot write to {folder}: {'the disk is full' if full else error}. The last finished "
+            f"cycle is saved: {'free some space' if full else 'fix that'}, and repeat the command"
+        ) from None

@@ -1,0 +1,84 @@
+"""A worker's unit of work: one batch of self-play games on each of its threads.
+
+A job carries all it needs and leaves nothing behind. So any worker on any machine can do it, a
+lost one can be done again, and a run can resume exactly.
+"""
+
+import functools
+import math
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from azero.games.position import Position
+from azero.nets.checkpoint import Checkpoint
+from azero.nets.loading import kind_named, open_evaluator
+from azero.nets.shape import Shape
+from azero.training.samples import join
+from azero.training.selfplay import Games, SelfPlay, microseconds_since, play_games
+
+
+class Job(NamedTuple):
+    self_play: SelfPlay  # for each thread
+    net: Checkpoint
+    seed: tuple[int, ...]  # the run's, the cycle, and the job's number in that cycle
+    threads: int = 1
+    int8: bool = True
+    sent_share: float = 1.0  # If the learner has no time for all positions, this share is sent.
+
+    @property
+    def size(self) -> int:
+        """The simulations that it takes for a move in each of its games."""
+        return self.threads * self.self_play.games * self.self_play.sims
+
+
+def run_job(job: Job, device: str) -> Games:
+    """Tree work releases the GIL, so one thread's goes on while a GPU serves another."""
+    began, wall = time.thread_time(), time.perf_counter()
+    if kind_named(job.net.shape.kind).runs_in_search:
+        device = "cpu"  # This machine may have no GPU, even if the learner has one.
+    evaluator = open_evaluator(job.net, device, job.int8)
+    parts = [
+        _thread(number).submit(play_games, job.self_play, evaluator, (*job.seed, number))
+        for number in range(job.threads)
+    ]
+    games = thin_out(merge([part.result() for part in parts]), job)
+    games.tally.update(
+        total_us=microseconds_since(began), wall_us=round(1e6 * (time.perf_counter() - wall))
+    )
+    return games
+
+
+@functools.cache
+def _thread(number: int) -> ThreadPoolExecutor:
+    """It lasts as long as the worker, since cuDNN's plans and a GPU's stream belong to a thread."""
+    return ThreadPoolExecutor(1, f"self-play-{number}")
+
+
+def merge(parts: Sequence[Games]) -> Games:
+    finals: list[Position] = []
+    origins = []
+    for part in parts:
+        origins.append(part.origins + np.array([len(finals), 0, 0], np.int32))
+        finals += part.finals
+    tally = sum((part.tally for part in parts), Counter[str]())
+    return Games(join([part.samples for part in parts]), finals, tally, np.concatenate(origins))
+
+
+def thin_out(games: Games, job: Job) -> Games:
+    """Keeps a random `sent_share` of the positions, in their order."""
+    if job.sent_share == 1:
+        return games
+    count, rng = len(games.origins), np.random.default_rng(job.seed)
+    kept = np.sort(rng.choice(count, math.ceil(job.sent_share * count), replace=False))
+    return games._replace(samples=games.samples.rows(kept), origins=games.origins[kept])
+
+
+def warm_up(settings: SelfPlay, shape: Shape) -> None:
+    """Compile self-play, or load it from the cache, by playing a game with a net of zeros."""
+    small = settings._replace(games=1, sims=1, openings=settings.openings._replace(choices=2))
+    play_games(small, kind_named(shape.kind).blank_evaluator(shape, settings.game), (0,))

@@ -1,0 +1,1 @@
+"""azero's tensor files, and the layout and readers of a run folder."""

@@ -1,0 +1,37 @@
+"""Where a run folder keeps its files."""
+
+import os
+import re
+from pathlib import Path
+
+from azero.store.run_file import RUN_FILE
+from azero.store.tensorfile import SUFFIX
+
+SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"  # a run's subfolders
+
+
+def is_run(path: Path) -> bool:
+    return os.path.isfile(path / RUN_FILE)
+
+
+def sweep_runs(folder: Path) -> list[Path]:
+    return sorted(path.parent for path in folder.glob(f"*/{RUN_FILE}"))
+
+
+def run_checkpoints(folder: Path) -> list[Path]:
+    """Oldest first."""
+    return list(by_cycle(folder / NETS).values())
+
+
+def cycle_path(subfolder: Path, cycle: int, suffix: str = SUFFIX) -> Path:
+    return subfolder / f"cycle-{cycle:06}{suffix}"
+
+
+def by_cycle(subfolder: Path, suffix: str = SUFFIX) -> dict[int, Path]:
+    """The files that a run wrote there, oldest first. Any other name is the user's."""
+    found = {}
+    for path in subfolder.glob("cycle-*"):
+        number = re.match("cycle-([0-9]+)", path.name)
+        if number and path == cycle_path(subfolder, int(number[1]), suffix):
+            found[int(number[1])] = path
+    return dict(sorted(found.items()))

@@ -1,0 +1,1 @@
+"""What the terminal and the browser share for studying a game: reviews, and results as JSON."""

@@ -1,0 +1,1 @@
+"""Boards, tables and games as text."""

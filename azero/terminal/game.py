@@ -1,0 +1,203 @@
+"""A game against one player, in the terminal."""
+
+import contextlib
+import os
+import random
+import sys
+from pathlib import Path
+
+from azero.formats.record import Record
+from azero.formats.saving import Destination
+from azero.games.game import BLACK, COLOURS, Game
+from azero.games.position import Position
+from azero.players.built_in import open_player
+from azero.players.player import Player
+from azero.players.spec import parse_player
+from azero.support.errors import InputError
+from azero.support.text import printable
+from azero.terminal.board import render_board, side_name, wants_colour
+from azero.terminal.swap2 import agree_opening
+from azero.terminal.tables import forbidden_note, foul_text, verdict
+
+_COMMANDS = "undo, hint, save FILE, new, help, quit"
+_MOVES_LISTED = 20  # any more would only clutter the screen
+_HELP = """\
+  {example:10} {how}
+  undo       take back your last move, and the reply to it
+  hint       show what your opponent would play in your place
+  save FILE  write the game as {suffixes}
+  new        start again
+  quit       leave; Ctrl-C and Ctrl-D do too"""
+
+
+class _Quit(Exception):
+    """The human has said so, or the input has ended."""
+
+
+def _ask(prompt: str) -> str:
+    try:
+        line = input(prompt).strip()
+    except EOFError:
+        print()
+        raise _Quit from None
+    if not sys.stdin.isatty():  # no terminal has echoed the line's end
+        print()
+    if line.partition(" ")[0].lower() in ("quit", "exit", "q"):
+        raise _Quit
+    return line
+
+
+class TerminalGame:
+    """The human plays the side `human`, and `opponent` the other. Under `swap2`, Black opens."""
+
+    def __init__(
+        self, opponent: Player, start: Position, human: int, seed: int | None, swap2: bool = False
+    ) -> None:
+        self.opponent, self.human = opponent, human
+        self.swap2, self.human_opens = swap2, human == BLACK
+        self.start = self.position = start
+        self.seeds = random.Random(seed)
+        self.saved: dict[Path, Destination] = {}  # from this game: only these may be written over
+
+    @property
+    def game(self) -> Game:
+        return self.start.game
+
+    @property
+    def _on_points(self) -> bool:
+        """Whether every empty point is a move, so that none needs listing."""
+        return self.game.places_stones
+
+    def run(self) -> None:
+        """Play until the human quits or the input ends."""
+        print(f"{self.game.name}: {self.game.description}", end=" " if self._on_points else "\n")
+        role = "play swap2" if self.swap2 else f"are {side_name(self.human)}"
+        print(f"You {role} against {self.opponent.spec}.")
+        print(f"Type {self._a_move()}, or: {_COMMANDS}.")
+        with contextlib.suppress(_Quit):
+            self._new()
+            while True:
+                over = self.position.finished
+                line = _ask("undo, save FILE, new or quit> " if over else "Your move> ")
+                word, _, rest = line.partition(" ")
+                try:
+                    self._obey(word.lower(), rest.strip(), line)
+                except InputError as mistake:
+                    print(mistake)
+
+    def _obey(self, word: str, rest: str, line: str) -> None:
+        match word:
+            case "":
+                pass
+            case "undo" | "u":
+                self._undo()
+            case "hint":
+                self._hint()
+            case "save":
+                self._save(rest)
+            case "new":
+                self._new()
+            case "help" | "?":
+                self._help()
+            case _:
+                self._move(line)
+
+    def _help(self) -> None:
+        how = "make that move"
+        if self._on_points:
+            how = "place a stone: the column's letter, then the row's number"
+        suffixes = " or ".join(self.game.record_suffixes)
+        print(_HELP.format(example=self._example(), how=how, suffixes=suffixes))
+
+    def _move(self, line: str) -> None:
+        try:
+            moves = self.game.parse_moves(line)
+        except InputError:
+            if self._on_points and any(character.isdigit() for character in line):
+                raise
+            raise InputError(
+                f"{line[:20]!r} is neither {self._a_move()} nor one of: {_COMMANDS}"
+            ) from None
+        self._check_unfinished()
+        if len(moves) != 1:
+            raise InputError(f"one move at a time, such as {self._example()}")
+        self.position = self.position.play_fairly(moves[0])
+        self._reply()
+
+    def _check_unfinished(self) -> None:
+        if self.position.finished:
+            raise InputError("the game is over: type undo or new to play on")
+
+    def _new(self) -> None:
+        self.saved.clear()
+        self.opponent.new_game(self.seeds.getrandbits(32))
+        if self.swap2:
+            self.start, self.human = agree_opening(
+                self.game, self.opponent, self.human_opens, _ask, self.seeds
+            )
+        self.position = self.start
+        self._reply()
+
+    def _reply(self) -> None:
+        """Let the opponent move if it is its turn, then show the board."""
+        if not self.position.finished and self.position.to_move != self.human:
+            move = self.opponent.choose(self.position)
+            print(f"{side_name(self.position.to_move)} plays {self.game.move_name(move)}.")
+            self.position = self.position.play(move)
+        self._show()
+
+    def _show(self) -> None:
+        board = render_board(self.position, wants_colour(sys.stdout))
+        print("", board, *forbidden_note(self.position), "", sep="\n")
+        if self.position.foul:
+            print(f"{foul_text(self.position)}.")
+        winner = self.position.winner
+        if winner == "draw":
+            print("The game is a draw.")
+        elif winner:
+            who = "You win" if winner == COLOURS[self.human] else "You lose"
+            print(f"{side_name(COLOURS.index(winner))} wins. {who}.")
+        elif not self._on_points and len(legal := self.position.legal_moves()) <= _MOVES_LISTED:
+            print("You can play:", *map(self.game.move_name, legal))
+
+    def _undo(self) -> None:
+        moves = self.position.moves
+        first = len(self.start.moves) if self.swap2 else 0
+        own_plies = [ply for ply in range(first, len(moves)) if ply % 2 == self.human]
+        if not own_plies:
+            raise InputError("there is no move of yours to take back")
+        self.position = Position(self.game, moves[: own_plies[-1]])
+        self._show()
+
+    def _hint(self) -> None:
+        self._check_unfinished()
+        if self.opponent.spec.kind == "random":  # whose advice is worth nothing
+            with open_player(parse_player("rollout:tactics=on"), self.game) as adviser:
+                analysis = adviser.analyse(self.position)
+        else:
+            analysis = self.opponent.analyse(self.position)
+        judged = f" ({verdict(analysis)} for you)" if analysis.moves else ""
+        print(f"Hint: {self.game.move_name(analysis.move)}{judged}.")
+
+    def _save(self, name: str) -> None:
+        if not name:
+            raise InputError(f"name the file too, as in: save game{self.game.record_suffixes[0]}")
+        if printable(name) != name:  # as after an arrow key where there is no line editing
+            raise InputError(f"cannot write {name!r}: leave out the control characters")
+        path = Path(os.path.expanduser(name.strip("\"'")))
+        destination = self.saved.get(path) or Destination(path, self.game)
+        names = ["human", str(self.opponent.spec)]
+        black, white = names if self.human == BLACK else reversed(names)
+        destination.write_records([Record.of(self.position, black=black, white=white)])
+        self.saved[path] = destination
+        print(f"Saved {destination.path}.")
+
+    def _a_move(self) -> str:
+        return f"a {'point' if self._on_points else 'move'} such as {self._example()}"
+
+    def _example(self) -> str:
+        game = self.game
+        if not self._on_points:
+            legal = self.position.legal_moves() or game.legal_moves(())
+            return game.move_name(legal[len(legal) // 2])
+        return game.move_name(game.height // 2 * game.width + game.width // 2)

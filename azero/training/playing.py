@@ -1,0 +1,130 @@
+"""Plays a batch of games in compiled code. For a batched net, each queues one leaf at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.games.board import copy_board, key_after, outcome, play
+from azero.games.proof import DRAW, UNPROVEN
+from azero.jit.compiled import Struct, compiled
+from azero.jit.rng import Rng, random_unit
+from azero.search.evaluator import Context
+from azero.search.forest import Forest, tree_of
+from azero.search.root import begin, best_move, chosen_value, is_done, replant, search_policy
+from azero.search.simulation import QUEUED, simulate
+from azero.search.tree import ROOT, is_full
+
+DECIDED = 0.9  # a game is decided once the search gives one result this chance
+QUICK = 4  # The simulations are divided by this for a move that is not kept for training.
+
+PLY = np.dtype(
+    [
+        ("move", np.int16),
+        ("kept", np.bool_),  # for training
+        ("proven", np.bool_),
+        ("value", np.float32),  # what the search made of the position before the move
+        ("draw", np.float32),
+    ],
+    align=True,
+)
+
+
+class GameBatch(NamedTuple):
+    sims: int
+    decided_share: float  # Once a game is decided, only this share of its moves gets a full search.
+    # A PUCT root samples its move. The temperature decays from the first of these to the second,
+    # and is halfway there after `half_life` plies.
+    temperature: float
+    final_temperature: float
+    half_life: float
+    plies: Struct  # [games, max_plies]
+    policies: NDArray[np.float32]  # [games, max_plies, actions]
+    over: NDArray[np.bool_]  # [games]
+    simulations: NDArray[np.int64]  # [1]
+
+
+@compiled
+def start_games(
+    forest: Forest, games: GameBatch, orders: NDArray[np.int16], lengths: NDArray[np.int64]
+) -> None:
+    """Play each opening, short of any move that would end the game."""
+    trial = forest.work.boards[0]
+    for number in range(len(orders)):
+        board = forest.roots[number]
+        copy_board(board, trial)
+        for move in orders[number, : lengths[number]]:
+            play(trial, move)
+            if outcome(trial) != UNPROVEN:
+                break
+            games.plies[number, board.ply].move = move
+            play(board, move)
+        games.plies[number, board.ply].kept = True
+        begin(forest, number, games.sims, False, 0)
+
+
+@compiled
+def advance(forest: Forest, context: Context, games: GameBatch) -> None:
+    """Play on until every game has a leaf in the batch, or is over."""
+    for number in range(len(forest.roots)):
+        tree = tree_of(forest, number)
+        while not games.over[number]:
+            if is_done(tree, True) or is_full(tree):
+                _make_move(forest, games, number)
+                games.over[number] = outcome(forest.roots[number]) != UNPROVEN
+                if not games.over[number]:
+                    _begin_next(forest, games, number)
+            elif simulate(forest, context, number) == QUEUED:
+                break
+
+
+@compiled
+def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
+    """Record what the finished search found, and play its move."""
+    tree, board, settings = tree_of(forest, number), forest.roots[number], forest.settings
+    root, ply = tree.nodes[ROOT], games.plies[number, board.ply]
+    policy = games.policies[number, board.ply]
+    search_policy(tree, settings, policy)
+    ply.proven = root.proof != UNPROVEN
+    ply.value, ply.draw = chosen_value(tree, settings)
+    if settings.gumbel or ply.proven:  # Gumbel's choice is a sample already
+        ply.move = best_move(tree, settings)
+    else:
+        warmth = 0.5 ** (board.ply / games.half_life)
+        temperature = games.final_temperature
+        temperature += (games.temperature - games.final_temperature) * warmth
+        ply.move = sample_move(policy, temperature, forest.rng, best_move(tree, settings))
+    games.simulations[0] += tree.head.started
+    play(board, ply.move)
+
+
+@compiled
+def _begin_next(forest: Forest, games: GameBatch, number: int) -> None:
+    """Start the search after a move: a quick one, if the position is not to be trained on."""
+    tree, board = tree_of(forest, number), forest.roots[number]
+    last = games.plies[number, board.ply - 1]
+    decided = max(last.draw, (1 - last.draw + abs(last.value)) / 2) >= DECIDED
+    kept = not decided or random_unit(forest.rng) < games.decided_share
+    sims = games.sims if kept else max(1, games.sims // QUICK)
+    used = max(tree.head.nodes_used / len(tree.nodes), tree.head.edges_used / len(tree.edges))
+    reuse = forest.settings.transpositions and used < 0.5
+    if reuse:
+        replant(tree, key_after(board, tree.nodes[ROOT].key, last.move))
+    begin(forest, number, sims, reuse, 0)
+    # A win that tactics see costs no search, and is how the net learns to finish a game.
+    games.plies[number, board.ply].kept = kept or tree.nodes[ROOT].proof > DRAW
+
+
+@compiled
+def sample_move(policy: NDArray[np.float32], temperature: float, rng: Rng, fallback: int) -> int:
+    """A move with a chance proportional to `policy ** (1 / temperature)`."""
+    highest, total, chosen = 0.0, 0.0, fallback
+    for chance in policy:
+        highest = max(highest, chance)
+    for move in range(len(policy)):
+        if policy[move] > 0:
+            weight = (policy[move] / highest) ** (1 / temperature)  # at most 1, so no overflow
+            total += weight
+            if random_unit(rng) * total < weight:
+                chosen = move
+    return chosen

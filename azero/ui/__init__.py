@@ -1,1 +1,0 @@
-"""The terminal board, the web board and the Gomocup engine."""

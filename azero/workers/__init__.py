@@ -1,0 +1,1 @@
+"""Worker processes, their queue of tasks, and the signals that stop them."""

@@ -1,0 +1,105 @@
+"""Worker processes that do tasks in parallel, for matches and for self-play.
+
+The standard library's pools will not do. One hangs when a worker is killed, the other cannot stop
+a task under way, and neither lets a worker close the engines that it has started.
+"""
+
+import contextlib
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from azero.support.errors import InputError, RunError
+from azero.workers.processes import spawn
+from azero.workers.tasks import Tasks
+
+# Called once in each worker, to give it the function that does a task. It must be picklable.
+Setup = Callable[[], contextlib.AbstractContextManager[Callable[[Any], Any]]]
+
+
+class Pool:
+    """Each process has a thread here that feeds it, so that none waits for the caller.
+
+    A task that has killed `attempts` workers fails, with the message `if_dying`.
+    """
+
+    def __init__(self, setup: Setup, if_dying: str, attempts: int = 1) -> None:
+        self._setup, self._tasks = setup, Tasks(if_dying, attempts)
+        self._threads: list[threading.Thread] = []
+        self._processes: dict[int, BaseProcess] = {}
+        self._lock = threading.Lock()
+
+    def grow(self, size: int) -> None:
+        """Start workers until there are so many."""
+        for number in range(len(self._threads), size):
+            thread = threading.Thread(target=self._feed, args=(number,), daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def submit(self, task: Any, size: float | None = None) -> Future[Any]:
+        """See `Tasks.submit`."""
+        return self._tasks.submit(task, size)
+
+    def close(self, grace: float = 0.0) -> None:
+        """Drop the tasks that are left. Workers get `grace` seconds to tidy up, and are killed."""
+        with self._lock:
+            self._tasks.close()
+        for process in self._processes.values():
+            process.terminate()
+        deadline = time.monotonic() + grace
+        for process in self._processes.values():
+            process.join(max(0.0, deadline - time.monotonic()))
+            process.kill()
+            process.join()
+        for thread in self._threads:
+            thread.join()
+
+    def _feed(self, number: int) -> None:
+        pipe = None
+        with contextlib.suppress(OSError):  # the first task tries again, and reports it
+            pipe = self._start(number)
+        while attempt := self._tasks.take(lambda: self._processes[number].kill()):
+            try:
+                pipe = pipe or self._start(number)
+                pipe.send(attempt.task.content)
+                answer = pipe.recv()
+            except (EOFError, OSError):
+                pipe = None
+                self._tasks.give_up(attempt)
+                continue
+            except Exception as error:  # such as a task that cannot be pickled
+                answer = error
+            self._tasks.answer(attempt, answer)
+
+    def _start(self, number: int) -> Connection:
+        with self._lock:
+            if self._tasks.closed.is_set():
+                raise ConnectionAbortedError
+            if dying := self._processes.get(number):  # its pipe closes before it has quite gone
+                dying.kill()
+                dying.join()
+            pipe, self._processes[number] = spawn(_work, self._setup)
+        return pipe
+
+
+def _work(setup: Setup, pipe: Connection) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
+    with setup() as do:
+        try:
+            while True:
+                task = pipe.recv()
+                try:
+                    answer = do(task)
+                except (InputError, RunError) as error:
+                    answer = error
+                pipe.send(answer)
+        except (EOFError, ConnectionError):
+            pass  # the parent has finished with us
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)

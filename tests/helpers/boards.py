@@ -1,0 +1,43 @@
+"""Ways into the compiled boards, whose interfaces only compiled code can call."""
+
+import numba
+import numpy as np
+
+from azero.games import board as any_board
+from azero.games.snapshots import encode, snapshots_of
+
+
+def stones_of(position):
+    return snapshots_of(position.game, [position.moves])[0]
+
+
+def encode_stones(game, stones, planes):
+    return encode(game, stones, planes)[0]
+
+
+def playout_board(position):
+    empty, board = position.game.backend.new_playout_boards(2)
+    any_board.load(position.moves, empty, board)
+    return board
+
+
+def playouts(position, count, rng):
+    scratch = np.zeros(position.game.actions + 1, np.int16)
+    return [_playout(playout_board(position), rng, scratch) for _ in range(count)]
+
+
+@numba.njit
+def _playout(board, rng, scratch):
+    return any_board.playout(board, rng, scratch)
+
+
+@numba.njit
+def wins_with(board, move):
+    """Play the move, and say whether the other player has lost."""
+    any_board.play(board, move)
+    return any_board.outcome(board) == -1000
+
+
+@numba.njit
+def identify(cache, board):
+    return any_board.identify(board, cache.codes, cache.hashes)

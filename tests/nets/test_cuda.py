@@ -1,0 +1,203 @@
+"""The GPU's code. Most of it runs on the CPU or on fake tensors; the rest needs a real GPU."""
+
+import contextlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
+import numpy as np
+import pytest
+import torch
+from boards import encode_stones
+from small_nets import arrays, as_batch, configure, random_checkpoint, random_stones, self_play
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+from azero import InputError, load_player, train
+from azero.arena.exact import optimal_move_rate
+from azero.games.catalog import make_game
+from azero.nets import cuda
+from azero.nets.cuda import TorchNet, choose_device
+from azero.nets.loading import open_evaluator, torch_net
+from azero.nets.shape import Shape
+from azero.runs.workers import jobs, local
+from azero.runs.workers.jobs import Job, run_job
+from azero.search.batched import BatchedEvaluator
+from azero.training import selfplay
+from azero.training.gpu_replay import GpuReplay
+from azero.training.learner import Learner
+from azero.training.replay import Replay
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+EIGHT, SHAPE = make_game("gomoku8"), Shape(2, 16, True)
+
+
+@pytest.fixture(scope="module")
+def net():
+    return random_checkpoint(EIGHT, SHAPE)
+
+
+@pytest.fixture(scope="module")
+def planes():
+    return encode_stones(EIGHT, random_stones(EIGHT, 70), EIGHT.planes(SHAPE.threat_planes))
+
+
+def test_cuda_without_a_gpu_is_an_error_and_auto_is_the_cpu(cli, untrained, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    player = f"{untrained('gomoku8')}:device=cuda"
+    for args in [
+        ("train", "device=cuda", f"run={tmp_path / 'run'}"),
+        ("analyze", player, "a1"),
+        ("eval", player, "--vs", "random"),
+    ]:
+        status, _, err = cli(*args)
+        assert (status, "device=cuda, but" in err) == (2, True)
+    assert not (tmp_path / "run").exists()
+    assert choose_device("auto") == "cpu"
+
+
+def test_a_gpu_is_used_unless_the_cpu_is_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(cuda, "_try_the_gpu", lambda: None)
+    assert list(map(choose_device, ["auto", "cuda", "cpu"])) == ["cuda", "cuda", "cpu"]
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_passed_over_with_a_message(monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", mock.Mock(side_effect=RuntimeError("no kernel image\nMore")))
+    monkeypatch.setattr(cuda, "_try_the_gpu", cuda._try_the_gpu.__wrapped__)
+    assert choose_device("auto") == "cpu"
+    assert "(no kernel image), so the CPU is used" in capsys.readouterr().err
+    with pytest.raises(InputError, match="no kernel image"):
+        choose_device("cuda")
+
+
+def test_a_gpu_that_takes_only_one_process_gets_a_message():
+    refusal = RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+    with mock.patch.object(local, "run_job", side_effect=refusal):
+        assert "compute mode" in str(local.answer_to(None, "cuda"))
+
+
+def test_a_workers_threads_outlast_its_jobs(monkeypatch):
+    config, play, threads = configure("device.lanes=2"), selfplay.play_games, []
+    net = random_checkpoint(config.rules, config.shape)
+    monkeypatch.setattr(
+        jobs, "play_games", lambda *a: threads.append(threading.current_thread()) or play(*a)
+    )
+    for seed in range(3):
+        run_job(Job(config.self_play(), net, (seed,), threads=2), "cpu")
+    assert (len(threads), len(set(threads))) == (6, 2)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("game", ["gomoku6", "connect4"])
+def test_the_window_on_a_device_gives_the_same_batches(game, device):
+    config = configure(f"game={game}")
+    job = Job(config.self_play(), random_checkpoint(config.rules, config.shape), (0,))
+    sizes, samples = (config.rules, 50, config.planes), run_job(job, "cpu").samples
+    batches = []
+    for replay in (Replay(*sizes), GpuReplay(*sizes, device)):
+        for part in (slice(30), slice(30, 65)):
+            replay.add(samples.rows(part))
+        batches.append(list(replay.batches(3, 500, 65, np.random.default_rng(0))))
+    for expected, found in zip(*batches, strict=True):
+        for array, tensor in zip(arrays(expected), arrays(found), strict=True):
+            assert tensor.device.type == device
+            np.testing.assert_array_equal(tensor.cpu().numpy(), array, strict=True)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, device):
+    evaluator, expected = (
+        TorchNet(torch_net(net, device), device),
+        open_evaluator(net, int8=False).net(planes),
+    )
+    sizes, tolerance = [1, 2, 16, 17, 33, 70] * 2, 1e-4 if device == "cpu" else 0.05
+    with ThreadPoolExecutor(3) as threads:
+        answers = list(threads.map(lambda size: evaluator(planes[:size]), sizes))
+    for size, outputs in zip(sizes, answers, strict=True):
+        assert outputs.dtype == np.float32
+        assert outputs == pytest.approx(expected[:size], abs=tolerance)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_threads_share_one_evaluator_and_play_their_own_games(device, monkeypatch):
+    config = configure("game=gomoku6", "device.lanes=3")
+    net = random_checkpoint(config.rules, config.shape)
+    evaluator = BatchedEvaluator(
+        config.rules,
+        TorchNet(torch_net(net, device), device),
+        config.rules.planes(config.recipe.threat_planes),
+        8,
+    )
+    monkeypatch.setattr(jobs, "open_evaluator", lambda *_, **__: evaluator)
+    games = run_job(Job(config.self_play(), net, (0,), threads=3), device)
+    assert len(set(games.finals)) == len(games.finals) == 3 * config.games_per_thread
+    assert all(final.finished for final in games.finals)
+    if device == "cpu":
+        alone = [
+            selfplay.play_games(config.self_play(), evaluator, (0, thread)).finals
+            for thread in range(3)
+        ]
+        assert games.finals == [final for thread in alone for final in thread]
+
+
+@pytest.fixture
+def fake_tensors(monkeypatch):
+    """They hold no data, and refuse to mix devices as real ones do.
+
+    A torch built without CUDA cannot even fake it, so the device `meta` stands in. It has neither
+    autocast nor a fused optimiser.
+    """
+    adamw = torch.optim.AdamW
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+    monkeypatch.setattr(torch.optim, "AdamW", lambda *a, **k: adamw(*a, **k | {"fused": False}))
+    mode = FakeTensorMode(allow_non_fake_inputs=True)
+    with mode, pytest.raises(RuntimeError, match="device"):
+        torch.zeros(2, device="meta") + torch.zeros(2)
+    return mode
+
+
+@pytest.mark.filterwarnings("ignore:.*non-meta parameter")
+def test_the_evaluator_computes_on_its_device(net, planes, fake_tensors):
+    evaluator = TorchNet(torch_net(net, "meta"), "meta")
+    with fake_tensors:
+        logits = evaluator.logits(torch.from_numpy(planes))
+    assert (logits.device.type, logits.dtype) == ("meta", torch.float32)
+    assert len(planes) <= len(logits) <= len(planes) * 9 / 8
+
+
+@pytest.mark.parametrize("recipe", ["fast", "alphazero"])
+def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
+    config = configure("game=gomoku6", f"recipe={recipe}")
+    samples, config.device.name = self_play(config).samples, "meta"
+    learner = Learner(config.learning())
+    with fake_tensors:
+        losses = learner.step(as_batch(config, samples), 0.01)
+    assert {tensor.device.type for tensor in (*losses.values(), *learner.net.parameters())} == {
+        "meta"
+    }
+
+
+@needs_gpu
+@pytest.mark.parametrize("setting", ["recipe=fast", "recipe=alphazero", "net=lines"])
+def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
+    config = configure("game=gomoku6", setting)
+    samples, config.device.name = self_play(config).samples, "cuda"
+    learner, resumed = Learner(config.learning()), Learner(config.learning())
+    before = learner.measure(samples)
+    learner.fit([as_batch(config, samples)] * 100, 0)
+    assert learner.measure(samples)["value"] < before["value"]
+    resumed.restore(learner.state())
+    assert resumed.measure(samples) == pytest.approx(learner.measure(samples), abs=1e-3)
+    assert np.isfinite(list(resumed.fit([as_batch(config, samples)], 0).values())).all()
+
+
+@needs_gpu
+def test_a_net_trained_on_the_gpu_plays_well_on_either_device(tmp_path):
+    run = train("device=cuda", "iterations=8", run=tmp_path / "run", progress=False)
+    for device in ("cpu", "cuda"):
+        optimal, positions = optimal_move_rate(
+            load_player(f"{run}:sims=0,tactics=off,device={device}")
+        )
+        assert optimal > 0.9 * positions

@@ -1,0 +1,75 @@
+"""Signals, kills and locks: a run ends cleanly, and leaves no process behind."""
+
+import multiprocessing
+import os
+import re
+import shlex
+import signal
+from unittest import mock
+
+import pytest
+import tiny
+
+from azero.workers import pool
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+def test_each_signal_and_a_kill_end_a_run_that_the_next_start_resumes(tmp_path):
+    run, cycle = tmp_path / "best (1)", 0
+    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
+        with tiny.started(tiny.command(run, tiny.ENDLESS)) as process:
+            tiny.wait_until(lambda cycle=cycle: tiny.saved(run) > cycle + 1, process)
+            status, _, err = tiny.attempt(run, tiny.ENDLESS)
+            assert (status, "in use by another run" in err) == (2, True)
+            if number == signal.SIGKILL:
+                process.kill()
+            else:  # to the workers too, as a terminal or a scheduler sends it; and again
+                os.killpg(process.pid, number)
+                os.killpg(process.pid, number)
+            out, err = process.communicate(timeout=60)
+        assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
+        assert "Traceback" not in err
+        assert "warning" not in err.lower()
+        assert cycle == 0 or f"Resuming after cycle {cycle}:" in out
+        cycle = tiny.saved(run)
+    assert [row["cycle"] for row in tiny.metrics(run)] == list(range(1, cycle + 1))
+    again = shlex.split(re.search("To continue: (.*)", out)[1])
+    assert again == ["azero", *tiny.command(run, tiny.ENDLESS)[3:]]
+
+
+def test_a_run_puts_the_signal_handlers_back_and_leaves_a_callers_own_alone(tmp_path):
+    heard = []
+    usual = signal.getsignal(signal.SIGINT)
+    before = signal.signal(signal.SIGUSR1, lambda number, _: heard.append(number))
+    try:
+        with tiny.after_save(lambda _: signal.raise_signal(signal.SIGUSR1)):
+            tiny.train(tmp_path, "iterations=2")
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert heard == [signal.SIGUSR1] * 2
+    assert signal.getsignal(signal.SIGINT) is usual
+
+
+def test_a_killed_worker_is_replaced_and_changes_nothing(tmp_path):
+    killed = []
+
+    def kill_the_worker(cycle):
+        if cycle == 2:
+            killed.extend(multiprocessing.active_children())
+            killed[0].kill()
+
+    with tiny.after_save(kill_the_worker):
+        tiny.train(tmp_path / "killed", "iterations=6", processes=True)
+    tiny.train(tmp_path / "alone", "iterations=6")
+    assert [worker.exitcode for worker in killed] == [-signal.SIGKILL]
+    assert tiny.weights(tmp_path / "killed") == tiny.weights(tmp_path / "alone")
+    assert not multiprocessing.active_children()
+
+
+def test_workers_that_keep_dying_end_the_run(tmp_path):
+    spawn = pool.spawn
+    with mock.patch.object(pool, "spawn", lambda *_: spawn(id)):  # one that exits at once
+        status, _, err = tiny.attempt(tmp_path, "iterations=2", processes=True)
+    assert (status, "workers keep dying" in err) == (1, True)
+    assert not multiprocessing.active_children()
