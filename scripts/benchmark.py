@@ -140,7 +140,7 @@ def self_play(device: str) -> None:
 
 def resnet_self_play(device: str) -> None:
     """One self-play worker with each shipped ResNet, all costs included"""
-    for who in ("gomoku8", "gomoku15-resnet"):
+    for who in ("gomoku8-resnet", "gomoku15-resnet"):
         compare_self_play(who, device)
 
 
@@ -303,12 +303,12 @@ def cost(what: str, size: int) -> tuple[float, float]:
     work: Work = fill_and_draw
     encode(game, blank_samples(game, 1).snapshots, 2)  # loads the compiled code
     if what.endswith("simulations"):
-        who = "rollout" if what.startswith("rollout") else "gomoku8"
+        who = "rollout" if what.startswith("rollout") else "gomoku8-resnet"
         work = searching(f"{who}:sims={size}", "gomoku8")
     elif what.endswith("games"):
-        config = compose(["game=gomoku8", "device=cpu", f"selfplay.games={size}"])
+        config = compose(["game=gomoku8", "net=resnet", "device=cpu", f"selfplay.games={size}"])
         warm_up(config.self_play(), config.shape)
-        work = self_play_job(config, shipped("gomoku8"), Counter())
+        work = self_play_job(config, shipped("gomoku8-resnet"), Counter())
     before, began = peak_megabytes(), time.perf_counter()
     work()
     return time.perf_counter() - began, peak_megabytes() - before

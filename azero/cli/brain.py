@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
         who = args.player if args.player is not None else os.environ.get("AZERO_PLAYER") or None
         spec = None if who is None else parse_player(who)
         check_player(spec)
-        import_libraries(spec)
+        import_libraries()
         lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0), head)
         opener = partial(open_brain_player, spec)
         YixinBrain(opener, lines, write, args.seed, args.rows == "bottom").run()

@@ -6,7 +6,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
                     othello, othello6, renju15, standard15, caro15, or a FILE.py of your own
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); name it again to continue
-  net=resnet        lines (the default on 9x9 and 15x15), resnet, or a FILE.py of your own
+  net=resnet        lines (the default from 8x8 gomoku up), resnet, or a FILE.py of your own
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU

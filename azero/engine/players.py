@@ -29,15 +29,13 @@ def check_player(spec: PlayerSpec | None) -> None:
             )
 
 
-def import_libraries(spec: PlayerSpec | None) -> None:
-    """Import now whatever a START might need.
+def import_libraries() -> None:
+    """Import now whatever a START might need. `check_player` has loaded any named net.
 
     On Windows, loading a native library can hang while another thread is waiting on stdin.
     """
     modules = ["azero.players.net_player", "azero.nets.lines.evaluator", "joblib"]
     modules += ["cmath", "scipy.linalg"]  # Numba imports these as it loads its first function
-    if spec is None:  # small boards get a ResNet. `check_player` has loaded any named net.
-        modules.append("azero.nets.onnx.runtime")
     for module in modules:
         importlib.import_module(module)
 

@@ -27,8 +27,8 @@ Moves = tuple[int, ...]  # all of a game's so far
 class Symmetries(NamedTuple):
     """Ways to turn the board that leave the game as it is. The identity comes first."""
 
-    cells: NDArray[np.int16]  # [symmetry, cell]: where each cell goes
-    moves: NDArray[np.int16]  # [symmetry, move]: and each move
+    cells: NDArray[np.int16]  # [symmetry, cell]: the cell whose contents come to this one
+    moves: NDArray[np.int16]  # [symmetry, move]: the same for moves
 
 
 class LineRule(NamedTuple):

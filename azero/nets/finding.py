@@ -9,7 +9,7 @@ from azero.store.layout import NETS, SAVES, by_cycle, is_run, run_checkpoints, s
 from azero.store.tensorfile import SUFFIX, DamagedFile, unpack
 from azero.support.errors import InputError, warn_once
 
-_OTHER_NETS = ("gomoku15-resnet",)  # shipped beside the one for each named game
+_OTHER_NETS = ("gomoku8-resnet", "gomoku15-resnet")  # shipped beside the one for each named game
 _SHIPPED = Path(str(resources.files("azero.checkpoints")))
 
 

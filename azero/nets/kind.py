@@ -34,7 +34,8 @@ class Kind(ABC):
     from_file = False  # whether a user's Python file defines it. Only then is there any `code`
     runs_in_search = False  # whether it answers at once inside the compiled search, on a CPU
     any_board = False  # whether its graph takes other sizes of board than it was trained on
-    reads_threat_planes = True  # Otherwise it gets only the plain planes, under any recipe.
+    # If not, the learner saves time by leaving them out, and the module must accept both inputs.
+    reads_threat_planes = True
     has_radius = False  # see `Shape`
 
     # Training

@@ -38,7 +38,7 @@ class Net(nn.Module):
         return {"policy": policy, "wdl": wdl}
 
     def matrices(self) -> list[Tensor]:
-        """The weights that Muon suits: those between two hidden layers."""
+        """The weights that Muon trains: by default, those of every layer that is wide enough."""
         layers = [part for part in self.modules() if isinstance(part, nn.Conv2d | nn.Linear)]
         of_layers = {id(layer.weight) for layer in layers}
         return [

@@ -221,9 +221,9 @@ class Config:
             gumbel_scale=recipe.gumbel_scale,
             noise=recipe.noise,
             threat_nodes=self.selfplay.threat_nodes if recipe.tactics else 0,
-            softness=1.0,  # the targets are made from the priors, and would flatten every cycle
-            lean=0.0,  # these two were only measured in play
-            caution=0.0,
+            policy_temperature=1.0,  # Softer priors would flatten the targets in every cycle.
+            best_child_weight=0.0,  # these two were only measured in play
+            lcb_factor=0.0,
             transpositions=is_tuned and recipe.cache,
         )
 

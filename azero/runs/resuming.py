@@ -38,7 +38,7 @@ class EarlierRun:
         for group in _USUAL_CHOICES:
             if self._is_another_choice(group, words):
                 released |= {key for key in kept if key.startswith(f"{group}.")}
-        if (net := _choice("net", words)) and net.isalpha():  # as opposed to net={blocks:2}
+        if (net := _choice("net", words)) and net.isidentifier():  # as opposed to net={blocks:2}
             released.add("net.kind")
         if kept.get("ray.address") and "ray.address" not in released:
             raise InputError(

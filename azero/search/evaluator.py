@@ -5,6 +5,9 @@ and a loss. An evaluator either gives them at once, inside compiled code, or que
 a batch. Each thread that searches has its own *context*: a NamedTuple with the evaluator's working
 memory, whose field `evaluations` [1] counts the positions that the net has seen. The context's type
 decides, as the search compiles, which `evaluate` and `enqueue` it calls.
+
+A simulation calls `evaluate`, and `enqueue` if that declines. Python then gets the batch's outputs
+from `answer`, and hands them to the search's `absorb`.
 """
 
 from abc import ABC, abstractmethod
@@ -54,7 +57,7 @@ class Evaluator(ABC):
 
     @abstractmethod
     def judge(self, snapshots: Snapshots) -> Outputs:
-        """[positions, actions + 3]"""
+        """Run the net on stored positions, outside any search. Gives [positions, actions + 3]."""
 
     @abstractmethod
     def new_context(self, batch: int, cache_bytes: int) -> Context:

@@ -30,7 +30,7 @@ Moves = NDArray[np.int16]
 
 @compiled
 def expand_without_net(tree: Tree, node: Struct, proof: int, moves: Moves, skip: bool) -> bool:
-    """Record a proof, or with `skip` a single move. Returns False if it takes the net."""
+    """Expand a proven node, or with `skip` one with a single move. False if the net is needed."""
     if proof == UNPROVEN and not (skip and len(moves) == 1):
         return False
     lock(node)
@@ -59,9 +59,9 @@ def likely_moves(moves: Moves, outputs: Outputs, gap: float) -> int:
 
 
 @compiled
-def take_outputs(tree: Tree, node: Struct, outputs: Outputs, softness: float) -> None:
+def take_outputs(tree: Tree, node: Struct, outputs: Outputs, policy_temperature: float) -> None:
     """Give a node that has its edges their priors, and give it the net's value."""
-    _set_priors(edges_of(tree, node), outputs, softness)
+    _set_priors(edges_of(tree, node), outputs, policy_temperature)
     line_up_best(tree, node)
     results = outputs[len(outputs) - RESULTS :]
     highest = max(results[0], results[1], results[2])
@@ -76,9 +76,9 @@ def take_outputs(tree: Tree, node: Struct, outputs: Outputs, softness: float) ->
 
 
 @compiled
-def _set_priors(edges: Struct, outputs: Outputs, softness: float) -> None:
+def _set_priors(edges: Struct, outputs: Outputs, policy_temperature: float) -> None:
     """The softmax over a node's own moves, so an illegal move's logit is ignored."""
-    highest, total, sharpness = outputs[edges[0].move], 0.0, np.float32(1 / softness)
+    highest, total, sharpness = outputs[edges[0].move], 0.0, np.float32(1 / policy_temperature)
     for index in range(len(edges)):
         highest = max(highest, outputs[edges[index].move])
     for index in range(len(edges)):
@@ -105,13 +105,15 @@ def needs_widening(tree: Tree, node: Struct, is_root: bool) -> bool:
 
 
 @compiled
-def widen(tree: Tree, node: Struct, moves: Moves, outputs: Outputs, softness: float) -> None:
+def widen(
+    tree: Tree, node: Struct, moves: Moves, outputs: Outputs, policy_temperature: float
+) -> None:
     """Replace a node's edges by one for each of `moves`, and keep its children."""
     lock(node)
     if node.omitted:
         add_edges(tree, node, moves)
         edges = edges_of(tree, node)
-        _set_priors(edges, outputs, softness)
+        _set_priors(edges, outputs, policy_temperature)
         index, node.omitted = node.first_child, 0
         for tried in range(node.tried):
             child = tree.nodes[index]

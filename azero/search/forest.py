@@ -26,25 +26,27 @@ class Settings(NamedTuple):
     threat_nodes: int = 0  # for `tactics.prove` at a leaf that would wait for the net
     threats_a_visit: float = 4.0  # and how many more a node earns with each visit
     c_growth: float = 0.0  # see `select_puct`
-    first_play: float = 0.2  # KataGo's: how much worse than its parent an untried move is assumed
-    softness: float = 1.0  # the temperature of the priors
-    lean: float = 0.0  # how far a node's value moves from the mean towards its favourite move's
-    caution: float = 0.0  # if above 0, the move played has the best lower bound on its value
+    # First-play urgency: an untried move is taken to be up to this much worse than its parent.
+    fpu_reduction: float = 0.2
+    policy_temperature: float = 1.0  # softens the net's priors
+    # How far a node's value moves from the mean towards that of its most visited move.
+    best_child_weight: float = 0.0
+    lcb_factor: float = 0.0  # If above 0, the move with the best lower confidence bound is played.
     # These two are for a net that answers at once:
-    transpositions: bool = False  # two orders of the same moves share one node
-    narrow: float = 0.0  # if above 0, a young node omits the moves this many logits below its best
+    transpositions: bool = False  # Two orders of the same moves share one node.
+    logit_gap: float = 0.0  # If above 0, a new node omits moves this far below its best logit.
 
 
 FOR_A_CHEAP_NET = Settings(
     c=0.9,
     threats_a_visit=0.25,
     c_growth=0.3,
-    first_play=0.1,
-    softness=1.25,
-    lean=0.4,
-    caution=1.0,
+    fpu_reduction=0.1,
+    policy_temperature=1.25,
+    best_child_weight=0.4,
+    lcb_factor=1.0,
     transpositions=True,
-    narrow=5.5,
+    logit_gap=5.5,
 )
 
 
@@ -71,7 +73,7 @@ class Forest(NamedTuple):
     work: Workspace  # the board that a simulation plays on, and room for tactics
     prover: Prover
     moves: NDArray[np.int16]  # [actions + 1]: scratch
-    numbers: NDArray[np.float32]  # [actions + 3]: scratch
+    outputs: NDArray[np.float32]  # [actions + 3]: the net's; also scratch for the root's noise
 
 
 def new_forest(
@@ -121,7 +123,7 @@ def _private(game: Game, batch: int, seed: int | Sequence[int]) -> dict[str, Any
         "work": game.backend.new_workspace(),
         "prover": game.backend.new_prover(),
         "moves": np.zeros(game.actions + 1, np.int16),
-        "numbers": aligned(np.zeros(game.actions + RESULTS, np.float32)),
+        "outputs": aligned(np.zeros(game.actions + RESULTS, np.float32)),
     }
 
 

@@ -52,7 +52,7 @@ def scheduled_visits(moves: int, budget: int, simulation: int) -> int:
 
 @compiled
 def select_gumbel(tree: Tree, scale: float) -> int:
-    """The best of the root's children whose turn it is."""
+    """The best of the children that sequential halving visits next."""
     head = tree.head
     due = scheduled_visits(head.considered, head.budget, head.started)
     weight = value_weight(tree, scale)
@@ -68,7 +68,10 @@ def select_gumbel(tree: Tree, scale: float) -> int:
 
 @compiled
 def value_weight(tree: Tree, scale: float) -> float:
-    """Logits for one unit of value. Values are not rescaled: in a draw that magnifies noise."""
+    """The paper's sigma, in logits for one unit of value.
+
+    Values are not rescaled, since in a drawn position that would magnify noise.
+    """
     most, index = 0, tree.nodes[ROOT].first_child
     while index != NO_NODE:
         most = max(most, tree.nodes[index].visits)

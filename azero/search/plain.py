@@ -14,6 +14,8 @@ from typing import NamedTuple
 from azero.games.game import COLOURS
 from azero.games.position import Position
 
+FPU_REDUCTION = 0.2  # first-play urgency, as in KataGo: see `puct`
+
 # From a position to a prior for each legal move, and a value.
 Judge = Callable[[Position], tuple[dict[int, float], float]]
 
@@ -65,11 +67,12 @@ def uct(c: float) -> Scorer:
 
 
 def puct(c: float) -> Scorer:
-    """Q + c P sqrt(T) / (1 + n). An untried move is assumed a little worse than its parent."""
+    """Q + c P sqrt(N) / (1 + n). An untried move is assumed a little worse than its parent."""
 
     def score(node: Node) -> dict[int, Score]:
-        weight = c * math.sqrt(node.visits - 1 + 0.01)
-        untried = node.value - 0.2 * math.sqrt(sum(node.priors[move] for move in node.children))
+        weight = c * math.sqrt(node.visits - 1 + 0.01)  # above 0, so the prior decides at first
+        explored = sum(node.priors[move] for move in node.children)
+        untried = node.value - FPU_REDUCTION * math.sqrt(explored)
         scores = {move: Score(untried, weight * p, 0, p) for move, p in node.priors.items()}
         for move, child in node.children.items():
             prior = node.priors[move]

@@ -24,17 +24,18 @@ NOISE_ALPHA_TOTAL = 10.83  # AlphaZero's 0.03 on 361 points, shared among the le
 
 @compiled
 def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
-    """The child with the highest Q + c P sqrt(T) / (1 + N), which may be a new one.
+    """The child with the highest Q + c P sqrt(N) / (1 + n), which may be a new one.
 
-    c rises with the logarithm of T, as in AlphaZero, if `c_growth` is set. Another simulation that
-    is under way counts as a lost visit, which steers this one elsewhere.
+    N is the parent's visits, n the move's, and P its prior. If `c_growth` is set, c rises with the
+    logarithm of N, as in AlphaZero. Another simulation that is under way counts as a virtual loss,
+    which steers this one elsewhere.
     """
     node = tree.nodes[parent]
     total = max(node.searched - 1 + max(node.pending - 1, 0), 0)
     c = settings.c
     if total > GROWTH_VISITS // 32:  # the logarithm is slow, and is nearly 0 until then
         c += settings.c_growth * math.log(1 + total / GROWTH_VISITS)
-    weight = c * math.sqrt(total + 0.01)
+    weight = c * math.sqrt(total + 0.01)  # above 0, so that the prior decides the first visit
     best, best_score, explored = NO_NODE, -1e9, 0.0
     index = node.first_child
     while index != NO_NODE:
@@ -48,7 +49,7 @@ def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
                 best, best_score = index, score
         index = child.sibling
     if node.tried < node.edges:
-        mean = node.value - settings.first_play * math.sqrt(explored)
+        mean = node.value - settings.fpu_reduction * math.sqrt(explored)
         if mean + weight * tree.edges[node.first_edge + node.tried].prior > best_score:
             return add_child(tree, parent)
     return best

@@ -35,7 +35,7 @@ def room_for(game: Game, settings: Settings, batch: int, limits: Limits, threads
     cache_bytes = min(memory // 4, _MAX_CACHE_BYTES) if batch else 0
     # Most nodes are forced, proven or transposed, and have one edge or none.
     edges_a_node = min(_NARROW_EDGES, game.actions)
-    if not settings.narrow:
+    if not settings.logit_gap:
         edges_a_node = max(edges_a_node, game.actions // 4)
     nodes = (memory - cache_bytes) / (_NODE_BYTES + edges_a_node * EDGE.itemsize)
     nodes = min(nodes, _MAX_EDGES / edges_a_node, _NODES_A_SIM * _sims(limits, threads))

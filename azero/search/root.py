@@ -33,9 +33,10 @@ _WELL_VISITED_SHARE = 0.05  # of the root's visits
 
 @compiled
 def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int) -> None:
-    """Start a search of `forest.roots[number]`. With `keep`, the root is already that position's.
+    """Start a search of `forest.roots[number]`.
 
-    `root_nodes` limits `survey_root`.
+    With `keep`, it reuses the tree, whose root must be that position already. `root_nodes` limits
+    `survey_root`.
     """
     tree, settings = tree_of(forest, number), forest.settings
     copy_board(forest.roots[number], forest.work.boards[0])
@@ -58,7 +59,10 @@ def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int)
 
 @compiled
 def replant(tree: Tree, key: int) -> None:
-    """A new root with that `key`, one move after the last. Its children find the old subtrees."""
+    """Reuse the tree for the next position, whose hash is `key`.
+
+    The root starts afresh, and its children find their old subtrees in the transposition table.
+    """
     reset(tree.nodes[ROOT], ROOT)
     tree.nodes[ROOT].key = key
 
@@ -84,10 +88,10 @@ def is_done(tree: Tree, hurry: bool) -> bool:
 def best_child(tree: Tree, settings: Settings) -> int:
     """The move that achieves a proof, or else the most visited. NO_NODE if none was tried.
 
-    With `caution`, the well visited moves compete on their value, less a margin for its error.
+    With `lcb_factor`, the well visited moves compete on their value, less a margin for its error.
     """
     root, weight = tree.nodes[ROOT], value_weight(tree, settings.gumbel_scale)
-    cautious = settings.caution > 0 and not settings.gumbel
+    cautious = settings.lcb_factor > 0 and not settings.gumbel
     well_visited = _WELL_VISITED_SHARE * root.searched
     best, best_rank = NO_NODE, (UNPROVEN - 1, 0.0, 0.0)
     index = root.first_child
@@ -97,7 +101,7 @@ def best_child(tree: Tree, settings: Settings) -> int:
         visits = float(child.visits)
         tie_break = noisy_score(child, weight) if settings.gumbel else -child.value
         if cautious and visits > well_visited:
-            tie_break -= settings.caution / math.sqrt(visits)
+            tie_break -= settings.lcb_factor / math.sqrt(visits)
             visits = well_visited + 1
         rank = (np.int64(exact), float(visits), float(tie_break))
         if rank > best_rank:

@@ -122,12 +122,12 @@ def _evaluate(forest: Forest, context: Context, tree: Tree, leaf: int, count: in
     """Give the leaf its priors and its value from the net, or queue it for the net's next batch."""
     node, board, settings = tree.nodes[leaf], forest.work.boards[0], forest.settings
     moves, step = forest.moves[:count], COMPLETE
-    if evaluate(context, board, forest.numbers):
-        if settings.narrow and leaf != ROOT:
-            moves = moves[: likely_moves(moves, forest.numbers, settings.narrow)]
+    if evaluate(context, board, forest.outputs):
+        if settings.logit_gap and leaf != ROOT:
+            moves = moves[: likely_moves(moves, forest.outputs, settings.logit_gap)]
         add_edges(tree, node, moves)
         node.omitted = count - len(moves)
-        take_outputs(tree, node, forest.numbers, settings.softness)
+        take_outputs(tree, node, forest.outputs, settings.policy_temperature)
     elif leaf == ROOT or not prove_leaf(forest, node):  # A batch costs more than a try at a proof.
         add_edges(tree, node, moves)
         enqueue(context, board)
@@ -142,7 +142,7 @@ def _back_up(forest: Forest, tree: Tree, number: int, path: Path, ending: int) -
     """Update the nodes on the path. Or else leave it waiting for its batch, or take it back."""
     waiting = forest.waiting
     if ending == COMPLETE:
-        back_up(tree, path, forest.settings.tactics, forest.settings.lean)
+        back_up(tree, path, forest.settings.tactics, forest.settings.best_child_weight)
     elif ending == QUEUED:
         waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, len(path) - 1
         waiting.size[0] += 1
@@ -160,8 +160,8 @@ def absorb(forest: Forest, outputs: Outputs) -> None:
     for row in range(waiting.size[0]):
         tree = tree_of(forest, waiting.trees[row])
         path = waiting.paths[row, : waiting.depths[row] + 1]
-        take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings.softness)
-        back_up(tree, path, settings.tactics, settings.lean)
+        take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings.policy_temperature)
+        back_up(tree, path, settings.tactics, settings.best_child_weight)
     waiting.size[0] = 0
 
 
@@ -207,8 +207,8 @@ def _widen(forest: Forest, context: Context, tree: Tree, node: Struct) -> None:
     """
     effort = tactics.THREATS if forest.settings.tactics else tactics.RULES_ONLY
     _, count = tactics.survey(forest.work, effort, forest.moves)
-    if evaluate(context, forest.work.boards[0], forest.numbers):
-        widen(tree, node, forest.moves[:count], forest.numbers, forest.settings.softness)
+    if evaluate(context, forest.work.boards[0], forest.outputs):
+        widen(tree, node, forest.moves[:count], forest.outputs, forest.settings.policy_temperature)
 
 
 @inlined
@@ -237,9 +237,9 @@ def _select_at_root(forest: Forest, tree: Tree) -> int:
     if not head.prepared:
         head.prepared = True
         if settings.gumbel:
-            sample_moves(tree, forest.rng, forest.numbers)
+            sample_moves(tree, forest.rng, forest.outputs)
         elif settings.noise > 0:
-            add_dirichlet_noise(tree, settings.noise, forest.rng, forest.numbers)
+            add_dirichlet_noise(tree, settings.noise, forest.rng, forest.outputs)
     if settings.gumbel and head.started < head.budget:
         return select_gumbel(tree, settings.gumbel_scale)
     return NO_NODE

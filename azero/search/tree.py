@@ -36,7 +36,7 @@ NODE = np.dtype(
         # The move, which is all that its parent reads:
         ("sibling", np.int32),
         ("visits", np.int32),
-        ("pending", np.int32),  # simulations through here that have not backed up yet
+        ("pending", np.int32),  # virtual losses: simulations that have yet to back up
         ("prior", np.float32),
         ("value", np.float32),  # the mean over the subtree, in [-1, 1]
         ("draw", np.float32),  # the mean chance of a draw
@@ -188,14 +188,14 @@ def settle(node: Struct, proof: int) -> None:
 
 
 @compiled
-def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, lean: float) -> None:
+def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, best_child_weight: float) -> None:
     """Count a visit to each node on `path`, from the leaf up, and bring each up to date."""
     for depth in range(len(path) - 1, -1, -1):
         node = tree.nodes[path[depth]]
         position = tree.nodes[node.position]
         lock(position)
         if position.proof == UNPROVEN:
-            _refresh(tree, position, proofs, lean)
+            _refresh(tree, position, proofs, best_child_weight)
         node.value, node.draw, node.proof = position.value, position.draw, position.proof
         unlock(position)
         add_to(node, "visits", 1)
@@ -203,12 +203,12 @@ def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, lean: float) -> N
 
 
 @compiled
-def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
+def _refresh(tree: Tree, node: Struct, proofs: bool, best_child_weight: float) -> None:
     """Average the node's own evaluation and its children's values, weighted by visits.
 
     That equals the textbook's running mean. Taking it afresh lets a proof correct the past: a
     proven child counts at its exact value, and a refuted move as one visit however many it had.
-    The mean includes moves that were only explored, so `lean` draws it to the most visited.
+    The mean includes moves that were only explored, so it is then drawn to the most visited move.
     """
     searched = 1 if node.state == EVALUATED else 0
     weight = float(searched)
@@ -231,7 +231,7 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, lean: float) -> None:
         index = child.sibling
     if weight > 0:  # a node that was pruned knows nothing yet
         node.value, node.draw, node.searched = value / weight, draw / weight, searched
-        node.value += lean * most / weight * (favourite - node.value)
+        node.value += best_child_weight * most / weight * (favourite - node.value)
         # Even without proofs, a node whose every move ends the game in a loss has none to search.
         if (proofs or best < DRAW) and conclude(best, unproven) != UNPROVEN:
             settle(node, best)

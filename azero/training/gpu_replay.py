@@ -44,17 +44,17 @@ class GpuReplay(Replay):
         for part, new in zip(self._parts, _parts(batch), strict=True):
             part[rows] = torch.tensor(new, device=self._device)
 
-    def _turned(self, slots: Slots, turns: Slots) -> Batch:
-        rows, images = (torch.as_tensor(each, device=self._device) for each in (slots, turns))
+    def _augmented(self, slots: Slots, symmetries: Slots) -> Batch:
+        rows, images = (torch.as_tensor(each, device=self._device) for each in (slots, symmetries))
         planes, legal, *stored = self._parts
-        orders: dict[object, Any] = {"cells": self._cells[images], "moves": self._moves[images]}
+        indices: dict[object, Any] = {"cells": self._cells[images], "moves": self._moves[images]}
         column = rows[:, None]
         targets: dict[str, Any] = {
-            name: part[column, orders[target.size]] if target.size in orders else part[rows]
+            name: part[column, indices[target.size]] if target.size in indices else part[rows]
             for (name, target), part in zip(TARGETS.items(), stored, strict=True)
         }
-        turned = planes.flatten(1, 2)[column, orders["cells"]].unflatten(1, planes.shape[1:3])
-        return Batch(turned, legal[column, orders["moves"]], targets)  # type: ignore[arg-type]
+        permuted = planes.flatten(1, 2)[column, indices["cells"]].unflatten(1, planes.shape[1:3])
+        return Batch(permuted, legal[column, indices["moves"]], targets)  # type: ignore[arg-type]
 
 
 def _parts(batch: Batch) -> list[Any]:

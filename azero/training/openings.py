@@ -27,15 +27,15 @@ def choose_openings(
     avoids both the dead draws of a small board and the first player's sure wins on a large one.
     """
     game, choices = evaluator.game, settings.choices
-    orders = game.backend.random_moves(games * choices, settings.spread, rng)
+    moves = game.backend.random_moves(games * choices, settings.spread, rng)
     most = min(settings.stones, game.max_plies - 1)
-    lengths = rng.integers(min(1, most), most + 1, len(orders))
-    lengths = np.minimum(lengths, (orders != NO_MOVE).sum(1) - 1)
+    lengths = rng.integers(min(1, most), most + 1, len(moves))
+    lengths = np.minimum(lengths, (moves != NO_MOVE).sum(1) - 1)
     chosen = np.arange(games) * choices
     if choices > 1:
-        parts = np.split(snapshots_after(game, orders, lengths), choices)
+        parts = np.split(snapshots_after(game, moves, lengths), choices)
         _, results = split_outputs(np.concatenate([evaluator.judge(part) for part in parts]))
         chances = softmax(results)
         doubt = -(chances * np.log(chances + 1e-9)).sum(1)
         chosen += doubt.reshape(games, choices).argmax(1)
-    return orders[chosen], np.where(rng.random(games) < EMPTY_SHARE, 0, lengths[chosen])
+    return moves[chosen], np.where(rng.random(games) < EMPTY_SHARE, 0, lengths[chosen])

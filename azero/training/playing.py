@@ -46,14 +46,14 @@ class GameBatch(NamedTuple):
 
 @compiled
 def start_games(
-    forest: Forest, games: GameBatch, orders: NDArray[np.int16], lengths: NDArray[np.int64]
+    forest: Forest, games: GameBatch, moves: NDArray[np.int16], lengths: NDArray[np.int64]
 ) -> None:
     """Play each opening, short of any move that would end the game."""
     trial = forest.work.boards[0]
-    for number in range(len(orders)):
+    for number in range(len(moves)):
         board = forest.roots[number]
         copy_board(board, trial)
-        for move in orders[number, : lengths[number]]:
+        for move in moves[number, : lengths[number]]:
             play(trial, move)
             if outcome(trial) != UNPROVEN:
                 break

@@ -40,8 +40,8 @@ class Replay:
     def draw(self, count: int, total: int, rng: np.random.Generator) -> Batch:
         """Random positions from the window, each under a random symmetry."""
         ages = rng.integers(self.window(total), size=count)
-        turns = rng.integers(len(self._symmetries.cells), size=count)
-        return self._turned((self._added - 1 - ages) % self._limit, turns)
+        symmetries = rng.integers(len(self._symmetries.cells), size=count)
+        return self._augmented((self._added - 1 - ages) % self._limit, symmetries)
 
     def batches(
         self, steps: int, size: int, total: int, rng: np.random.Generator
@@ -63,16 +63,16 @@ class Replay:
         for name, target in samples.targets.items():
             self._ring.targets[name][slots] = target
 
-    def _turned(self, slots: Slots, turns: Slots) -> Batch:
-        """The positions in `slots`, each under its symmetry in `turns`."""
+    def _augmented(self, slots: Slots, symmetries: Slots) -> Batch:
+        """The positions in `slots`, each under the symmetry of that number."""
         planes, legal, targets = batch_of(self._game, self._ring.rows(slots), self._planes)
         rows = np.arange(len(slots))[:, None]
-        orders: dict[object, Slots] = {  # into the flattened arrays
-            "cells": rows * self._game.cells + self._symmetries.cells[turns],
-            "moves": rows * self._game.actions + self._symmetries.moves[turns],
+        indices: dict[object, Slots] = {  # into the flattened arrays
+            "cells": rows * self._game.cells + self._symmetries.cells[symmetries],
+            "moves": rows * self._game.actions + self._symmetries.moves[symmetries],
         }
         for name, target in TARGETS.items():
-            if target.size in orders:
-                targets[name] = targets[name].take(orders[target.size])
-        turned = planes.reshape(-1, self._planes).take(orders["cells"], axis=0)
-        return Batch(turned.reshape(planes.shape), legal.take(orders["moves"]), targets)
+            if target.size in indices:
+                targets[name] = targets[name].take(indices[target.size])
+        permuted = planes.reshape(-1, self._planes).take(indices["cells"], axis=0)
+        return Batch(permuted.reshape(planes.shape), legal.take(indices["moves"]), targets)

@@ -31,7 +31,7 @@ class Played(NamedTuple):
 class Target(NamedTuple):
     loss: str  # the name of its loss in the charts
     dtype: type
-    # A target with an entry for each move or each cell turns with the board.
+    # A target with an entry for each move or each cell is permuted by the board's symmetries.
     size: Literal["moves", "cells"] | int
     compute: Callable[[Played], NDArray[Any]]  # [games, max_plies, size]
 
@@ -49,8 +49,9 @@ def search_policies(played: Played) -> NDArray[np.float32]:
 def results(played: Played) -> NDArray[np.float32]:
     """The chances of a win, a draw and a loss.
 
-    The textbook's target is how the game ended, which is noisy. So, going back from the last move,
-    `value_blend` of each search's own estimate is mixed in.
+    The textbook's target is how the game ended, which is noisy. This is the TD(lambda) return, with
+    lambda = 1 - `value_blend`: going back from the last move, each search's own estimate is mixed
+    in. If there is any blending, a proven position takes its exact value.
     """
     finals, plies, _, blend = played
     value, draw = plies["value"], plies["draw"]
@@ -65,6 +66,7 @@ def results(played: Played) -> NDArray[np.float32]:
     return targets
 
 
+# A name must differ from those of the other arrays in a replay file and in `azero.load_samples`.
 TARGETS = {
     "policy": Target("policy", np.float16, "moves", search_policies),
     "wdl": Target("value", np.float32, 3, results),

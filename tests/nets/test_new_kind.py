@@ -79,3 +79,18 @@ def test_a_target_for_each_cell_turns_with_the_board(add_target):
     assert legal[np.arange(500), targets["next"].argmax(1)].all()
     for array, tensor in zip(*map(arrays, batches), strict=True):
         assert torch.equal(torch.from_numpy(array), tensor)
+
+
+def test_a_net_whose_every_weight_suits_muon_trains(tmp_path):
+    (tmp_path / "net.py").write_text(
+        "import torch\n"
+        "class Net(torch.nn.Linear):\n"
+        "    def __init__(self, sizes):\n"
+        "        super().__init__(25 * sizes.planes, 28, bias=False)\n"
+        "    def forward(self, planes):\n"
+        "        logits = super().forward(planes.flatten(1))\n"
+        "        return logits[:, :25], logits[:, 25:]\n"
+    )
+    for cycles in (1, 2):
+        tiny.train(tmp_path / "run", f"net={tmp_path / 'net.py'}", f"iterations={cycles}")
+    assert tiny.saved(tmp_path / "run") == 2

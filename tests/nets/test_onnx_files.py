@@ -27,7 +27,7 @@ from azero.support.user_code import read_code
 GAME = azero.make_game("tictactoe")
 
 
-@pytest.mark.parametrize("name", ["gomoku8", "gomoku15"])
+@pytest.mark.parametrize("name", ["gomoku8-resnet", "gomoku15"])
 def test_an_export_plays_any_board_as_its_module_does(name, cli, tmp_path):
     out, game = tmp_path / "net.onnx", azero.make_game("9x7x5")
     assert cli("export", name, out)[0] == 0

@@ -12,7 +12,7 @@ from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
 
 
-@pytest.mark.parametrize("name", [*NAMED_GAMES, "gomoku15-resnet"])
+@pytest.mark.parametrize("name", [*NAMED_GAMES, "gomoku8-resnet", "gomoku15-resnet"])
 def test_each_named_game_has_a_small_net_from_one_command(name):
     path = find_checkpoint(name)
     net = load_checkpoint(path)

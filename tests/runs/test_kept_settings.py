@@ -132,7 +132,7 @@ def test_the_textbook_recipe_has_the_textbooks_search_with_either_net():
     config = config_of("game=gomoku15", "recipe=alphazero", "net=lines")
     resnet = config_of("game=gomoku15", "recipe=alphazero", "net=resnet")
     assert config.self_play().search == resnet.self_play().search
-    assert config.self_play().search.narrow == Settings().narrow == 0
+    assert config.self_play().search.logit_gap == Settings().logit_gap == 0
     assert config_of("game=gomoku15", "recipe=alphazero").net.kind == "resnet"
 
 

@@ -119,7 +119,7 @@ def test_a_users_config_file_counts_as_typed(tmp_path):
     ("words", "machine"),
     [
         ("game=gomoku6 device.games_factor=32 device.lanes=2", {}),
-        ("game=gomoku8", {"cores": 16, "gpu": True}),
+        ("game=gomoku8 net=resnet", {"cores": 16, "gpu": True}),
         ("game=gomoku15 net=resnet", {"cores": 16, "gpu": True}),
         ("game=gomoku15", {"cores": 16, "gpu": True}),
     ],

@@ -86,7 +86,7 @@ def test_transpositions_spare_the_net():
 
 
 def test_a_narrow_node_has_every_move_once_it_is_the_root():
-    search = cheap_search(NINE, narrow=0.01)
+    search = cheap_search(NINE, logit_gap=0.01)
     position = QUIET.play(analyse(search, QUIET, 50).move)
     found = analyse(search, position, 1, seed=None)
     assert sum(visits(found).values()) > 1
@@ -105,10 +105,10 @@ def endgames(name, rule, free):
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("narrow", [0.01, 5.0])
+@pytest.mark.parametrize("logit_gap", [0.01, 5.0])
 @pytest.mark.parametrize("case", [("3x3x3", "freestyle", 8), ("5x4x4", "standard", 9)], ids=str)
-def test_proofs_are_exact(threads, narrow, case):
-    search = cheap_search(make_game(*case[:2]), threads, narrow=narrow)
+def test_proofs_are_exact(threads, logit_gap, case):
+    search = cheap_search(make_game(*case[:2]), threads, logit_gap=logit_gap)
     for position in endgames(*case):
         found = analyse(search, position, 200_000)
         assert VALUES[found.proof] == reference.minimax(position)[0], position

@@ -25,7 +25,7 @@ def bare_model(
         nodes,
         "azero",
         [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, sizes)],
-        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "cells_plus_3"])],
+        [helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "actions_plus_3"])],
     )
     opsets = [helper.make_opsetid("", OPSET)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)

@@ -32,7 +32,7 @@ def to_onnx(
 ) -> onnx.ModelProto:
     """`examples` are the inputs, by name. Weights that are left out become further inputs."""
     file = io.BytesIO()
-    free = dict.fromkeys(examples, free_axes) | {OUTPUT: {0: "batch", 1: "cells_plus_3"}}
+    free = dict.fromkeys(examples, free_axes) | {OUTPUT: {0: "batch", 1: "actions_plus_3"}}
     # torch's newer exporter needs another package, and this one warns that it is the older.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
