@@ -37,21 +37,11 @@ _OUR_PROVIDERS = ("hydra", "main", "schema")  # as Hydra names the places that i
 ConfigStore.instance().store("azero_schema", Config)
 
 
-def _by_minutes(steps: Mapping[float, Any], _root_: DictConfig) -> Any:
-    """In a config file, `${by_minutes:{0:4,30:6}}` is 4, or 6 for a budget of 30 minutes or more.
-
-    A run that has `iterations=` in place of minutes takes the first value.
-    """
-    minutes = _root_.minutes or 0
-    return steps[max((start for start in steps if start <= minutes), default=min(steps))]
-
-
 def _by_net(values: Mapping[str, Any], _root_: DictConfig) -> Any:
     """`${by_net:{lines:6, resnet:4}}` is 6 for a line net, and 4 for any other kind."""
     return values[_root_.net.kind if _root_.net.kind in values else USUAL_KIND]
 
 
-OmegaConf.register_new_resolver("by_minutes", _by_minutes)
 OmegaConf.register_new_resolver("by_net", _by_net)
 
 

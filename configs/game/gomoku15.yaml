@@ -5,8 +5,7 @@ defaults:
 game: { width: 15, height: 15, connect: 5, rule: freestyle }
 minutes: ${by_net:{lines:60, resnet:120}}
 net:
-  # The line net has 4 blocks, or 6 for a budget of 30 minutes or more.
-  blocks: ${by_net:{lines:${by_minutes:{0:4, 30:6}}, resnet:4}}
+  blocks: 4
   channels: ${by_net:{lines:32, resnet:48}}
 selfplay:
   games: ${by_net:{lines:48, resnet:24}}
@@ -18,6 +17,6 @@ learner:
   rate: ${by_net:{lines:0.01, resnet:0.003}}
   batch: ${by_net:{lines:256, resnet:64}}
   reuse: ${by_net:{lines:2.5, resnet:2}}
-  window: ${by_net:{lines:${by_minutes:{0:500000, 30:1000000}}, resnet:150000}}
+  window: ${by_net:{lines:500000, resnet:150000}}
   value_weight: ${by_net:{lines:2, resnet:1}}
 monitor: { opponents: [1000, 10000] }

@@ -259,18 +259,13 @@ def test_which_net_a_command_gets(cli, words, kind, channels):
 
 
 @pytest.mark.parametrize(
-    ("words", "blocks", "window"),
-    [
-        ("minutes=29", 4, 500_000),
-        ("minutes=30", 6, 1_000_000),
-        ("iterations=1000", 4, 500_000),
-        ("minutes=90 net.blocks=3", 3, 1_000_000),
-        ("minutes=1 init=gomoku15", 6, 500_000),
-    ],
+    ("words", "blocks"),
+    [("minutes=90", 4), ("net.blocks=3", 3), ("init=renju15", 6), ("init=renju15 net.blocks=3", 3)],
 )
-def test_depth_and_window_follow_the_budget(cli, words, blocks, window):
-    out = cli("train", "game=gomoku15", *words.split(), "--cfg", "job")[1]
-    assert f"  blocks: {blocks}\n" in out and f"  window: {window}\n" in out
+def test_the_depth_is_typed_or_inherited_or_the_presets(cli, words, blocks):
+    assert (
+        f"  blocks: {blocks}\n" in cli("train", "game=gomoku15", *words.split(), "--cfg", "job")[1]
+    )
 
 
 @pytest.mark.parametrize(
