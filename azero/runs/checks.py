@@ -11,9 +11,7 @@ from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint, is_whole
 from azero.nets.loading import graph_of, kind_named, load_checkpoint, torch_net
 from azero.runs.config import Config
-from azero.runs.folder.record import (
-    check_folder,
-)
+from azero.runs.folder.record import check_folder
 from azero.runs.workers.cluster import check_cluster
 from azero.store.layout import SAVES, by_cycle, run_checkpoints
 from azero.support.errors import InputError, warn

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from azero.nets.checkpoint import Checkpoint
+from azero.runs.folder.learner_state import prefixed, state_of
 from azero.runs.folder.saves import Saves
 from azero.runs.monitoring.monitor import Monitor, held_out
 from azero.runs.orders import Orders
@@ -43,9 +44,9 @@ class Cycles:
         self._monitor.report(net, games, self._learner.net_seconds, self._workers)
         self._monitor.charge_time_to("monitor")
         # A resumed run needs the net before this one too, since that plays its first cycle.
-        previous = {f"previous/{name}": weight for name, weight in self.net.weights.items()}
+        previous = prefixed("previous", self.net.weights)
         window = self._replay.window(net.progress.positions)
-        self._saves.write(net, games, self._learner.state() | previous, window)
+        self._saves.write(net, games, state_of(self._learner) | previous, window)
         self.net = net
         self._monitor.charge_time_to("save")
         seconds = time.perf_counter() - self._collected

@@ -18,6 +18,7 @@ from azero.runs.checks import Start, check_run, warn_of_mistakes
 from azero.runs.config import Config
 from azero.runs.cycles import Cycles
 from azero.runs.folder.history import budget_ends, training_commands
+from azero.runs.folder.learner_state import restore, under
 from azero.runs.folder.record import (
     changes,
     check_folder,
@@ -39,7 +40,7 @@ from azero.support.system import command_line
 from azero.support.text import counted
 from azero.training import loop
 from azero.training.gpu_replay import new_replay
-from azero.training.learner import Learner, under
+from azero.training.learner import Learner
 from azero.workers.stopping import stop_requests
 
 SHORTEST_VERDICT = 3.0  # seconds
@@ -137,7 +138,7 @@ class _Run:
 
     def _resume(self, save: Save) -> None:
         try:
-            self._learner.restore(save.tensors)
+            restore(self._learner, save.tensors)
             self.net = self._learner.checkpoint(save.progress)
             self._previous = replace(self.net, weights=under("previous", save.tensors))
             for samples in self._saves.replay():

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from azero.games.proof import UNPROVEN, step_back
 from azero.jit.compiled import Struct, compiled
-from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree, register
+from azero.search.transpositions import register
+from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree
 
 SCRATCH_BYTES = 24  # that pruning needs for each node
 SECONDS_A_NODE = 5e-7  # a cautious guess, for a search that is on the clock

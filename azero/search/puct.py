@@ -8,15 +8,7 @@ from numpy.typing import NDArray
 from azero.jit.compiled import compiled
 from azero.jit.rng import Rng, random_bits
 from azero.search.forest import Settings
-from azero.search.tree import (
-    NO_NODE,
-    ROOT,
-    Tree,
-    add_child,
-    edges_of,
-    is_refuted,
-    line_up_best,
-)
+from azero.search.tree import NO_NODE, ROOT, Tree, add_child, edges_of, is_refuted, line_up_best
 
 GROWTH_VISITS = 500  # KataGo's: beyond about this many, `c_growth` begins to tell
 NOISE_ALPHA_TOTAL = 10.83  # AlphaZero's 0.03 on 361 points, shared among the legal moves

@@ -25,7 +25,6 @@ from azero.search.tree import (
     clear,
     edges_of,
     is_refuted,
-    reset,
 )
 
 _WELL_VISITED_SHARE = 0.05  # of the root's visits
@@ -55,16 +54,6 @@ def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int)
     if root.state == NEW:
         expand_without_net(tree, root, proof, forest.moves[:count], settings.tactics)
     tree.head.budget, tree.head.started, tree.head.prepared = budget, 0, False
-
-
-@compiled
-def replant(tree: Tree, key: int) -> None:
-    """Reuse the tree for the next position, whose hash is `key`.
-
-    The root starts afresh, and its children find their old subtrees in the transposition table.
-    """
-    reset(tree.nodes[ROOT], ROOT)
-    tree.nodes[ROOT].key = key
 
 
 @compiled

@@ -13,31 +13,24 @@ from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
 from azero.search.evaluator import Context, Outputs, enqueue, evaluate
-from azero.search.expansion import (
-    expand_without_net,
-    likely_moves,
-    needs_widening,
-    take_outputs,
-    widen,
-)
+from azero.search.expansion import expand_without_net, take_outputs
 from azero.search.forest import Forest, tree_of
 from azero.search.gumbel import sample_moves, select_gumbel
 from azero.search.proving import is_due, prove_child, prove_leaf
 from azero.search.puct import add_dirichlet_noise, select_puct
+from azero.search.transpositions import link_transposition, register
 from azero.search.tree import (
     EVALUATED,
     FORCED,
     NEW,
     NO_NODE,
     ROOT,
-    TRANSPOSED,
     WAITING,
     Tree,
     add_edges,
     back_up,
-    find_transposition,
-    register,
 )
+from azero.search.widening import likely_moves, needs_widening, widen
 
 Path = NDArray[np.int32]  # the nodes from the root down to a leaf
 
@@ -87,7 +80,7 @@ def _select(
             step = COLLIDED
         elif not has_widened and needs_widening(tree, position, depth == 0):
             has_widened = True  # Once in a simulation bounds the memory that it can take.
-            _widen(forest, context, tree, position)
+            widen(forest, context, tree, position)
         else:
             child = _choose_child(forest, tree, index)
             if child == NO_NODE:  # Every move is refuted, as the backup will find.
@@ -106,7 +99,7 @@ def _expand(forest: Forest, tree: Tree, leaf: int) -> tuple[int, int]:
     The net is not needed for a transposition, a proven position or a forced move.
     """
     node, use_tactics, step, count = tree.nodes[leaf], forest.settings.tactics, _SELECT, 0
-    if not _link_transposition(tree, leaf):
+    if not link_transposition(tree, leaf):
         effort = tactics.AT_LEAF if use_tactics else tactics.RULES_ONLY
         proof, count = tactics.survey(forest.work, effort, forest.moves)
         moves = forest.moves[: count if proof == UNPROVEN else 0]
@@ -183,32 +176,6 @@ def _has_value_for(position: Struct, node: Struct) -> bool:
     Either it is proven, or another order of moves has searched it more often than this one.
     """
     return position.proof != UNPROVEN or position.searched >= node.visits + node.pending
-
-
-@compiled
-def _link_transposition(tree: Tree, leaf: int) -> bool:
-    """If another node holds the leaf's position already, point the leaf to it."""
-    node = tree.nodes[leaf]
-    earlier = find_transposition(tree, node.key)
-    if earlier == NO_NODE or leaf == ROOT or node.visits > 0:
-        return False
-    lock(node)
-    if node.proof == UNPROVEN:
-        node.position, node.state = earlier, TRANSPOSED
-    unlock(node)
-    return True
-
-
-@compiled
-def _widen(forest: Forest, context: Context, tree: Tree, node: Struct) -> None:
-    """Give a node the unlikely moves that it has left out so far.
-
-    Asking the net again is cheaper than keeping a prior for every move of every leaf.
-    """
-    effort = tactics.THREATS if forest.settings.tactics else tactics.RULES_ONLY
-    _, count = tactics.survey(forest.work, effort, forest.moves)
-    if evaluate(context, forest.work.boards[0], forest.outputs):
-        widen(tree, node, forest.moves[:count], forest.outputs, forest.settings.policy_temperature)
 
 
 @inlined

@@ -108,21 +108,6 @@ def is_full(tree: Tree) -> bool:
     return min(len(tree.nodes) - head.nodes_used, len(tree.edges) - head.edges_used) < head.reserve
 
 
-@compiled
-def register(tree: Tree, index: int) -> None:
-    """Enter this node in the transposition table."""
-    if len(tree.slots):
-        tree.slots[tree.nodes[index].key & (len(tree.slots) - 1)] = index
-
-
-@compiled
-def find_transposition(tree: Tree, key: int) -> int:
-    if len(tree.slots) == 0:
-        return NO_NODE
-    index = tree.slots[key & (len(tree.slots) - 1)]
-    return index if index != NO_NODE and tree.nodes[index].key == key else NO_NODE
-
-
 @inlined
 def edges_of(tree: Tree, node: Struct) -> Struct:
     return tree.edges[node.first_edge : node.first_edge + node.edges]

@@ -11,8 +11,9 @@ from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, random_unit
 from azero.search.evaluator import Context
 from azero.search.forest import Forest, tree_of
-from azero.search.root import begin, best_move, chosen_value, is_done, replant, search_policy
+from azero.search.root import begin, best_move, chosen_value, is_done, search_policy
 from azero.search.simulation import QUEUED, simulate
+from azero.search.transpositions import replant
 from azero.search.tree import ROOT, is_full
 
 DECIDED = 0.9  # a game is decided once the search gives one result this chance

@@ -19,6 +19,7 @@ from azero.nets import cuda
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.loading import open_evaluator, torch_net
 from azero.nets.shape import Shape
+from azero.runs.folder.learner_state import restore, state_of
 from azero.runs.workers import jobs, local
 from azero.runs.workers.jobs import Job, run_job
 from azero.search.batched import BatchedEvaluator
@@ -188,7 +189,7 @@ def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
     before = learner.measure(samples)
     learner.fit([as_batch(config, samples)] * 100, 0)
     assert learner.measure(samples)["value"] < before["value"]
-    resumed.restore(learner.state())
+    restore(resumed, state_of(learner))
     assert resumed.measure(samples) == pytest.approx(learner.measure(samples), abs=1e-3)
     assert np.isfinite(list(resumed.fit([as_batch(config, samples)], 0).values())).all()
 

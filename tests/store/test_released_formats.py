@@ -13,6 +13,7 @@ from small_nets import as_batch, configure, self_play
 import azero
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint, open_evaluator
+from azero.runs.folder.learner_state import restore, state_of
 from azero.store.layout import run_checkpoints
 from azero.store.migration import migrate
 from azero.store.run_file import run_overrides
@@ -94,15 +95,15 @@ def test_a_save_without_gates_keeps_its_momenta_and_then_learns_its_gates(channe
     batches = [as_batch(config, self_play(config).samples)] * 3
     before, after = Learner(config.learning()), Learner(config.learning())
     before.fit(batches, 0)
-    state = before.state()
+    state = state_of(before)
     last_of_adam = max(int(key.split("/")[1]) for key in state if key.startswith("optimiser0"))
     new = ("gates.", "gains.", f"optimiser0/{last_of_adam}/", f"optimiser0/{last_of_adam - 1}/")
     old = {key: value for key, value in state.items() if not any(part in key for part in new)}
     shared = f"optimiser1/{0 if channels == 32 else 1}/momentum"
     old[shared] = old[shared][:-1]
 
-    after.restore(migrate(old, 2))
-    assert np.array_equal(after.state()[shared][:-1], old[shared])
-    assert not after.state()["net/gains.weight"].any()
+    restore(after, migrate(old, 2))
+    assert np.array_equal(state_of(after)[shared][:-1], old[shared])
+    assert not state_of(after)["net/gains.weight"].any()
     after.fit(batches, 0)
-    assert after.state()["net/gains.weight"].any() and after.state()["net/gates.weight"].any()
+    assert state_of(after)["net/gains.weight"].any() and state_of(after)["net/gates.weight"].any()

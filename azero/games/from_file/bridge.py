@@ -14,15 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from azero.games.from_file.board import (
-    FAULT,
-    GOES_ON,
-    LEGAL_MOVES,
-    OBSERVE,
-    OUTCOME,
-    PLAY,
-    TACTICS,
-)
+from azero.games.from_file.board import FAULT, GOES_ON, LEGAL_MOVES, OBSERVE, OUTCOME, PLAY, TACTICS
 from azero.games.from_file.definition import Definition
 from azero.games.from_file.digests import digest_of_compiled
 from azero.jit.compiled import callback

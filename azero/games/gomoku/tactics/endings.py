@@ -11,11 +11,7 @@ from azero.games.game import COLOURS, Game, Moves
 from azero.games.gomoku.board import NO_CELL, copy_board
 from azero.games.gomoku.tactics.fours import fours_and_blocks
 from azero.games.gomoku.tactics.survey import survey_root
-from azero.games.gomoku.tactics.threes import (
-    Prover,
-    continuous_threats,
-    threats_and_replies,
-)
+from azero.games.gomoku.tactics.threes import Prover, continuous_threats, threats_and_replies
 from azero.games.proof import DRAW, UNPROVEN, WIN, win_in
 from azero.games.tactics import ROOT_NODES
 from azero.jit.compiled import Struct, compiled

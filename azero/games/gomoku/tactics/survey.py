@@ -3,14 +3,7 @@
 import numpy as np
 
 from azero.games import tactics as any_tactics
-from azero.games.gomoku.board import (
-    NO_CELL,
-    is_dead,
-    legal_cells,
-    outcome,
-    to_move,
-    without_fouls,
-)
+from azero.games.gomoku.board import NO_CELL, is_dead, legal_cells, outcome, to_move, without_fouls
 from azero.games.gomoku.tactics.answers import parries
 from azero.games.gomoku.tactics.defences import defences, lasting_threats, winning_fours
 from azero.games.gomoku.tactics.fours import ALL_FREE, Workspace, continuous_fours
