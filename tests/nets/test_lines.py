@@ -260,7 +260,7 @@ def test_which_net_a_command_gets(cli, words, kind, channels):
 
 @pytest.mark.parametrize(
     ("words", "blocks"),
-    [("minutes=90", 4), ("net.blocks=3", 3), ("init=renju15", 6), ("init=renju15 net.blocks=3", 3)],
+    [("minutes=90", 4), ("net.blocks=3", 3), ("init=gomoku9", 2), ("init=gomoku9 net.blocks=3", 3)],
 )
 def test_the_depth_is_typed_or_inherited_or_the_presets(cli, words, blocks):
     assert (
