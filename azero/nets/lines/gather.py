@@ -15,7 +15,8 @@ from azero.jit.compiled import compiled
 
 def sum_rows(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows].sum(0)`, for a table [rows, channels] and int32 `rows` [terms, ...]."""
-    if table.device.type == "cpu" and torch.is_grad_enabled():
+    # A tracer, such as ONNX's exporter, cannot see into compiled code.
+    if table.device.type == "cpu" and torch.is_grad_enabled() and not torch.jit.is_tracing():
         return _SumRows.apply(table.float(), rows)
     return torch.nn.functional.embedding(rows, table).sum(0)
 

@@ -23,7 +23,8 @@ def trace(
 ) -> onnx.ModelProto:
     example = torch.zeros(2, game.height, game.width, planes, dtype=torch.uint8)
     free_axes = {0: "batch", 1: "height", 2: "width"} if any_board else {0: "batch"}
-    with torch.no_grad():
+    # Without gradients, torch's attention layers take a fused path that it cannot export.
+    with torch.enable_grad():
         return to_onnx(net, {INPUT: example}, free_axes, with_weights)
 
 
