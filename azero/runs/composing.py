@@ -14,6 +14,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.games.catalog import configured_game
+from azero.games.game import Game
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import KINDS, USUAL_KIND, kind_name, kind_named, load_checkpoint
 from azero.runs.config import Config, all_keys, flatten
@@ -102,7 +103,7 @@ def _checked(settings: DictConfig, overrides: Sequence[str]) -> Config:
 
 def _implied_net(settings: DictConfig, recipe: str, overrides: Sequence[str]) -> dict[str, Any]:
     """The settings of a new run's net that its user has left open. It takes the net of `init=`."""
-    inherited = _net_of(settings.init) if settings.init else {}
+    inherited = _net_of(settings.init, _game_of(settings)) if settings.init else {}
     typed = {key_of(word) for word in overrides if not _NET_CHOICE.fullmatch(word)}
     kind, implied = kind_name(settings.net.kind), {}
     is_chosen = "net.kind" in typed or any(map(_NET_CHOICE.fullmatch, overrides))
@@ -117,11 +118,17 @@ def _implied_net(settings: DictConfig, recipe: str, overrides: Sequence[str]) ->
     return implied
 
 
-def _net_of(init: str) -> dict[str, Any]:
-    shape = load_checkpoint(find_checkpoint(init)).shape
-    if not kind_named(shape.kind).can_train:
+def _game_of(settings: DictConfig) -> Game:
+    return configured_game(**cast(dict, OmegaConf.to_container(settings.game, resolve=True)))
+
+
+def _net_of(init: str, game: Game) -> dict[str, Any]:
+    checkpoint = load_checkpoint(find_checkpoint(init))
+    if not kind_named(checkpoint.shape.kind).can_train:
         raise InputError(f"init={init} is an export, which can only play: use a checkpoint")
-    net = asdict(shape)
+    if not game.can_start_from(checkpoint.game):  # `check_run` refuses it, and names both games
+        return {}
+    net = asdict(checkpoint.shape)
     return flatten({"recipe": {"threat_planes": net.pop("threat_planes")}, "net": net})
 
 
@@ -129,9 +136,9 @@ def _suits(name: str, settings: DictConfig, recipe: str) -> bool:
     """Whether the preset's kind of net is still a good default, after the other settings."""
     if name == USUAL_KIND or name not in KINDS:  # An unknown name is reported later.
         return True
-    kind, board = kind_named(name), cast(dict, OmegaConf.to_container(settings.game, resolve=True))
+    kind = kind_named(name)
     needs_cores = kind.runs_in_search and settings.ray.gpus
-    return kind.is_made_for(configured_game(**board)) and not needs_cores and recipe != "alphazero"
+    return kind.is_made_for(_game_of(settings)) and not needs_cores and recipe != "alphazero"
 
 
 def typed_keys(overrides: Sequence[str], source: Source = _BUILT_IN) -> set[str]:
