@@ -86,12 +86,6 @@ node = helper.make_node
 AS_NUMBERS = node("Cast", ["planes"], ["numbers"], to=TensorProto.INT64)
 DAMAGE = {
     "beyond 2 GB": adding(constant("n", [30_000, 30_000]), node("ConstantOfShape", ["n"], ["x"])),
-    "batch of 32 beyond": adding(
-        node("Shape", ["planes"], ["s"]),
-        constant("n", [1000, 1000, 1, 1]),
-        node("Mul", ["s", "n"], ["m"]),
-        node("ConstantOfShape", ["m"], ["x"]),
-    ),
     "depends on the position": adding(
         AS_NUMBERS,
         node("ReduceMax", ["numbers"], ["m"], axes=[0, 1, 2], keepdims=0),
@@ -120,6 +114,34 @@ def test_a_hostile_graph_is_refused(exported, message):
     path.write_bytes(model.SerializeToString())
     with pytest.raises(azero.InputError, match=message):
         load_checkpoint(path)
+
+
+def with_large_tensor(exported, axes, factors):
+    """An evaluator whose graph also makes a tensor of `factors` times those axes of its input."""
+    path, model = exported[0], onnx.load_from_string(exported[1])
+    adding(
+        node("Shape", ["planes"], ["s"]),
+        constant("axes", axes),
+        node("Gather", ["s", "axes"], ["sizes"]),
+        constant("n", factors),
+        node("Mul", ["sizes", "n"], ["m"]),
+        node("ConstantOfShape", ["m"], ["x"]),
+    )(model)
+    path.write_bytes(model.SerializeToString())
+    return open_evaluator(load_checkpoint(path))
+
+
+def test_a_batch_that_would_take_too_much_memory_is_run_in_pieces(exported):
+    stones = random_stones(GAME, 32)
+    expected = with_large_tensor(exported, [0], [1]).judge(stones)
+    found = with_large_tensor(exported, [0, 1], [3000, 2000]).judge(stones)  # 2.3 GB at once
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_graph_that_grows_faster_than_its_batch_is_refused(exported):
+    evaluator = with_large_tensor(exported, [0, 0, 0, 0], [10, 10, 10, 10])
+    with pytest.raises(azero.InputError, match="batch of 32 beyond"):
+        evaluator.judge(random_stones(GAME, 32))
 
 
 @settings(max_examples=200)
