@@ -1,7 +1,7 @@
 """Check that azero works on this machine's GPU, and print a table for docs/hardware.md.
 
-It runs the CUDA tests, a short run of each net, a resume of each on the CPU, and the benchmark.
-The status is 1 if any of them fails.
+It checks the azero that is installed, and needs no network. Each result is printed as it comes, and
+a failure does not stop the later steps. The status is 1 if any step fails.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -24,25 +24,31 @@ from azero.support.system import allowed_cores, processor_name
 ROOT = Path(__file__).resolve().parent.parent
 TRAIN = ("-m", "azero", "train", "game=gomoku15", "monitor.share=0")
 MINUTES = 0.5  # for each net
-LONGEST_STEP = 240  # seconds; the first one compiles the search
-
-Step = Callable[[], str]  # gives its finding, or raises
+LONGEST_COMMAND = 240  # seconds, which leaves time to compile the search
 
 
 def python(*words: object) -> str:
-    command = [sys.executable, *map(str, words)]
+    """With -P, a checkout in the current folder does not shadow the installed package."""
+    command = [sys.executable, "-P", *map(str, words)]
     done = subprocess.run(
-        command, capture_output=True, text=True, cwd=ROOT, timeout=LONGEST_STEP, check=True
+        command, capture_output=True, text=True, timeout=LONGEST_COMMAND, check=True
     )
     return done.stdout
 
 
-def tests() -> str:
-    return python("-m", "pytest", "-q", "tests/nets/test_cuda.py").splitlines()[-1]
+def tests(device: str) -> str:
+    """Those that need a GPU skip themselves without one."""
+    return python("-m", "pytest", "-q", ROOT / "tests/nets/test_cuda.py").splitlines()[-1]
 
 
-def train(run: Path, device: str) -> str:
-    python(*TRAIN, f"net={run.name}", f"device={device}", f"minutes={MINUTES}", f"run={run}")
+def train_and_resume(net: str, device: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        run = Path(folder)
+        return f"{train(run, net, device)}. {resume_on_the_cpu(run, net)}"
+
+
+def train(run: Path, net: str, device: str) -> str:
+    python(*TRAIN, f"net={net}", f"device={device}", f"minutes={MINUTES}", f"run={run}")
     rows = read_metrics(run)
     seconds, lost = rows[-1]["total/seconds"], sum(row["replay/never_trained"] for row in rows)
     return (
@@ -52,53 +58,59 @@ def train(run: Path, device: str) -> str:
     )
 
 
-def resume_on_the_cpu(run: Path) -> str:
+def resume_on_the_cpu(run: Path, net: str) -> str:
     cycle = len(read_metrics(run))
     small = ("selfplay.games=4", "device.workers=1", f"iterations={cycle + 1}")
-    out = python(*TRAIN, f"net={run.name}", "device=cpu", *small, f"run={run}")
+    out = python(*TRAIN, f"net={net}", "device=cpu", *small, f"run={run}")
     if f"Resuming after cycle {cycle}:" not in out:
         raise RuntimeError("there was no run to resume")
     before, after = (row["loss/policy"] for row in read_metrics(run)[-2:])
-    return f"policy loss {before:.2f} before, {after:.2f} after"
+    return f"Policy loss {before:.2f}, and {after:.2f} when resumed on the CPU"
 
 
-def benchmark(device: str) -> str:
-    """Self-play's rate of net evaluations, beside the net's bare forward rate."""
-    out = python("scripts/benchmark.py", "--only", "resnet_self_play", "--device", device)
+def self_play(device: str) -> str:
+    """The ResNet's rate of evaluations in self-play, beside its bare forward rate."""
+    out = python(ROOT / "scripts/benchmark.py", "--only", "resnet_self_play", "--device", device)
     return "<br>".join(" ".join(line.split()) for line in re.findall(".*evaluations.*", out))
 
 
-def steps(folder: Path, device: str) -> Iterator[tuple[str, Step]]:
-    yield "`tests/nets/test_cuda.py`", tests
-    for net in ("lines", "resnet"):
-        yield f"`game=gomoku15 net={net} minutes={MINUTES}`", partial(train, folder / net, device)
-        yield "The same run, resumed on the CPU", partial(resume_on_the_cpu, folder / net)
-    yield "ResNet self-play, by one worker", partial(benchmark, device)
+# Each takes the device, and gives its finding or raises.
+STEPS: dict[str, Callable[[str], str]] = {
+    "tests": tests,
+    "lines": partial(train_and_resume, "lines"),
+    "resnet": partial(train_and_resume, "resnet"),
+    "self-play": self_play,
+}
+
+
+def passes(name: str, device: str) -> bool:
+    """Run one step and print its row. The cause of a failure goes to standard error."""
+    began, finding = time.perf_counter(), None
+    try:
+        finding = STEPS[name](device)
+    except Exception as error:
+        said = (getattr(error, stream, None) or "" for stream in ("stdout", "stderr"))
+        print(f"{name}: {error!r}", *said, sep="\n", file=sys.stderr, flush=True)
+    seconds = time.perf_counter() - began
+    print(f"| `{name}` | {finding or '**Failed**'} | {seconds:.0f} |", flush=True)
+    return bool(finding)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=STEPS, default=list(STEPS), help="steps")
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda", help="cpu rehearses")
+    args = parser.parse_args()
     try:
-        device = choose_device(parser.parse_args().device)
+        device = choose_device(args.device)
     except azero.InputError as error:
         parser.error(str(error))
     card = torch.cuda.get_device_name() if device == "cuda" else "no GPU"
     machine = f"{card}, torch {torch.__version__}, {processor_name()}, {allowed_cores()} cores"
-    print(f"azero {azero.__version__}: {machine}\n\n| Check | Result | Seconds |\n|---|---|---|")
-    faults = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name, step in steps(Path(folder), device):
-            began = time.perf_counter()
-            try:
-                finding = step()
-            except (subprocess.SubprocessError, RuntimeError) as error:
-                finding = "**Failed**"
-                said = (getattr(error, stream, None) or "" for stream in ("stdout", "stderr"))
-                faults.append("\n".join([f"\n{name}: {error}", *map(str, said)]))
-            print(f"| {name} | {finding} | {time.perf_counter() - began:.0f} |", flush=True)
-    print(*faults, sep="\n", file=sys.stderr)
-    return 1 if faults else 0
+    print(f"azero {azero.__version__}: {machine}\n")
+    print("| Step | Result | Seconds |\n|---|---|---|", flush=True)
+    results = [passes(name, device) for name in args.only]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
