@@ -19,6 +19,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
@@ -29,9 +30,10 @@ from azero.games.snapshots import encode
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint, open_evaluator
-from azero.runs.composing import compose, resolve_device
+from azero.runs.composing import compose, resolve_device, typed_keys
 from azero.runs.config import Config
 from azero.runs.workers.jobs import Job, run_job, warm_up
+from azero.runs.workers.local import LocalWorkers
 from azero.search.evaluator import split_outputs
 from azero.store.metrics_file import read_metrics
 from azero.support.system import allowed_cores, keep_freed_memory, processor_name
@@ -42,6 +44,7 @@ AZERO = [sys.executable, "-m", "azero"]
 GAMES = ("gomoku8", "gomoku15")
 MIDDLE_GAME = "h8i9j7g9"
 ROUNDS, SIMS = 5, 10_000
+GPU_JOBS = 3  # for each worker
 MAX_SEPARATE_RUNS = 4  # each takes about 1 GB
 
 Work = Callable[[], float]  # does something, and says how many units of work that was
@@ -135,26 +138,49 @@ def rollout(device: str) -> None:
 
 def self_play(device: str) -> None:
     """One self-play worker with the shipped line net, all costs included"""
-    compare_self_play("gomoku15", "cpu")
+    compare_self_play("gomoku15")
 
 
 def resnet_self_play(device: str) -> None:
-    """One self-play worker with each shipped ResNet, all costs included"""
+    """Self-play with each shipped ResNet, all costs included: one worker on a CPU, all on a GPU"""
     for who in ("gomoku8-resnet", "gomoku15-resnet"):
-        compare_self_play(who, device)
+        if device == "cuda":
+            compare_gpu_self_play(who)
+        else:
+            compare_self_play(who)
 
 
-def compare_self_play(who: str, device: str) -> None:
-    """On a GPU the one worker gets every core, which a run shares between two."""
-    net = shipped(who)
-    words = [f"game={net.game.name}", f"net={net.shape.kind}", f"device={device}"]
-    resolve_device(config := compose([*words, "device.workers=1"]), ["device.workers"])
-    batch, tally = config.games_per_thread if device == "cuda" else 64, Counter[str]()
-    mine, bare = race(self_play_job(config, net, tally), torch_forward(net, batch, device))
-    peer = f"torch at batch {batch}"
+def preset_of(net: Checkpoint, *settings: str) -> Config:
+    words = [f"game={net.game.name}", f"net={net.shape.kind}", *settings]
+    resolve_device(config := compose(words), typed_keys(words))
+    return config
+
+
+def compare_self_play(who: str) -> None:
+    net, tally, peer = shipped(who), Counter[str](), "torch at batch 64"
+    job = self_play_job(preset_of(net, "device=cpu"), net, tally)
+    mine, bare = race(job, torch_forward(net, 64, "cpu"))
     compare(f"{who}, simulations", mine, peer, bare)
     evaluations = mine * tally["evaluations"] / tally["simulations"]
     compare(f"{who}, net evaluations", evaluations, peer, bare)
+
+
+def compare_gpu_self_play(who: str, *settings: str) -> None:
+    net = shipped(who)
+    config = preset_of(net, "device=cuda", *settings)
+    (bare,) = race(torch_forward(net, config.games_per_job, "cuda"))
+    with closing(LocalWorkers(config)) as workers:
+        threads, in_play = config.device.lanes or 1, config.games_per_thread
+        jobs = [
+            workers.submit(Job(config.self_play(), net, (seed,), threads, in_play=in_play))
+            for seed in range(GPU_JOBS * workers.count)
+        ]
+        # The first jobs start the GPU, and during the last ones some workers have already stopped.
+        timed = [job.result().tally for job in jobs][workers.count : -workers.count]
+    tally = sum(timed, Counter[str]())
+    rate = workers.count * tally["evaluations"] / (tally["wall_us"] / 1e6)
+    what = f"{who}, evaluations at a mean batch of {tally['evaluations'] / tally['batches']:,.0f}"
+    compare(what, rate, f"torch at batch {config.games_per_job:,}", bare)
 
 
 def search(device: str) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-import threading
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from azero.nets.module import Net
 from azero.support.errors import InputError, warn_once
-
-_thread = threading.local()  # Its stream outlasts each net, as torch keeps memory per stream.
 
 
 def choose_device(wanted: str) -> str:
@@ -42,36 +40,50 @@ def _try_the_gpu() -> str | None:
     return None
 
 
+@contextlib.contextmanager
+def true_float32() -> Iterator[None]:
+    """Otherwise cuDNN rounds a float32 convolution's inputs to TF32, which has 10 bits."""
+    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = before
+
+
+def pinned_buffer(shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    """Zeros in page-locked memory, which a GPU reads several times faster."""
+    return torch.zeros(shape, dtype=torch.uint8, pin_memory=torch.cuda.is_available()).numpy()
+
+
 class TorchNet:
-    """Threads may share it. Each has a stream, so one's tree work overlaps another's batch."""
+    """Threads may share it."""
 
     def __init__(self, net: Net, device: str) -> None:
-        """`net` is on that device already."""
-        self._net, self._device = net, torch.device(device)
+        """`net` is on that device already. On a GPU, its weights may be converted to 16 bits."""
+        self._device = torch.device(device)
         self._half = self._device.type == "cuda" and net.half_precision
-        if self._device.type == "cuda":  # Other streams must find the weights in place.
-            torch.cuda.current_stream(self._device).synchronize()
+        self._net = net.half() if self._half else net
 
     def __call__(self, planes: NDArray[np.uint8]) -> NDArray[np.float32]:
-        with self._stream():
-            return self.logits(torch.from_numpy(planes)).cpu().numpy()[: len(planes)]
+        logits = self.logits(torch.from_numpy(planes))[: len(planes)]
+        is_finite = logits.isfinite().all().to("cpu", non_blocking=True)
+        outputs = logits.to("cpu", non_blocking=True)
+        if self._device.type == "cuda":  # A blocking event sleeps, where any other wait would spin.
+            copied = torch.cuda.Event(blocking=True)
+            copied.record()
+            copied.synchronize()
+        if not is_finite:
+            raise InputError("the net's output is not a finite logit for each move and result")
+        return outputs.numpy()
 
     def logits(self, planes: torch.Tensor) -> torch.Tensor:
         """On the device, with the batch padded to one of a few sizes: cuDNN plans for each."""
         size, device = len(planes), self._device
-        with torch.no_grad(), torch.autocast(device.type, torch.float16, self._half):
-            padded = torch.zeros(
-                (_padded(size), *planes.shape[1:]), dtype=torch.uint8, device=device
-            )
-            padded[:size] = planes.to(device)
+        padded = torch.zeros((_padded(size), *planes.shape[1:]), dtype=torch.uint8, device=device)
+        padded[:size] = planes.to(device, non_blocking=True)
+        mixed_precision = torch.autocast(device.type, torch.float16, self._half)
+        with torch.no_grad(), mixed_precision, true_float32():
             return self._net(padded).float()
-
-    def _stream(self) -> contextlib.AbstractContextManager[object]:
-        if self._device.type != "cuda":
-            return contextlib.nullcontext()
-        if not hasattr(_thread, "stream"):
-            _thread.stream = torch.cuda.Stream(self._device)
-        return torch.cuda.stream(_thread.stream)
 
 
 def _padded(size: int) -> int:

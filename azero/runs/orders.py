@@ -25,6 +25,7 @@ class Orders:
         self, config: Config, sizing: Sizing, workers: Workers, check: Callable[[], None]
     ) -> None:
         self._seed, self._budget, self._int8 = config.seed, config.budget, config.recipe.int8
+        self._in_play = config.games_per_thread if config.plays_on_gpu else 0
         self.sizing, self.workers, self._check = sizing, workers, check
         self._cycles: dict[int, list[Future[Games]]] = {}  # that are ordered, and not collected
         self._answered: queue.SimpleQueue[Future[Games]] = queue.SimpleQueue()
@@ -35,7 +36,7 @@ class Orders:
         plan = self.sizing.plan(cycle, self.workers.count)
         seeds = ((self._seed, cycle, job) for job in range(plan.jobs))
         jobs = (
-            Job(plan.self_play, net, seed, plan.threads, self._int8, plan.sent_share)
+            Job(plan.self_play, net, seed, plan.threads, self._int8, plan.sent_share, self._in_play)
             for seed in seeds
         )
         self._cycles[cycle] = [self.workers.submit(job) for job in jobs]

@@ -28,30 +28,35 @@ class Queue(NamedTuple):
 class BatchedEvaluator(Evaluator):
     def __init__(self, game: Game, net: BatchNet, planes: int, batch: int) -> None:
         super().__init__(game)
-        self.net, self._planes, self.batch = net, planes, batch
+        self.net, self.planes, self.batch = net, planes, batch
 
     def judge(self, snapshots: Snapshots) -> Outputs:
-        return self.net(encode(self.game, snapshots, self._planes)[0])
+        return self.net(encode(self.game, snapshots, self.planes)[0])
 
     def new_context(self, batch: int, cache_bytes: int) -> Queue:
         return Queue(
             np.zeros(1, np.int64),
             np.zeros(1, np.int64),
-            np.zeros((batch, self.game.cells, self._planes), np.uint8),
+            np.zeros((batch, self.game.cells, self.planes), np.uint8),
             np.zeros((batch + 1, 2), np.int64),
             new_cache(self.game, cache_bytes),
         )
 
     def answer(self, context: Queue) -> Outputs:
-        size, context.size[0] = context.size[0], 0
+        size = context.size[0]
         if size == 0:
             return super().answer(context)
         outputs = self.net(
             context.planes[:size].reshape(size, self.game.height, self.game.width, -1)
         )
-        _remember_all(context.cache, context.identities, outputs)
-        context.evaluations[0] += size
+        self.accept(context, outputs)
         return outputs
+
+    def accept(self, context: Queue, outputs: Outputs) -> None:
+        """Remember the outputs for the queued positions, and empty the queue."""
+        _remember_all(context.cache, context.identities, outputs)
+        context.evaluations[0] += len(outputs)
+        context.size[0] = 0
 
     def forget(self, context: Queue) -> None:
         context.cache.keys[:] = 0

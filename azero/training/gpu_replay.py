@@ -45,7 +45,9 @@ class GpuReplay(Replay):
             part[rows] = torch.tensor(new, device=self._device)
 
     def _augmented(self, slots: Slots, symmetries: Slots) -> Batch:
-        rows, images = (torch.as_tensor(each, device=self._device) for each in (slots, symmetries))
+        # An ordinary copy to the GPU would first wait for the learner's step to end.
+        rows = torch.from_numpy(slots).to(self._device, non_blocking=True)
+        images = torch.from_numpy(symmetries).to(self._device, non_blocking=True)
         planes, legal, *stored = self._parts
         indices: dict[object, Any] = {"cells": self._cells[images], "moves": self._moves[images]}
         column = rows[:, None]

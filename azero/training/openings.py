@@ -20,8 +20,8 @@ class Openings(NamedTuple):
 
 def choose_openings(
     settings: Openings, games: int, evaluator: Evaluator, rng: np.random.Generator
-) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
-    """For each game, random moves [games, max_plies], and how many of them to play.
+) -> list[NDArray[np.int16]]:
+    """Some random moves for each game.
 
     Of several random openings, it keeps the one whose result the net is least sure of. That
     avoids both the dead draws of a small board and the first player's sure wins on a large one.
@@ -38,4 +38,5 @@ def choose_openings(
         chances = softmax(results)
         doubt = -(chances * np.log(chances + 1e-9)).sum(1)
         chosen += doubt.reshape(games, choices).argmax(1)
-    return moves[chosen], np.where(rng.random(games) < EMPTY_SHARE, 0, lengths[chosen])
+    lengths = np.where(rng.random(games) < EMPTY_SHARE, 0, lengths[chosen])
+    return [row[:length] for row, length in zip(moves[chosen], lengths, strict=True)]

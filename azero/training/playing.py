@@ -46,22 +46,18 @@ class GameBatch(NamedTuple):
 
 
 @compiled
-def start_games(
-    forest: Forest, games: GameBatch, moves: NDArray[np.int16], lengths: NDArray[np.int64]
-) -> None:
-    """Play each opening, short of any move that would end the game."""
-    trial = forest.work.boards[0]
-    for number in range(len(moves)):
-        board = forest.roots[number]
-        copy_board(board, trial)
-        for move in moves[number, : lengths[number]]:
-            play(trial, move)
-            if outcome(trial) != UNPROVEN:
-                break
-            games.plies[number, board.ply].move = move
-            play(board, move)
-        games.plies[number, board.ply].kept = True
-        begin(forest, number, games.sims, False, 0)
+def start_game(forest: Forest, games: GameBatch, number: int, opening: NDArray[np.int16]) -> None:
+    """Play the opening on an empty board, short of any move that would end the game."""
+    board, trial = forest.roots[number], forest.work.boards[0]
+    copy_board(board, trial)
+    for move in opening:
+        play(trial, move)
+        if outcome(trial) != UNPROVEN:
+            break
+        games.plies[number, board.ply].move = move
+        play(board, move)
+    games.plies[number, board.ply].kept = True
+    begin(forest, number, games.sims, False, 0)
 
 
 @compiled

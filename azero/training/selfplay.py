@@ -13,7 +13,7 @@ from azero.search.evaluator import Evaluator
 from azero.search.forest import Forest, Settings, new_forest
 from azero.search.simulation import absorb
 from azero.training.openings import Openings, choose_openings
-from azero.training.playing import PLY, GameBatch, advance, start_games
+from azero.training.playing import PLY, GameBatch, advance, start_game
 from azero.training.samples import Samples, origins_of, samples_of
 from azero.training.targets import Played
 
@@ -39,7 +39,7 @@ class SelfPlay(NamedTuple):
 
 
 class Games(NamedTuple):
-    """`tally` counts simulations, evaluations, plies and each result.
+    """`tally` counts simulations, evaluations, their batches, plies and each result.
 
     It also holds times, in microseconds. `total_us` is processor time, `net_us` is the part of that
     which the net took, and `wall_us` is the time that passed on the clock.
@@ -52,35 +52,42 @@ class Games(NamedTuple):
 
 
 def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> Games:
-    began, net_us = time.thread_time(), 0
-    forest, games = _new_forest(settings, (*seed, 1)), new_game_batch(settings)
-    context = evaluator.new_context(settings.games, _cache_bytes(settings))
+    began, net_us, batches = time.thread_time(), 0, 0
+    forest, games = self_play_forest(settings, (*seed, 1)), new_game_batch(settings)
+    context = evaluator.new_context(settings.games, cache_bytes(settings))
     rng = np.random.default_rng((*seed, 2))
-    start_games(forest, games, *choose_openings(settings.openings, settings.games, evaluator, rng))
+    openings = choose_openings(settings.openings, settings.games, evaluator, rng)
+    for number, opening in enumerate(openings):
+        start_game(forest, games, number, opening)
 
     advance(forest, context, games)
     while forest.waiting.size[0]:  # Leaves are waiting for a net that takes them in batches.
         asked = time.thread_time()
         outputs = evaluator.answer(context)
-        net_us += microseconds_since(asked)
+        net_us, batches = net_us + microseconds_since(asked), batches + 1
         absorb(forest, outputs)
         advance(forest, context, games)
 
-    lengths, moves = forest.roots["ply"], games.plies["move"].tolist()
-    finals = [
-        Position(settings.game, tuple(row[:length]))
-        for row, length in zip(moves, lengths, strict=True)
-    ]
-    samples = samples_of(Played(finals, games.plies, games.policies, settings.value_blend))
-    tally = Counter(simulations=int(games.simulations[0]), evaluations=int(context.evaluations[0]))
-    tally.update(str(final.winner) for final in finals)
-    tally["plies"] = int(lengths.sum())
+    played = finished_games(settings, games, forest.roots["ply"].tolist())
+    tally, evaluations = played.tally, int(context.evaluations[0])
+    tally.update(simulations=int(games.simulations[0]), evaluations=evaluations, batches=batches)
     if not evaluator.batch:  # its time is spent inside compiled code, so time a sample of its work
         asked = time.thread_time()
-        judged = len(evaluator.judge(samples.snapshots[:_TIMED_POSITIONS]))
-        net_us = microseconds_since(asked) * tally["evaluations"] // judged
+        judged = len(evaluator.judge(played.samples.snapshots[:_TIMED_POSITIONS]))
+        net_us = microseconds_since(asked) * evaluations // judged
     total_us = microseconds_since(began)
     tally.update(net_us=min(net_us, total_us), total_us=total_us)
+    return played
+
+
+def finished_games(settings: SelfPlay, games: GameBatch, lengths: list[int]) -> Games:
+    finals = [
+        Position(settings.game, tuple(row[:length]))
+        for row, length in zip(games.plies["move"].tolist(), lengths, strict=True)
+    ]
+    samples = samples_of(Played(finals, games.plies, games.policies, settings.value_blend))
+    tally = Counter(str(final.winner) for final in finals)
+    tally["plies"] = sum(lengths)
     return Games(samples, finals, tally, origins_of(games.plies))
 
 
@@ -99,7 +106,7 @@ def new_game_batch(settings: SelfPlay) -> GameBatch:
     )
 
 
-def _new_forest(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
+def self_play_forest(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
     """A tree for each game."""
     game, is_reused = settings.game, settings.search.transpositions
     # A search goes on past its budget while every move tried loses.
@@ -116,7 +123,7 @@ def _new_forest(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
     )
 
 
-def _cache_bytes(settings: SelfPlay) -> int:
+def cache_bytes(settings: SelfPlay) -> int:
     wanted = _CACHED_SEARCHES * settings.games * settings.sims * 4 * settings.game.cells
     return min(wanted, _MAX_CACHE_BYTES) if settings.cache else 0
 

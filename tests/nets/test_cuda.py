@@ -1,7 +1,6 @@
 """The GPU's code. Most of it runs on the CPU or on fake tensors; the rest needs a real GPU."""
 
 import contextlib
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -79,17 +78,6 @@ def test_a_gpu_that_takes_only_one_process_gets_a_message():
         assert "compute mode" in str(local.answer_to(None, "cuda"))
 
 
-def test_a_workers_threads_outlast_its_jobs(monkeypatch):
-    config, play, threads = configure("device.lanes=2"), selfplay.play_games, []
-    net = random_checkpoint(config.rules, config.shape)
-    monkeypatch.setattr(
-        jobs, "play_games", lambda *a: threads.append(threading.current_thread()) or play(*a)
-    )
-    for seed in range(3):
-        run_job(Job(config.self_play(), net, (seed,), threads=2), "cpu")
-    assert (len(threads), len(set(threads))) == (6, 2)
-
-
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("game", ["gomoku6", "connect4"])
 def test_the_window_on_a_device_gives_the_same_batches(game, device):
@@ -122,25 +110,35 @@ def test_torch_equals_onnx_at_any_batch_size_and_from_any_thread(net, planes, de
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_threads_share_one_evaluator_and_play_their_own_games(device, monkeypatch):
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_an_output_that_is_not_finite_is_an_error(net, planes, device, bad):
+    module = torch_net(net, device)
+    module.result.bias.data[1] = bad
+    with pytest.raises(InputError, match="not a finite logit"):
+        TorchNet(module, device)(planes)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_net_that_asks_for_float32_gets_all_of_its_bits(device):
+    """TF32 would be wrong by about 3e-4 of the largest output."""
+    module = torch_net(random_checkpoint(EIGHT, Shape(2, 64, True)), device)
+    module.half_precision = False
+    planes = encode_stones(EIGHT, random_stones(EIGHT, 256), EIGHT.planes(True))
+    found = TorchNet(module, device)(planes)
+    expected = module.cpu()(torch.from_numpy(planes)).detach().numpy()
+    assert np.abs(found - expected).max() < 2e-5 * np.abs(expected).max()
+    assert torch.backends.cudnn.allow_tf32  # The caller's own setting is left alone.
+
+
+def test_threads_share_one_evaluator_and_play_their_own_games(monkeypatch):
     config = configure("game=gomoku6", "device.lanes=3")
     net = random_checkpoint(config.rules, config.shape)
-    evaluator = BatchedEvaluator(
-        config.rules,
-        TorchNet(torch_net(net, device), device),
-        config.rules.planes(config.recipe.threat_planes),
-        8,
-    )
+    evaluator = BatchedEvaluator(config.rules, TorchNet(torch_net(net), "cpu"), config.planes, 8)
     monkeypatch.setattr(jobs, "open_evaluator", lambda *_, **__: evaluator)
-    games = run_job(Job(config.self_play(), net, (0,), threads=3), device)
-    assert len(set(games.finals)) == len(games.finals) == 3 * config.games_per_thread
-    assert all(final.finished for final in games.finals)
-    if device == "cpu":
-        alone = [
-            selfplay.play_games(config.self_play(), evaluator, (0, thread)).finals
-            for thread in range(3)
-        ]
-        assert games.finals == [final for thread in alone for final in thread]
+    games = run_job(Job(config.self_play(), net, (0,), threads=3), "cpu")
+    alone = [selfplay.play_games(config.self_play(), evaluator, (0, n)).finals for n in range(3)]
+    assert games.finals == [final for thread in alone for final in thread]
+    assert len(set(games.finals)) == 3 * config.games_per_thread
 
 
 @pytest.fixture
@@ -195,8 +193,37 @@ def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
 
 
 @needs_gpu
+@pytest.mark.parametrize("kind", ["resnet", "lines"])
+def test_a_gpus_gradient_points_the_way_of_a_cpus(kind):
+    config = configure("game=gomoku9", f"net={kind}")
+    batch, gradients = as_batch(config, self_play(config).samples), []
+    for config.device.name in ("cpu", "cuda"):
+        learner = Learner(config.learning())
+        learner._run(batch)
+        gradients.append(torch.cat([p.grad.cpu().flatten() for p in learner.net.parameters()]))
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.99
+
+
+@needs_gpu
+@pytest.mark.parametrize("kind", ["resnet", "lines"])
+def test_neither_a_draw_nor_a_step_waits_for_the_gpu(kind):
+    config = configure("game=gomoku9", f"net={kind}")
+    samples, config.device.name = self_play(config).samples, "cuda"
+    learner, replay = Learner(config.learning()), GpuReplay(config.rules, 99, config.planes, "cuda")
+    replay.add(samples)
+    learner.step(replay.draw(64, 0, np.random.default_rng(0)), 0.01)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        losses = learner.step(replay.draw(64, 0, np.random.default_rng(1)), 0.01)
+        with pytest.raises(RuntimeError, match="synchronizing"):
+            losses["policy"].item()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+@needs_gpu
 def test_a_net_trained_on_the_gpu_plays_well_on_either_device(tmp_path):
-    run = train("device=cuda", "iterations=8", run=tmp_path / "run", progress=False)
+    run = train("device=cuda", "iterations=24", run=tmp_path / "run", progress=False)
     for device in ("cpu", "cuda"):
         optimal, positions = optimal_move_rate(
             load_player(f"{run}:sims=0,tactics=off,device={device}")

@@ -98,6 +98,8 @@ class Monitor:
         progress, count = net.progress, len(games.finals)
         sims = self._config.selfplay.sims
         self.note("sizes", {"games": count, "simulations": sims, "workers": workers})
+        if batches := games.tally["batches"]:  # A line net has none.
+            self.note("speed", {"mean_batch": games.tally["evaluations"] / batches})
         self.note("self_play", _results(games))
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))

@@ -44,7 +44,7 @@ def check_cluster(address: str) -> None:
 
 
 class Actor:
-    """Like a local worker, it keeps nothing from one job to the next."""
+    """It does jobs as a local worker does."""
 
     def start(self, config: Config, version: str) -> None:
         if version != __version__:

@@ -1,15 +1,16 @@
 """A worker's unit of work: one batch of self-play games on each of its threads.
 
-A job carries all it needs and leaves nothing behind. So any worker on any machine can do it, a
-lost one can be done again, and a run can resume exactly.
+A job carries all it needs. So any worker on any machine can do it, and a lost one can be done
+again. On a CPU it leaves nothing behind, so a run can resume exactly. On a GPU, the games that it
+has not finished stay in the worker, and the next job plays them on.
 """
 
-import functools
 import math
 import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.loading import kind_named, open_evaluator
 from azero.nets.shape import Shape
+from azero.search.batched import BatchedEvaluator
+from azero.search.evaluator import Evaluator
+from azero.training.full_batches import FullBatches
 from azero.training.samples import join
 from azero.training.selfplay import Games, SelfPlay, microseconds_since, play_games
 
@@ -29,6 +33,7 @@ class Job(NamedTuple):
     threads: int = 1
     int8: bool = True
     sent_share: float = 1.0  # If the learner has no time for all positions, this share is sent.
+    in_play: int = 0  # On a GPU, each thread always has this many games in play.
 
     @property
     def size(self) -> int:
@@ -37,26 +42,37 @@ class Job(NamedTuple):
 
 
 def run_job(job: Job, device: str) -> Games:
-    """Tree work releases the GIL, so one thread's goes on while a GPU serves another."""
     began, wall = time.thread_time(), time.perf_counter()
     if kind_named(job.net.shape.kind).runs_in_search:
         device = "cpu"  # This machine may have no GPU, even if the learner has one.
     evaluator = open_evaluator(job.net, device, job.int8)
-    parts = [
-        _thread(number).submit(play_games, job.self_play, evaluator, (*job.seed, number))
-        for number in range(job.threads)
-    ]
-    games = thin_out(merge([part.result() for part in parts]), job)
+    play = _play_in_full_batches if job.in_play else _play_on_each_thread
+    games = thin_out(play(job, evaluator), job)
     games.tally.update(
         total_us=microseconds_since(began), wall_us=round(1e6 * (time.perf_counter() - wall))
     )
     return games
 
 
-@functools.cache
-def _thread(number: int) -> ThreadPoolExecutor:
-    """It lasts as long as the worker, since cuDNN's plans and a GPU's stream belong to a thread."""
-    return ThreadPoolExecutor(1, f"self-play-{number}")
+def _play_on_each_thread(job: Job, evaluator: Evaluator) -> Games:
+    """Compiled code releases the GIL, so the threads run in parallel."""
+    seeds = [(*job.seed, number) for number in range(job.threads)]
+    with ThreadPoolExecutor(job.threads, "self-play") as threads:
+        return merge(list(threads.map(partial(play_games, job.self_play, evaluator), seeds)))
+
+
+def _play_in_full_batches(job: Job, evaluator: Evaluator) -> Games:
+    assert isinstance(evaluator, BatchedEvaluator)
+    in_play = _games_in_play(job.self_play._replace(games=job.in_play), job.threads)
+    return in_play.play(job.threads * job.self_play.games, evaluator, job.seed)
+
+
+@lru_cache(maxsize=1)
+def _games_in_play(settings: SelfPlay, threads: int) -> FullBatches:
+    """The cache keeps them from one of this worker's jobs to the next."""
+    from azero.nets.cuda import pinned_buffer
+
+    return FullBatches(settings, threads, pinned_buffer)
 
 
 def merge(parts: Sequence[Games]) -> Games:
