@@ -38,9 +38,7 @@ def check_run(config: Config) -> Start:
     code = _own_code(config) if config.kind.from_file else None
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
         return Start(None, code)
-    init = load_checkpoint(find_checkpoint(config.init))
-    if not config.rules.can_start_from(init.game):
-        raise InputError(f"init={config.init} is a net for {init.game}, and not for {config.rules}")
+    init = load_init(config.init, config.rules)
     if init.shape != config.shape:
         kind = "FILE.py" if kind_named(init.shape.kind).from_file else init.shape.kind
         raise InputError(
@@ -51,6 +49,16 @@ def check_run(config: Config) -> Start:
     if code:  # its weights must fit the file's net, on this board
         torch_net(replace(init, game=config.rules), code=code)
     return Start(init, code)
+
+
+def load_init(name: str, game: Game) -> Checkpoint:
+    """The net that `init=` names, if a run of this game can start from it."""
+    init = load_checkpoint(find_checkpoint(name))
+    if not kind_named(init.shape.kind).can_train:
+        raise InputError(f"init={name} is an export, which can only play: use a checkpoint")
+    if not game.can_start_from(init.game):
+        raise InputError(f"init={name} is a net for {init.game}, and not for {game}")
+    return init
 
 
 def _own_code(config: Config) -> UserCode:

@@ -15,8 +15,8 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.games.catalog import configured_game
 from azero.games.game import Game
-from azero.nets.finding import find_checkpoint
-from azero.nets.loading import KINDS, USUAL_KIND, kind_name, kind_named, load_checkpoint
+from azero.nets.loading import KINDS, USUAL_KIND, kind_name, kind_named
+from azero.runs.checks import load_init
 from azero.runs.config import Config, all_keys, flatten
 from azero.runs.hydra_app import MODULE, Source, hydra_errors, open_hydra, unknown_key
 from azero.runs.resuming import EarlierRun
@@ -123,12 +123,7 @@ def _game_of(settings: DictConfig) -> Game:
 
 
 def _net_of(init: str, game: Game) -> dict[str, Any]:
-    checkpoint = load_checkpoint(find_checkpoint(init))
-    if not kind_named(checkpoint.shape.kind).can_train:
-        raise InputError(f"init={init} is an export, which can only play: use a checkpoint")
-    if not game.can_start_from(checkpoint.game):  # `check_run` refuses it, and names both games
-        return {}
-    net = asdict(checkpoint.shape)
+    net = asdict(load_init(init, game).shape)
     return flatten({"recipe": {"threat_planes": net.pop("threat_planes")}, "net": net})
 
 
