@@ -4,14 +4,16 @@ The standard library's pools will not do. One hangs when a worker is killed, the
 a task under way, and neither lets a worker close the engines that it has started.
 """
 
+import _thread
 import contextlib
+import multiprocessing
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -34,6 +36,9 @@ class Pool:
         self._threads: list[threading.Thread] = []
         self._processes: dict[int, BaseProcess] = {}
         self._lock = threading.Lock()
+        # Closing this pipe tells the workers to end. A signal would not do, since on Windows it
+        # kills a process before that can close its engines.
+        self._their_lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
 
     def grow(self, size: int) -> None:
         """Start workers until there are so many."""
@@ -50,8 +55,8 @@ class Pool:
         """Drop the tasks that are left. Workers get `grace` seconds to tidy up, and are killed."""
         with self._lock:
             self._tasks.close()
-        for process in self._processes.values():
-            process.terminate()
+        self._lifeline.close()
+        self._their_lifeline.close()
         deadline = time.monotonic() + grace
         for process in self._processes.values():
             process.join(max(0.0, deadline - time.monotonic()))
@@ -84,12 +89,13 @@ class Pool:
             if dying := self._processes.get(number):  # its pipe closes before it has quite gone
                 dying.kill()
                 dying.join()
-            pipe, self._processes[number] = spawn(_work, self._setup)
+            pipe, self._processes[number] = spawn(_work, self._setup, self._their_lifeline)
         return pipe
 
 
-def _work(setup: Setup, pipe: Connection) -> None:
+def _work(setup: Setup, lifeline: Connection, pipe: Connection) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
+    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
     with setup() as do:
         try:
             while True:
@@ -103,3 +109,9 @@ def _work(setup: Setup, pipe: Connection) -> None:
             pass  # the parent has finished with us
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _exit_when_closed(lifeline: Connection) -> None:
+    """Interrupts a busy worker. An idle one finds that its own pipe has closed too."""
+    wait([lifeline])
+    _thread.interrupt_main(signal.SIGTERM)
