@@ -1,4 +1,4 @@
-"""Counters and locks in the fields of a struct, for compiled threads that share it."""
+"""Counters, locks and fences, for compiled threads that share a struct."""
 
 from typing import Any
 
@@ -53,3 +53,22 @@ def unlock(_: Any, struct: Any) -> Any:
         builder.store_atomic(ir.IntType(32)(0), address, "release", 4)
 
     return types.void(struct), emit
+
+
+@intrinsic
+def release_fence(_: Any) -> Any:
+    """Put this between filling in a struct and storing the index by which other threads find it.
+
+    ARM may otherwise let them see the index first. On x86 neither fence costs an instruction.
+    """
+    return types.void(), lambda context, builder, *_: _fence(builder, "release")
+
+
+@intrinsic
+def acquire_fence(_: Any) -> Any:
+    """Put this between loading such an index, without the lock, and reading the struct."""
+    return types.void(), lambda context, builder, *_: _fence(builder, "acquire")
+
+
+def _fence(builder: Any, ordering: str) -> None:
+    builder.fence(ordering)

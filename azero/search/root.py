@@ -25,6 +25,7 @@ from azero.search.tree import (
     clear,
     edges_of,
     is_refuted,
+    newest_child,
 )
 
 _WELL_VISITED_SHARE = 0.05  # of the root's visits
@@ -67,10 +68,10 @@ def is_done(tree: Tree, hurry: bool) -> bool:
     if head.started < (min(1, head.budget) if hurry and root.state == FORCED else head.budget):
         return False
     # If every move tried so far is refuted, go on until one is not, or the loss is proven.
-    index = root.first_child
+    index = first = newest_child(root)
     while index != NO_NODE and is_refuted(tree.nodes[index]):
         index = tree.nodes[index].sibling
-    return index != NO_NODE or root.first_child == NO_NODE
+    return index != NO_NODE or first == NO_NODE
 
 
 @compiled

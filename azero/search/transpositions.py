@@ -4,7 +4,7 @@
 """
 
 from azero.games.proof import UNPROVEN
-from azero.jit.atomics import lock, unlock
+from azero.jit.atomics import acquire_fence, lock, release_fence, unlock
 from azero.jit.compiled import compiled
 from azero.search.tree import NO_NODE, ROOT, TRANSPOSED, Tree, reset
 
@@ -13,6 +13,7 @@ from azero.search.tree import NO_NODE, ROOT, TRANSPOSED, Tree, reset
 def register(tree: Tree, index: int) -> None:
     """Enter this node in the transposition table."""
     if len(tree.slots):
+        release_fence()
         tree.slots[tree.nodes[index].key & (len(tree.slots) - 1)] = index
 
 
@@ -21,6 +22,7 @@ def _find(tree: Tree, key: int) -> int:
     if len(tree.slots) == 0:
         return NO_NODE
     index = tree.slots[key & (len(tree.slots) - 1)]
+    acquire_fence()
     return index if index != NO_NODE and tree.nodes[index].key == key else NO_NODE
 
 

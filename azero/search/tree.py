@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
-from azero.jit.atomics import add_to, lock, unlock
+from azero.jit.atomics import acquire_fence, add_to, lock, release_fence, unlock
 from azero.jit.compiled import Struct, compiled, inlined
 
 ROOT, NO_NODE = 0, -1
@@ -128,9 +128,18 @@ def add_child(tree: Tree, parent: int) -> int:
     child, edge = tree.nodes[index], tree.edges[node.first_edge + node.tried]
     reset(child, index)
     child.move, child.prior, child.sibling = edge.move, edge.prior, node.first_child
+    release_fence()
     node.first_child = index
     node.tried += 1
     line_up_best(tree, node)
+    return index
+
+
+@compiled
+def newest_child(node: Struct) -> int:
+    """`node.first_child`, for a thread that does not hold the node's lock."""
+    index = node.first_child
+    acquire_fence()
     return index
 
 

@@ -20,6 +20,7 @@ from azero.search.tree import (
     add_edges,
     edges_of,
     line_up_best,
+    newest_child,
     swap_edges,
 )
 
@@ -49,7 +50,7 @@ def needs_widening(tree: Tree, node: Struct, is_root: bool) -> bool:
         return True
     if node.tried < node.edges:
         return False
-    index = node.first_child
+    index = newest_child(node)
     while index != NO_NODE and tree.nodes[index].proof != UNPROVEN:
         index = tree.nodes[index].sibling
     return index == NO_NODE
