@@ -23,6 +23,7 @@ selfplay: # how freely a PUCT root's move is sampled from its visits; a Gumbel r
   final_temperature: 0.15 # It decays towards this. On 15x15, it is halfway there after 15 moves.
 
 learner:
+  decay_steps: null # If set, the rate is divided by sqrt(1 + steps / decay_steps).
   weight_decay: 0.02
   policy_weight: 1.0 # of each loss, in the sum that training lowers
   value_weight: 1.0

@@ -26,10 +26,10 @@ SWITCHES = {  # off, on
     "recipe.value_blend": (0, 0.3),
     "recipe.opening_choices": (1, 8),
     "recipe.decided_share": (1, 0.3),
-    "recipe.average": (0, 0.98),
+    "recipe.average": (0, 0.998),
     "recipe.optimiser": ("adamw", "muon"),
-    "selfplay.sims": (40, 120),
-    "learner.reuse": (1.2, 2.5),
+    "recipe.tuned_search": (False, True),
+    "recipe.cache": (False, True),
 }
 # [run, switch]: 1 for on, -1 for off. No column is the product of two others, so two switches
 # that act together are not mistaken for a third.
@@ -58,8 +58,8 @@ def ratings(runs: list[Path], game: str, games: int) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--game", default="gomoku15")
-    parser.add_argument("--seconds", type=float, default=90, help="of training for each run")
-    parser.add_argument("--games", type=int, default=20, help="between each two runs")
+    parser.add_argument("--seconds", type=float, default=210, help="of training for each run")
+    parser.add_argument("--games", type=int, default=100, help="between each two runs")
     parser.add_argument("--folder", type=Path, default=Path("runs/switches"))
     args = parser.parse_args()
     common, start = (f"game={args.game}", f"minutes={args.seconds / 60}"), args.folder / "start"

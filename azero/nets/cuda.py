@@ -1,14 +1,13 @@
 """Inference in torch, for a GPU. All of it also runs on the CPU, which is how it is tested."""
 
-import contextlib
 import functools
-from collections.abc import Iterator
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from azero.nets.module import Net
+from azero.nets.precision import true_float32
 from azero.support.errors import InputError, warn_once
 
 
@@ -38,16 +37,6 @@ def _try_the_gpu() -> str | None:
     except RuntimeError as error:
         return str(error).strip().partition("\n")[0]
     return None
-
-
-@contextlib.contextmanager
-def true_float32() -> Iterator[None]:
-    """Otherwise cuDNN rounds a float32 convolution's inputs to TF32, which has 10 bits."""
-    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
-    try:
-        yield
-    finally:
-        torch.backends.cudnn.allow_tf32 = before
 
 
 def pinned_buffer(shape: tuple[int, ...]) -> NDArray[np.uint8]:

@@ -67,6 +67,7 @@ class SelfPlayConfig:
 @dataclass
 class LearnerConfig:
     rate: float = _within(0, 1e30)
+    decay_steps: int | None = _within(1, 10**12)
     batch: int = _within(1, 65_536)
     reuse: float = _within(0.01, 1000)
     window: int = _within(1, 100_000_000)
@@ -187,6 +188,7 @@ class Config:
             seed=self.seed,
             batch_size=self.batch,
             rate=learner.rate,
+            decay_steps=learner.decay_steps,
             weight_decay=learner.weight_decay,
             target_weights={"policy": learner.policy_weight, "wdl": learner.value_weight},
             muon=self.recipe.optimiser == "muon",

@@ -15,7 +15,7 @@ from azero.support.user_code import is_python_file
 
 _USUAL_CHOICES = {"game": "tictactoe", "recipe": "fast", "device": "auto"}
 # What runs did before these keys existed.
-_WITHOUT_A_RECORD: dict[str, Any] = {"recipe.tuned_search": True}
+_WITHOUT_A_RECORD: dict[str, Any] = {"recipe.tuned_search": True, "learner.decay_steps": None}
 
 
 class EarlierRun:

@@ -15,6 +15,7 @@ selfplay:
   opening_spread: 2
 learner:
   rate: ${by_net:{lines:0.01, resnet:0.003}}
+  decay_steps: ${by_net:{lines:2000, resnet:null}}
   batch: ${by_net:{lines:256, resnet:64}}
   reuse: ${by_net:{lines:2.5, resnet:2}}
   window: ${by_net:{lines:500000, resnet:150000}}

@@ -12,4 +12,5 @@ cache: true # ask the net once for a position and its mirror images
 tuned_search: true # a line net's search drops unlikely moves, and shares nodes between move orders
 int8: true # self-play's net computes in 8-bit integers on a CPU
 optimiser: muon # or adamw
-average: 0.95 # the net that plays is a moving average, keeping this much at each step
+# The net that plays is a moving average of the weights, which keeps this much at each step.
+average: ${by_net:{lines:0.998, resnet:0.95}}
