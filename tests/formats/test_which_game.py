@@ -103,7 +103,7 @@ def test_sgf_names_othello_with_or_without_its_first_discs_and_passes():
         ((CASES / "c_gomoku_cli.pgn").read_bytes(), "no moves"),
         ((CASES / "othello.obf").read_bytes(), "Othello positions"),
         (b"1 2  # Game: /tmp/anyones.py.", "name that file"),
-        (gzip.compress(b" " * (MAX_BYTES + 1), 1), "limit"),
+        (gzip.compress(b" " * (MAX_BYTES + 1), 1, mtime=0), "limit"),
     ],
     ids=lambda value: str(value)[:30],
 )
