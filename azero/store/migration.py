@@ -24,6 +24,8 @@ def _add_gates(tensors: _Tensors) -> _Tensors:
     for net in _NETS:
         if f"{net}stem.half_features.weight" not in tensors:
             continue
+        if f"{net}gates.weight" in tensors:  # The checksum does not cover the version.
+            raise ValueError("the file's version is damaged, and migrating would erase its gates")
         out = tensors[f"{net}stem.out.weight"]
         blocks = sum(key.startswith(net) and key.endswith(".spread.bias") for key in tensors)
         added[f"{net}gates.weight"] = np.zeros_like(out)

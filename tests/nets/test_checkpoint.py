@@ -111,11 +111,21 @@ def test_a_file_from_a_later_version(refusal, net, monkeypatch):
 def test_a_flipped_bit_never_gives_another_net(net, path):
     data, rng = net.to_bytes(), np.random.default_rng(0)
     header = 8 + int.from_bytes(data[:8], "little")
+    version_digit = data.index(b'"format_version":"') + len(b'"format_version":"')
     for index in [*range(0, header, 3), *rng.integers(header, len(data), 100)]:
         flipped = data[index] ^ 1 << int(rng.integers(8))
         path.write_bytes(data[:index] + bytes([flipped]) + data[index + 1 :])
-        with pytest.raises(InputError):
-            load_checkpoint(path)
+        if index != version_digit:  # A ResNet is the same in every format: see the next test.
+            with pytest.raises(InputError):
+                load_checkpoint(path)
+
+
+@pytest.mark.parametrize("digit", [ord("3") ^ 1 << bit for bit in range(8)])
+def test_a_damaged_version_never_erases_a_line_nets_gates(path, digit):
+    data = find_checkpoint("gomoku9").read_bytes()
+    path.write_bytes(data.replace(b'"format_version":"3"', b'"format_version":"%c"' % digit))
+    with pytest.raises(InputError):
+        load_checkpoint(path)
 
 
 def test_weights_that_are_not_numbers_or_do_not_fit(refusal, net):
