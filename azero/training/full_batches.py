@@ -143,6 +143,6 @@ class _Group:
 def _openings(
     settings: SelfPlay, evaluator: BatchedEvaluator, rng: np.random.Generator
 ) -> Iterator[Opening]:
-    """Without end. The net judges many at a time."""
+    """An endless supply of openings. They are chosen in bulk, since the net judges them."""
     while True:
         yield from choose_openings(settings.openings, _OPENINGS_AT_ONCE, evaluator, rng)

@@ -69,7 +69,7 @@ def _play_in_full_batches(job: Job, evaluator: Evaluator) -> Games:
 
 @lru_cache(maxsize=1)
 def _games_in_play(settings: SelfPlay, threads: int) -> FullBatches:
-    """The cache keeps them from one of this worker's jobs to the next."""
+    """This worker's unfinished games. `lru_cache` keeps them from one job to the next."""
     from azero.nets.cuda import pinned_buffer
 
     return FullBatches(settings, threads, pinned_buffer)
