@@ -1,7 +1,7 @@
 """How many bits torch computes a net in."""
 
 import contextlib
-from collections.abc import Iterator
+import threading
 
 import torch
 
@@ -15,11 +15,29 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if features.get("avx512_bf16") else None
 
 
-@contextlib.contextmanager
-def true_float32() -> Iterator[None]:
-    """Otherwise cuDNN rounds a float32 convolution's inputs to TF32, which has 10 bits."""
-    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
-    try:
-        yield
-    finally:
-        torch.backends.cudnn.allow_tf32 = before
+class _TrueFloat32(contextlib.ContextDecorator):
+    """Otherwise cuDNN rounds a float32 convolution's inputs to TF32, which has 10 bits.
+
+    All threads share torch's switch, so the first to enter sets it and the last out restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._before = False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._inside == 0:
+                self._before = torch.backends.cudnn.allow_tf32
+                torch.backends.cudnn.allow_tf32 = False
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if self._inside == 0:
+                torch.backends.cudnn.allow_tf32 = self._before
+
+
+true_float32 = _TrueFloat32()

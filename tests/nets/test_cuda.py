@@ -17,6 +17,7 @@ from azero.games.catalog import make_game
 from azero.nets import cuda
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.loading import open_evaluator, torch_net
+from azero.nets.precision import true_float32
 from azero.nets.shape import Shape
 from azero.runs.folder.learner_state import restore, state_of
 from azero.runs.workers import jobs, local
@@ -128,6 +129,16 @@ def test_a_net_that_asks_for_float32_gets_all_of_its_bits(device):
     expected = module.cpu()(torch.from_numpy(planes)).detach().numpy()
     assert np.abs(found - expected).max() < 2e-5 * np.abs(expected).max()
     assert torch.backends.cudnn.allow_tf32  # The caller's own setting is left alone.
+
+
+def test_tf32_stays_off_until_the_last_of_two_overlapping_calls_ends():
+    first, second = contextlib.ExitStack(), contextlib.ExitStack()
+    first.enter_context(true_float32)
+    second.enter_context(true_float32)
+    first.close()
+    assert not torch.backends.cudnn.allow_tf32
+    second.close()
+    assert torch.backends.cudnn.allow_tf32
 
 
 def test_threads_share_one_evaluator_and_play_their_own_games(monkeypatch):
