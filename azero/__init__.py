@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         load_samples,
         play_match,
         ratings,
+        save_module,
         train,
     )
     from azero.games.catalog import make_game
@@ -43,6 +44,7 @@ __all__ = [
     "make_game",
     "play_match",
     "ratings",
+    "save_module",
     "train",
 ]
 _HOMES = {

@@ -10,7 +10,7 @@ from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.built_in import choose_game
 from azero.players.player import Player
-from azero.players.spec import PlayerSpec, parse_player
+from azero.players.spec import PlayerSpec, parse_player, player_at
 from azero.store.layout import is_run
 from azero.support.errors import InputError
 
@@ -34,7 +34,7 @@ def spec_of(who: PlayerLike) -> PlayerSpec:
     if isinstance(who, Player):
         return who.spec
     path = path_of(who, "a player: give its name, its path, or what load_player returned")
-    return parse_player(who) if isinstance(who, str) else PlayerSpec("net", os.path.abspath(path))
+    return parse_player(who) if isinstance(who, str) else player_at(os.path.abspath(path), {})
 
 
 def game_of(players: Sequence[object], specs: Sequence[PlayerSpec], game: GameLike | None) -> Game:

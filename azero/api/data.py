@@ -1,7 +1,7 @@
 """The API's training, and what a run leaves behind: its nets, positions and metrics."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,6 @@ from azero.api.arguments import (
     path_of,
     position_of,
     run_of,
-    spec_of,
     wrong,
 )
 from azero.games import snapshots
@@ -22,16 +21,10 @@ from azero.games.catalog import make_game, playable
 from azero.games.facts import read_outline
 from azero.games.gomoku.rules import NAMED_SIZES
 from azero.games.position import Position
-from azero.nets.loading import kind_named, torch_net
-from azero.players.built_in import load_net
 from azero.store.layout import REPLAY, by_cycle
 from azero.store.metrics_file import read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError
-from azero.support.user_code import read_code
-
-if TYPE_CHECKING:
-    import torch
 
 
 def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:
@@ -43,25 +36,6 @@ def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -
             raise wrong(word, "a setting: write each as text, such as 'game=gomoku8'")
     folder = [] if run is None else [f"run={path_of(run, 'the path of a folder')}"]
     return single.train([*overrides, *folder], progress)
-
-
-def load_module(checkpoint: PlayerLike, net: PathLike | None = None) -> "torch.nn.Module":
-    """A checkpoint as a torch module in eval mode. `net` is the file of a user's own net."""
-    if (spec := spec_of(checkpoint)).kind != "net":
-        raise InputError(f"{spec} has no net: give a checkpoint, a run folder or a shipped net")
-    loaded = load_net(spec)
-    kind = kind_named(loaded.shape.kind)
-    if not kind.can_train:
-        raise InputError(f"{spec} is an export, which can only play: use a checkpoint")
-    if not kind.from_file:
-        if net is not None:
-            raise InputError(f"{spec} is one of azero's own nets: leave out net=")
-        return torch_net(loaded)
-    if net is None:
-        raise InputError(f"{spec} was defined in a Python file: name it, with net='FILE.py'")
-    code = read_code(path_of(net, "the path of a net's Python file"))
-    kind.check_code(loaded, code)
-    return torch_net(loaded, code=code)
 
 
 def load_metrics(run: PlayerLike) -> list[dict[str, float]]:

@@ -6,8 +6,8 @@ from azero.games.catalog import NAMED_GAMES
 from azero.games.gomoku.rules import RULES
 
 PLAYER_HELP = (
-    "random, perfect, rollout, a checkpoint, a run folder, a shipped net, an exported .onnx "
-    "or engine:COMMAND; options follow a colon, as in rollout:sims=1000"
+    "random, perfect, rollout, a checkpoint, a run folder, a shipped net, an exported .onnx, "
+    "FILE.py or engine:COMMAND; options follow a colon, as in rollout:sims=1000"
 )
 
 

@@ -61,6 +61,10 @@ class Kind(ABC):
         """The weights with which training on `game` begins, for `init=`."""
         return checkpoint.weights
 
+    def deepened(self, weights: Tensors, fresh: Tensors) -> Tensors:
+        """The same function, in a net with more blocks. `fresh` is a new net of that size."""
+        raise InputError("this kind of net cannot grow: leave out net.blocks")
+
     def cpu_passes(self, net: "Net", game: Outline, threads: int) -> "Passes | None":
         """A quicker way to the losses and their gradients on a CPU than torch's own."""
         return None
@@ -112,6 +116,12 @@ class Kind(ABC):
             return np.zeros((len(planes), game.actions + RESULTS), np.float32)
 
         return BatchedEvaluator(game, zeros, game.planes(shape.threat_planes), 1)
+
+
+def with_idle_blocks(weights: Tensors, fresh: Tensors, last_layer: str) -> Tensors:
+    """A new residual block whose last layer is zero passes its input on, and can still learn."""
+    zeros = {name: np.zeros_like(fresh[name]) for name in fresh if f".{last_layer}." in name}
+    return fresh | zeros | weights
 
 
 def check_weights(weights: Tensors, expected: Sizes) -> None:

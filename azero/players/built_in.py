@@ -12,6 +12,7 @@ from azero.games.solver import Solver
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
+from azero.players.file_player import FilePlayer
 from azero.players.guest import GuestPlayer
 from azero.players.levels import LevelPlayer, searcher_for
 from azero.players.player import Player
@@ -35,9 +36,13 @@ def open_player(spec: PlayerSpec, game: Game) -> Player:
         from azero.players.engine import EnginePlayer
 
         return EnginePlayer(spec, game)
-    if spec.kind == "guest":
-        return GuestPlayer(spec, game)
-    kinds = {"random": RandomPlayer, "perfect": PerfectPlayer, "rollout": RolloutPlayer}
+    kinds: dict[str, type[Player]] = {
+        "random": RandomPlayer,
+        "perfect": PerfectPlayer,
+        "rollout": RolloutPlayer,
+        "file": FilePlayer,
+        "guest": GuestPlayer,
+    }
     return kinds[spec.kind](spec, game)
 
 

@@ -1,6 +1,8 @@
 """A player that the caller brings to a match: a loaded one, or a function of the position."""
 
+import reprlib
 from collections.abc import Callable
+from typing import Any
 
 from azero.games.game import Game
 from azero.games.position import Position
@@ -34,12 +36,16 @@ class GuestPlayer(Player):
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         if self._loaded:
             return Analysis(position, self._loaded.choose(position))
-        answer = self.spec.guest(position)
-        try:
-            move = self.game.read_move(answer)
-            position.play_fairly(move)
-        except InputError as error:  # a forfeit would hide the mistake in a score
-            raise InputError(
-                f"{self.spec} returned {answer!r} for the position {position}: {error}"
-            ) from None
-        return Analysis(position, move)
+        return Analysis(position, legal_answer(self.spec, position, self.spec.guest(position)))
+
+
+def legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
+    """The move that a user's function has returned."""
+    try:
+        move = position.game.read_move(answer)
+        position.play_fairly(move)
+    except InputError as error:  # a forfeit would hide the mistake in a score
+        raise InputError(
+            f"{spec} returned {reprlib.repr(answer)} for the position {position}: {error}"
+        ) from None
+    return move

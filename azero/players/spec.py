@@ -1,6 +1,7 @@
 """The grammar of a player, `WHO[:option=value,...]`, the same in every verb."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from azero.search.analysis import Limits
 from azero.support.errors import InputError
+from azero.support.user_code import UserCode, is_python_file, read_code
 
 MAX_SIMS = 100_000_000
 MAX_MS = 86_400_000
@@ -51,6 +53,7 @@ _SEARCH = {
 _OPTIONS: dict[str, dict[str, Reader]] = {
     "random": {},
     "perfect": {},
+    "file": {},
     "rollout": {"sims": _number(int, 1, MAX_SIMS), **_SEARCH},
     "net": {
         "sims": _number(int, 0, MAX_SIMS),
@@ -67,11 +70,12 @@ _OPTIONS: dict[str, dict[str, Reader]] = {
 class PlayerSpec:
     """A player as the user wrote it. It is checked. Unless it is a guest, it can be pickled."""
 
-    kind: str  # random, perfect, rollout, net, engine or guest
-    who: str  # a net's path or name, an engine's command or a guest's name; else the kind again
+    kind: str  # random, perfect, rollout, net, engine, file or guest
+    who: str  # a path or a net's name, an engine's command or a guest's name; else the kind again
     written: dict[str, str] = field(default_factory=dict, hash=False)  # the options, as text
     copy: Path | None = field(default=None, compare=False)  # of a net's file, to play in its place
     guest: Any = field(default=None, hash=False)  # the caller's own loaded player, or function
+    code: UserCode | None = field(default=None, repr=False)  # of a file, as it was when named
 
     def __post_init__(self) -> None:
         for key in self.written:
@@ -117,8 +121,17 @@ def parse_player(text: str) -> PlayerSpec:
     if not who.strip():
         raise InputError(
             f"{text!r} names no player: "
-            "use random, perfect, rollout, a checkpoint or engine:COMMAND"
+            "use random, perfect, rollout, a checkpoint, FILE.py or engine:COMMAND"
         )
     if is_engine:
         return PlayerSpec("engine", who, written)
-    return PlayerSpec(who if who in ("random", "perfect", "rollout") else "net", who, written)
+    if who in ("random", "perfect", "rollout"):
+        return PlayerSpec(who, who, written)
+    return player_at(who, written)
+
+
+def player_at(path: str, written: dict[str, str]) -> PlayerSpec:
+    """A user's Python file, or else a net."""
+    if is_python_file(path) and not os.path.isdir(path):
+        return PlayerSpec("file", path, written, code=read_code(path))
+    return PlayerSpec("net", path, written)

@@ -9,7 +9,7 @@ from azero.games.checking.mistakes import check_game
 from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint, is_whole
-from azero.nets.loading import graph_of, kind_named, load_checkpoint, torch_net
+from azero.nets.loading import graph_of, kind_named, load_checkpoint, new_net, torch_net
 from azero.runs.config import Config
 from azero.runs.folder.record import check_folder
 from azero.runs.workers.cluster import check_cluster
@@ -38,17 +38,30 @@ def check_run(config: Config) -> Start:
     code = _own_code(config) if config.kind.from_file else None
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
         return Start(None, code)
-    init = load_init(config.init, config.rules)
-    if init.shape != config.shape:
-        kind = "FILE.py" if kind_named(init.shape.kind).from_file else init.shape.kind
+    return Start(_starting_net(config, load_init(config.init, config.rules), code), code)
+
+
+def _starting_net(config: Config, init: Checkpoint, code: UserCode | None) -> Checkpoint:
+    """The net of `init=`, with the run's number of blocks."""
+    wanted, found = config.shape, init.shape
+    if code:  # The file uses the sizes as it likes, so what counts is that the weights fit.
+        found = replace(found, blocks=wanted.blocks, channels=wanted.channels)
+    if replace(found, blocks=max(found.blocks, wanted.blocks)) != wanted:
+        kind = "FILE.py" if kind_named(found.kind).from_file else found.kind
+        radius = f"net.radius={found.radius} " if found.radius != wanted.radius else ""
         raise InputError(
-            f"init={config.init} is another net: add net={kind} "
-            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} "
-            f"recipe.threat_planes={str(init.shape.threat_planes).lower()}"
+            f"init={config.init} is another net, and only its blocks can grow: add net={kind} "
+            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} {radius}"
+            f"recipe.threat_planes={str(found.threat_planes).lower()}"
         )
-    if code:  # its weights must fit the file's net, on this board
-        torch_net(replace(init, game=config.rules), code=code)
-    return Start(init, code)
+    if code:
+        torch_net(replace(init, shape=wanted, game=config.rules), code=code)
+    elif wanted.blocks > found.blocks:
+        from azero.nets.module import get_weights  # slow to import, with torch
+
+        fresh = get_weights(new_net(wanted, init.game, config.seed))
+        return replace(init, shape=wanted, weights=config.kind.deepened(init.weights, fresh))
+    return init
 
 
 def load_init(name: str, game: Game) -> Checkpoint:

@@ -7,7 +7,8 @@ from pathlib import Path
 from azero.store.run_file import RUN_FILE
 from azero.store.tensorfile import SUFFIX
 
-SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"  # a run's subfolders
+SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"
+SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
 
 
 def is_run(path: Path) -> bool:

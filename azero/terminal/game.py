@@ -171,7 +171,7 @@ class TerminalGame:
 
     def _hint(self) -> None:
         self._check_unfinished()
-        if self.opponent.spec.kind == "random":  # whose advice is worth nothing
+        if self.opponent.spec.kind in ("random", "file"):  # They give no value for their move.
             with open_player(parse_player("rollout:tactics=on"), self.game) as adviser:
                 analysis = adviser.analyse(self.position)
         else:

@@ -17,7 +17,7 @@ def games_of(match):
 
 def test_the_examples_run():
     names = {}
-    against_random, against_the_net = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    against_random, _, against_the_net = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     exec(against_random, names)
     assert names["match"].score_low > 0.5
     exec(against_the_net, names)

@@ -6,7 +6,7 @@ import numpy as np
 
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.kind import Kind, check_weights
+from azero.nets.kind import Kind, check_weights, with_idle_blocks
 from azero.nets.lines.facts import fact_count, rule_of
 from azero.nets.lines.windows import HEAD_WIDTH, STEM_WIDTH, all_windows
 from azero.nets.shape import Shape, Sizes, with_biases
@@ -40,6 +40,11 @@ class LinesKind(Kind):
         name = "stem.threat_features.weight"
         wider = np.pad(checkpoint.weights[name], ((0, 0), (0, 1)))
         return checkpoint.weights | {name: wider[:, : fact_count(game)]}
+
+    def deepened(self, weights: Tensors, fresh: Tensors) -> Tensors:
+        name = "gains.weight"  # which has a row for each block
+        gains = np.concatenate([weights[name], fresh[name][len(weights[name]) :]])
+        return with_idle_blocks(weights, fresh, "mix") | {name: gains}
 
     def cpu_passes(self, net: "Net", game: Outline, threads: int) -> "Passes":
         from azero.nets.lines.fused.passes import FusedPasses

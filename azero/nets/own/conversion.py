@@ -6,6 +6,7 @@ has made a training pass, and gets other positions.
 """
 
 import contextlib
+import copy
 import functools
 import os
 import sys
@@ -24,7 +25,7 @@ from azero.nets.module import get_weights, seeded
 from azero.nets.onnx.checking import OPERATORS
 from azero.nets.onnx.runtime import MAX_BATCH, GraphNet, open_session
 from azero.nets.onnx.tracing import stored_graph, to_onnx
-from azero.nets.own.model import OwnNet, Sizes
+from azero.nets.own.model import OwnNet, Sizes, net_from_file
 from azero.nets.shape import Shape
 from azero.search.evaluator import split_outputs
 from azero.support.errors import InputError
@@ -42,25 +43,41 @@ _DIFFERS = (
 
 def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     """What a checkpoint stores. Its weights are left out, and named as in `state_dict`."""
+    build = functools.partial(net_from_file, shape, game, code)
     with seeded(0):
-        build = functools.partial(OwnNet, shape, game, code)
         net = build()
-        planes = _random_planes(net.sizes)
+        planes = random_planes(net.sizes)
         with blaming(code):
             with _NoReading():
                 net.eval()(planes)
             _try_training(build(), planes)
-        with _output_discarded():
-            try:
-                return _exact_graph(net, build(), game, planes)
-            except Exception as error:  # the exporter's errors share no narrower base
-                layer, reason = _culprit(build(), build(), planes) or ("Net", summary(error))
-    raise InputError(f"{code.path}: azero cannot run {layer} exactly: {reason}")
+        return _graph_or_refusal(build, game, planes, code.path)
+
+
+def convert_module(net: OwnNet, game: Outline) -> bytes:
+    """As `convert`, for a net that is built already. The net is left as it is."""
+    with seeded(0):
+        planes = random_planes(net.sizes)
+        copy.deepcopy(net).check_gives_logits()
+        with torch.no_grad(), _NoReading():
+            copy.deepcopy(net).eval()(planes)
+        return _graph_or_refusal(functools.partial(copy.deepcopy, net), game, planes, "the module")
+
+
+def _graph_or_refusal(
+    build: Callable[[], OwnNet], game: Outline, planes: Tensor, source: str
+) -> bytes:
+    with _output_discarded():
+        try:
+            return _exact_graph(build(), build(), game, planes)
+        except Exception as error:  # the exporter's errors share no narrower base
+            layer, reason = _culprit(build(), build(), planes) or ("Net", summary(error))
+    raise InputError(f"{source}: azero cannot run {layer} exactly: {reason}")
 
 
 def check_new_net(shape: Shape, game: Outline, code: UserCode) -> None:
     with seeded(0):
-        net = OwnNet(shape, game, code)
+        net = net_from_file(shape, game, code)
         with blaming(code):
             net.check_gives_logits()
 
@@ -68,13 +85,13 @@ def check_new_net(shape: Shape, game: Outline, code: UserCode) -> None:
 def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
     """Raise unless `code` computes, with the checkpoint's weights, what the checkpoint does."""
     with seeded(0):
-        net = OwnNet(checkpoint.shape, checkpoint.game, code).eval()
+        net = net_from_file(checkpoint.shape, checkpoint.game, code).eval()
     net.set_weights(checkpoint.weights)
     with seeded(0), blaming(code):
-        planes = _random_planes(net.sizes)
+        planes = random_planes(net.sizes)
         expected = net(planes)
     stored = GraphNet(checkpoint.graph, checkpoint.weights, checkpoint.game, net.sizes.planes)
-    if not _agree(stored(planes.numpy()), expected):
+    if not agree(stored(planes.numpy()), expected):
         raise InputError(
             f"{code.path} is not the net that was trained: with the same weights, it computes "
             "something else. Restore the file, or start a new run from those weights with init="
@@ -82,10 +99,10 @@ def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
 
 
 def _exact_graph(net: OwnNet, other: OwnNet, game: Outline, planes: Tensor) -> bytes:
-    graph = stored_graph(net, game, net.sizes.planes, any_board=False)
+    graph = stored_graph(net.eval(), game, net.sizes.planes, any_board=False)
     _disturb(other, [planes])
     found = GraphNet(graph, get_weights(other), game, net.sizes.planes)(planes.numpy())
-    if not _agree(found, other(planes)):
+    if not agree(found, other(planes)):
         raise InputError(_DIFFERS)
     return graph
 
@@ -124,7 +141,7 @@ def _try_layer(layer: nn.Module, other: nn.Module, inputs: list[Tensor]) -> None
     session = open_session(model)
     given = get_weights(other) | {name: x[:1].numpy() for name, x in named.items()}
     found = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
-    if not _agree(found, other(*(x.clone() for x in inputs))[:1]):
+    if not agree(found, other(*(x.clone() for x in inputs))[:1]):
         raise InputError(_DIFFERS)
 
 
@@ -149,13 +166,13 @@ def _try_training(net: OwnNet, planes: Tensor) -> None:
     total.backward()
 
 
-def _random_planes(sizes: Sizes) -> Tensor:
+def random_planes(sizes: Sizes) -> Tensor:
     """From an empty board to a crowded one."""
     share = torch.linspace(0, 0.5, _POSITIONS).view(-1, 1, 1, 1)
     return (torch.rand(_POSITIONS, sizes.height, sizes.width, sizes.planes) < share).byte()
 
 
-def _agree(found: NDArray[np.float32], expected: Tensor) -> bool:
+def agree(found: NDArray[np.float32], expected: Tensor) -> bool:
     exact = expected.detach().numpy()
     margin = _TOLERANCE * (1 + np.abs(exact).max())
     return found.shape == exact.shape and bool(np.abs(found - exact).max() <= margin)

@@ -16,10 +16,10 @@ class OwnKind(Kind):
     from_file = True
 
     def module(self, shape: Shape, game: Outline, code: UserCode | None) -> "Net":
-        from azero.nets.own.model import OwnNet
+        from azero.nets.own.model import net_from_file
 
         assert code, "only the user can name the file"
-        return OwnNet(shape, game, code)
+        return net_from_file(shape, game, code)
 
     def graph(self, shape: Shape, game: Outline, code: UserCode | None) -> bytes:
         from azero.nets.own.conversion import convert

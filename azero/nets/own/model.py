@@ -25,24 +25,26 @@ class Sizes(NamedTuple):
     channels: int
 
 
+def sizes_of(shape: Shape, game: Outline) -> Sizes:
+    planes = game.planes(shape.threat_planes)
+    return Sizes(planes, game.height, game.width, game.actions, shape.blocks, shape.channels)
+
+
+def net_from_file(shape: Shape, game: Outline, code: UserCode) -> "OwnNet":
+    module, sizes = run_code(code), sizes_of(shape, game)
+    with blaming(code):
+        if not callable(getattr(module, "Net", None)):
+            raise InputError("it defines no Net: add `class Net(torch.nn.Module)`")
+        net = OwnNet(sizes, module.Net(sizes))
+    net.loss = getattr(module, "loss", None)
+    return net
+
+
 class OwnNet(Net):
-    def __init__(self, shape: Shape, game: Outline, code: UserCode) -> None:
+    def __init__(self, sizes: Sizes, net: nn.Module) -> None:
         super().__init__()
-        module = run_code(code)
-        self.sizes = Sizes(
-            game.planes(shape.threat_planes),
-            game.height,
-            game.width,
-            game.actions,
-            shape.blocks,
-            shape.channels,
-        )
-        self.loss = getattr(module, "loss", None)
-        with blaming(code):
-            if not callable(getattr(module, "Net", None)):
-                raise InputError("it defines no Net: add `class Net(torch.nn.Module)`")
-            self.net: nn.Module = module.Net(self.sizes)
-            self._check()
+        self.sizes, self.net = sizes, net
+        self._check()
 
     def forward(self, planes: Tensor) -> Tensor:
         """From [batch, height, width, planes] to logits [batch, actions + 3]."""

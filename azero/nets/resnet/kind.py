@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.kind import Kind, check_weights
+from azero.nets.kind import Kind, check_weights, with_idle_blocks
 from azero.nets.resnet.weights import weight_shapes
 from azero.nets.shape import Shape
+from azero.store.tensorfile import Tensors
 from azero.support.user_code import UserCode
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ class ResNetKind(Kind):
         from azero.nets.resnet.model import ResNet
 
         return ResNet(shape, game)
+
+    def deepened(self, weights: Tensors, fresh: Tensors) -> Tensors:
+        return with_idle_blocks(weights, fresh, "second")
 
     def check(self, checkpoint: Checkpoint) -> None:
         check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))

@@ -19,7 +19,7 @@ from azero.formats.writing import format_records
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.finding import is_whole
-from azero.store.layout import GAMES, NETS, REPLAY, SAVES, by_cycle, cycle_path
+from azero.store.layout import GAMES, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle, cycle_path
 from azero.store.metrics_file import METRICS
 from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
@@ -29,7 +29,6 @@ from azero.training.samples import Samples, blank_samples
 from azero.training.selfplay import Games
 from azero.training.targets import TARGETS
 
-SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
 AHEAD = "ahead"
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
 

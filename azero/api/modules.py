@@ -1,0 +1,107 @@
+"""The API's way from a checkpoint to a torch module, and back."""
+
+import copy
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from azero.api.arguments import GameLike, PathLike, PlayerLike, path_of, spec_of, wrong
+from azero.formats.saving import check_writable, write_file
+from azero.games.catalog import make_game
+from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.loading import kind_named, torch_net
+from azero.nets.shape import Shape
+from azero.players.built_in import load_net
+from azero.store.layout import SUBFOLDERS, is_run
+from azero.store.tensorfile import SUFFIX
+from azero.support.errors import InputError
+from azero.support.user_code import read_code
+
+if TYPE_CHECKING:
+    import torch
+
+_ORIGIN = "azero_origin"  # a loaded module's attribute: its checkpoint, without the weights
+_COMMAND = "azero.save_module"  # azero cannot know what the module has learned from
+
+
+def load_module(checkpoint: PlayerLike, net: PathLike | None = None) -> "torch.nn.Module":
+    """A checkpoint as a torch module in eval mode. `net` is the file of a user's own net."""
+    if (spec := spec_of(checkpoint)).kind != "net":
+        raise InputError(f"{spec} has no net: give a checkpoint, a run folder or a shipped net")
+    loaded = load_net(spec)
+    kind = kind_named(loaded.shape.kind)
+    if not kind.can_train:
+        raise InputError(f"{spec} is an export, which can only play: use a checkpoint")
+    if kind.from_file:
+        if net is None:
+            raise InputError(f"{spec} was defined in a Python file: name it, with net='FILE.py'")
+        code = read_code(path_of(net, "the path of a net's Python file"))
+        kind.check_code(loaded, code)
+        loaded = replace(loaded, code=code)
+    elif net is not None:
+        raise InputError(f"{spec} is one of azero's own nets: leave out net=")
+    module = torch_net(loaded)
+    setattr(module, _ORIGIN, replace(loaded, weights={}))
+    return module
+
+
+def save_module(
+    module: "torch.nn.Module",
+    path: PathLike,
+    game: GameLike | None = None,
+    *,
+    blocks: int = 2,
+    channels: int = 32,
+) -> Path:
+    """Write a torch module as a checkpoint, and return its path.
+
+    The other arguments are for a module that `load_module` did not give. `blocks` and `channels`
+    are the `sizes` with which a net's file builds that module.
+    """
+    import torch
+
+    from azero.nets.own.from_module import traced_checkpoint
+
+    if not isinstance(module, torch.nn.Module):
+        raise wrong(module, "a torch.nn.Module")
+    file = _checked_path(path)
+    origin: Checkpoint | None = getattr(module, _ORIGIN, None)
+    module = copy.deepcopy(module).cpu().float().eval()  # The caller's own stays as it is.
+    if origin:
+        origin = origin if game is None else replace(origin, game=make_game(game))
+        net = _of_the_same_kind(module, origin)
+        net = net or traced_checkpoint(module, origin.shape, origin.game)
+    elif game is None:
+        raise InputError("load_module did not give this module, so name its game, with game=")
+    else:
+        net = traced_checkpoint(module, Shape(blocks, channels, True), make_game(game))
+    write_file(file, replace(net, progress=Progress(), command=_COMMAND).to_bytes())
+    return file
+
+
+def _checked_path(path: PathLike) -> Path:
+    file = Path(path_of(path, "the path of a file")).expanduser()
+    if file.suffix != SUFFIX:
+        raise InputError(f"{file} does not end in {SUFFIX}, as a checkpoint does")
+    folder = file.resolve().parent
+    if folder.name in SUBFOLDERS and is_run(folder.parent):
+        raise InputError(f"{folder} holds a run's own files: save the module elsewhere")
+    check_writable(file)
+    return file
+
+
+def _of_the_same_kind(module: "torch.nn.Module", origin: Checkpoint) -> Checkpoint | None:
+    """`origin` with the module's weights, unless more than its weights has been changed."""
+    from azero.nets.module import get_weights
+    from azero.nets.own.from_module import computes_the_same
+
+    net = replace(origin, weights=get_weights(module))
+    try:
+        rebuilt = torch_net(net)
+    except InputError:
+        return None
+    try:
+        kind_named(net.shape.kind).check(net)
+    except InputError as error:
+        raise InputError(f"the module could not be played: {error}") from None
+    return net if computes_the_same(module, rebuilt, net) else None
