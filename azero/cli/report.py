@@ -29,5 +29,6 @@ def run(args: argparse.Namespace) -> int:
     choices = Choices(args.run.expanduser(), args.out, args.game, args.games, args.seed)
     findings = gather(choices, args.workers)
     write_page(findings, args.out)
-    print(*(climb.sentence() for climb in findings.climbs), f"Wrote {args.out}", sep="\n")
+    sentences = [climb.sentence() for climb in findings.climbs]
+    print(*sentences, findings.verdict, f"Wrote {args.out}", sep="\n")
     return 0

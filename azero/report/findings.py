@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from azero.arena import curves, report
 from azero.arena.curves import Stage
 from azero.arena.ladder import LADDER_GAMES, Climb, climb_ladder
-from azero.arena.match import Arena
+from azero.arena.match import Arena, Pairing
 from azero.arena.ratings import Ratings, rate
 from azero.arena.results import GameResult, MatchResult
 from azero.arena.shelf import Shelf
@@ -19,6 +19,7 @@ from azero.games.position import Position
 from azero.players.built_in import choose_game, load_net
 from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
+from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
 from azero.store.layout import is_run, sweep_runs
 from azero.store.metrics_file import read_metrics
 from azero.store.run_file import read_run_file
@@ -27,6 +28,7 @@ from azero.support.text import printable
 
 CLIMB_SECONDS = 45  # for each of the ladder's two climbs
 _RATED_GAMES = 1200  # about, against the anchor in all; a large sweep gets shorter matches
+_DOUBLING_FACTOR = 5  # The verdict's match has this many times the games of any other.
 _STEPS = 3
 _SHOWN_SHARES = (0.05, 0.15, 0.3, 0.6)  # of the sample game: the positions whose policy is drawn
 
@@ -60,6 +62,7 @@ class Findings:
     ladder_rows: list[list[report.Row]]  # for each climb
     sample: tuple[MatchResult, GameResult]
     policies: list[tuple[Position, dict[int, float]]]
+    verdict: Verdict  # on the run of `best`
 
     @property
     def is_sweep(self) -> bool:
@@ -82,11 +85,12 @@ def gather(choices: Choices, workers: int | None) -> Findings:
             _announce(1, "strength against training time")
             ratings = rate(arena, nets, nets[0], rating_games, seed) if len(nets) > 1 else None
             rows = report.stage_rows(arena, stages, ratings, len(runs) > 1) if ratings else []
-            _announce(2, "the ladder against rollout MCTS")
+            _announce(2, "the ladder against rollout MCTS, and the verdict")
             last = _best_stage(stages, ratings).nets[0].player
             best = replace(last, who=_as_path(Path(last.who).parent.parent), written={})
             climbs = list(climb_ladder(arena, best, games, seed, CLIMB_SECONDS))
             ladder_rows = [report.climb_rows(arena, climb) for climb in climbs]
+            verdict = _verdict(arena, best, _DOUBLING_FACTOR * games, seed)
         _announce(3, "the figures")
         sample = _sample_game(climbs[-1])
         policies = _policies(NetPlayer(best, game, load_net(best)), sample[1].final)
@@ -104,6 +108,7 @@ def gather(choices: Choices, workers: int | None) -> Findings:
         ladder_rows,
         sample,
         policies,
+        verdict,
     )
 
 
@@ -120,6 +125,15 @@ def _best_stage(stages: list[Stage], ratings: Ratings | None) -> Stage:
     """The last of the setting that ends highest. Its first seed is used, and not its luckiest."""
     ends = {stage.setting: stage for stage in stages}.values()
     return max(ends, key=lambda stage: stage.rating(ratings).elo if ratings else 0)
+
+
+def _verdict(arena: Arena, run: PlayerSpec, games: int, seed: int) -> Verdict:
+    folder, match = Path(run.who), None
+    rows = read_metrics(folder)
+    if half := net_at_half(folder, rows):
+        earlier = PlayerSpec("net", str(half.path), OPTIONS)
+        match = arena.play(Pairing(run.with_options(**OPTIONS), earlier, seed), games)
+    return judge(folder, arena.game, read_run_file(folder), rows, match)
 
 
 def _sample_game(climb: Climb) -> tuple[MatchResult, GameResult]:

@@ -4,7 +4,7 @@ import errno
 import json
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ import torch
 
 from azero.games.catalog import game_flags
 from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.loading import load_checkpoint
 from azero.runs.checks import Start, check_run, warn_of_mistakes
 from azero.runs.config import Config
 from azero.runs.cycles import Cycles
@@ -28,13 +29,17 @@ from azero.runs.folder.record import (
     write_record,
 )
 from azero.runs.folder.saves import Save, Saves
-from azero.runs.monitoring import evaluation
-from azero.runs.monitoring.monitor import VERDICT_PART, Monitor
+from azero.runs.monitoring.charts import Charts
+from azero.runs.monitoring.last_matches import against_earlier, against_rollout
+from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
 from azero.runs.orders import Orders
 from azero.runs.sizing import Sizing
+from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
+from azero.store.metrics_file import read_metrics
+from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, RunError, Stopped, warn
 from azero.support.system import command_line
 from azero.support.text import counted
@@ -43,7 +48,7 @@ from azero.training.gpu_replay import new_replay
 from azero.training.learner import Learner
 from azero.workers.stopping import stop_requests
 
-SHORTEST_VERDICT = 3.0  # seconds
+SHORTEST_MONITORING = 6.0  # seconds. The last matches get their part of at least this.
 
 
 class Request(NamedTuple):
@@ -75,15 +80,20 @@ def _train_in(folder: Path, config: Config, request: Request, given: Start) -> N
     saves, sizing = Saves(folder, config.rules), Sizing(config, request.typed)
     save = saves.newest()
     warm_up(config.self_play(), config.shape)  # here first, so that the workers find it compiled
-    with stop_requests() as check, _threads(config.device.threads or 1):
+    with stop_requests() as check, _threads(config.device.threads or 1), ExitStack() as stack:
+        charts = None
         with closing(open_workers(config)) as workers:
             config.learner.window = sizing.window(workers.count)
             run = _Run(folder, config, request, given, saves, save)
             if not config.budget.spent(run.net.progress):
-                run.train(Orders(config, sizing, workers, check), check)
+                charts = stack.enter_context(closing(Charts(folder, run.net.progress.cycle)))
+                run.train(Orders(config, sizing, workers, check), charts, check)
         _say(request.shown, _summary(run.net))
         if request.shown and config.monitor.share:
-            print(_verdict(config, run.net, check))
+            verdict = _last_matches(folder, config, run.net, check)
+            print(verdict)
+            if charts:
+                charts.show_curve(run.net.progress.cycle, f"{verdict.gain} {verdict.finding}")
 
 
 class _Run:
@@ -123,11 +133,11 @@ class _Run:
         _deal_with_later_files(folder, saves, cycle, unfinished)
         _say(request.shown, _introduction(config, self.net, command_line(folder), changed))
 
-    def train(self, orders: Orders, check: Callable[[], None]) -> None:
+    def train(self, orders: Orders, charts: Charts, check: Callable[[], None]) -> None:
         config, shown, start = self._config, self._request.shown, self.net.progress
         learner, replay, sizing = self._learner, self._replay, orders.sizing
         _say(shown, sizing.describe(start.cycle + 1, orders.workers.count))
-        monitor = Monitor(self._folder, config, self._request.swept, self.net, check, shown)
+        monitor = Monitor(charts, config, self._request.swept, self.net, check, shown)
         with closing(monitor):
             cycles = Cycles(self.net, learner, replay, orders, monitor, self._saves, check)
             orders.order_cycle(start.cycle + 1, self._previous)
@@ -204,10 +214,18 @@ def _summary(net: Checkpoint) -> str:
     )
 
 
-def _verdict(config: Config, net: Checkpoint, check: Callable[[], None]) -> str:
-    seconds = max(SHORTEST_VERDICT, VERDICT_PART * config.monitor.share * net.progress.seconds)
-    match = evaluation.verdict(net, seconds, check)
-    return f"{match.player} against {match.opponent}, {match.games} games:\n  {match}"
+def _last_matches(
+    folder: Path, config: Config, net: Checkpoint, check: Callable[[], None]
+) -> Verdict:
+    seconds = max(SHORTEST_MONITORING, config.monitor.share * net.progress.seconds)
+    match = against_rollout(net, LAST_ROLLOUT_PART * seconds, check)
+    print(f"{match.player} against {match.opponent}, {match.games} games:\n  {match}", flush=True)
+    rows = [row for row in read_metrics(folder) if row["cycle"] <= net.progress.cycle]
+    doubling = None
+    if half := net_at_half(folder, rows):
+        earlier = load_checkpoint(half.path)
+        doubling = against_earlier(net, earlier, LAST_DOUBLING_PART * seconds, check)
+    return judge(folder, config.rules, read_run_file(folder), rows, doubling)
 
 
 @contextmanager

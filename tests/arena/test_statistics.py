@@ -176,21 +176,23 @@ def test_a_mirrored_game_is_the_same_game():
     assert [identity == identities[0] for identity in identities] == [True, True, True, False]
 
 
-def test_a_runs_elo_has_no_bias(monkeypatch):
-    """Simulated nets gain 60 Elo at each sitting, and replace their rival when they seem to."""
+def test_a_runs_elo_has_no_bias_and_its_interval_holds_the_truth(monkeypatch):
+    """Simulated nets gain 60 Elo at each rating, and replace their rival when they seem to."""
     rng = np.random.default_rng(0)
 
-    def play_pair(player, opponent, opening, seed):
-        won = rng.binomial(2, expected_score(player.elo - opponent.elo))
-        return pair(2 * won, seed)
+    def play_alone(net, opponent, openings, check):
+        wins = rng.binomial(2, expected_score(net.elo - opponent.elo), len(openings))
+        return MatchResult(pair(2 * won, number) for number, won in enumerate(wins))
 
     def last_rating():
         first, *nets = (SimpleNamespace(game=TICTACTOE, elo=60 * step) for step in range(21))
-        opponent = rival.Rival(first, 0.0, lambda: None)
-        return [opponent.rate(net) for net in nets][-1]
+        opponent = rival.Rival(first, rival.Estimate(), lambda: None)
+        return [opponent.rate(net, 24) for net in nets][-1]
 
-    monkeypatch.setattr(rival, "play_pair", play_pair)
-    assert np.mean([last_rating() for _ in range(300)]) == pytest.approx(1200, abs=30)
+    monkeypatch.setattr(rival, "play_alone", play_alone)
+    elo, error = np.transpose([last_rating() for _ in range(300)])
+    assert elo.mean() == pytest.approx(1200, abs=30)
+    assert 0.92 < np.mean(abs(elo - 1200) < error) < 0.99
 
 
 def test_a_score_of_three_quarters_is_191_elo():

@@ -57,7 +57,7 @@ def test_the_charts_show_that_it_learned(run):
     for chart in ("strength/elo", "strength/vs_rollout_10", "accuracy/optimal_moves"):
         untrained, *_, trained = events.Scalars(chart)
         assert (untrained.step, untrained.value < trained.value) == (0, True)
-    heat_maps = [events.Images(tag)[-1] for tag in events.Tags()["images"]]
+    heat_maps = [events.Images(tag)[-1] for tag in events.Tags()["images"] if "policy" in tag]
     assert len(heat_maps) > 3
     assert all(image.step == last["cycle"] for image in heat_maps)
     assert all(image.width <= image.height for image in heat_maps)  # one board fills a card

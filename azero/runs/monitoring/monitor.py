@@ -5,21 +5,24 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 
 from tqdm import tqdm
 
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.runs.config import Config, flatten
 from azero.runs.monitoring.charts import Charts
-from azero.runs.monitoring.evaluation import ELO, Evaluation
+from azero.runs.monitoring.evaluation import Evaluation
+from azero.runs.monitoring.rival import Estimate
+from azero.runs.monitoring.strength import ELO, Strength, scalars_of
 from azero.support.errors import warn_once
 from azero.support.system import allowed_cores
 from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
 HELD_OUT = 128
-EVALUATION_PART, VERDICT_PART = 0.4, 0.6  # of `monitor.share`
+# How `monitor.share` is divided.
+RATING_PART, EVALUATION_PART, LAST_ROLLOUT_PART, LAST_DOUBLING_PART = 0.35, 0.15, 0.15, 0.35
+_CURVE_SECONDS, _CURVE_GROWTH = 20, 1.05  # set how soon the curve is drawn again
 
 
 def held_out(games: Games) -> Samples:
@@ -31,7 +34,7 @@ def held_out(games: Games) -> Samples:
 class Monitor:
     def __init__(
         self,
-        folder: Path,
+        charts: Charts,
         config: Config,
         swept: Mapping[str, str],
         net: Checkpoint,
@@ -44,20 +47,21 @@ class Monitor:
         self._scalars: dict[str, float] = {}
         self._seconds: dict[str, float] = defaultdict(float)  # this thread's, since the last report
         self._strength = ""
-        self._charts = charts = Charts(folder, start.cycle)
+        self._charts, self._curve_due = charts, 0.0
         settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
         strengths = [ELO, *(f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents)]
         metrics = [*strengths, "held_out/policy", "held_out/value"]
         # A swept preset, such as `recipe`, is no key of the config.
         charts.describe(start.cycle, dict(swept) | settings, swept, metrics)
-        self._evaluation = None
-        if config.monitor.share:
-            elo = next((row[ELO] for row in reversed(charts.earlier) if ELO in row), 0.0)
-            self._evaluation = Evaluation(net, elo, config.monitor.opponents, check)
+        self._judges: tuple[Strength, Evaluation] | None = None
+        if share := config.monitor.share:
+            evaluation = Evaluation(config.rules, config.monitor.opponents, check)
+            self._judges = Strength(net, charts.earlier, RATING_PART * share, check), evaluation
             if not start.cycle:  # The curves start at the untrained net, off the run's clock.
-                scores, pictures = self._evaluation.run(net)
+                scores, pictures = evaluation.run(net)
                 charts.show(0, pictures)
-                charts.add(0, scores)
+                charts.show_curve(0)
+                charts.add(0, scalars_of(Estimate()) | scores)
         self._bar = tqdm(
             total=self._budget.total,
             initial=min(self._budget.used(start), self._budget.total),
@@ -70,7 +74,6 @@ class Monitor:
 
     def close(self) -> None:
         self._bar.close()
-        self._charts.close()
 
     def start_timing(self) -> None:
         self._timed_since = time.thread_time()
@@ -104,26 +107,42 @@ class Monitor:
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))
         self.note("total", {name: n for name, n in asdict(progress).items() if name != "cycle"})
-        if self._evaluation and (self._evaluation_is_due(progress) or self._budget.spent(progress)):
-            began = time.perf_counter()
-            scores, pictures = self._evaluation.run(net)
-            self._charts.show(progress.cycle, pictures)
-            self._evaluation_seconds += time.perf_counter() - began
-            self._scalars |= scores
-            for sims in self._config.monitor.opponents[-1:]:
-                score = scores[f"strength/vs_rollout_{sims}"]
-                self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
+        self.note("held_out", {"gap": self._total_loss("held_out") - self._total_loss("loss")})
+        if self._judges:
+            self._rate(net, self._judges[0])
+            self._evaluate(net, self._judges[1])
         self._charts.add(progress.cycle, self._scalars)
+        if self._judges and (progress.seconds > self._curve_due or self._budget.spent(progress)):
+            self._charts.show_curve(progress.cycle)
+            self._curve_due = _CURVE_GROWTH * progress.seconds + _CURVE_SECONDS
         self._scalars, self._last = {}, progress
         self._bar.set_postfix_str(f"{progress.games:,} games{self._strength}", refresh=False)
         done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
         self._bar.update(done - self._bar.n)
 
-    def _evaluation_is_due(self, progress: Progress) -> bool:
-        allowed = (
-            EVALUATION_PART * self._config.monitor.share * (progress.seconds - self._start.seconds)
-        )
-        return self._evaluation_seconds <= allowed
+    def _total_loss(self, group: str) -> float:
+        return self._scalars[f"{group}/policy"] + self._scalars[f"{group}/value"]
+
+    def _rate(self, net: Checkpoint, strength: Strength) -> None:
+        now, start, budget = net.progress, self._start, self._budget
+        seconds = now.seconds - start.seconds
+        if strength.is_due(seconds) or budget.spent(now):
+            done = (budget.used(now) - budget.used(start)) / (budget.total - budget.used(start))
+            self._scalars |= strength.rate(net, seconds / done)
+
+    def _evaluate(self, net: Checkpoint, evaluation: Evaluation) -> None:
+        now, monitor = net.progress, self._config.monitor
+        allowed = EVALUATION_PART * monitor.share * (now.seconds - self._start.seconds)
+        if self._evaluation_seconds > allowed and not self._budget.spent(now):
+            return
+        began = time.perf_counter()
+        scores, pictures = evaluation.run(net)
+        self._charts.show(now.cycle, pictures)
+        self._evaluation_seconds += time.perf_counter() - began
+        self._scalars |= scores
+        for sims in monitor.opponents[-1:]:
+            score = scores[f"strength/vs_rollout_{sims}"]
+            self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
 
     def _rates(self, now: Progress) -> dict[str, float]:
         seconds = now.seconds - self._last.seconds
@@ -159,4 +178,5 @@ def _results(games: Games) -> dict[str, float]:
         "draws": tally["draw"] / count,
         "second_player_wins": tally["white"] / count,
         "game_length": tally["plies"] / count,
+        "distinct_games": len({final.moves for final in games.finals}) / count,
     }

@@ -1,0 +1,97 @@
+"""Should this run train longer? Its last doubling of training tells, unless something is wrong."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from azero.arena.results import MatchResult
+from azero.arena.statistics import ELO_PER_LOGIT, expected_score, logit
+from azero.games.catalog import game_flags
+from azero.games.game import Game
+from azero.nets.finding import is_whole
+from azero.runs.folder.history import merged_overrides
+from azero.runs.health import LOWER_THE_RATE, Rows, trouble
+from azero.store.layout import NETS, by_cycle
+from azero.support.system import command_line
+from azero.support.text import printable
+
+OPTIONS = {"sims": "50", "tactics": "on"}  # of both nets, in the match
+SMALL_GAIN = 30  # Elo. A doubling that surely gained less has not paid.
+LONGER_MATCH = 2000  # games
+_NEAR_HALF = 0.2  # The earlier net has between 0.3 and 0.7 of the run's training.
+
+
+class Verdict(NamedTuple):
+    finding: str
+    remedy: str = ""
+    command: str = ""  # that the remedy leads up to
+    gain: str = ""  # what the last doubling gained, if that could be measured
+
+    def __str__(self) -> str:
+        lines = [self.gain, f"{self.finding} {self.remedy}", f"  {printable(self.command)}"]
+        return "\n".join(line.rstrip() for line in lines if line.strip())
+
+
+class Half(NamedTuple):
+    path: Path
+    seconds: float
+
+
+def net_at_half(folder: Path, rows: Rows) -> Half | None:
+    """The saved net that had about half of the run's training, if there is one."""
+    nets, timed = by_cycle(folder / NETS), [row for row in rows if "total/seconds" in row]
+    total = timed[-1]["total/seconds"] if timed else 0
+    for row in sorted(timed, key=lambda row: abs(row["total/seconds"] - total / 2)):
+        path, seconds = nets.get(int(row["cycle"])), row["total/seconds"]
+        if abs(seconds - total / 2) <= _NEAR_HALF * total and path and is_whole(path):
+            return Half(path, seconds)
+    return None
+
+
+def judge(
+    folder: Path, game: Game, record: dict[str, Any], rows: Rows, match: MatchResult | None
+) -> Verdict:
+    """`match` is that of the last net against `net_at_half`. `record` is the run's run.json."""
+    half, fault = net_at_half(folder, rows), trouble(rows)
+    if not (match and half):
+        finding = "The run is too short to tell whether it is still improving."
+        return Verdict(*fault or (finding, "Try it for longer:", _doubled(folder, record)))
+    if fault:
+        verdict = Verdict(*fault)
+    elif rows[-1].get("accuracy/optimal_moves") == 1:
+        verdict = Verdict("It plays perfectly, so there is nothing left to learn.")
+    elif match.score_high < 0.5:
+        verdict = Verdict("It has got weaker.", LOWER_THE_RATE)
+    elif match.score_high < expected_score(SMALL_GAIN):
+        verdict = Verdict("It has stopped improving.", "More training is unlikely to pay.")
+    elif match.score_low > 0.5:
+        verdict = Verdict("It is still improving.", "Train on:", _doubled(folder, record))
+    else:
+        finding = "That cannot tell whether it is still improving."
+        verdict = Verdict(finding, "Play a longer match:", _longer_match(folder, half.path, game))
+    period = f"Training from {half.seconds:,.1f} s to {rows[-1]['total/seconds']:,.1f} s"
+    return verdict._replace(gain=f"{period} {_gain(match)}.")
+
+
+def _gain(match: MatchResult) -> str:
+    scores = (match.score, match.score_low, match.score_high)
+    elo, low, high = (round(ELO_PER_LOGIT * logit(score)) for score in scores)
+    if match.score == 1:
+        return f"gained at least {low:+} Elo, winning all {match.games} games"
+    if match.score == 0:
+        return f"gained at most {high:+} Elo, losing all {match.games} games"
+    return f"gained {elo:+} Elo (95% interval {low:+} to {high:+}, {match.games} games)"
+
+
+def _longer_match(folder: Path, earlier: Path, game: Game) -> str:
+    options = ",".join(f"{key}={value}" for key, value in OPTIONS.items())
+    new, old = (f"{path.absolute()}:{options}" for path in (folder, earlier))
+    flags = [*game_flags(game), "--games", LONGER_MATCH]
+    return command_line("azero", "eval", new, "--vs", old, *flags)
+
+
+def _doubled(folder: Path, record: dict[str, Any]) -> str:
+    """The command that trains as long again."""
+    minutes, cycles = record["config"]["minutes"], record["config"]["iterations"]
+    budget = f"iterations={2 * cycles}" if cycles else f"minutes={2 * minutes:g}"
+    words = merged_overrides(record["overrides"], [budget])
+    return command_line("azero", "train", *words, f"run={folder}")
