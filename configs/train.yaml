@@ -11,6 +11,7 @@ defaults:
 
 run: null # the run's folder; a new one under runs/ if null
 init: null # a checkpoint to start from
+data: null # a run, or game records, to train on in place of self-play
 seed: 0
 iterations: null # the budget in cycles, in place of the game's minutes
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from azero.api.arguments import GameLike, PathLike, PlayerLike, path_of, spec_of, wrong
 from azero.formats.saving import check_writable, write_file
 from azero.games.catalog import make_game
+from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint, Progress
-from azero.nets.loading import kind_named, torch_net
+from azero.nets.loading import USERS_KIND, kind_named, torch_net
 from azero.nets.shape import Shape
 from azero.players.built_in import load_net
 from azero.store.layout import SUBFOLDERS, is_run
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import torch
 
 _ORIGIN = "azero_origin"  # a loaded module's attribute: its checkpoint, without the weights
+_TRIED = 32  # random inputs, on which a module is compared with its checkpoint
 _COMMAND = "azero.save_module"  # azero cannot know what the module has learned from
 
 
@@ -60,8 +62,6 @@ def save_module(
     """
     import torch
 
-    from azero.nets.own.from_module import traced_checkpoint
-
     if not isinstance(module, torch.nn.Module):
         raise wrong(module, "a torch.nn.Module")
     file = _checked_path(path)
@@ -70,11 +70,11 @@ def save_module(
     if origin:
         origin = origin if game is None else replace(origin, game=make_game(game))
         net = _of_the_same_kind(module, origin)
-        net = net or traced_checkpoint(module, origin.shape, origin.game)
+        net = net or _traced(module, origin.shape, origin.game)
     elif game is None:
         raise InputError("load_module did not give this module, so name its game, with game=")
     else:
-        net = traced_checkpoint(module, Shape(blocks, channels, True), make_game(game))
+        net = _traced(module, Shape(blocks, channels, True), make_game(game))
     write_file(file, replace(net, progress=Progress(), command=_COMMAND).to_bytes())
     return file
 
@@ -92,8 +92,9 @@ def _checked_path(path: PathLike) -> Path:
 
 def _of_the_same_kind(module: "torch.nn.Module", origin: Checkpoint) -> Checkpoint | None:
     """`origin` with the module's weights, unless more than its weights has been changed."""
-    from azero.nets.module import get_weights
-    from azero.nets.own.from_module import computes_the_same
+    import torch
+
+    from azero.nets.module import get_weights, seeded
 
     net = replace(origin, weights=get_weights(module))
     try:
@@ -104,4 +105,11 @@ def _of_the_same_kind(module: "torch.nn.Module", origin: Checkpoint) -> Checkpoi
         kind_named(net.shape.kind).check(net)
     except InputError as error:
         raise InputError(f"the module could not be played: {error}") from None
-    return net if computes_the_same(module, rebuilt, net) else None
+    with seeded(0), torch.no_grad():  # A layer that has no weights may have been replaced.
+        sizes = (_TRIED, net.game.height, net.game.width, net.planes)
+        planes = (torch.rand(sizes) < 0.2).byte()
+        return net if torch.allclose(module(planes), rebuilt(planes), atol=1e-4) else None
+
+
+def _traced(module: "torch.nn.Module", shape: Shape, game: Outline) -> Checkpoint:
+    return kind_named(USERS_KIND).checkpoint_of(module, replace(shape, kind=USERS_KIND), game)

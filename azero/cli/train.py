@@ -11,6 +11,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU
   init=CHECKPOINT   start from these weights, on any board size
+  data=PATH         learn from a run's positions or from game records, in place of self-play
 
   game.width=9 game.height=4 game.connect=4 game.rule=standard    any other gomoku
   --multirun seed=1,2,3 recipe=fast,alphazero                     a sweep, with run= as its parent

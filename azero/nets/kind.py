@@ -23,6 +23,7 @@ from azero.support.user_code import UserCode
 
 if TYPE_CHECKING:
     import onnx
+    from torch.nn import Module
 
     from azero.nets.module import Net, Passes
 
@@ -79,6 +80,10 @@ class Kind(ABC):
         with seeded(0):
             net = self.module(shape, game, code)
         return stored_graph(net, game, game.planes(shape.threat_planes), self.any_board)
+
+    def checkpoint_of(self, module: "Module", shape: Shape, game: Outline) -> Checkpoint:
+        """For a module that this kind did not build. Only a kind that is `from_file` can do it."""
+        raise NotImplementedError
 
     def check(self, checkpoint: Checkpoint) -> None:
         """Raise an `InputError` unless it is safe to play. The file may be anyone's."""

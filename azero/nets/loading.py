@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from azero.nets.module import Net
 
 USUAL_KIND = "resnet"  # It plays any game.
+USERS_KIND = "own"  # It holds any torch module.
 KINDS = sorted(path.parent.name for path in Path(__file__).parent.glob("*/kind.py"))
 _GPU_BATCH = 128  # the most leaves that one search queues
 
@@ -39,7 +40,7 @@ def built_in_kinds() -> list[str]:
 
 def kind_name(setting: str) -> str:
     """The setting `net.kind` is the name of a kind, or the path of a user's Python file."""
-    return "own" if is_python_file(setting) else setting
+    return USERS_KIND if is_python_file(setting) else setting
 
 
 def load_checkpoint(path: Path) -> Checkpoint:

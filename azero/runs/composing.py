@@ -163,6 +163,8 @@ def resolve_device(config: Config, typed: Collection[str] = ()) -> None:
         if getattr(device, key) is None or f"device.{key}" not in typed:
             preset = for_learner if key in ("batch_factor", "threads") else for_workers
             setattr(device, key, preset[key])
+    if config.data:  # There are no workers to share the cores with.
+        device.threads = device.threads or min(cores, 16)
     if config.ray.address:  # the workers are not on this machine
         if "device.workers" not in typed:
             device.workers = None

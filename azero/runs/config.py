@@ -120,6 +120,7 @@ class RayConfig:
 class Config:
     run: str | None
     init: str | None
+    data: str | None
     seed: int = _within(0, 2**63 - 1)
     minutes: float | None = _within(1e-6, 1e7)
     iterations: int | None = _within(1, 10**9)
@@ -143,6 +144,8 @@ class Config:
         _ = self.shape  # which checks its own sizes
         if self.ray.gpus and not self.ray.address:
             raise InputError("ray.gpus=true needs a cluster: add ray.address=HOST:PORT")
+        if self.data and self.ray.address:
+            raise InputError("data= needs no self-play, and so no cluster: leave out ray.address")
         if self.job_bytes > MAX_JOB_BYTES:
             raise InputError(
                 f"a worker's trees could need {self.job_bytes >> 30} GB, and the limit is "

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from azero.nets.checkpoint import Checkpoint
 from azero.runs.folder.learner_state import prefixed, state_of
 from azero.runs.folder.saves import Saves
-from azero.runs.monitoring.monitor import Monitor, held_out
-from azero.runs.orders import Orders
+from azero.runs.monitoring.monitor import Monitor
+from azero.runs.source import Source
 from azero.training.learner import Learner
 from azero.training.replay import Replay
 from azero.training.selfplay import Games
@@ -21,27 +21,25 @@ class Cycles:
         net: Checkpoint,
         learner: Learner,
         replay: Replay,
-        orders: Orders,
+        source: Source,
         monitor: Monitor,
         saves: Saves,
         check: Callable[[], None],
     ) -> None:
         self.net, self.check = net, check
-        self._learner, self._replay, self._orders = learner, replay, orders
+        self._learner, self._replay, self._source = learner, replay, source
         self._monitor, self._saves = monitor, saves
 
     def before_learning(self, games: Games) -> None:
-        self._collected, self._workers = time.perf_counter(), self._orders.workers.count
+        self._collected = time.perf_counter()
         self._monitor.start_timing()
-        self._monitor.note("held_out", self._learner.measure(held_out(games)))
-        self._monitor.note_replay(games.samples.size)
-        self._monitor.note("sizes", {"reuse": self._orders.sizing.reuse(self._workers)})
+        self._monitor.note("held_out", self._learner.measure(self._source.held_out(games)))
         self._monitor.charge_time_to("monitor")
 
     def after_learning(self, net: Checkpoint, games: Games, losses: dict[str, float]) -> None:
         self._monitor.charge_time_to("learner")
         self._monitor.note("loss", losses)
-        self._monitor.report(net, games, self._learner.net_seconds, self._workers)
+        self._monitor.report(net, games, self._learner.net_seconds, self._source.numbers(games))
         self._monitor.charge_time_to("monitor")
         # A resumed run needs the net before this one too, since that plays its first cycle.
         previous = prefixed("previous", self.net.weights)
@@ -49,5 +47,4 @@ class Cycles:
         self._saves.write(net, games, state_of(self._learner) | previous, window)
         self.net = net
         self._monitor.charge_time_to("save")
-        seconds = time.perf_counter() - self._collected
-        self._orders.sizing.observe(games.tally, seconds, self._workers)
+        self._source.observe(games, time.perf_counter() - self._collected)

@@ -28,14 +28,16 @@ def trouble(rows: Rows) -> Trouble | None:
     if _has_diverged(rows):
         return Trouble("The loss has diverged.", LOWER_THE_RATE)
     recent = rows[len(rows) // 2 :]
-    share = median(row["self_play/distinct_games"] for row in recent)
+    share = median(row.get("self_play/distinct_games", 1) for row in recent)
     if share < _FEW_SHARE and share * recent[-1]["sizes/games"] < _FEW_GAMES:
         remedy = "Raise selfplay.opening_stones, unless the game has no more to offer."
         return Trouble("Self-play has collapsed: it repeats a few games.", remedy)
     gaps = [row["held_out/gap"] for row in recent]
     if fmean(gaps) > max(_MARGIN, 2 * stdev(gaps) / math.sqrt(len(gaps))):  # and no mere noise
         finding = f"The net is overfitting: its loss is {fmean(gaps):.2f} higher on new games."
-        return Trouble(finding, "Lower learner.reuse, or raise recipe.value_blend.")
+        if rows[-1]["total/games"]:
+            return Trouble(finding, "Lower learner.reuse, or raise recipe.value_blend.")
+        return Trouble(finding, "Train for less time, or on more data.")
     return None
 
 

@@ -130,7 +130,7 @@ def _quoted_choices(value: str) -> str:
 
 def _quote_path(word: str) -> str:
     key, _, path = word.partition("=")
-    if key_of(word) not in ("run", "init") or path == "null" or key.startswith("~"):
+    if key_of(word) not in ("run", "init", "data") or path == "null" or key.startswith("~"):
         return word
     if not path:
         raise InputError(f"{key}= needs a path")

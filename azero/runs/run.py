@@ -18,6 +18,8 @@ from azero.nets.loading import load_checkpoint
 from azero.runs.checks import Start, check_run, warn_of_mistakes
 from azero.runs.config import Config
 from azero.runs.cycles import Cycles
+from azero.runs.data.dataset import Dataset
+from azero.runs.data.feed import Feed, load_data, report_unused
 from azero.runs.folder.history import budget_ends, training_commands
 from azero.runs.folder.learner_state import restore, under
 from azero.runs.folder.record import (
@@ -34,6 +36,7 @@ from azero.runs.monitoring.last_matches import against_earlier, against_rollout
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
 from azero.runs.orders import Orders
 from azero.runs.sizing import Sizing
+from azero.runs.source import Source
 from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import warm_up
@@ -42,7 +45,7 @@ from azero.store.metrics_file import read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, RunError, Stopped, warn
 from azero.support.system import command_line
-from azero.support.text import counted
+from azero.support.text import counted, printable
 from azero.training import loop
 from azero.training.gpu_replay import new_replay
 from azero.training.learner import Learner
@@ -62,12 +65,13 @@ def train(config: Config, request: Request) -> Path:
     """Start or continue the run, and return its folder."""
     start, shown = check_run(config), request.shown
     warn_of_mistakes(config.rules)
+    data = load_data(config) if config.data else None
     folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
     path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         try:
-            _train_in(folder, config, request, start)
+            _train_in(folder, config, request, start, data)
         except Stopped:
             again = command_line("azero", "train", *request.overrides, f"run={folder}")
             _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
@@ -76,24 +80,39 @@ def train(config: Config, request: Request) -> Path:
     return folder
 
 
-def _train_in(folder: Path, config: Config, request: Request, given: Start) -> None:
-    saves, sizing = Saves(folder, config.rules), Sizing(config, request.typed)
+def _train_in(
+    folder: Path, config: Config, request: Request, given: Start, data: Dataset | None
+) -> None:
+    saves = Saves(folder, config.rules)
     save = saves.newest()
-    warm_up(config.self_play(), config.shape)  # here first, so that the workers find it compiled
+    if not data:  # Compile here first, so that the workers find the code in the cache.
+        warm_up(config.self_play(), config.shape)
     with stop_requests() as check, _threads(config.device.threads or 1), ExitStack() as stack:
         charts = None
-        with closing(open_workers(config)) as workers:
-            config.learner.window = sizing.window(workers.count)
-            run = _Run(folder, config, request, given, saves, save)
+        with _open_source(config, request, data, check) as source:
+            run = _Run(folder, config, request, given, saves, save, source, data)
             if not config.budget.spent(run.net.progress):
                 charts = stack.enter_context(closing(Charts(folder, run.net.progress.cycle)))
-                run.train(Orders(config, sizing, workers, check), charts, check)
+                run.train(charts, check)
         _say(request.shown, _summary(run.net))
         if request.shown and config.monitor.share:
             verdict = _last_matches(folder, config, run.net, check)
             print(verdict)
             if charts:
                 charts.show_curve(run.net.progress.cycle, f"{verdict.gain} {verdict.finding}")
+
+
+@contextmanager
+def _open_source(
+    config: Config, request: Request, data: Dataset | None, check: Callable[[], None]
+) -> Iterator[Source]:
+    if data:
+        yield Feed(config, data)
+        return
+    sizing = Sizing(config, request.typed)
+    with closing(open_workers(config)) as workers:
+        config.learner.window = sizing.window(workers.count)
+        yield Orders(config, sizing, workers, check)
 
 
 class _Run:
@@ -107,17 +126,18 @@ class _Run:
         given: Start,
         saves: Saves,
         save: Save | None,
+        source: Source,
+        data: Dataset | None,
     ) -> None:
+        self._source = source
         self._folder, self._config, self._request, self._saves = folder, config, request, saves
         cycle = save.progress.cycle if save else 0
         gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
         record = new_record(folder, config, request.overrides, request.typed, gpu, cycle)
-        self._learner = Learner(
-            config.learning(), " && ".join(training_commands(record)), given.code
-        )
-        self._replay = new_replay(
-            config.rules, config.learner.window, config.planes, config.device.name
-        )
+        command = " && ".join(training_commands(record))
+        command += f"  # It learned from {printable(data.summary)}." if data else ""
+        self._learner = Learner(config.learning(), command, given.code)
+        self._replay = new_replay(config.rules, source.window, config.planes, config.device.name)
         if given.init:
             self._learner.start_from(given.init)
         self.net = self._previous = self._learner.checkpoint(Progress())
@@ -130,21 +150,22 @@ class _Run:
             saves.adopt(partial(write_record, folder, record), budget_ends(record))
         elif unfinished:
             write_record(folder, record)
+        if unfinished and data:
+            report_unused(data, folder)
         _deal_with_later_files(folder, saves, cycle, unfinished)
         _say(request.shown, _introduction(config, self.net, command_line(folder), changed))
 
-    def train(self, orders: Orders, charts: Charts, check: Callable[[], None]) -> None:
+    def train(self, charts: Charts, check: Callable[[], None]) -> None:
         config, shown, start = self._config, self._request.shown, self.net.progress
-        learner, replay, sizing = self._learner, self._replay, orders.sizing
-        _say(shown, sizing.describe(start.cycle + 1, orders.workers.count))
+        learner, replay, source = self._learner, self._replay, self._source
+        _say(shown, source.describe(start.cycle + 1))
         monitor = Monitor(charts, config, self._request.swept, self.net, check, shown)
         with closing(monitor):
-            cycles = Cycles(self.net, learner, replay, orders, monitor, self._saves, check)
-            orders.order_cycle(start.cycle + 1, self._previous)
-            loop.train(learner, replay, orders, cycles, config.budget, start)
+            cycles = Cycles(self.net, learner, replay, source, monitor, self._saves, check)
+            source.begin(start.cycle + 1, self._previous)
+            loop.train(learner, replay, source, cycles, config.budget, start)
         self.net = cycles.net
-        if not sizing.repeatable:  # By now it is measured, and no longer estimated.
-            _say(shown, sizing.limit(orders.workers.count))
+        _say(shown, source.conclude(learner))
 
     def _resume(self, save: Save) -> None:
         try:
@@ -179,7 +200,7 @@ def _deal_with_later_files(folder: Path, saves: Saves, cycle: int, training_on: 
 
 
 def _say(shown: bool, text: str) -> None:
-    if shown:
+    if shown and text:
         print(text, flush=True)
 
 
@@ -189,11 +210,11 @@ def _introduction(
     cycle, workers = net.progress.cycle, config.device.workers
     if config.budget.spent(net.progress):
         return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
-    who = (
-        f"workers on {config.ray.address}"
-        if config.ray.address
-        else counted(workers or 1, "worker")
-    )
+    who = counted(workers or 1, "worker")
+    if config.ray.address:
+        who = f"workers on {config.ray.address}"
+    elif config.data:
+        who = "no self-play"
     changes = "".join(
         f"Changed:    {key} was {json.dumps(old)}, and is now {json.dumps(new)}\n"
         for key, (old, new) in changed.items()
@@ -208,10 +229,10 @@ def _introduction(
 def _summary(net: Checkpoint) -> str:
     progress = net.progress
     rate = progress.simulations / progress.seconds
-    return (
-        f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, "
-        f"{progress.games:,} games, {rate:,.0f} simulations a second."
-    )
+    work = f"{progress.games:,} games, {rate:,.0f} simulations a second"
+    if not progress.games:
+        work = f"{progress.positions:,} samples"
+    return f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, {work}."
 
 
 def _last_matches(

@@ -159,8 +159,9 @@ def _job(source: Source, _: DictConfig) -> float | None:
     # Reading them one by one would resolve a `${` in a path, which composing does again.
     overrides = cast(list[str], OmegaConf.to_container(job.overrides.task, resolve=False))
     config, typed = settle(overrides, source, folder)
+    paths = {"init": config.init, "data": config.data}  # which Hydra's words have in quotes
     words = [
-        f"init={config.init}" if key_of(word) == "init" and config.init else word  # unquoted
+        f"{key}={paths[key]}" if paths.get(key := key_of(word)) else word
         for word in job.overrides.task
         if key_of(word) != "run"
     ]

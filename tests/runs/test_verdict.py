@@ -78,7 +78,7 @@ def test_a_healthy_run_has_no_trouble(run):
         ("learner.reuse=30 learner.window=100 recipe.value_blend=0", "The net is overfitting"),
         (
             "recipe.search=puct recipe.noise=0 selfplay.opening_stones=0 selfplay.games=32 "
-            "selfplay.temperature=0.001 selfplay.final_temperature=0.001 recipe.tactics=false",
+            "selfplay.temperature=0.001 selfplay.final_temperature=0.001 selfplay.sims=1",
             "Self-play has collapsed",
         ),
         ("learner.rate=3 recipe.optimiser=adamw learner.weight_decay=0", "The loss has diverged"),

@@ -46,7 +46,7 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     build = functools.partial(net_from_file, shape, game, code)
     with seeded(0):
         net = build()
-        planes = random_planes(net.sizes)
+        planes = _random_planes(net.sizes)
         with blaming(code):
             with _NoReading():
                 net.eval()(planes)
@@ -57,7 +57,7 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
 def convert_module(net: OwnNet, game: Outline) -> bytes:
     """As `convert`, for a net that is built already. The net is left as it is."""
     with seeded(0):
-        planes = random_planes(net.sizes)
+        planes = _random_planes(net.sizes)
         copy.deepcopy(net).check_gives_logits()
         with torch.no_grad(), _NoReading():
             copy.deepcopy(net).eval()(planes)
@@ -88,10 +88,10 @@ def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
         net = net_from_file(checkpoint.shape, checkpoint.game, code).eval()
     net.set_weights(checkpoint.weights)
     with seeded(0), blaming(code):
-        planes = random_planes(net.sizes)
+        planes = _random_planes(net.sizes)
         expected = net(planes)
     stored = GraphNet(checkpoint.graph, checkpoint.weights, checkpoint.game, net.sizes.planes)
-    if not agree(stored(planes.numpy()), expected):
+    if not _agree(stored(planes.numpy()), expected):
         raise InputError(
             f"{code.path} is not the net that was trained: with the same weights, it computes "
             "something else. Restore the file, or start a new run from those weights with init="
@@ -102,7 +102,7 @@ def _exact_graph(net: OwnNet, other: OwnNet, game: Outline, planes: Tensor) -> b
     graph = stored_graph(net.eval(), game, net.sizes.planes, any_board=False)
     _disturb(other, [planes])
     found = GraphNet(graph, get_weights(other), game, net.sizes.planes)(planes.numpy())
-    if not agree(found, other(planes)):
+    if not _agree(found, other(planes)):
         raise InputError(_DIFFERS)
     return graph
 
@@ -141,7 +141,7 @@ def _try_layer(layer: nn.Module, other: nn.Module, inputs: list[Tensor]) -> None
     session = open_session(model)
     given = get_weights(other) | {name: x[:1].numpy() for name, x in named.items()}
     found = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
-    if not agree(found, other(*(x.clone() for x in inputs))[:1]):
+    if not _agree(found, other(*(x.clone() for x in inputs))[:1]):
         raise InputError(_DIFFERS)
 
 
@@ -166,13 +166,13 @@ def _try_training(net: OwnNet, planes: Tensor) -> None:
     total.backward()
 
 
-def random_planes(sizes: Sizes) -> Tensor:
+def _random_planes(sizes: Sizes) -> Tensor:
     """From an empty board to a crowded one."""
     share = torch.linspace(0, 0.5, _POSITIONS).view(-1, 1, 1, 1)
     return (torch.rand(_POSITIONS, sizes.height, sizes.width, sizes.planes) < share).byte()
 
 
-def agree(found: NDArray[np.float32], expected: Tensor) -> bool:
+def _agree(found: NDArray[np.float32], expected: Tensor) -> bool:
     exact = expected.detach().numpy()
     margin = _TOLERANCE * (1 + np.abs(exact).max())
     return found.shape == exact.shape and bool(np.abs(found - exact).max() <= margin)

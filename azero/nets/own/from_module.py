@@ -3,27 +3,17 @@
 import copy
 from dataclasses import replace
 
-import torch
 from torch import Tensor, nn
 
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.module import get_weights, seeded
-from azero.nets.own.conversion import agree, convert_module, random_planes
+from azero.nets.module import get_weights
+from azero.nets.own.conversion import convert_module
 from azero.nets.own.model import OwnNet, sizes_of
 from azero.nets.shape import Shape
 from azero.search.evaluator import split_outputs
 from azero.support.errors import InputError
 from azero.support.user_code import summary
-
-KIND = "own"
-
-
-def computes_the_same(module: nn.Module, rebuilt: nn.Module, checkpoint: Checkpoint) -> bool:
-    """Equal weights do not show that. A layer without any may have been replaced."""
-    with seeded(0), torch.no_grad():
-        planes = random_planes(sizes_of(checkpoint.shape, checkpoint.game))
-        return agree(rebuilt(planes).numpy(), module(planes))
 
 
 def traced_checkpoint(module: nn.Module, shape: Shape, game: Outline) -> Checkpoint:
@@ -36,7 +26,7 @@ def traced_checkpoint(module: nn.Module, shape: Shape, game: Outline) -> Checkpo
     problems = []
     for candidate in (inner, _AsOwnNet(inner)):
         for threat_planes in (shape.threat_planes, not shape.threat_planes):
-            tried = replace(shape, kind=KIND, threat_planes=threat_planes, radius=0)
+            tried = replace(shape, threat_planes=threat_planes, radius=0)
             try:
                 net = OwnNet(sizes_of(tried, game), copy.deepcopy(candidate))
             except Exception as error:  # The module is the user's, and may raise anything.

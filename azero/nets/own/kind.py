@@ -9,6 +9,8 @@ from azero.nets.shape import Shape
 from azero.support.user_code import UserCode
 
 if TYPE_CHECKING:
+    from torch.nn import Module
+
     from azero.nets.module import Net
 
 
@@ -26,6 +28,11 @@ class OwnKind(Kind):
 
         assert code, "only the user can name the file"
         return convert(shape, game, code)
+
+    def checkpoint_of(self, module: "Module", shape: Shape, game: Outline) -> Checkpoint:
+        from azero.nets.own.from_module import traced_checkpoint
+
+        return traced_checkpoint(module, shape, game)
 
     def check_code(self, checkpoint: Checkpoint, code: UserCode) -> None:
         from azero.nets.own.conversion import check_same_net

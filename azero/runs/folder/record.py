@@ -62,16 +62,15 @@ def check_folder(folder: Path, config: Config) -> None:
                 )
         return
     record = read_run_file(folder)
-    before, now = (
-        {"game.kind": GOMOKU} | flatten(each) for each in (record["config"], config.recorded())
-    )
+    unstated: dict[str, Any] = {"game.kind": GOMOKU, "data": None}
+    before, now = (unstated | flatten(each) for each in (record["config"], config.recorded()))
     if before["game.kind"] == now["game.kind"] == OWN:
         check_same_game(folder, record["config"]["game"], config.rules)
         del now["game.file"], now["game.code"]
     if kind_name(before["net.kind"]) == config.shape.kind:  # a user's file may have moved
         del now["net.kind"]
     for key, value in now.items():
-        fixed = key.startswith(_FIXED) or (key == "init" and value is not None)
+        fixed = key.startswith(_FIXED) or key == "data" or (key == "init" and value is not None)
         if fixed and value != before.get(key, value):
             raise InputError(
                 f"cannot continue {folder} with {key}={value}: it has {key}={before[key]}. "

@@ -127,12 +127,11 @@ class Saves:
     def write(self, net: Checkpoint, games: Games, tensors: Tensors, window: int) -> None:
         """It keeps the files of the newest `window` positions."""
         progress, cycle = net.progress, net.progress.cycle
-        first_game = progress.games - len(games.finals) + 1
-        origins = games.origins + np.array([first_game, 0, 0], np.int32)
+        origins = games.origins
+        if games.finals:  # Fixed data has none.
+            origins = origins + np.array([progress.games - len(games.finals) + 1, 0, 0], np.int32)
+            self._write_games(cycle, games)
         write_atomically(self._path(REPLAY, cycle), chunk_bytes(net.game, games.samples, origins))
-        name = f"azero, cycle {cycle}"
-        records = [Record.of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
-        write_atomically(self._path(GAMES, cycle), format_records(records, self._suffixes[GAMES]))
         write_atomically(self._path(NETS, cycle), net.to_bytes())
 
         oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
@@ -146,6 +145,11 @@ class Saves:
             self._write_record = None
         write_atomically(self._path(SAVES, cycle), pack("save", tensors, facts))
         self._prune(oldest_needed)
+
+    def _write_games(self, cycle: int, games: Games) -> None:
+        name = f"azero, cycle {cycle}"
+        records = [Record.of(end, black=name, white=name) for end in games.finals[:SAMPLE_GAMES]]
+        write_atomically(self._path(GAMES, cycle), format_records(records, self._suffixes[GAMES]))
 
     def _prune(self, oldest_chunk: int) -> None:
         stale = list(self._files(SAVES).values())[:-KEPT_SAVES]

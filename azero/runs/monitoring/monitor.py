@@ -14,21 +14,12 @@ from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.evaluation import Evaluation
 from azero.runs.monitoring.rival import Estimate
 from azero.runs.monitoring.strength import ELO, Strength, scalars_of
-from azero.support.errors import warn_once
 from azero.support.system import allowed_cores
-from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
-HELD_OUT = 128
 # How `monitor.share` is divided.
 RATING_PART, EVALUATION_PART, LAST_ROLLOUT_PART, LAST_DOUBLING_PART = 0.35, 0.15, 0.15, 0.35
 _CURVE_SECONDS, _CURVE_GROWTH = 20, 1.05  # set how soon the curve is drawn again
-
-
-def held_out(games: Games) -> Samples:
-    """Some of a cycle's positions, whose loss is measured before the net is fitted to them."""
-    stride = -(-games.samples.size // HELD_OUT)
-    return games.samples.rows(slice(None, None, stride))
 
 
 class Monitor:
@@ -86,24 +77,12 @@ class Monitor:
     def note(self, group: str, values: dict[str, float]) -> None:
         self._scalars |= {f"{group}/{name}": value for name, value in values.items()}
 
-    def note_replay(self, new_positions: int) -> None:
-        never_trained = max(0, new_positions - self._config.learner.window)
-        self.note("replay", {"never_trained": never_trained})
-        if never_trained:
-            warn_once(
-                f"learner.window={self._config.learner.window} is smaller than a cycle, so some "
-                "games are never trained on. Leave that key out, or lower selfplay.games"
-            )
-
     def report(
-        self, net: Checkpoint, games: Games, learner_net_seconds: float, workers: int
+        self, net: Checkpoint, games: Games, learner_net_seconds: float, numbers: dict[str, float]
     ) -> None:
-        progress, count = net.progress, len(games.finals)
-        sims = self._config.selfplay.sims
-        self.note("sizes", {"games": count, "simulations": sims, "workers": workers})
-        if batches := games.tally["batches"]:  # A line net has none.
-            self.note("speed", {"mean_batch": games.tally["evaluations"] / batches})
-        self.note("self_play", _results(games))
+        """`numbers` are charted too."""
+        progress = net.progress
+        self._scalars |= numbers
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))
         self.note("total", {name: n for name, n in asdict(progress).items() if name != "cycle"})
@@ -116,7 +95,8 @@ class Monitor:
             self._charts.show_curve(progress.cycle)
             self._curve_due = _CURVE_GROWTH * progress.seconds + _CURVE_SECONDS
         self._scalars, self._last = {}, progress
-        self._bar.set_postfix_str(f"{progress.games:,} games{self._strength}", refresh=False)
+        seen = f"{progress.games:,} games" if progress.games else f"{progress.positions:,} samples"
+        self._bar.set_postfix_str(seen + self._strength, refresh=False)
         done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
         self._bar.update(done - self._bar.n)
 
@@ -169,14 +149,3 @@ class Monitor:
         }
         offered = allowed_cores() * (now.seconds - self._last.seconds)
         return {part: spent / offered for part, spent in seconds.items()}
-
-
-def _results(games: Games) -> dict[str, float]:
-    count, tally = len(games.finals), games.tally
-    return {
-        "first_player_wins": tally["black"] / count,
-        "draws": tally["draw"] / count,
-        "second_player_wins": tally["white"] / count,
-        "game_length": tally["plies"] / count,
-        "distinct_games": len({final.moves for final in games.finals}) / count,
-    }

@@ -1,0 +1,1 @@
+"""Training on fixed data in place of self-play, for `data=PATH`."""

@@ -1,0 +1,140 @@
+"""Game records as data. The policy learns the move that was played, and the value the result."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import Expected
+from azero.formats.record import Record
+from azero.games.board import MoveList, legal_moves, outcome, play
+from azero.games.game import COLOURS, Game
+from azero.games.position import Position
+from azero.games.proof import UNPROVEN
+from azero.games.snapshots import snapshots_after
+from azero.jit.compiled import Struct, compiled
+from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT
+from azero.support.errors import InputError
+from azero.support.text import counted, printable
+from azero.training.samples import Samples, blank_samples
+
+MAX_GAMES = 1_000_000
+_WIN, _DRAW, _LOSS = range(3)
+
+
+class _Game(NamedTuple):
+    moves: bytes  # int16
+    first: int  # The moves before this one set the board up, and are not learned.
+    winner: str
+
+    @property
+    def positions(self) -> int:
+        return len(self.moves) // 2 - self.first
+
+
+class RecordedGames:
+    """Only the moves are kept. A position is built when it is drawn."""
+
+    def __init__(self, path: Path, game: Game) -> None:
+        self._game, self.unused = game, list[str]()
+        games = []
+        for each in self._read(path):
+            games.append(each)
+            if len(games) > MAX_GAMES:
+                raise InputError(f"data={path} has more than the limit of {MAX_GAMES:,} games")
+        # A game is held out by its moves, so all its copies are, whatever the seed or the order.
+        distinct = sorted({each.moves for each in games}, key=lambda m: (zlib.crc32(m), m))
+        if len(distinct) < 2:
+            why = f" {self.unused[0]}" if self.unused else ""
+            raise InputError(f"data={path} needs at least two different games of {game}.{why}")
+        most = MOST_HELD_OUT * len(games) // sum(each.positions for each in games)
+        held = set(distinct[: max(1, min(most, int(HELD_OUT_SHARE * len(distinct))))])
+        self._games = [each for each in games if each.moves not in held]
+        self._ends = np.cumsum([each.positions for each in self._games])
+        others = {each.moves: each for each in games if each.moves in held}.values()
+        plies = [(each, each.first + ply) for each in others for ply in range(each.positions)]
+        self.held_out = self._samples(plies)
+        self.summary = f"{counted(len(self._games), 'recorded game')} of {path}"
+
+    def draw(self, count: int, rng: np.random.Generator) -> Samples:
+        places = rng.integers(self._ends[-1], size=count)
+        numbers = np.searchsorted(self._ends, places, "right")
+        games, from_the_end = [self._games[n] for n in numbers], self._ends[numbers] - places
+        plies = zip(games, from_the_end.tolist(), strict=True)
+        return self._samples([(each, len(each.moves) // 2 - back) for each, back in plies])
+
+    def _samples(self, positions: Sequence[tuple[_Game, int]]) -> Samples:
+        """Of each game, the position before the move of that ply."""
+        moves = np.zeros((len(positions), self._game.max_plies), np.int16)
+        targets = blank_samples(self._game, len(positions)).targets
+        for row, (each, ply) in enumerate(positions):
+            played = np.frombuffer(each.moves, np.int16)
+            moves[row, :ply] = played[:ply]
+            has_won = each.winner == COLOURS[ply % 2]
+            targets["wdl"][row, _DRAW if each.winner == "draw" else _WIN if has_won else _LOSS] = 1
+            targets["policy"][row, played[ply]] = 1
+        lengths = np.array([ply for _, ply in positions], np.int64)
+        return Samples(snapshots_after(self._game, moves, lengths), targets)
+
+    def _read(self, path: Path) -> Iterator[_Game]:
+        for file in _files(path):
+            try:
+                records = RecordFile.at(file, Expected(self._game, insisted=True))
+            except InputError as error:
+                self.unused.append(str(error))
+                continue
+            for number in records.numbers():
+                place = ""  # An error in reading names the place itself.
+                try:
+                    record = records.read(number)
+                    place = f"{printable(str(file))}: game {number}: "
+                    yield _usable(record, self._game)
+                except InputError as error:
+                    self.unused.append(f"{place}{error}")
+
+
+def _files(path: Path) -> list[Path]:
+    """The file itself, or all that are in the folder, except hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = (file for file in sorted(path.rglob("*")) if file.is_file())
+    return [f for f in files if not any(p.startswith(".") for p in f.relative_to(path).parts)]
+
+
+def _usable(record: Record, game: Game) -> _Game:
+    """The record as far as the game's end. A losing foul is left out, since no net may play one."""
+    same_board = (record.game.width, record.game.height) == (game.width, game.height)
+    if not same_board or (record.rule_known and record.game.rule != game.rule):
+        raise InputError(f"it is a game of {record.game}, and not of {game}")
+    moves = np.array(record.position(game).moves, np.int16)
+    count = _playable(game.backend.new_boards(1), moves, np.empty(game.actions + 1, np.int16))
+    winner = Position(game, record.moves[:count]).winner
+    if not winner and count < len(moves):
+        after = Position(game, record.moves[: count + 1])
+        if not after.foul:
+            raise InputError(f"move {count + 1} cannot be played in {game}")
+        winner = after.winner
+    if not (winner := winner or record.result):
+        raise InputError("it is unfinished, and states no result")
+    if count <= record.set_up:
+        raise InputError("it has no moves")
+    return _Game(moves[:count].tobytes(), record.set_up, winner)
+
+
+@compiled
+def _playable(boards: Struct, moves: NDArray[np.int16], legal: MoveList) -> int:
+    """How many of the moves can be played, until the game is over or one is illegal."""
+    board = boards[0]
+    for ply in range(len(moves)):
+        is_legal = False
+        if outcome(board) == UNPROVEN:
+            for move in legal[: legal_moves(board, legal)]:
+                is_legal = is_legal or move == moves[ply]
+        if not is_legal:
+            return ply
+        play(board, moves[ply])
+    return len(moves)
