@@ -46,7 +46,7 @@ def test_a_resumed_run_keeps_its_ratings_by_positions(run, events):
     rated = [row for row in tiny.metrics(run) if "strength/elo" in row]
     assert {2, 4} <= {row["cycle"] for row in rated}
     points = events.Tensors("1 strength/elo by positions")
-    assert [point.step for point in points] == [row["total/positions"] for row in rated]
+    assert [point.step for point in points] == [0, *(row["total/positions"] for row in rated)]
     for row in rated:
         assert row["strength/elo_low"] < row["strength/elo"] < row["strength/elo_high"]
 
