@@ -19,7 +19,7 @@ from azero.runs.verdict import OPTIONS
 from azero.support.system import allowed_cores
 
 _MOST_PAIRS = 500
-_PAIRS_A_SECOND = 60  # at most. Openings that would never be played are not made.
+_PAIRS_A_SECOND = 30  # at most. Openings that would never be played are not made.
 _MOST_THREADS = 8
 
 Check = Callable[[], None]
