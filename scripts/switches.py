@@ -4,6 +4,8 @@ One run trains a common start. Sixteen more go on from it for the same time, eac
 with a seed of its own. Each switch is on in eight of them, in a pattern that balances every other
 switch, so each effect compares eight seeds with eight. Then all the nets play each other. The
 result is a Markdown table. Runs that are already in the folder are not trained again.
+
+A switch with a large effect adds noise to the others. `--keep` leaves it on in every run.
 """
 
 import argparse
@@ -61,14 +63,17 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=210, help="of training for each run")
     parser.add_argument("--games", type=int, default=100, help="between each two runs")
     parser.add_argument("--folder", type=Path, default=Path("runs/switches"))
+    parser.add_argument("--keep", nargs="+", default=[], choices=SWITCHES, metavar="KEY")
     args = parser.parse_args()
+    switches = {key: values for key, values in SWITCHES.items() if key not in args.keep}
+    design = DESIGN[:, : len(switches)]
     common, start = (f"game={args.game}", f"minutes={args.seconds / 60}"), args.folder / "start"
     runs = [args.folder / f"seed={seed}" for seed in range(1, len(DESIGN) + 1)]
     cores = sorted(os.sched_getaffinity(0))
 
     def train_share(place: int) -> None:
         for number in range(place, len(runs), len(cores)):
-            levels = zip(SWITCHES.items(), DESIGN[number], strict=True)
+            levels = zip(switches.items(), design[number], strict=True)
             settings = [f"{key}={on if level > 0 else off}" for (key, (off, on)), level in levels]
             settings += [f"init={start}", runs[number].name]
             train(runs[number], *common, *settings, core=cores[place])
@@ -78,11 +83,11 @@ def main() -> None:
         list(threads.map(train_share, range(len(cores))))
 
     elo = ratings(runs, args.game, args.games)
-    effects = 2 * DESIGN.T @ elo / len(runs)
-    unexplained, spare = elo - elo.mean() - DESIGN @ effects / 2, len(runs) - 1 - len(SWITCHES)
+    effects = 2 * design.T @ elo / len(runs)
+    unexplained, spare = elo - elo.mean() - design @ effects / 2, len(runs) - 1 - len(switches)
     margin = stats.t.ppf(0.975, spare) * 2 * (unexplained @ unexplained / spare / len(runs)) ** 0.5
     print("| Key | Value | Against | Elo | 95% interval |\n|---|---|---|---|---|")
-    for (key, (off, on)), gain in zip(SWITCHES.items(), effects, strict=True):
+    for (key, (off, on)), gain in zip(switches.items(), effects, strict=True):
         interval = f"{gain - margin:+.0f} to {gain + margin:+.0f}"
         print(f"| `{key}` | {on} | {off} | {gain:+.0f} | {interval} |")
     print("\nEach run:", ", ".join(f"{rating:+.0f}" for rating in elo))

@@ -48,20 +48,22 @@ def load_samples(run: PlayerLike, game: GameLike | None = None) -> dict[str, NDA
 
     docs/api.md has their shapes. `game` is needed only for a game from a user's file.
     """
+    from azero.runs.config import flatten
     from azero.runs.folder.record import check_same_game
     from azero.runs.folder.saves import read_chunk
     from azero.training.samples import blank_samples, join
 
     folder = run_of(run)
-    recorded = read_run_file(folder)["config"]["game"]
+    config = read_run_file(folder)["config"]
+    recorded, further = config["game"], bool(flatten(config).get("selfplay.further_targets"))
     if game is None:
         game = playable(read_outline(recorded), "game='FILE.py'")
     else:
         check_same_game(folder, recorded, game := make_game(game))
-    chunks, origins = [blank_samples(game)], [np.zeros((0, 4), np.int32)]
+    chunks, origins = [blank_samples(game, 0, further)], [np.zeros((0, 4), np.int32)]
     for cycle, path in by_cycle(folder / REPLAY).items():
         try:
-            samples, found = read_chunk(path, game)
+            samples, found = read_chunk(path, game, further)
         except InputError:
             if path.exists():
                 raise

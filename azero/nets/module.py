@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from azero.nets.own_loss import OwnLoss
 from azero.search.evaluator import split_outputs
 from azero.store.tensorfile import Tensors
 from azero.support.errors import InputError
@@ -30,7 +31,7 @@ class Net(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.loss: Callable[..., Tensor] | None = None  # a user's own, in place of the usual
+        self.loss: OwnLoss | None = None  # a user's own, in place of the usual
 
     def heads(self, planes: Tensor) -> dict[str, Tensor]:
         """Logits for each target that this net learns, by its name in `training/targets.py`."""

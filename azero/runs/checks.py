@@ -16,8 +16,8 @@ from azero.runs.workers.cluster import check_cluster
 from azero.store.layout import SAVES, by_cycle, run_checkpoints
 from azero.support.errors import InputError, warn
 from azero.support.system import command_line, total_memory
-from azero.support.user_code import UserCode, read_code
-from azero.training.samples import position_bytes
+from azero.support.user_code import UserCode, blaming, read_code
+from azero.training.samples import blank_samples
 
 _KEPT_LAYERS_A_BLOCK = 2  # whose outputs a step keeps for its gradients; a low estimate
 _BYTES_A_NUMBER = 4
@@ -83,7 +83,25 @@ def _own_code(config: Config) -> UserCode:
         config.kind.check_code(load_checkpoint(newest), code)
     else:
         config.kind.check_new_code(config.shape, config.rules, code)
+    _prepare_for_loss(config, code)
     return code
+
+
+def _prepare_for_loss(config: Config, code: UserCode) -> None:
+    """Have the run keep the targets that the user's loss reads, and try it as the learner will."""
+    import torch  # slow to import
+
+    game = config.rules
+    net = new_net(config.shape, game, 0, code=code)
+    if not net.loss:
+        return
+    config.selfplay.further_targets |= net.loss.takes_targets
+    blank = blank_samples(game, 2, config.selfplay.further_targets).targets
+    targets = {name: torch.ones(rows.shape) / rows.shape[1] for name, rows in blank.items()}
+    planes = torch.zeros(2, game.height, game.width, config.planes, dtype=torch.uint8)
+    with blaming(code):
+        for is_training in (True, False):
+            net.loss(net.train(is_training).heads(planes), targets)["own"].backward()
 
 
 def warn_of_mistakes(game: Game) -> None:
@@ -97,7 +115,7 @@ def warn_of_mistakes(game: Game) -> None:
 def _check_memory(config: Config) -> None:
     """Each estimate is low, so that nothing is refused that could have run."""
     cells, net = config.rules.cells, config.net
-    position = position_bytes(config.rules)
+    position = config.position_bytes
     _check_fits("the replay window", config.learner.window * position, "learner.window")
     step = cells * net.channels * (1 + _KEPT_LAYERS_A_BLOCK * net.blocks) * _BYTES_A_NUMBER
     on_gpu = config.device.name == "cuda"  # whose own memory torch watches

@@ -19,6 +19,7 @@ from azero.support.errors import InputError
 from azero.support.user_code import is_python_file
 from azero.training.budget import Budget
 from azero.training.openings import Openings
+from azero.training.samples import blank_samples
 from azero.training.selfplay import SelfPlay
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class NetConfig:
     radius: int = 0  # only the line net has one: see `Shape`
 
 
-@dataclass
+@dataclass(kw_only=True)
 class SelfPlayConfig:
     games: int = _within(1, 100_000)
     sims: int = _within(1, 100_000)
@@ -62,6 +63,7 @@ class SelfPlayConfig:
     opening_spread: float = _within(0.1, 1000)
     temperature: float = _within(0.001, 1000)
     final_temperature: float = _within(0.001, 1000)
+    further_targets: bool
 
 
 @dataclass
@@ -239,6 +241,12 @@ class Config:
     @property
     def games_per_job(self) -> int:
         return self.games_per_thread * (self.device.lanes or 1)
+
+    @property
+    def position_bytes(self) -> int:
+        """In the replay."""
+        stones, targets = blank_samples(self.rules, 1, self.selfplay.further_targets)
+        return stones.nbytes + sum(target.nbytes for target in targets.values())
 
     @property
     def job_bytes(self) -> int:

@@ -3,6 +3,7 @@
 import queue
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 
 from azero.nets.checkpoint import Checkpoint
 from azero.runs.config import Config
@@ -31,6 +32,7 @@ class Orders:
     ) -> None:
         self._seed, self._budget, self._int8 = config.seed, config.budget, config.recipe.int8
         self._in_play = config.games_per_thread if config.plays_on_gpu else 0
+        self._further_targets = config.selfplay.further_targets
         self._sizing, self._workers, self._check = sizing, workers, check
         self.window, self._sims = config.learner.window, config.selfplay.sims
         self._busy = workers.count  # the workers that there were when the last cycle was collected
@@ -44,12 +46,16 @@ class Orders:
         if not self._budget.reaches(cycle, net.progress):
             return
         plan = self._sizing.plan(cycle, self._workers.count)
-        seeds = ((self._seed, cycle, job) for job in range(plan.jobs))
-        jobs = (
-            Job(plan.self_play, net, seed, plan.threads, self._int8, plan.sent_share, self._in_play)
-            for seed in seeds
+        job = partial(
+            Job,
+            threads=plan.threads,
+            int8=self._int8,
+            sent_share=plan.sent_share,
+            in_play=self._in_play,
+            further_targets=self._further_targets,
         )
-        self._cycles[cycle] = [self._workers.submit(job) for job in jobs]
+        jobs = (job(plan.self_play, net, (self._seed, cycle, n)) for n in range(plan.jobs))
+        self._cycles[cycle] = [self._workers.submit(each) for each in jobs]
         if not self._sizing.repeatable:
             for future in self._cycles[cycle]:
                 future.add_done_callback(self._answered.put)

@@ -137,7 +137,8 @@ class _Run:
         command = " && ".join(training_commands(record))
         command += f"  # It learned from {printable(data.summary)}." if data else ""
         self._learner = Learner(config.learning(), command, given.code)
-        self._replay = new_replay(config.rules, source.window, config.planes, config.device.name)
+        device, further = config.device.name, config.selfplay.further_targets
+        self._replay = new_replay(config.rules, source.window, config.planes, device, further)
         if given.init:
             self._learner.start_from(given.init)
         self.net = self._previous = self._learner.checkpoint(Progress())
@@ -172,7 +173,7 @@ class _Run:
             restore(self._learner, save.tensors)
             self.net = self._learner.checkpoint(save.progress)
             self._previous = replace(self.net, weights=under("previous", save.tensors))
-            for samples in self._saves.replay():
+            for samples in self._saves.replay(self._config.selfplay.further_targets):
                 self._replay.add(samples)
         except (IndexError, KeyError, RuntimeError, TypeError, ValueError):
             raise InputError(

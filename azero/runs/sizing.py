@@ -15,7 +15,6 @@ from azero.runs.config import Config
 from azero.support.errors import warn
 from azero.support.system import allowed_cores, total_memory
 from azero.support.text import counted
-from azero.training.samples import position_bytes
 from azero.training.selfplay import SelfPlay
 
 PRESET_JOBS = 2  # The presets were tuned with two workers, and a job for each in a cycle.
@@ -87,7 +86,7 @@ class Sizing:
         largest = self.plan(cycle=10**9, workers=workers)
         games = math.ceil(largest.games * largest.sent_share)
         wanted = _WINDOW_CYCLES * games * min(config.rules.max_plies, _LONG_GAME)
-        affordable = total_memory() // 4 // position_bytes(config.rules)
+        affordable = total_memory() // 4 // config.position_bytes
         return max(config.learner.window, min(wanted, affordable))
 
     def observe(self, tally: Counter[str], seconds: float, workers: int) -> None:

@@ -22,7 +22,7 @@ def losses_of(
     A target that `weights` does not name counts once.
     """
     logits = heads | {"policy": heads["policy"].masked_fill(~legal, _ILLEGAL)}
-    logs = {name: head.float().log_softmax(1) for name, head in logits.items()}
+    logs = {name: head.float().log_softmax(1) for name, head in logits.items() if name in TARGETS}
     errors = {name: _cross_entropy(targets[name], logs[name]) for name in logs}
     total = sum(weights.get(name, 1) * error for name, error in errors.items())
 
@@ -31,7 +31,8 @@ def losses_of(
     parts["policy_entropy"] = _cross_entropy(prior.exp(), prior)
     parts["target_entropy"] = _cross_entropy(policy, policy.clamp(1e-9).log())
     if net.loss:
-        parts["own"] = total = net.loss(logits["policy"], logits["wdl"], policy, targets["wdl"])
+        parts |= net.loss(logits, targets)
+        total = parts["own"]
     assert isinstance(total, Tensor)
     return total, {name: part.detach() for name, part in parts.items()}
 

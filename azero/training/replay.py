@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.game import Game
+from azero.training.further_targets import targets_of
 from azero.training.samples import Batch, Samples, batch_of, blank_samples
-from azero.training.targets import TARGETS
 
 # Batches come from a window of the newest positions. It starts at FIRST_WINDOW, and grows by GROWTH
 # for each position played, so the random play of the first cycles soon leaves it.
@@ -21,8 +21,9 @@ Slots = NDArray[np.int64]
 class Replay:
     """A ring of `limit` positions."""
 
-    def __init__(self, game: Game, limit: int, planes: int) -> None:
-        self._ring, self._limit, self._added, self._newest = blank_samples(game, limit), limit, 0, 0
+    def __init__(self, game: Game, limit: int, planes: int, further: bool = False) -> None:
+        self._ring, self._targets = blank_samples(game, limit, further), targets_of(game, further)
+        self._limit, self._added, self._newest = limit, 0, 0
         self._game, self._planes, self._symmetries = game, planes, game.symmetries()
 
     def add(self, samples: Samples) -> None:
@@ -71,7 +72,7 @@ class Replay:
             "cells": rows * self._game.cells + self._symmetries.cells[symmetries],
             "moves": rows * self._game.actions + self._symmetries.moves[symmetries],
         }
-        for name, target in TARGETS.items():
+        for name, target in self._targets.items():
             if target.size in indices:
                 targets[name] = targets[name].take(indices[target.size])
         permuted = planes.reshape(-1, self._planes).take(indices["cells"], axis=0)

@@ -10,7 +10,8 @@ from azero.games.board import Snapshots
 from azero.games.game import Game
 from azero.games.snapshots import encode, snapshots_after
 from azero.jit.compiled import Struct
-from azero.training.targets import TARGETS, Played
+from azero.training.further_targets import targets_of
+from azero.training.targets import TARGETS, Played, size_in
 
 Targets = dict[str, NDArray[Any]]  # each [positions, size], by its name in `TARGETS`
 
@@ -42,17 +43,12 @@ def _rows(targets: Targets, which: slice | NDArray[np.int64]) -> Targets:
     return {name: target[which] for name, target in targets.items()}
 
 
-def blank_samples(game: Game, count: int = 0) -> Samples:
+def blank_samples(game: Game, count: int = 0, further: bool = False) -> Samples:
     targets: Targets = {
-        name: np.zeros((count, target.size_in(game)), target.dtype)
-        for name, target in TARGETS.items()
+        name: np.zeros((count, size_in(game, target.size)), target.dtype)
+        for name, target in targets_of(game, further).items()
     }
     return Samples(np.zeros((count, game.backend.snapshot_size), np.int8), targets)
-
-
-def position_bytes(game: Game) -> int:
-    snapshots, targets = blank_samples(game, 1)
-    return snapshots.nbytes + sum(target.nbytes for target in targets.values())
 
 
 def batch_of(game: Game, samples: Samples, planes: int) -> Batch:
@@ -60,7 +56,8 @@ def batch_of(game: Game, samples: Samples, planes: int) -> Batch:
 
 
 def join(parts: Sequence[Samples]) -> Samples:
-    targets = {name: np.concatenate([part.targets[name] for part in parts]) for name in TARGETS}
+    names = parts[0].targets
+    targets = {name: np.concatenate([part.targets[name] for part in parts]) for name in names}
     return Samples(np.concatenate([part.snapshots for part in parts]), targets)
 
 

@@ -28,17 +28,21 @@ class Played(NamedTuple):
     value_blend: float
 
 
+# A target with an entry for each move or each cell is permuted by the board's symmetries.
+Size = Literal["moves", "cells"] | int
+
+
 class Target(NamedTuple):
     loss: str  # the name of its loss in the charts
     dtype: type
-    # A target with an entry for each move or each cell is permuted by the board's symmetries.
-    size: Literal["moves", "cells"] | int
+    size: Size
     compute: Callable[[Played], NDArray[Any]]  # [games, max_plies, size]
 
-    def size_in(self, game: Outline) -> int:
-        if isinstance(self.size, int):
-            return self.size
-        return game.actions if self.size == "moves" else game.cells
+
+def size_in(game: Outline, size: Size) -> int:
+    if isinstance(size, int):
+        return size
+    return game.actions if size == "moves" else game.cells
 
 
 def search_policies(played: Played) -> NDArray[np.float32]:

@@ -27,7 +27,6 @@ from azero.nets.onnx.runtime import MAX_BATCH, GraphNet, open_session
 from azero.nets.onnx.tracing import stored_graph, to_onnx
 from azero.nets.own.model import OwnNet, Sizes, net_from_file
 from azero.nets.shape import Shape
-from azero.search.evaluator import split_outputs
 from azero.support.errors import InputError
 from azero.support.user_code import UserCode, blaming, summary
 
@@ -50,7 +49,7 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
         with blaming(code):
             with _NoReading():
                 net.eval()(planes)
-            _try_training(build(), planes)
+            build().train()(planes).sum().backward()
         return _graph_or_refusal(build, game, planes, code.path)
 
 
@@ -153,17 +152,6 @@ def _disturb(net: nn.Module, inputs: list[Tensor]) -> None:
             weight.add_(torch.randn_like(weight), alpha=0.2 / fan_in**0.5)
         net.train()(*(x.clone() for x in inputs))
     net.eval()
-
-
-def _try_training(net: OwnNet, planes: Tensor) -> None:
-    logits = net.train()(planes)
-    total = logits.sum()
-    if net.loss:
-        policy, result = split_outputs(logits)
-        total = net.loss(policy, result, policy.detach().softmax(1), result.detach().softmax(1))
-        if not (isinstance(total, Tensor) and total.ndim == 0 and total.requires_grad):
-            raise InputError("loss must return one number, as a tensor computed from the logits")
-    total.backward()
 
 
 def _random_planes(sizes: Sizes) -> Tensor:

@@ -34,10 +34,10 @@ def load_data(config: Config) -> Dataset:
     if is_run(path):
         if not same_rules(read_run_file(path)["config"]["game"], game.facts()):
             raise InputError(f"data={path} is not a run of {game}: set game= to that run's")
-        return RunSamples(path, game)
+        return RunSamples(path, game, config.selfplay.further_targets)
     if runs := sweep_runs(path):
         raise InputError(f"data={path} holds several runs: name one, such as {runs[0]}")
-    return RecordedGames(path, game)
+    return RecordedGames(path, game, config.selfplay.further_targets)
 
 
 def report_unused(data: Dataset, folder: Path) -> None:

@@ -20,6 +20,7 @@ from azero.jit.compiled import Struct, compiled
 from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
+from azero.training.further_targets import further_targets
 from azero.training.samples import Samples, blank_samples
 
 MAX_GAMES = 1_000_000
@@ -35,12 +36,15 @@ class _Game(NamedTuple):
     def positions(self) -> int:
         return len(self.moves) // 2 - self.first
 
+    def end(self, game: Game) -> Position:
+        return Position(game, tuple(np.frombuffer(self.moves, np.int16).tolist()))
+
 
 class RecordedGames:
     """Only the moves are kept. A position is built when it is drawn."""
 
-    def __init__(self, path: Path, game: Game) -> None:
-        self._game, self.unused = game, list[str]()
+    def __init__(self, path: Path, game: Game, further: bool = False) -> None:
+        self._game, self._further, self.unused = game, further, list[str]()
         games = []
         for each in self._read(path):
             games.append(each)
@@ -77,6 +81,9 @@ class RecordedGames:
             has_won = each.winner == COLOURS[ply % 2]
             targets["wdl"][row, _DRAW if each.winner == "draw" else _WIN if has_won else _LOSS] = 1
             targets["policy"][row, played[ply]] = 1
+        if self._further:
+            places = [(each.end(self._game), ply) for each, ply in positions]
+            targets |= further_targets(self._game, places)
         lengths = np.array([ply for _, ply in positions], np.int64)
         return Samples(snapshots_after(self._game, moves, lengths), targets)
 

@@ -25,9 +25,9 @@ from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
 from azero.support.system import PARTIAL, write_atomically
 from azero.support.validation import Checked
+from azero.training.further_targets import targets_of
 from azero.training.samples import Samples, blank_samples
 from azero.training.selfplay import Games
-from azero.training.targets import TARGETS
 
 AHEAD = "ahead"
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8
@@ -75,11 +75,11 @@ class Saves:
     def remedy(self) -> str:
         return f"start a new run from its newest net with init={self._folder}"
 
-    def replay(self) -> Iterator[Samples]:
+    def replay(self, further: bool) -> Iterator[Samples]:
         """The positions of the save that `newest` found, oldest first."""
         for cycle, _ in self._chunks:
             try:
-                yield read_chunk(self._path(REPLAY, cycle), self._game)[0]
+                yield read_chunk(self._path(REPLAY, cycle), self._game, further)[0]
             except InputError as damage:
                 warn(f"{damage}; going on without those positions")
 
@@ -181,7 +181,7 @@ def chunk_bytes(game: Outline, samples: Samples, origins: NDArray[np.int32]) -> 
     return pack("replay chunk", _named(samples) | {"origins": origins}, {"game": game.facts()})
 
 
-def read_chunk(path: Path, game: Game) -> tuple[Samples, NDArray[np.int32]]:
+def read_chunk(path: Path, game: Game, further: bool) -> tuple[Samples, NDArray[np.int32]]:
     """The positions, and their `Games.origins`.
 
     What an older file lacks is filled in: origins with -1, and a target with zeros, which teach
@@ -189,12 +189,14 @@ def read_chunk(path: Path, game: Game) -> tuple[Samples, NDArray[np.int32]]:
     """
     tensors, _ = unpack(path, "replay chunk")
     count = np.size(tensors.get("stones", ())) // game.backend.snapshot_size
-    wanted = _named(blank_samples(game, count)) | {"origins": np.full((count, 3), -1, np.int32)}
-    fits = "stones" in tensors and _layout(wanted | tensors) == _layout(wanted)
+    known = _named(blank_samples(game, count, True))
+    known["origins"] = np.full((count, 3), -1, np.int32)
+    fits = "stones" in tensors and _layout(known | tensors) == _layout(known)
     if not fits or (tensors["stones"].view(np.uint8) > game.backend.highest_byte).any():
         raise DamagedFile(f"{path} does not hold positions of {game}")
-    tensors = wanted | tensors
-    return Samples(tensors["stones"], {name: tensors[name] for name in TARGETS}), tensors["origins"]
+    tensors = known | tensors
+    targets = {name: tensors[name] for name in targets_of(game, further)}
+    return Samples(tensors["stones"], targets), tensors["origins"]
 
 
 def _named(samples: Samples) -> Tensors:

@@ -34,6 +34,7 @@ _LOSSES = {
     "policy_entropy": "How undecided the net's policy is, {}. It falls, unless many moves draw.",
     "target_entropy": "How undecided the search is, {}. The policy loss cannot go below this.",
     "own": "The loss that your net's file defines, {}. It should fall.",
+    "own_": "One term of the loss that your net's file defines, {}. It should fall.",
 }
 _SHARE = "The share of all the cores' time that went to {}."
 

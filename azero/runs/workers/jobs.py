@@ -22,6 +22,7 @@ from azero.nets.shape import Shape
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.training.full_batches import FullBatches
+from azero.training.further_targets import further_targets
 from azero.training.samples import join
 from azero.training.selfplay import Games, SelfPlay, microseconds_since, play_games
 
@@ -34,6 +35,7 @@ class Job(NamedTuple):
     int8: bool = True
     sent_share: float = 1.0  # If the learner has no time for all positions, this share is sent.
     in_play: int = 0  # On a GPU, each thread always has this many games in play.
+    further_targets: bool = False
 
     @property
     def size(self) -> int:
@@ -48,6 +50,9 @@ def run_job(job: Job, device: str) -> Games:
     evaluator = open_evaluator(job.net, device, job.int8)
     play = _play_in_full_batches if job.in_play else _play_on_each_thread
     games = thin_out(play(job, evaluator), job)
+    if job.further_targets:
+        places = [(games.finals[number], ply) for number, ply, _ in games.origins.tolist()]
+        games.samples.targets.update(further_targets(job.self_play.game, places))
     games.tally.update(
         total_us=microseconds_since(began), wall_us=round(1e6 * (time.perf_counter() - wall))
     )
