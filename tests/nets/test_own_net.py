@@ -123,6 +123,22 @@ def test_a_changed_net_is_refused_and_its_weights_may_start_another_run():
     assert not Path("other").exists()
 
 
+@pytest.mark.parametrize(
+    ("loss", "message"),
+    [
+        ("def loss(policy): pass", "TypeError.*loss"),
+        ("def loss(policy, *others): return policy", "must return one number"),
+        ("def loss(policy, *others): return policy.detach().sum()", "must return one number"),
+    ],
+)
+def test_a_wrong_loss_is_refused_before_the_run_starts(loss, message):
+    write_net(Path("net.py"), more=loss)
+    outcome = tiny.attempt("run", "net=net.py", "iterations=1")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert re.fullmatch(f"azero: net.py.*{message}.*\n", outcome.err)
+    assert not Path("run").exists()
+
+
 def test_the_users_loss_is_what_training_lowers():
     loss = "def loss(policy, result, *targets): return -result.log_softmax(1)[:, 1].mean()"
     write_net(Path("net.py"), setup="self.unused = nn.Linear(9, 9)", more=loss)

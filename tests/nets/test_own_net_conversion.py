@@ -114,8 +114,6 @@ def test_the_example_is_run_exactly():
         ({"more": "del Net"}, "defines no Net"),
         ({"more": "Net = lambda sizes: 3"}, "must be a torch.nn.Module"),
         ({"more": "Net = lambda sizes: nn.Flatten()"}, r"\[batch, 30\].*gave \[2, 480\]"),
-        ({"more": "def loss(policy): pass"}, "TypeError.*loss"),
-        ({"more": "def loss(policy, *others): return policy"}, "must return one number"),
     ],
 )
 def test_anything_else_is_refused_with_its_place(tmp_path, capfd, parts, message):
