@@ -19,7 +19,7 @@ from llvmlite.binding import Linkage
 from numba import extending
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
-from numba.core.codegen import JITCodeLibrary
+from numba.core.codegen import JITCodeLibrary, RuntimeLinker
 from numba.core.compiler import Compiler
 from numba.core.sigutils import normalize_signature
 
@@ -196,6 +196,10 @@ class _ForgivingCache(FunctionCache):
         return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        # Numba links some recursive calls only as it compiles. Loading them would end the process.
+        names = (variable.name for variable in data.library._final_module.global_variables)
+        if any(name.startswith(RuntimeLinker.PREFIX) for name in names):
+            return
         with contextlib.suppress(OSError):
             super().save_overload(sig, data)
 

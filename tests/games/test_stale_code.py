@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -121,3 +123,16 @@ def test_an_endless_loop_ends_and_names_its_line(cli, tmp_path, loop):
         1,
         True,
     )
+
+
+@pytest.mark.parametrize("calls", ["countdown", "other"])
+def test_a_game_with_recursion_also_runs_in_the_next_process(tmp_path, calls):
+    """Numba cannot cache mutual recursion, nor a recursion that begins with a constant."""
+    recursion = (
+        f"def countdown(n):\n    if n <= 0:\n        return -1\n    return {calls}(n - 1)\n"
+        "def other(n):\n    if n <= 0:\n        return -1\n    return countdown(n - 1)\n"
+    )
+    file = write_game(tmp_path, NIM.replace("return -1", "return countdown(3)") + recursion)
+    script = f"import azero; print(azero.Position({file!r}, '3333').winner)"
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, "-c", script], text=True) == "white\n"
