@@ -20,6 +20,7 @@ NAMED_SIZES = {
     "gomoku8": (8, 8, 5),
     "gomoku9": (9, 9, 5),
     "gomoku15": (15, 15, 5),
+    "gomoku20": (20, 20, 5),
 }
 NAMED_RULES = {"renju15": "renju", "standard15": "standard", "caro15": "caro"}  # all on gomoku15
 DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))  # (dx, dy) of a row, a column and both diagonals
