@@ -20,7 +20,7 @@ net:
   radius: ${by_net:{lines:2, resnet:0}}
 
 selfplay:
-  further_targets: false # keeps the reply, the final board and the moves left, for a loss of your own
+  further_targets: false # keeps the reply, the final board, the moves left and the score, for a loss of your own
   # How freely a PUCT root's move is sampled from its visits. A Gumbel root needs neither.
   temperature: 0.75 # at a game's start
   final_temperature: 0.15 # It decays towards this. On 15x15, it is halfway there after 15 moves.

@@ -54,6 +54,10 @@ games = self_play(config, net=lambda planes: np.tile(zeros, (len(planes), 1)))
 for position in (Position(game), Position(game, games.finals[0].moves[:-1])):
     analyse(new_search("rollout+tactics", game), position, 2000, memory=1)
 
+config = configure("game=kalah", "selfplay.opening_stones=400")
+games = self_play(config, net=lambda planes: np.zeros((len(planes), 9), np.float32))
+analyse(new_search("rollout+tactics", config.rules), Position(config.rules), 2000, memory=1)
+
 for words in ("game=tictactoe net=lines", *(f"game={n} game.width=22" for n in NAMED_RULES)):
     config = configure(*words.split(), "selfplay.games=2")
     evaluator = open_evaluator(random_checkpoint(config.rules, config.shape))

@@ -57,14 +57,14 @@ def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
     for plies in range(1, MOST_PLIES + 1):
         following = [(position, move) for position in level for move in position.legal_moves()]
         rng.shuffle(following)
-        distinct: dict[bytes, Position] = {}
+        distinct: dict[tuple[bytes, int], Position] = {}
         for position, move in following[:MOST_TRIED]:
             after = position.play(move)
             if after.finished:
                 continue
             seen = encode(game, snapshots_of(game, [after.moves]), game.planes(False))[0]
             shape = min(image.tobytes() for image in seen.reshape(game.cells, -1)[symmetries])
-            if distinct.setdefault(shape, after) is after and plies >= STONES[0]:
+            if distinct.setdefault((shape, after.to_move), after) is after and plies >= STONES[0]:
                 yield after
         level = list(distinct.values())
 

@@ -43,6 +43,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "as Black": lambda row: _BY_COLOUR.format(**row["as_black"]),
     "as White": lambda row: _BY_COLOUR.format(**row["as_white"]),
     "score": lambda row: f"{row['score']:.3f}",
+    "margin": lambda row: f"{row['margin']:+.1f}" if "margin" in row else "-",
     "95% interval": lambda row: f"{row['score_low']:.2f} to {row['score_high']:.2f}",
     "Elo": lambda row: f"{round(row['elo']):+}",
     "95% of Elo": lambda row: (
@@ -54,7 +55,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
 }
 _LEFT_ALIGNED = ("player", "opponent", "95% of Elo", "")
 _GAMES = ("games", "distinct", "wins", "draws", "losses", "score")
-MATCH_COLUMNS = ("opponent", "tactics", "ms a move", *_GAMES, "95% interval", "")
+MATCH_COLUMNS = ("opponent", "tactics", "ms a move", *_GAMES, "95% interval", "margin", "")
 COLOUR_COLUMNS = ("opponent", "as Black", "as White")
 RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
 STAGE_COLUMNS = ("trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
@@ -86,7 +87,7 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         else None,
         "player_ms": round(match.ms_per_move, 3),
         "opponent_ms": round(match.swapped().ms_per_move, 3),
-    }
+    } | ({} if (margin := match.margin) is None else {"margin": round(margin, 3)})
 
 
 def opener_facts(match: MatchResult) -> Row:
@@ -150,6 +151,7 @@ def cells(rows: Sequence[Row], columns: Sequence[str]) -> list[list[str]]:
 
 
 def table(rows: Sequence[Row], columns: Sequence[str]) -> str:
+    columns = [name for name in columns if name != "margin" or any(name in row for row in rows)]
     sides = ["left" if name in _LEFT_ALIGNED else "right" for name in columns]
     return tabulate(
         [columns, *cells(rows, columns)], tablefmt="plain", colalign=sides, disable_numparse=True

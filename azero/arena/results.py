@@ -39,11 +39,11 @@ class GameResult:
         images = turned[:, moves[moves < turned.shape[1]]]  # A set-up pass has no image.
         return min(image.tobytes() for image in images), self.colour
 
-    @property
+    @cached_property
     def moves_chosen(self) -> int:
         """How many moves the player made after the opening."""
         plies = range(len(self.opening.moves), len(self.final.moves))
-        return sum(ply % 2 == self.colour for ply in plies)
+        return sum(self.final.mover(ply) == self.colour for ply in plies)
 
 
 @lru_cache(maxsize=8)
@@ -120,6 +120,13 @@ class MatchResult:
     @property
     def score_high(self) -> float:
         return self._interval[1]
+
+    @property
+    def margin(self) -> float | None:
+        """The player's mean margin, in a game that has a score."""
+        scores = (result.final.score(result.colour) for result in self.results)
+        margins = [margin for margin in scores if margin is not None]
+        return float(np.mean(margins)) if margins else None
 
     @property
     def ms_per_move(self) -> float:

@@ -24,7 +24,7 @@ from azero.games.position import Position
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
 from azero.terminal.board import render_board, wants_colour
-from azero.terminal.tables import forbidden_note, foul_text
+from azero.terminal.tables import forbidden_note, foul_text, margin_note
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
 
@@ -125,7 +125,7 @@ def _facts(record: Record) -> dict[str, object]:
 
 
 def _record_text(title: str, record: Record, end: Position) -> str:
-    result = _OUTCOMES.get(end.winner or "", "not decided on the board")
+    result = _OUTCOMES.get(end.winner or "", "not decided on the board") + margin_note(end)
     if end.foul:
         result += f", since {foul_text(end)}"
     if record.result and record.result != end.winner:

@@ -3,7 +3,7 @@
 usage: azero train [--multirun] [KEY=VALUE]...
 
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, connect4,
-                    othello, othello6, renju15, standard15, caro15, or a FILE.py of your own
+                    kalah, othello, othello6, renju15, standard15, caro15, or your own FILE.py
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); name it again to continue
   net=resnet        lines (the default from 8x8 gomoku up), resnet, or a FILE.py of your own

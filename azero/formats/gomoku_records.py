@@ -7,9 +7,9 @@ from typing import Any
 from azero.formats.labels import result_named, rule_label, rule_named
 from azero.formats.recognising import USUAL_GAME
 from azero.formats.record import Record
-from azero.formats.stones import either_has_line
 from azero.games.game import Game
 from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.stones import either_has_line
 from azero.games.points import PASS
 from azero.games.position import Position
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from azero.formats.sgf_syntax import Property
-from azero.formats.stones import alternate, in_playable_order
 from azero.games.game import BLACK, COLOURS, WHITE
 from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.stones import alternate, in_playable_order
 from azero.games.points import PASS
 from azero.support.errors import InputError
 from azero.support.text import excerpt
@@ -105,7 +105,9 @@ class Line:
         if to_play is None:
             to_play = WHITE if mover + len(stones[BLACK]) - len(stones[WHITE]) == 1 else BLACK
         placed = alternate(stones[mover], stones[1 - mover], to_play == mover)
-        self.moves = list(in_playable_order(self.game, (*self.moves, *placed), len(self.moves)))
+        self.moves = list(
+            in_playable_order(self.game, self.game.foul, (*self.moves, *placed), len(self.moves))
+        )
         if self._unordered or PASS in placed:
             self.set_up = len(self.moves)
         self._setup, self._unordered = {}, False

@@ -28,8 +28,8 @@ def copy_board(source: Struct, target: Struct) -> None:
 
 
 @interface
-def play(board: Struct, move: int) -> None:
-    """The move must be legal."""
+def play(board: Struct, move: int) -> Any:
+    """The move must be legal. Returns whether the same player moves again."""
 
 
 @interface

@@ -14,7 +14,7 @@ from azero.games.gomoku.rules import GOMOKU, NAMED_RULES, NAMED_SIZES
 from azero.support.errors import InputError
 from azero.support.user_code import UserCode, is_python_file, read_code
 
-FILE_GAMES = ("connect4", "othello", "othello6")
+FILE_GAMES = ("connect4", "kalah", "othello", "othello6")
 NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 
 

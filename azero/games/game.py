@@ -1,7 +1,7 @@
 """The game interface, as plain Python sees it. `board.py` has the side that searches call.
 
-Two players alternate strictly, and Black begins: a pass is a move like any other. A move is a
-number below `actions`. A net sees a grid of cells, numbered row by row from the top left.
+Black begins, and the players alternate unless a move earns an extra turn. A pass is a move like any
+other. A move is a number below `actions`. A net sees a grid of cells, numbered from the top left.
 """
 
 import reprlib
@@ -93,6 +93,8 @@ class Game(Outline):
     """A game that can be played. It is immutable, and can be hashed and pickled."""
 
     pass_move: int | None = None
+    extra_turns = False  # whether a player may move twice in a row
+    has_score = False
     hexagonal = False  # if so, each row is drawn half a cell to the right of the one above
     separator = ""  # between the names of two moves
     from_bottom = False  # whether its moves' names count rows from the bottom: see `with_rows`
@@ -138,6 +140,13 @@ class Game(Outline):
 
     # The rules
 
+    def to_move(self, moves: Moves) -> int:
+        return len(moves) % 2
+
+    def score(self, moves: Moves, player: int) -> float | None:
+        """That player's margin in a finished game."""
+        return None
+
     @abstractmethod
     def winner(self, moves: Moves) -> str | None:
         """`black`, `white`, `draw`, or None while the game goes on."""
@@ -174,6 +183,18 @@ class Game(Outline):
     def other_likely_rules(self) -> list["Game"]:
         """The other games that a record could be of, if it does not state its rule."""
         return []
+
+    # Positions as arrays
+
+    @abstractmethod
+    def state(self, moves: Moves) -> NDArray[Any]: ...
+
+    @abstractmethod
+    def set_up(self, state: NDArray[Any], to_move: int) -> tuple["Game", Moves]:
+        """Moves that reach that state, and their game, which may have another start."""
+
+    def with_usual_start(self) -> "Game":
+        return self
 
     # Exact answers
 
@@ -243,6 +264,10 @@ class Game(Outline):
     @abstractmethod
     def cell_of(self, moves: Moves, move: int) -> int | None:
         """Where the legal `move` would put a stone, if anywhere."""
+
+    def origin_of(self, moves: Moves, move: int) -> int | None:
+        """If the legal `move` moves a piece, where that piece stands."""
+        return None
 
     @abstractmethod
     def winning_cells(self, moves: Moves) -> tuple[int, ...]:

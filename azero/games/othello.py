@@ -58,7 +58,11 @@ def outcome(state: np.ndarray, player: int) -> int | None:
     """The game ends as soon as neither player can move."""
     if playable(state, player) or playable(state, 1 - player):
         return None
-    return np.sign((state == 1 + player).sum() - (state == 2 - player).sum())
+    return np.sign(score(state, player))
+
+
+def score(state: np.ndarray, player: int) -> int:
+    return (state == 1 + player).sum() - (state == 2 - player).sum()
 
 
 def observe(state: np.ndarray, player: int) -> np.ndarray:

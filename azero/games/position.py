@@ -4,10 +4,14 @@ import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from azero.games.catalog import make_game
 from azero.games.drawing import position_html
-from azero.games.game import Game, Moves
+from azero.games.game import BLACK, WHITE, Game, Moves
 from azero.support.errors import InputError
 
 
@@ -42,6 +46,21 @@ class Position:
             position = position.play(move)
         return position
 
+    @classmethod
+    def from_state(cls, game: Game | str, state: ArrayLike, to_move: int) -> "Position":
+        """The reverse of `state`. Its `moves` need not be those of any game that was played."""
+        game = make_game(game).with_usual_start()
+        start = game.state(())
+        if not (isinstance(to_move, int | np.integer) and to_move in (BLACK, WHITE)):
+            raise InputError(f"to_move is 0 for Black or 1 for White, not {reprlib.repr(to_move)}")
+        try:
+            fitted = np.asarray(state).astype(start.dtype)
+        except (TypeError, ValueError):
+            fitted = None
+        if fitted is None or fitted.shape != start.shape or not np.array_equal(fitted, state):
+            raise InputError(f"a state of {game} is an array {start.shape} of {start.dtype}")
+        return cls(*game.set_up(fitted, int(to_move)))
+
     def __str__(self) -> str:
         return self.game.format_moves(self.moves)
 
@@ -49,9 +68,22 @@ class Position:
         """For a notebook."""
         return position_html(self.game, self.moves)
 
-    @property
+    @cached_property
     def to_move(self) -> int:
-        return len(self.moves) % 2
+        return self.game.to_move(self.moves)
+
+    def mover(self, ply: int) -> int:
+        """The player who made the move of that number, counted from 0."""
+        return self.game.to_move(self.moves[:ply])
+
+    @property
+    def state(self) -> NDArray[Any]:
+        """The game's own array, which cannot be changed."""
+        return self.game.state(self.moves)
+
+    def score(self, player: int) -> float | None:
+        """That player's margin, if the game is over and has a score."""
+        return self.game.score(self.moves, player) if self.finished else None
 
     @cached_property
     def winning_line(self) -> tuple[int, ...]:

@@ -28,9 +28,10 @@ def proof_value(proof: int) -> int:
 
 
 @compiled
-def step_back(proof: int) -> int:
-    """What a position's proof means for the player whose move led to it."""
-    return UNPROVEN if proof == UNPROVEN else proof_value(proof) - proof
+def step_back(proof: int, again: bool) -> int:
+    """What a position's proof means for the player whose move led to it, who may move `again`."""
+    longer = proof - proof_value(proof)
+    return UNPROVEN if proof == UNPROVEN else longer if again else -longer
 
 
 @compiled

@@ -34,4 +34,7 @@ def survey_root(work: Workspace, node_limit: int, moves: MoveList) -> Any:
 
 @interface
 def prove(prover: Prover, board: Struct, node_limit: int) -> Any:
-    """Search for a win that `survey` missed. Returns its first move or NO_MOVE, and its plies."""
+    """Search for a win that `survey` missed. Returns its first move or NO_MOVE, and its plies.
+
+    That move must pass the turn to the other player.
+    """

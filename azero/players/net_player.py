@@ -43,7 +43,7 @@ class NetPlayer(Player):
 
     def judge(self, position: Position) -> tuple[dict[int, float], float]:
         """The net's prior and value, for the plain search."""
-        outputs = self._evaluator.judge(snapshots_of(self.game, [position.moves]))
+        outputs = self._evaluator.judge(snapshots_of(position.game, [position.moves]))
         logits, results = split_outputs(outputs[0])
         moves, (win, _, loss) = position.legal_moves(), softmax(results)
         return dict(zip(moves, softmax(logits[moves]).tolist(), strict=True)), float(win - loss)

@@ -65,7 +65,7 @@ class Player(ABC):
         return self._analyse(position, limits).move
 
     def _check(self, position: Position) -> None:
-        if position.game != self.game:
+        if position.game.with_usual_start() != self.game.with_usual_start():
             raise InputError(f"{self.spec} was loaded for {self.game}, not {position.game}")
         if position.finished:
             result = "a draw" if position.winner == "draw" else f"won by {position.winner}"

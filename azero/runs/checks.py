@@ -36,6 +36,8 @@ def check_run(config: Config) -> Start:
     if config.ray.address:
         check_cluster(config.ray.address)
     code = _own_code(config) if config.kind.from_file else None
+    if code:  # Its loss may have made the positions larger, with further targets.
+        _check_memory(config)
     if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
         return Start(None, code)
     return Start(_starting_net(config, load_init(config.init, config.rules), code), code)

@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, random_gumbel
-from azero.search.tree import NO_NODE, ROOT, Tree, add_child, edges_of, is_refuted, swap_edges
+from azero.search.tree import (
+    NO_NODE,
+    ROOT,
+    Tree,
+    add_child,
+    edges_of,
+    is_refuted,
+    move_value,
+    swap_edges,
+)
 
 VISIT_OFFSET = 50  # c_visit in the paper
 
@@ -83,7 +92,7 @@ def value_weight(tree: Tree, scale: float) -> float:
 def noisy_score(child: Struct, weight: float) -> float:
     if is_refuted(child):
         return -1e9
-    return child.gumbel + math.log(child.prior) - weight * child.value
+    return child.gumbel + math.log(child.prior) + weight * move_value(child)
 
 
 @compiled
@@ -97,7 +106,7 @@ def mixed_value(tree: Tree) -> float:
         if child.visits > 0:
             visits += child.visits
             mass += child.prior
-            total -= child.prior * child.value
+            total += child.prior * move_value(child)
         index = child.sibling
     return (root.net_value + visits * total / mass) / (1 + visits)
 

@@ -33,7 +33,6 @@ class NeuralSearch:
         """`threads` share the tree, which takes an evaluator that answers at once."""
         self._game, self._evaluator, self._settings = evaluator.game, evaluator, settings
         self._threads = 1 if evaluator.batch else threads
-        self._empty = self._game.backend.new_boards(1)[0]
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
         self._allocate(Room(0, 0, 0))
@@ -44,7 +43,7 @@ class NeuralSearch:
         self._seed, self._rng[:] = seed, new_rng(seed)
         self._evaluator.forget(self._contexts[0])
         self._forest.waiting.size[0], self._tree.head["paused"] = 0, False
-        self._searched: tuple[int, ...] | None = None
+        self._searched: Position | None = None
 
     def warm_up(self) -> None:
         """Load all the compiled code now, and not on some move's clock."""
@@ -74,12 +73,12 @@ class NeuralSearch:
             budget = min(budget, int(0.9 * limits.seconds * self._sims_per_second))
         for context in self._contexts:
             context.evaluations[0] = 0
-        load(position.moves, self._empty, self._forest.roots[0])
+        load(position.moves, position.game.backend.new_boards(1)[0], self._forest.roots[0])
         begin(self._forest, 0, budget, self._move_root_to(position, clock), clock.root_nodes())
         self._grow(clock, hurry)
         while is_full(self._tree) and not is_done(self._tree, hurry) and self._make_room(clock):
             self._grow(clock, hurry)
-        self._searched, self._seconds = position.moves, clock.elapsed()
+        self._searched, self._seconds = position, clock.elapsed()
         if self._tree.head["started"] >= _VISITS_PER_LEAF:
             self._sims_per_second = self._tree.head["started"] / self._seconds
         return best_move(self._tree, self._settings)
@@ -175,10 +174,11 @@ class NeuralSearch:
         searched, self._searched = self._searched, None
         if searched is None or self._settings.gumbel:  # Gumbel's rounds assume a fresh root
             return False
-        if len(position.moves) <= len(searched) or position.moves[: len(searched)] != searched:
+        plies = len(searched.moves)
+        if position == searched or Position(position.game, position.moves[:plies]) != searched:
             return False
         index = ROOT
-        for move in position.moves[len(searched) :]:
+        for move in position.moves[plies:]:
             index = find_child(self._tree, index, move)
             if index == NO_NODE:
                 return False
@@ -192,9 +192,10 @@ class NeuralSearch:
         nodes = self._tree.nodes
         node, child = nodes[index], int(nodes[index]["first_child"])
         while child != NO_NODE:
-            found = nodes[child]
-            proof = step_back(int(found["proof"])) if self._settings.tactics else UNPROVEN
-            value = float(np.clip(-found["value"], -1, 1)) if found["visits"] else None
+            found, again = nodes[child], bool(nodes[child]["again"])
+            proof = step_back(int(found["proof"]), again) if self._settings.tactics else UNPROVEN
+            mean = found["value"] if again else -found["value"]
+            value = float(np.clip(mean, -1, 1)) if found["visits"] else None
             move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
             yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["position"])
             child = int(found["sibling"])

@@ -2,7 +2,7 @@
 
 Each simulation has four steps: selection, expansion, simulation and backup. Rollout MCTS and
 AlphaZero's search differ only in how they score a move and how they value a leaf. Every value lies
-in [-1, 1], for the player to move at that node; so a move's Q is minus its child's value.
+in [-1, 1], for the player to move at that node. What is good for one is as bad for the other.
 """
 
 import math
@@ -32,6 +32,11 @@ class Node:
     def value(self) -> float:
         return self.total / self.visits
 
+    def q(self, move: int) -> float:
+        """The value of a move that has been tried, for the player who makes it."""
+        child = self.children[move]
+        return seen_from(self.position, child.position, child.value)
+
 
 class Score(NamedTuple):
     """Why a move is attractive: it has done well (Q), or too little is known of it (U)."""
@@ -53,6 +58,11 @@ class Simulation(NamedTuple):
     value: float  # of the leaf
 
 
+def seen_from(position: Position, later: Position, value: float) -> float:
+    """A `later` position's value, for the player to move in `position`."""
+    return value if later.to_move == position.to_move else -value
+
+
 def uct(c: float) -> Scorer:
     """Q + c sqrt(ln N / n). An untried move comes before any other."""
 
@@ -60,7 +70,7 @@ def uct(c: float) -> Scorer:
         scores = {move: Score(0, math.inf, 0, prior) for move, prior in node.priors.items()}
         for move, child in node.children.items():
             u = c * math.sqrt(math.log(node.visits) / child.visits)
-            scores[move] = Score(-child.value, u, child.visits, node.priors[move])
+            scores[move] = Score(node.q(move), u, child.visits, node.priors[move])
         return scores
 
     return score
@@ -76,9 +86,8 @@ def puct(c: float) -> Scorer:
         scores = {move: Score(untried, weight * p, 0, p) for move, p in node.priors.items()}
         for move, child in node.children.items():
             prior = node.priors[move]
-            scores[move] = Score(
-                -child.value, weight * prior / (1 + child.visits), child.visits, prior
-            )
+            u = weight * prior / (1 + child.visits)
+            scores[move] = Score(node.q(move), u, child.visits, prior)
         return scores
 
     return score
@@ -91,9 +100,8 @@ def random_playout(rng: random.Random) -> Judge:
         moves, end = position.legal_moves(), position
         while not end.finished:
             end = end.play(rng.choice(end.legal_moves()))
-        value = result(end) if end.to_move == position.to_move else -result(end)
         rng.shuffle(moves)  # untried moves tie, and are taken in this order
-        return dict.fromkeys(moves, 1 / len(moves)), value
+        return dict.fromkeys(moves, 1 / len(moves)), seen_from(position, end, result(end))
 
     return judge
 
@@ -130,11 +138,10 @@ def simulation(leaf: Node, judge: Judge) -> float:
 
 
 def backup(path: list[Node], value: float) -> None:
-    """Tell every node on the path. What is good for one player is as bad for the other."""
-    for node in reversed(path):
+    """Tell every node on the path the leaf's value."""
+    for node in path:
         node.visits += 1
-        node.total += value
-        value = -value
+        node.total += seen_from(node.position, path[-1].position, value)
 
 
 def simulate(root: Node, scorer: Scorer, judge: Judge) -> Simulation:

@@ -60,10 +60,12 @@ def _drop_children(tree: Tree, node: Struct) -> None:
     kept = NO_NODE
     if node.proof != UNPROVEN:
         kept = node.first_child
-        while kept != NO_NODE and step_back(tree.nodes[kept].proof) != node.proof:
-            kept = tree.nodes[kept].sibling
-        if kept != NO_NODE:
-            tree.nodes[kept].sibling = NO_NODE
+        while kept != NO_NODE:
+            child = tree.nodes[kept]
+            if step_back(child.proof, child.again) == node.proof:
+                child.sibling = NO_NODE
+                break
+            kept = child.sibling
     node.first_child, node.state = kept, NEW if node.proof == UNPROVEN else SETTLED
     node.edges = node.tried = node.omitted = node.searched = 0
 

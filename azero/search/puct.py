@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from azero.jit.compiled import compiled
 from azero.jit.rng import Rng, random_bits
 from azero.search.forest import Settings
-from azero.search.tree import NO_NODE, ROOT, Tree, add_child, edges_of, is_refuted, line_up_best
+from azero.search.tree import (
+    NO_NODE,
+    ROOT,
+    Tree,
+    add_child,
+    edges_of,
+    is_refuted,
+    line_up_best,
+    move_value,
+)
 
 GROWTH_VISITS = 500  # KataGo's: beyond about this many, `c_growth` begins to tell
 NOISE_ALPHA_TOTAL = 10.83  # AlphaZero's 0.03 on 361 points, shared among the legal moves
@@ -34,7 +43,7 @@ def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
         child = tree.nodes[index]
         if not is_refuted(child):
             visits = child.visits + child.pending
-            mean = -(child.value * child.visits + child.pending) / max(visits, 1)
+            mean = (move_value(child) * child.visits - child.pending) / max(visits, 1)
             score = mean + weight * child.prior / (1 + visits)
             explored += child.prior
             if score > best_score:

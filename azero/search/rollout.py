@@ -26,9 +26,8 @@ class RolloutSearch:
     def __init__(self, game: Game, c: float = DEFAULT_C, use_tactics: bool = False) -> None:
         self._game, self._c = game, float(c)
         backend = game.backend
-        self._empty, root = backend.new_boards(2)
+        root = backend.new_boards(1)[0]
         self._tactics = UctTactics(root, backend.new_workspace()) if use_tactics else None
-        self._playout_boards = backend.new_playout_boards(3)  # an empty one, and the scratch's two
         self._tree = _new_tree(1)
         self._proving_moves: list[int] = []  # where tactics settle the root without a tree
         self.seed(0)
@@ -47,9 +46,10 @@ class RolloutSearch:
     def _search(self, position: Position, limits: Limits) -> int:
         clock, game = Clock(limits), self._game
         sims = max(1, min(_MAX_SIMS if limits.sims is None else limits.sims, _MAX_SIMS))
-        load(position.moves, self._playout_boards[0], self._playout_boards[1])
+        boards = position.game.backend.new_playout_boards(2)
+        load(position.moves, boards[1], boards[0])
         scratch = UctScratch(
-            self._playout_boards[1:],
+            boards,
             np.zeros(game.max_plies + 1, np.int32),
             np.zeros(game.actions + 1, np.int16),
             np.zeros(game.actions, np.bool_),
@@ -94,11 +94,11 @@ class RolloutSearch:
         proof, options = UNPROVEN, len(position.legal_moves())
         if self._tactics:
             for board in (self._tactics.root, self._tactics.work.boards[0]):
-                load(position.moves, self._empty, board)
+                load(position.moves, position.game.backend.new_boards(1)[0], board)
             proof, options = _survey_root(self._tactics.work, clock.root_nodes(), scratch.moves)
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1
-        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof)
+        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof, False)
         return self._tree.nodes[ROOT]
 
     def _best_move(self) -> int:
@@ -107,9 +107,9 @@ class RolloutSearch:
             return self._proving_moves[0]
         root = self._tree.nodes[ROOT]
         children = self._tree.nodes[root["first_child"] :][: root["children"]]
-        keys = [-children["total"], children["visits"]]
+        keys = [children["total"], children["visits"]]
         if self._tactics:
-            exact = np.array([step_back(proof) for proof in children["proof"]])
+            exact = np.array([step_back(*child) for child in children[["proof", "again"]].tolist()])
             keys.append(np.where(exact == UNPROVEN, 0, exact))
         return int(children["move"][np.lexsort(keys)[-1]])
 
@@ -121,9 +121,9 @@ class RolloutSearch:
                 yield Candidate(move, None, 0, float(proof_value(proof)), proof_name(proof)), None
         first = int(nodes[index]["first_child"])
         for child in range(first, first + int(nodes[index]["children"])):
-            visits, total, _, _, _, move, proof = nodes[child].item()
-            proof = step_back(proof) if self._tactics else UNPROVEN
-            value = -total / visits if proof == UNPROVEN else float(proof_value(proof))
+            visits, total, _, _, _, move, proof, again = nodes[child].item()
+            proof = step_back(proof, again) if self._tactics else UNPROVEN
+            value = total / visits if proof == UNPROVEN else float(proof_value(proof))
             yield Candidate(move, None, visits, value, proof_name(proof)), child
 
 

@@ -25,6 +25,7 @@ from azero.search.tree import (
     clear,
     edges_of,
     is_refuted,
+    move_value,
     newest_child,
 )
 
@@ -87,9 +88,10 @@ def best_child(tree: Tree, settings: Settings) -> int:
     index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        exact = step_back(child.proof) if root.proof != UNPROVEN or is_refuted(child) else 0
+        is_settled = root.proof != UNPROVEN or is_refuted(child)
+        exact = step_back(child.proof, child.again) if is_settled else 0
         visits = float(child.visits)
-        tie_break = noisy_score(child, weight) if settings.gumbel else -child.value
+        tie_break = noisy_score(child, weight) if settings.gumbel else move_value(child)
         if cautious and visits > well_visited:
             tie_break -= settings.lcb_factor / math.sqrt(visits)
             visits = well_visited + 1
@@ -117,7 +119,7 @@ def chosen_value(tree: Tree, settings: Settings) -> tuple[float, float]:
     root, best = tree.nodes[ROOT], best_child(tree, settings)
     if root.proof != UNPROVEN or best == NO_NODE or is_refuted(tree.nodes[best]):
         return root.value, root.draw
-    return -tree.nodes[best].value, tree.nodes[best].draw
+    return move_value(tree.nodes[best]), tree.nodes[best].draw
 
 
 @compiled
@@ -134,7 +136,7 @@ def search_policy(tree: Tree, settings: Settings, policy: NDArray[np.float32]) -
         index = root.first_child
         while index != NO_NODE:
             child = tree.nodes[index]
-            policy[child.move] = step_back(child.proof) == root.proof
+            policy[child.move] = step_back(child.proof, child.again) == root.proof
             index = child.sibling
     elif settings.gumbel:
         improved_policy(tree, settings.gumbel_scale, policy)

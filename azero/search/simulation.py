@@ -88,7 +88,8 @@ def _select(
             else:
                 depth += 1
                 path[depth] = child
-                play(board, nodes[child].move)
+                if play(board, nodes[child].move):
+                    nodes[child].again = True
     return step, depth, has_widened
 
 

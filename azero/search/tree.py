@@ -42,15 +42,16 @@ NODE = np.dtype(
         ("draw", np.float32),  # the mean chance of a draw
         ("proof", np.int16),
         ("move", np.int16),
-        ("position", np.int32),
+        ("again", np.bool_),  # the player who made the move is also the next to move
         # The position:
+        ("state", np.int8),
+        ("edges", np.int16),
+        ("position", np.int32),
         ("lock", np.int32),
         ("first_child", np.int32),
         ("first_edge", np.int32),
-        ("edges", np.int16),
         ("tried", np.int16),  # edges that have a child; the next edge is the best of the rest
         ("omitted", np.int16),  # unlikely moves that have no edge yet
-        ("state", np.int16),
         ("searched", np.int32),  # its visits, by whichever order of moves they came
         ("examined", np.int32),  # `searched` when `prove` last looked at it
         ("net_value", np.float32),
@@ -99,7 +100,7 @@ def reset(node: Struct, index: int) -> None:
     node.first_edge = node.edges = node.tried = node.omitted = node.lock = 0
     node.pending = node.visits = node.searched = node.examined = 0
     node.gumbel = node.net_value = node.net_draw = node.value = node.draw = 0
-    node.proof, node.state = UNPROVEN, NEW
+    node.proof, node.state, node.again = UNPROVEN, NEW, False
 
 
 @compiled
@@ -171,9 +172,15 @@ def swap_edges(one: Struct, other: Struct) -> None:
 
 
 @compiled
+def move_value(child: Struct) -> float:
+    """For the player who moves to `child`."""
+    return child.value if child.again else -child.value
+
+
+@compiled
 def is_refuted(child: Struct) -> bool:
     """The move to `child` is proven to lose."""
-    return child.proof > DRAW
+    return UNPROVEN < child.proof < DRAW if child.again else child.proof > DRAW
 
 
 @compiled
@@ -216,11 +223,11 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, best_child_weight: float) -
         visits = 1 if is_refuted(child) else child.visits
         weight += visits
         if visits > most:
-            most, favourite = visits, -child.value
-        value -= visits * child.value
+            most, favourite = visits, move_value(child)
+        value += visits * move_value(child)
         draw += visits * child.draw
         if child.proof != UNPROVEN:
-            best = max(best, step_back(child.proof))
+            best = max(best, step_back(child.proof, child.again))
             unproven -= 1
         index = child.sibling
     if weight > 0:  # a node that was pruned knows nothing yet

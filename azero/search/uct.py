@@ -16,17 +16,18 @@ from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, random_below
 
 ROOT = 0
-_NEVER = 1e9  # the mean of a node that its mover has won: no parent will choose it
+_NEVER = -1e9  # the mean of a move that is proven to lose: no parent will choose it
 
 UCT_NODE = np.dtype(
     [
         ("visits", np.int32),
-        ("total", np.int32),  # the sum of results, for the player to move
+        ("total", np.int32),  # the sum of results, for the player who made the move
         ("first_child", np.int32),  # siblings lie side by side, so selection is one vector loop
         ("children", np.int16),
         ("options", np.int16),  # moves to choose from, tried or not
         ("move", np.int16),
-        ("proof", np.int16),
+        ("proof", np.int16),  # for the player to move
+        ("again", np.bool_),  # those two players are the same
     ]
 )
 
@@ -83,7 +84,7 @@ def run_simulations(
             depth += 1
             path[depth] = _add_child(tree, node, _untried_move(tree, node, scratch))
             node = nodes[path[depth]]
-            play(board, node.move)
+            node.again = play(board, node.move)
             if tactics is not None:
                 play(tactics.work.boards[0], node.move)
                 node.proof, node.options = survey(tactics.work, AT_LEAF, scratch.moves)
@@ -99,8 +100,8 @@ def run_simulations(
 
         # Backup
         for level in range(depth, -1, -1):
+            value = value if nodes[path[level]].again else -value
             _add_result(tree, path[level], value)
-            value = -value
         if tactics is not None:
             _spread_proof(tree, path, depth)
 
@@ -110,9 +111,9 @@ def _select(tree: UctTree, node: Struct, c: float, scores: NDArray[np.float32]) 
     """The child with the highest Q + c sqrt(ln N / n)."""
     first, count = node.first_child, node.children
     mean, spread = tree.mean[first : first + count], tree.spread[first : first + count]
-    weight, best = np.float32(c * math.sqrt(math.log(node.visits))), np.float32(-2 * _NEVER)
+    weight, best = np.float32(c * math.sqrt(math.log(node.visits))), np.float32(2 * _NEVER)
     for index in range(count):
-        score = weight * spread[index] - mean[index]
+        score = weight * spread[index] + mean[index]
         scores[index] = score
         best = score if score > best else best
     chosen = count
@@ -167,12 +168,12 @@ def _add_result(tree: UctTree, index: int, value: int) -> None:
 def _spread_proof(tree: UctTree, path: NDArray[np.int32], depth: int) -> None:
     """MCTS-Solver: carry the leaf's proof, if it has one, as far up the path as it decides."""
     while depth > 0 and tree.nodes[path[depth]].proof != UNPROVEN:
-        proof = tree.nodes[path[depth]].proof
-        tree.mean[path[depth]] = _NEVER if proof > DRAW else proof_value(proof)
+        proof = step_back(tree.nodes[path[depth]].proof, tree.nodes[path[depth]].again)
+        tree.mean[path[depth]] = _NEVER if proof < DRAW else proof_value(proof)
         depth -= 1
         node = tree.nodes[path[depth]]
         best, unproven = UNPROVEN, node.options
         for index in range(node.first_child, node.first_child + node.children):
-            best = max(best, step_back(tree.nodes[index].proof))
+            best = max(best, step_back(tree.nodes[index].proof, tree.nodes[index].again))
             unproven -= tree.nodes[index].proof != UNPROVEN
         node.proof = conclude(best, unproven)

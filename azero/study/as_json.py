@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from azero.games.game import Game
+from azero.games.game import COLOURS, Game, Moves
 from azero.search.analysis import Analysis, Candidate
 from azero.study.review import Judgement
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     """Its rows count from the top, however the game's do."""
-    game = analysis.position.game.with_rows(False)
+    game, moves = analysis.position.game.with_rows(False), analysis.position.moves
     return {
-        "position": game.format_moves(analysis.position.moves),
+        "position": game.format_moves(moves),
         "rule": game.rule,
+        "to_move": COLOURS[analysis.position.to_move],
         "forbidden": [game.move_name(move) for move in analysis.position.forbidden],
         "move": game.move_name(analysis.move),
         "value": _rounded(analysis.value),
@@ -22,18 +23,21 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "evaluations": analysis.evaluations,
         "seconds": _rounded(analysis.seconds),
         "line": [game.move_name(move) for move in analysis.line],
-        "moves": [_candidate_json(game, candidate) for candidate in analysis.moves],
+        "moves": [_candidate_json(game, moves, candidate) for candidate in analysis.moves],
     }
 
 
-def _candidate_json(game: Game, candidate: Candidate) -> dict[str, Any]:
+def _candidate_json(game: Game, moves: Moves, candidate: Candidate) -> dict[str, Any]:
+    """`moves` lead to the position in which it is a candidate."""
+    after = (*moves, candidate.move)
     return {
         "move": game.move_name(candidate.move),
+        "player": COLOURS[game.to_move(moves)],
         "prior": _rounded(candidate.prior),
         "visits": candidate.visits,
         "value": _rounded(candidate.value),
         "proof": candidate.proof,
-        "replies": [_candidate_json(game, reply) for reply in candidate.replies],
+        "replies": [_candidate_json(game, after, reply) for reply in candidate.replies],
     }
 
 

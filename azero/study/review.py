@@ -48,8 +48,10 @@ class Standing(NamedTuple):
     proof: str | None
     line: Moves = ()
 
-    def before(self, move: int) -> "Standing":
-        """For the player whose `move` led here."""
+    def before(self, position: Position, move: int) -> "Standing":
+        """For the player whose `move` led here from `position`."""
+        if position.play(move).to_move == position.to_move:
+            return self._replace(line=(move, *self.line))
         return Standing(-self.value, _OPPOSITE[self.proof], (move, *self.line))
 
 
@@ -89,7 +91,7 @@ class Reviewer:
             if not position.finished:
                 judgements[ply] = self.judge(position, end.moves[ply], later and later.best)
         values = {ply: (each.best.value, each.played.value) for ply, each in judgements.items()}
-        for ply in worst_moves(values):
+        for ply in worst_moves(end, values):
             position, later = Position(end.game, end.moves[:ply]), judgements.get(ply + 1)
             closer = self.judge(position, end.moves[ply], later and later.best, SMALL_LOSS)
             if closer.mark:
@@ -103,7 +105,7 @@ class Reviewer:
 
         A move is a mistake if another is worth `bar` more.
         """
-        played = (after or self.standing(position.play(move))).before(move)
+        played = (after or self.standing(position.play(move))).before(position, move)
         for effort in (1, DEEPER):
             analysis = self.analyse(position, effort)
             if settled := self._without_suspicion(analysis, played, bar):
@@ -121,7 +123,7 @@ class Reviewer:
         if any(each.move == move and each.proof == "win" for each in analysis.moves):
             played = played._replace(value=1.0, proof="win")
         elif own.proof == "win" and played.proof is None and played.value < DECIDED:
-            deep = self.standing(analysis.position.play(move), DEEPER).before(move)
+            deep = self._deep_standing(analysis.position, move)
             played = deep if deep.value >= DECIDED else played
         if played.proof == "win":
             if own.proof != "win":
@@ -145,7 +147,7 @@ class Reviewer:
         ]
         tried = [played]
         for other in others[:_TRIED_MOVES]:
-            tried.append(better := self.standing(position.play(other), DEEPER).before(other))
+            tried.append(better := self._deep_standing(position, other))
             if _is_much_worse(played, better, bar):
                 if better.proof == "win":
                     return Judgement(_won_by(analysis, better.line), played, better, MISSED_WIN)
@@ -159,11 +161,15 @@ class Reviewer:
         position, moves = judgement.analysis.position, (judgement.best, judgement.played)
 
         def lead(start: Position) -> float:
-            better, played = (self.standing(start.play(each.line[0]), DEEPER) for each in moves)
-            return played.value - better.value  # These values are the opponent's.
+            better, played = (self._deep_standing(start, each.line[0]) for each in moves)
+            return better.value - played.value
 
         needed = min(bar, lead(position) - bar / 2)
         return all(lead(other) >= needed for other in _under_other_rules(position))
+
+    def _deep_standing(self, position: Position, move: int) -> Standing:
+        """For the player who makes `move`."""
+        return self.standing(position.play(move), DEEPER).before(position, move)
 
     def analyse(self, position: Position, effort: int = 1) -> Analysis:
         analysis = self._search(position, effort)
@@ -176,7 +182,7 @@ class Reviewer:
         return Standing(value, _ENDINGS[value] if self._rule_known else None)
 
 
-def worst_moves(values: dict[int, tuple[float, float]]) -> Iterator[int]:
+def worst_moves(end: Position, values: dict[int, tuple[float, float]]) -> Iterator[int]:
     """The plies that cost most, of a player whose game slipped away in small steps.
 
     That is, it was still open after their last big mistake, and lost in the end. `values` has the
@@ -184,7 +190,7 @@ def worst_moves(values: dict[int, tuple[float, float]]) -> Iterator[int]:
     """
     losses = {ply: best - played for ply, (best, played) in values.items()}
     for side in range(len(COLOURS)):
-        own = sorted((ply for ply in values if ply % 2 == side), reverse=True)
+        own = sorted((ply for ply in values if end.mover(ply) == side), reverse=True)
         since = list(itertools.takewhile(lambda ply: losses[ply] < MISTAKE_LOSS, own))
         if not since:
             continue

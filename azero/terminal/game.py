@@ -17,7 +17,7 @@ from azero.support.errors import InputError
 from azero.support.text import printable
 from azero.terminal.board import render_board, side_name, wants_colour
 from azero.terminal.swap2 import agree_opening
-from azero.terminal.tables import forbidden_note, foul_text, verdict
+from azero.terminal.tables import forbidden_note, foul_text, margin_note, verdict
 
 _COMMANDS = "undo, hint, save FILE, new, help, quit"
 _MOVES_LISTED = 20  # any more would only clutter the screen
@@ -122,6 +122,8 @@ class TerminalGame:
         if len(moves) != 1:
             raise InputError(f"one move at a time, such as {self._example()}")
         self.position = self.position.play_fairly(moves[0])
+        if not self.position.finished and self.position.to_move == self.human:
+            print("You move again.")
         self._reply()
 
     def _check_unfinished(self) -> None:
@@ -139,8 +141,8 @@ class TerminalGame:
         self._reply()
 
     def _reply(self) -> None:
-        """Let the opponent move if it is its turn, then show the board."""
-        if not self.position.finished and self.position.to_move != self.human:
+        """Let the opponent move for as long as it is its turn, then show the board."""
+        while not self.position.finished and self.position.to_move != self.human:
             move = self.opponent.choose(self.position)
             print(f"{side_name(self.position.to_move)} plays {self.game.move_name(move)}.")
             self.position = self.position.play(move)
@@ -156,14 +158,16 @@ class TerminalGame:
             print("The game is a draw.")
         elif winner:
             who = "You win" if winner == COLOURS[self.human] else "You lose"
-            print(f"{side_name(COLOURS.index(winner))} wins. {who}.")
+            print(f"{side_name(COLOURS.index(winner))} wins{margin_note(self.position)}. {who}.")
         elif not self._on_points and len(legal := self.position.legal_moves()) <= _MOVES_LISTED:
             print("You can play:", *map(self.game.move_name, legal))
 
     def _undo(self) -> None:
         moves = self.position.moves
         first = len(self.start.moves) if self.swap2 else 0
-        own_plies = [ply for ply in range(first, len(moves)) if ply % 2 == self.human]
+        own_plies = [
+            ply for ply in range(first, len(moves)) if self.position.mover(ply) == self.human
+        ]
         if not own_plies:
             raise InputError("there is no move of yours to take back")
         self.position = Position(self.game, moves[: own_plies[-1]])

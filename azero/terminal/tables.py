@@ -1,7 +1,7 @@
 """A search's result and a review's, as tables for people."""
 
 from azero.formats.variations import MISSED_WIN, MISTAKE
-from azero.games.game import COLOURS, Game
+from azero.games.game import BLACK, COLOURS, Game
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate, signed
 from azero.study.review import Judgement, worth
@@ -72,12 +72,18 @@ def _row(game: Game, rank: int, candidate: Candidate) -> str:
     return f"{rank:3}  {point:4} {prior:>7} {candidate.visits:11,} {value:>7}{proof}"
 
 
+def margin_note(end: Position) -> str:
+    """As in ` with a margin of 12`, to follow the winner's name. It is empty without a score."""
+    margin = end.score(BLACK)
+    return f" with a margin of {abs(margin):g}" if margin else ""
+
+
 def outcome(position: Position) -> str:
     if position.winner is None:
         return f"{side_name(position.to_move)} to move"
     if position.winner == "draw":
         return "a draw"
-    won = f"won by {side_name(COLOURS.index(position.winner))}"
+    won = f"won by {side_name(COLOURS.index(position.winner))}{margin_note(position)}"
     return f"{won}, since {foul_text(position)}" if position.foul else won
 
 

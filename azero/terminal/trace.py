@@ -1,5 +1,6 @@
 """Narrates the plain search, one simulation at a time, for `azero analyze --trace`."""
 
+import itertools
 import math
 import random
 from collections.abc import Iterator
@@ -152,23 +153,24 @@ class _Narrator:
 
     def _backup(self, done: Simulation) -> Iterator[str]:
         """From the leaf up, as seen by the player who made each move."""
-        gain = -done.value
-        for node in reversed(done.path[1:]):
-            move = f"{STONES[1 - node.position.to_move]} {self._name(node.position.moves[-1])}"
-            q = signed(-node.value, 3)
-            if node.visits > 1:
-                q = f"{signed((-node.total - gain) / (node.visits - 1), 3)} -> {q}"
-            yield f"{move:5} gets {signed(gain, 3)}: n {node.visits - 1} -> {node.visits}, Q {q}"
-            gain = -gain
+        for node, child in reversed(list(itertools.pairwise(done.path))):
+            move, visits = child.position.moves[-1], child.visits
+            gain = plain.seen_from(node.position, done.path[-1].position, done.value)
+            q = signed(node.q(move), 3)
+            if visits > 1:
+                total = plain.seen_from(node.position, child.position, child.total)
+                q = f"{signed((total - gain) / (visits - 1), 3)} -> {q}"
+            name = f"{_mover(node)} {self._name(move)}"
+            yield f"{name:5} gets {signed(gain, 3)}: n {visits - 1} -> {visits}, Q {q}"
 
     def _conclusion(self) -> Iterator[str]:
         children = self.root.children.items()
-        ranked = sorted(children, key=lambda item: (-item[1].visits, item[1].value))
+        ranked = sorted(children, key=lambda item: (-item[1].visits, -self.root.q(item[0])))
         best = self._name(ranked[0][0])
         yield f"\nIf the search ended here, it would play {best}, the most visited."
         yield "  move     n       Q"
         for move, child in ranked[: self.top]:
-            yield f"  {self._name(move):5}{child.visits:5} {signed(-child.value, 3):>7}"
+            yield f"  {self._name(move):5}{child.visits:5} {signed(self.root.q(move), 3):>7}"
 
     def _place(self, node: Node) -> str:
         moves = node.position.moves[len(self.root.position.moves) :]

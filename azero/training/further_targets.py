@@ -31,8 +31,7 @@ def reply(final: Position, ply: int) -> ArrayLike:
 
 def final_board(final: Position, ply: int) -> ArrayLike:
     """1 where the mover has a stone at the game's end, and -1 where the other player has."""
-    is_black = Position(final.game, final.moves[:ply]).to_move == BLACK
-    return _stones_for_black(final) * (1 if is_black else -1)
+    return _stones_for_black(final) * (1 if final.mover(ply) == BLACK else -1)
 
 
 @functools.lru_cache(maxsize=1)  # A game's positions come one after another.
@@ -48,6 +47,12 @@ def moves_left(final: Position, ply: int) -> ArrayLike:
     return len(final.moves) - ply
 
 
+def score(final: Position, ply: int) -> ArrayLike:
+    """The mover's margin at the game's end."""
+    return final.score(final.mover(ply)) or 0
+
+
+@functools.lru_cache(maxsize=8)
 def _offered(game: Game) -> dict[str, FurtherTarget]:
     targets = {
         "reply": FurtherTarget(np.uint8, "moves", reply),
@@ -55,6 +60,8 @@ def _offered(game: Game) -> dict[str, FurtherTarget]:
     }
     if not isinstance(game.picture(()), str):
         targets["final_board"] = FurtherTarget(np.int8, "cells", final_board)
+    if game.has_score:
+        targets["score"] = FurtherTarget(np.float32, 1, score)
     return targets
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from torch import Tensor
 
 from azero.nets.module import Net
+from azero.nets.own_loss import OWN_HEAD
 from azero.training.targets import TARGETS
 
 _ILLEGAL = -1e4  # a logit that softmax turns into 0
@@ -22,7 +23,8 @@ def losses_of(
     A target that `weights` does not name counts once.
     """
     logits = heads | {"policy": heads["policy"].masked_fill(~legal, _ILLEGAL)}
-    logs = {name: head.float().log_softmax(1) for name, head in logits.items() if name in TARGETS}
+    learned = [name for name in logits if not name.startswith(OWN_HEAD)]
+    logs = {name: logits[name].float().log_softmax(1) for name in learned}
     errors = {name: _cross_entropy(targets[name], logs[name]) for name in logs}
     total = sum(weights.get(name, 1) * error for name, error in errors.items())
 

@@ -22,6 +22,7 @@ QUICK = 4  # The simulations are divided by this for a move that is not kept for
 PLY = np.dtype(
     [
         ("move", np.int16),
+        ("again", np.bool_),  # the same player makes the next move too
         ("kept", np.bool_),  # for training
         ("proven", np.bool_),
         ("value", np.float32),  # what the search made of the position before the move
@@ -92,7 +93,7 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
         temperature += (games.temperature - games.final_temperature) * warmth
         ply.move = sample_move(policy, temperature, forest.rng, best_move(tree, settings))
     games.simulations[0] += tree.head.started
-    play(board, ply.move)
+    ply.again = play(board, ply.move)
 
 
 @compiled

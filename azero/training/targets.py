@@ -65,7 +65,8 @@ def results(played: Played) -> NDArray[np.float32]:
     lengths = np.array([len(final.moves) for final in finals])
     later = np.array([_ENDINGS[result(final)] for final in finals])
     for ply in reversed(range(lengths.max())):
-        mixed = later[:, ::-1] + weight[:, ply] * (searched[:, ply] - later[:, ::-1])
+        for_mover = np.where(plies["again"][:, ply, None], later, later[:, ::-1])
+        mixed = for_mover + weight[:, ply] * (searched[:, ply] - for_mover)
         targets[:, ply] = later = np.where((ply < lengths)[:, None], mixed, later)
     return targets
 

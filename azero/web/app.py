@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from azero.formats.decoding import MAX_BYTES
 from azero.games.catalog import NAMED_GAMES
-from azero.games.game import Game
+from azero.games.game import BLACK, Game
 from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.points import point_name
 from azero.games.position import Position
@@ -27,7 +27,7 @@ from azero.study.review import (
 )
 from azero.support.errors import InputError, RunError
 from azero.web.guard import guard
-from azero.web.pictures import Json, forbidden_by_ply, frames, game_json, line_points
+from azero.web.pictures import Json, forbidden_by_ply, frames, game_json, line_json
 from azero.web.records import MAX_SAVED_BYTES, add_record_routes
 from azero.web.requests import (
     Games,
@@ -100,6 +100,7 @@ def create_app(
             "game": game_json(game),
             "moves": [game.move_name(move) for move in position.moves],
             "winner": position.winner,
+            "margin": abs(position.score(BLACK) or 0),
             "winning_line": [point_name(game.width, cell) for cell in position.winning_line],
             "foul": position.foul,
             "forbidden_by_ply": forbidden_by_ply(position),
@@ -137,8 +138,9 @@ def create_app(
     @app.post("/api/worst")
     def worst() -> Json:
         """The moves of a reviewed game that deserve a closer look."""
-        values = {ply: (best, played) for ply, best, played in read_body(WorstRequest).values}
-        return {"plies": list(worst_moves(values))}
+        body = read_body(WorstRequest)
+        values = {ply: (best, played) for ply, best, played in body.values}
+        return {"plies": list(worst_moves(games.position(body), values))}
 
     @app.post("/api/move")
     def move() -> Json:
@@ -185,8 +187,8 @@ def _reviewer(roster: Roster, body: SearchRequest, game: Game) -> Reviewer:
 
 
 def _analysis_json(analysis: Analysis) -> Json:
-    points = line_points(analysis.position, analysis.line)
-    return analysis_json(analysis) | {"line_points": points, "move_value": analysis.move_value}
+    line = line_json(analysis.position, analysis.line)
+    return analysis_json(analysis) | line | {"move_value": analysis.move_value}
 
 
 def _answer_errors_in_json(app: Flask) -> None:

@@ -2,25 +2,30 @@
 
 from typing import Any
 
-from azero.games.game import Game, Moves
+from azero.games.game import BLACK, Game, Moves
 from azero.games.points import point_name
 from azero.games.position import Position
 
 Json = dict[str, Any]
+_KALAH = "kalah"  # The page draws its pits, in two rows.
 
 
 def game_json(game: Game) -> Json:
     facts = {"name": game.name, "suffixes": game.record_suffixes}
     if game.places_stones:
         return facts | game.facts()
-    return facts | {
-        "width": game.width,
-        "height": game.height,
-        "rule": None,
-        "description": game.description,
-        "hexagonal": game.hexagonal,
-        "columns": game.column_moves(),
-    }
+    return (
+        facts
+        | {
+            "width": game.width,
+            "height": game.height,
+            "rule": None,
+            "description": game.description,
+            "hexagonal": game.hexagonal,
+            "columns": game.column_moves(),
+        }
+        | ({"height": 2, "pits": True} if game.name == _KALAH else {})
+    )
 
 
 def frames(end: Position) -> list[Json] | None:
@@ -28,17 +33,22 @@ def frames(end: Position) -> list[Json] | None:
     game = end.game
     if game.places_stones:
         return None
-    positions = (Position(game, end.moves[:ply]) for ply in range(len(end.moves) + 1))
-    return [
-        {
-            "picture": game.picture(position.moves),
-            "points": [
-                [game.move_name(move), _point(game, position.moves, move)]
-                for move in position.legal_moves()
-            ],
-        }
-        for position in positions
+    frame = _kalah_frame if game.name == _KALAH else _frame
+    return [frame(Position(game, end.moves[:ply])) for ply in range(len(end.moves) + 1)]
+
+
+def _frame(position: Position) -> Json:
+    """`points` has each legal move, where it goes, and where it comes from."""
+    game, moves = position.game, position.moves
+    points = [
+        [game.move_name(move), _target(position, move), _point(game, game.origin_of(moves, move))]
+        for move in position.legal_moves()
     ]
+    return {"picture": game.picture(moves), "mover": position.to_move, "points": points}
+
+
+def _kalah_frame(position: Position) -> Json:
+    return _frame(position) | {"picture": [], "seeds": position.state.tolist()}
 
 
 def forbidden_by_ply(end: Position) -> list[list[str]] | None:
@@ -50,12 +60,21 @@ def forbidden_by_ply(end: Position) -> list[list[str]] | None:
     return [list(map(game.move_name, position.forbidden)) for position in positions]
 
 
-def line_points(position: Position, line: Moves) -> list[str | None]:
-    """Where each move of a line from `position` would be played."""
-    moves = position.moves
-    return [_point(position.game, moves + line[:ply], move) for ply, move in enumerate(line)]
+def line_json(position: Position, line: Moves) -> Json:
+    """Where each move of a line from `position` would be played, and by whom."""
+    before = [Position(position.game, position.moves + line[:ply]) for ply in range(len(line))]
+    return {
+        "line_points": list(map(_target, before, line)),
+        "line_sides": [each.to_move for each in before],
+    }
 
 
-def _point(game: Game, moves: Moves, move: int) -> str | None:
-    cell = game.cell_of(moves, move)
+def _target(position: Position, move: int) -> str | None:
+    game = position.game
+    if game.name == _KALAH:  # Black sows along the lower row, and White back along the upper.
+        return _point(game, game.width + (move if position.to_move == BLACK else -1 - move))
+    return _point(game, game.cell_of(position.moves, move))
+
+
+def _point(game: Game, cell: int | None) -> str | None:
     return None if cell is None else point_name(game.width, cell)

@@ -13,7 +13,7 @@ from azero.games.position import Position
 from azero.support.errors import InputError
 from azero.support.validation import Checked
 
-MAX_JSON_BYTES = 64 * 2**10  # the values of a 900-move game take under 48 KB
+MAX_JSON_BYTES = 96 * 2**10  # the moves and the values of a 900-move game take under 70 KB
 
 
 class PositionRequest(Checked):
@@ -47,7 +47,7 @@ class ReviewRequest(SearchRequest):
     closer: bool = False  # whether it is one of the game's worst moves, for which less is a mistake
 
 
-class WorstRequest(Checked):
+class WorstRequest(PositionRequest):
     values: list[tuple[int, float, float]]  # a ply, its best move's value, and the played move's
 
 

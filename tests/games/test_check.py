@@ -3,13 +3,25 @@
 import json
 
 import pytest
-from own_games import CONNECT4, HEX, NIM, OTHELLO4, SMALL_HEX, line_of, write_game
+from own_games import (
+    BOXES,
+    CONNECT4,
+    HEX,
+    NIM,
+    OTHELLO4,
+    PAWNS,
+    SMALL_HEX,
+    SMALL_KALAH,
+    line_of,
+    write_game,
+)
 
 import azero
 from azero.games.catalog import NAMED_GAMES
 
 PERFT = {
     "connect4": [7, 49, 343, 2401, 16807, 117649, 823536, 5673234],
+    "kalah": [6, 35, 185, 942, 4690, 23233, 114430, 563055],  # as OpenSpiel's mancala
     "othello": [4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288],
     "tictactoe": [9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872],
 }
@@ -115,6 +127,35 @@ def test_too_deep_a_count_is_refused(cli):
             "leaves out",
             None,
         ),
+        (BOXES, "return closed", "return False", "missing extra turn", "must return True", None),
+        (BOXES, "EXTRA_TURNS = True", "", "broken rule", "set EXTRA_TURNS = True", 4),
+        (BOXES, "return closed", "return closed and move < 12", "wrong symmetry", "to move", 4),
+        (BOXES, "np.sign(score(state, player))", "-1", "wrong sign", "an extra turn loses", 12),
+        (
+            BOXES,
+            "np.sign(score(state, player))",
+            "-np.sign(score(state, player))",
+            "wrong score",
+            "whose outcome is",
+            12,
+        ),
+        (
+            SMALL_KALAH,
+            "    return lead(state, player)",
+            "    return state[player, STORE]",
+            "wrong score",
+            "must be a margin",
+            None,
+        ),
+        (
+            SMALL_KALAH,
+            "if state[:, STORE].max() <= PITS * SEEDS:",
+            "if state[:, STORE].max() <= 2:",
+            "wrong tactics",
+            "leaves out",
+            None,
+        ),
+        (PAWNS, "return state[:4]\n", "return state\n", "wrong board", "[4, 4]", 1),
     ],
     ids=lambda value: str(value)[:16],
 )
@@ -139,3 +180,8 @@ def test_a_game_that_the_last_move_loses_says_so(cli, tmp_path):
     misere = NIM.replace("return -1", "return 1")
     assert "wrong sign" in mistakes(cli, write_game(tmp_path, misere))
     assert not mistakes(cli, write_game(tmp_path, misere + "LAST_MOVE_LOSES = True\n"))
+
+
+@pytest.mark.parametrize("source", [BOXES, SMALL_KALAH, PAWNS], ids=["boxes", "kalah", "pawns"])
+def test_games_with_extra_turns_or_moving_pieces_pass(cli, tmp_path, source):
+    assert mistakes(cli, write_game(tmp_path, source)) == {}

@@ -77,7 +77,7 @@ def test_states_that_differ_in_any_bit_have_different_hashes(tmp_path):
     Scratch = namedtuple("Scratch", "codes hashes")
     board = azero.make_game(write_game(tmp_path, BLOCKS[0][1])).backend.new_boards(1)[0]
     scratch, hashes = Scratch(np.zeros(0, int), np.zeros(8, int)), set()
-    for board["ply"], board["state"][0] in itertools.product((0, 1), range(-128, 128)):
+    for board["player"], board["state"][0] in itertools.product((0, 1), range(-128, 128)):
         hashes.add(identify(scratch, board)[0])
     assert len(hashes) == 512
 

@@ -12,7 +12,7 @@ from browsing import (
     point,
     serving,
 )
-from own_games import NIM, write_game
+from own_games import NIM, PAWNS, write_game
 from playwright.sync_api import expect
 from records import read_records
 
@@ -279,3 +279,38 @@ def test_a_users_game_without_a_board_has_buttons_and_its_text_stays_text(browse
         expect(page.locator("#description")).to_contain_text("twelve sticks")
         page.locator("#table .other-moves button", has_text="3").click()
         expect(page.locator("#table .picture")).to_have_text("<b>" + "|" * 8)
+
+
+def test_kalah_has_pits_extra_turns_and_a_margin(page):
+    choose_game(page, "kalah", 12)
+    status, counts = page.locator("#status"), page.locator("#board .seed-count")
+    point(page, "c2").click()
+    expect(status).to_have_text("Your move again")
+    expect(counts).to_have_text(list("4405551" + "4444440"))
+    expect(point(page, "d2")).to_have_attribute("aria-label", "Black's pit 4, seeds: 5")
+    point(page, "a1").click()  # which is White's
+    point(page, "f2").click()
+    expect(status).to_have_text(re.compile(r"White played \d(, \d)*\. Your move$"))
+    page.click("#undo")
+    expect(page.locator("#position")).to_have_value("3")
+
+    game = Position.parse("kalah", "-")
+    while not game.finished:
+        game = game.play(game.legal_moves()[0])
+    paste(page, str(game))
+    expect(status).to_have_text(f"{game.winner.title()} wins by {abs(game.score(0)):g}")
+
+
+def test_a_piece_is_moved_by_two_clicks(browser, tmp_path):
+    game = write_game(tmp_path, PAWNS)
+    with serving("rollout", "--game", game) as address, fresh_tab(browser, address) as page:
+        expect_stones(page, 8)
+        expect(page.locator("#table .other-moves button")).to_have_count(0)
+        point(page, "b3").click()  # No piece has been chosen yet.
+        point(page, "a4").click()
+        expect(page.locator("#board .legal")).to_have_count(2)
+        point(page, "b4").click()
+        expect(page.locator("#board .legal")).to_have_count(3)
+        point(page, "a3").click()
+        expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3[a-d]1[a-d]2$"))
+        expect(page.locator("#board .lifted")).to_have_count(0)

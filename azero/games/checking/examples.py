@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from azero.games.checking.sight import Looker
 from azero.games.from_file.board import GameFault
-from azero.games.game import Moves
+from azero.games.game import Game, Moves
 
 EARLY_POSITIONS, RANDOM_GAMES = 1500, 300
 _STARTS, _TRIES = 12, 1500  # examples that are shortened, and attempts at each
@@ -48,16 +48,16 @@ def random_games(looker: Looker) -> Iterator[tuple[Moves, list[Moves]]]:
         yield moves, choices
 
 
-def shortest(examples: Sequence[Moves], is_example: Callable[[Moves], object]) -> Moves:
+def shortest(game: Game, examples: Sequence[Moves], is_example: Callable[[Moves], object]) -> Moves:
     """Take moves out of the shortest few, for as long as they remain examples."""
     starts = sorted(examples, key=len)[:_STARTS]
-    return min((_shortened(moves, is_example) for moves in starts), key=len)
+    return min((_shortened(game, moves, is_example) for moves in starts), key=len)
 
 
-def _shortened(moves: Moves, is_example: Callable[[Moves], object]) -> Moves:
+def _shortened(game: Game, moves: Moves, is_example: Callable[[Moves], object]) -> Moves:
     tries = _TRIES
     while True:
-        for shorter in itertools.islice(_shorter(moves), tries):
+        for shorter in itertools.islice(_shorter(moves, game.extra_turns), tries):
             tries -= 1
             if is_example(shorter):
                 moves = shorter
@@ -66,10 +66,15 @@ def _shortened(moves: Moves, is_example: Callable[[Moves], object]) -> Moves:
             return moves
 
 
-def _shorter(moves: Moves) -> Iterator[Moves]:
-    """Without the last move, or without one of each player's, so that no move changes hands."""
+def _shorter(moves: Moves, extra_turns: bool) -> Iterator[Moves]:
+    """Without the last move, or without an odd and an even one.
+
+    If the players alternate, no move then changes hands. Otherwise, any one move may go too.
+    """
     if moves:
         yield moves[:-1]
+    if extra_turns:
+        yield from (moves[:ply] + moves[ply + 1 :] for ply in range(len(moves) - 1))
     black, white = moves[::2], moves[1::2]
     for b, w in itertools.product(range(len(black)), range(len(white))):
         shorter = [0] * (len(moves) - 2)

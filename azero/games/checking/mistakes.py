@@ -8,7 +8,7 @@ from azero.games.checking.examples import early_positions, random_games, shortes
 from azero.games.checking.positions import PositionTests
 from azero.games.checking.sight import Looker
 from azero.games.from_file.game import FileGame
-from azero.games.game import COLOURS, Game, Moves
+from azero.games.game import Game, Moves
 from azero.games.proof import DRAW, UNPROVEN
 
 _LATER_POSITIONS = 2500  # from the first random games; the other games give only their ends
@@ -16,6 +16,10 @@ _ENOUGH_WINS = 30  # to say that a pattern in them is no accident
 _NAMES_SHOWN = 6
 _COUNTLESS = 1e30
 _VANISHED = "It showed here once, and then not again: leave chance out."
+_NO_EXTRA_TURN = (
+    "EXTRA_TURNS is set, but nobody moved twice in a row in any random game. "
+    "play must return True when the same player moves again."
+)
 
 
 class Mistake(NamedTuple):
@@ -47,37 +51,49 @@ def check_game(game: Game) -> Findings:
     mistakes = []
     for kind, test in tests.by_kind.items():
         if examples[kind]:
-            example = shortest(examples[kind], test)
+            example = shortest(game, examples[kind], test)
             mistakes.append(Mistake(kind, test(example) or _VANISHED, example))
 
     def is_won(moves: Moves) -> bool:
         return bool((sight := tests.see(moves)) and sight.proof not in (UNPROVEN, DRAW))
 
     wins = list(filter(is_won, ends))
-    sample = shortest(wins, is_won) if wins else None
+    sample = shortest(game, wins, is_won) if wins else None
     if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, tests, wins)):
         mistakes.append(Mistake("wrong sign", problem, sample))
     choices = [each for _, each in games]
     if 2 * len(examples["broken rule"]) < len(games):  # otherwise most games were cut short
         mistakes += _missing_moves(game, choices)
+        if game.extra_turns and not any(_has_extra_turn(tests, moves) for moves in ends):
+            mistakes.append(Mistake("missing extra turn", _NO_EXTRA_TURN, None))
     return Findings(mistakes, len(positions), len(games), sample, _estimates(choices))
+
+
+def _has_extra_turn(tests: PositionTests, moves: Moves) -> bool:
+    return any((sight := tests.see(moves[: ply + 1])) and sight.again for ply in range(len(moves)))
 
 
 def _wrong_sign(game: Game, tests: PositionTests, wins: list[Moves]) -> str | None:
     """The rules alone cannot say who should win, so this looks for what sign errors lead to."""
     advice = "outcome is for the player to move: -1 if the other player has won."
-    movers_won = {moves: sight.proof > DRAW for moves in wins if (sight := tests.see(moves))}
-    winners = {COLOURS[(len(moves) + (not won)) % 2] for moves, won in movers_won.items()}
+    ends = {moves: sight for moves in wins if (sight := tests.see(moves))}
+    winners = {str(game.winner(moves)) for moves in ends}
     if len(winners) == 1:
         return f"{winners.pop().title()} wins all {len(wins)} games that anyone wins. {advice}"
     if not isinstance(game, FileGame):
         return None
-    if all(movers_won.values()) and not getattr(game.definition.module, "LAST_MOVE_LOSES", False):
-        return (
-            f"Whoever makes the last move loses. {advice} "
-            "If that really is the rule, set LAST_MOVE_LOSES = True."
-        )
-    if len(set(movers_won.values())) == 2 and _outcome_ignores_the_player(tests, wins):
+    results = {sight.proof > DRAW for sight in ends.values()}  # for the player to move
+    last_movers_won = {(sight.proof > DRAW) == sight.again for sight in ends.values()}
+    if not getattr(game.definition.module, "LAST_MOVE_LOSES", False):
+        remedy = "If that really is the rule, set LAST_MOVE_LOSES = True."
+        if results == {False} and False in last_movers_won:
+            return (
+                "A last move that earns an extra turn loses, since outcome is then asked of the "
+                f"player who made it. Let play return False once the game is over. {remedy}"
+            )
+        if last_movers_won == {False}:
+            return f"Whoever makes the last move loses. {advice} {remedy}"
+    if len(results) == 2 and _outcome_ignores_the_player(tests, wins):
         return f"The result is the same whichever player asks. {advice}"
     return None
 

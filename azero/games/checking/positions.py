@@ -1,5 +1,7 @@
 """The mistakes that one position can show. Each test returns what is wrong with it, or None."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,9 @@ from azero.games.from_file.board import GameFault
 from azero.games.from_file.game import FileGame
 from azero.games.game import Moves
 from azero.games.proof import UNPROVEN, proof_value
+from azero.support.errors import InputError
+from azero.support.text import counted
+from azero.support.user_code import blaming
 
 _SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact value
 
@@ -23,7 +28,7 @@ class PositionTests:
             for number in range(len(self._cells))
         ]
         self._left_to_solve = 0
-        self.by_kind = {
+        self.by_kind: dict[str, Callable[[Moves], str | None]] = {
             "broken rule": self._broken_rule,
             "unsteady answer": self._unsteady_answer,
             "illegal move": self._idle_move,
@@ -34,6 +39,9 @@ class PositionTests:
             self.by_kind["hidden turn"] = self._hidden_turn
         if isinstance(self._game, FileGame) and self._game.definition.has("tactics"):
             self.by_kind["wrong tactics"] = self._wrong_tactics
+        if isinstance(self._game, FileGame):
+            self.by_kind["wrong score"] = partial(self._wrong_score, self._game)
+            self.by_kind["wrong board"] = partial(self._wrong_board, self._game)
 
     def see(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
         """None also if the game fails there, which is for `_broken_rule` to report."""
@@ -78,12 +86,13 @@ class PositionTests:
         return sight.snapshot[:-1] if isinstance(self._game, FileGame) else sight.snapshot
 
     def _repetition(self, moves: Moves) -> str | None:
-        last = self.see(moves)
-        for back in range(2, len(moves) + 1, 2):
+        last, step = self.see(moves), 1 if self._game.extra_turns else 2
+        for back in range(step, len(moves) + 1, step):
             if last and (earlier := self.see(moves[:-back])) and earlier.snapshot == last.snapshot:
                 return (
-                    f"The last {back} moves bring the same position back, so the game need never "
-                    "end. Count the moves or passes in the state, and let outcome end it."
+                    f"The position is as it was before the last {counted(back, 'move')}, so the "
+                    "game need never end. Count the moves or passes in the state, and let outcome "
+                    "end it."
                 )
         return None
 
@@ -102,6 +111,8 @@ class PositionTests:
             return None
         if mirror.proof != sight.proof:
             return "another outcome"
+        if mirror.again != sight.again:
+            return "the other player to move"
         if set(mirror.legal) != {images[move] for move in sight.legal}:
             return "other legal moves"
         if not np.array_equal(mirror.planes[cells], sight.planes):
@@ -118,7 +129,8 @@ class PositionTests:
             if not (swapped and swapped.legal and self._look_alike(before, swapped)):
                 continue
             then = self.see(moves, swap_at)
-            differs = then and (then.proof != after.proof or not self._look_alike(after, then))
+            same_result = then and (then.proof, then.again) == (after.proof, after.again)
+            differs = then and not (same_result and self._look_alike(after, then))
             if differs or swapped.legal != before.legal:
                 return (
                     "Before the last move, observe would show the same to the other player, for "
@@ -130,6 +142,16 @@ class PositionTests:
     def _look_alike(self, one: Sight, other: Sight) -> bool:
         plain = self._game.planes(False)
         return np.array_equal(one.planes[:, :plain], other.planes[:, :plain])
+
+    def _wrong_score(self, game: FileGame, moves: Moves) -> str | None:
+        if not (game.has_score and (sight := self.see(moves)) and not sight.legal):
+            return None
+        return _error_of(game, game.definition.score, game.state(moves), game.to_move(moves))
+
+    def _wrong_board(self, game: FileGame, moves: Moves) -> str | None:
+        if not (game.definition.has("board") and self.see(moves)):
+            return None
+        return _error_of(game, game.definition.board, game.state(moves))
 
     def _wrong_tactics(self, moves: Moves) -> str | None:
         if not (sight := self.see(moves)) or sight.worthwhile == sight.legal:
@@ -163,6 +185,15 @@ class PositionTests:
             reply = proof_value(sight.proof) if ended else self._best_of(after, sight.legal)
             if reply is None:
                 return None
-            if (best := max(best, -reply)) == 1:
+            if (best := max(best, reply if sight.again else -reply)) == 1:
                 break
         return best
+
+
+def _error_of(game: FileGame, function: Callable[..., object], *arguments: object) -> str | None:
+    try:
+        with blaming(game.code):
+            function(*arguments)
+    except InputError as error:
+        return str(error)
+    return None

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.board import MoveList, copy_board, legal_moves, observe, outcome, play, snapshot
+from azero.games.board import (
+    MoveList,
+    copy_board,
+    legal_moves,
+    observe,
+    outcome,
+    play,
+    restore,
+    snapshot,
+)
 from azero.games.game import Game, Moves
 from azero.games.proof import UNPROVEN
 from azero.games.tactics import THREATS, Workspace, survey
@@ -18,6 +27,7 @@ _ILLEGAL = UNPROVEN - 1
 
 class Sight(NamedTuple):
     proof: int
+    again: bool  # whether the last move has earned an extra turn
     legal: Moves  # in ascending order, and empty at the end of the game
     worthwhile: Moves  # those that its tactics list
     planes: NDArray[np.uint8]  # [cells, planes], with any threat planes
@@ -38,12 +48,14 @@ class Looker:
         planes = np.empty((game.cells, game.planes(True)), np.uint8)
         snapshots = np.empty((2, self._backend.snapshot_size), np.int8)
         played = np.array(moves, np.int16)
-        proof, *counts = _look(self._empty, self._work, played, swap_at, lists, planes, snapshots)
+        proof, again, *counts = _look(
+            self._empty, self._work, played, swap_at, lists, planes, snapshots
+        )
         if proof == _ILLEGAL:
             return None
         legal, listed = (tuple(sorted(lists[row, : counts[row]].tolist())) for row in (0, 1))
         before, after = map(bytes, snapshots)
-        return Sight(proof, legal, listed, planes, before, before != after)
+        return Sight(proof, again, legal, listed, planes, before, before != after)
 
 
 @compiled
@@ -55,24 +67,26 @@ def _look(
     lists: NDArray[np.int16],
     planes: NDArray[np.uint8],
     snapshots: NDArray[np.int8],
-) -> tuple[int, int, int]:
-    """The proof, and how many moves are in each of the two `lists`."""
-    board = work.boards[0]
+) -> tuple[int, bool, int, int]:
+    """The first two fields of a `Sight`, and how many moves are in each of the two `lists`."""
+    board, again = work.boards[0], False
     copy_board(empty, board)
     for ply in range(len(moves) + 1):
-        if ply == swap_at:
-            board.ply -= 1
+        if ply == swap_at:  # Only for a game from a file, whose snapshot ends with the player.
+            snapshot(board, snapshots[0])
+            snapshots[0, -1] = 1 - snapshots[0, -1]
+            restore(board, snapshots[0])
         if ply < len(moves):
             if not _is_legal(board, moves[ply], lists[0]):
-                return _ILLEGAL, 0, 0
-            play(board, moves[ply])
+                return _ILLEGAL, False, 0, 0
+            again = play(board, moves[ply])
     snapshot(board, snapshots[0])
     proof, legal, listed = outcome(board), 0, 0
     observe(board, planes)
     if proof == UNPROVEN:
         legal, listed = legal_moves(board, lists[0]), survey(work, THREATS, lists[1])[1]
     snapshot(board, snapshots[1])
-    return proof, legal, listed
+    return proof, again, legal, listed
 
 
 @compiled

@@ -1,8 +1,9 @@
 """The compiled side of a game from a file, as the searches and training ask for it."""
 
+import copy
 import ctypes
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +33,15 @@ from azero.support.user_code import UserCode, blaming
 
 _EXPLAIN = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _FINGERPRINT_GAMES = 32
+
+
+class Reached(NamedTuple):
+    """A position."""
+
+    state: State  # read-only
+    to_move: int
+    proof: int
+    legal: list[int]
 
 
 class FileBackend(Backend):
@@ -64,11 +74,19 @@ class FileBackend(Backend):
     ) -> NDArray[np.int16]:
         return self._random_games(count, new_rng(int(rng.integers(1 << 62))))
 
-    def after(self, moves: Moves) -> tuple[State, int, list[int]]:
-        """The state after `moves`, its proof, and its legal moves."""
+    def starting_from(self, state: State, to_move: int) -> "FileBackend":
+        """The same compiled rules, with that position on each new board."""
+        other = copy.copy(self)
+        other._empty = self._empty.copy()
+        other._empty["state"][0, : state.nbytes] = np.frombuffer(state.tobytes(), np.int8)
+        other._empty["player"] = to_move
+        return other
+
+    def after(self, moves: Moves) -> Reached:
         board, legal = self.new_boards(1)[0], np.empty(self._game.actions + 1, np.int16)
         proof, count = _after(board, np.array(moves, np.int16), legal)
-        return self.state_in(board["state"].tobytes()), proof, sorted(legal[:count].tolist())
+        state = self.state_in(board["state"].tobytes())
+        return Reached(state, int(board["player"]), proof, sorted(legal[:count].tolist()))
 
     def state_in(self, data: bytes) -> State:
         return np.frombuffer(data, self._start.dtype, self._start.size).reshape(self._start.shape)

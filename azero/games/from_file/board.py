@@ -25,6 +25,7 @@ BOARD = np.dtype(
         ("state", np.int8, MAX_STATE_BYTES),  # the bytes of the file's array
         ("before", np.int8, MAX_STATE_BYTES),  # and before the last move, in case that move fails
         ("ply", np.int32),
+        ("player", np.int32),  # who is to move
         # Fixed by the game:
         ("state_bytes", np.int32),
         ("max_plies", np.int32),
@@ -55,9 +56,7 @@ class Prover(NamedTuple):
 @compiled
 def _ask(board: Struct, question: int, number: int, out: int) -> int:
     """`out` is the address of the array that is to take the answer, if any."""
-    answer = call_address(
-        board.rules, question, board.state.ctypes.data, board.ply & 1, number, out
-    )
+    answer = call_address(board.rules, question, board.state.ctypes.data, board.player, number, out)
     if answer == FAULT:
         _fail(board, question, number)
     return answer
@@ -66,24 +65,26 @@ def _ask(board: Struct, question: int, number: int, out: int) -> int:
 @compiled
 def _fail(board: Struct, question: int, number: int) -> None:
     state = board.before if question == PLAY else board.state
-    call_address(board.explain, question, state.ctypes.data, board.ply & 1, number, 0)
+    call_address(board.explain, question, state.ctypes.data, board.player, number, 0)
     raise GameFault
 
 
 @implements(any_board.copy_board, BOARD)
 def _copy_board(source: Struct, target: Struct) -> None:
-    target.ply = source.ply
+    target.ply, target.player = source.ply, source.player
     for index in range(source.state_bytes):
         target.state[index] = source.state[index]
 
 
 @implements(any_board.play, BOARD)
 @compiled
-def _play(board: Struct, move: int) -> None:
+def _play(board: Struct, move: int) -> bool:
     for index in range(board.state_bytes):
         board.before[index] = board.state[index]
-    _ask(board, PLAY, move, 0)
+    again = _ask(board, PLAY, move, 0) == 1
     board.ply += 1
+    board.player = board.player if again else 1 - board.player
+    return again
 
 
 @implements(any_board.outcome, BOARD)
@@ -113,20 +114,20 @@ def _snapshot(board: Struct, out: NDArray[np.int8]) -> None:
     """The state's bytes, and then the player to move."""
     for index in range(board.state_bytes):
         out[index] = board.state[index]
-    out[board.state_bytes] = board.ply & 1
+    out[board.state_bytes] = board.player
 
 
 @implements(any_board.restore, BOARD)
 def _restore(board: Struct, written: NDArray[np.int8]) -> None:
     for index in range(board.state_bytes):
         board.state[index] = written[index]
-    board.ply = written[board.state_bytes] & 1
+    board.player = written[board.state_bytes] & 1
 
 
 @compiled
-def _hash(board: Struct) -> int:
+def _hash(board: Struct, salt: int) -> int:
     """FNV-1a, with its high bits folded down, since tables use the low ones."""
-    mixed: Any = np.uint64(0xCBF29CE484222325) + np.uint64((board.ply & 1) << 8)
+    mixed: Any = np.uint64(0xCBF29CE484222325) + np.uint64(board.player << 8 | salt << 9)
     for index in range(board.state_bytes):
         mixed = (mixed ^ np.uint64(np.uint8(board.state[index]))) * np.uint64(0x100000001B3)
         mixed ^= mixed >> np.uint64(29)
@@ -135,21 +136,22 @@ def _hash(board: Struct) -> int:
 
 @implements(any_board.key_after, BOARD)
 def _key_after(board: Struct, key: int, move: int) -> int:
-    return _hash(board)
+    """The ply counts too. Otherwise a position that comes back would make a cycle in the tree."""
+    return _hash(board, board.ply)
 
 
 @implements(any_board.identify, BOARD)
 def _identify(board: Struct, codes: np.ndarray, scratch: np.ndarray) -> tuple[int, int]:
-    return _hash(board), 0
+    return _hash(board, 0), 0
 
 
 @implements(any_board.playout, BOARD)
 def _playout(board: Struct, rng: Rng, moves: MoveList) -> int:
-    start, proof = board.ply, UNPROVEN
+    player, proof = board.player, UNPROVEN
     while proof == UNPROVEN:
         _play(board, moves[random_below(rng, _legal_moves(board, moves))])
         proof = _outcome(board)
-    return -proof_value(proof) if (board.ply - start) % 2 else proof_value(proof)
+    return proof_value(proof) if board.player == player else -proof_value(proof)
 
 
 @implements(any_tactics.survey, Workspace)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import overload
 
 from azero.games.from_file.board import FAULT, GOES_ON, LEGAL_MOVES, OBSERVE, OUTCOME, PLAY, TACTICS
 from azero.games.from_file.definition import Definition
@@ -40,11 +41,12 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
     shape, dtype, actions = definition.start.shape, definition.start.dtype, definition.actions
     named = np.array([name is not None for name in definition.notation.names])
     height, width, plain = definition.height, definition.width, definition.plain_planes
+    extra_turns = definition.extra_turns
 
     def answer(question: int, state: Any, player: int, number: int, out: Any) -> int:
         if question == PLAY:
-            play(state, number, player)
-            return 0
+            again = _is_true(play(state, number, player))
+            return FAULT if again and not extra_turns else int(again)
         if question == OUTCOME:
             return _result(outcome(state, player))
         if question == LEGAL_MOVES:
@@ -87,7 +89,8 @@ def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
 
 def _digest(code: UserCode, definition: Definition) -> str:
     sizes = (definition.start.shape, definition.height, definition.width, definition.plain_planes)
-    layout = repr((*sizes, definition.start.dtype, definition.notation.names))
+    facts = (definition.start.dtype, definition.notation.names, definition.extra_turns)
+    layout = repr((*sizes, *facts))
     return digest_of_compiled(code, definition.module, Path(__file__).read_bytes(), layout.encode())
 
 
@@ -104,6 +107,19 @@ def _compile_failure(code: UserCode, error: Exception) -> str:
     line = f", line {place[1]}" if place else ""
     advice = next((text for words, text in _ADVICE.items() if re.search(words, cause)), cause[:300])
     return f"{code.path}{line}: Numba cannot compile this. {advice}"
+
+
+def _is_true(returned: Any) -> bool:
+    """Whether `play` has asked for an extra turn. It may also return nothing, or its state."""
+    raise NotImplementedError("only compiled code can call this")
+
+
+@overload(_is_true, strict=False)
+def _is_true_by_type(returned: Any) -> Any:
+    kind = returned.type if isinstance(returned, numba.types.Optional) else returned
+    if isinstance(kind, numba.types.Boolean | numba.types.Number):
+        return lambda returned: returned is not None and returned != 0
+    return lambda returned: False
 
 
 @_checked

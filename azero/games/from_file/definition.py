@@ -33,6 +33,9 @@ _OPTIONAL = {
     "draw": ("state",),
     "winning_cells": ("state",),
 }
+# These are optional too. A file may use such common names for something else of its own.
+_COMMON_NAMES = {"score": ("state", "player"), "board": ("state",)}
+_STONES = {0: 0, 1: 1, 2: 2, -1: 2}  # from a board's numbers to a picture's
 
 State = NDArray[Any]
 
@@ -43,12 +46,15 @@ class Definition:
     def __init__(self, module: ModuleType) -> None:
         self.module = module
         _check_functions(module)
+        known = _REQUIRED | _OPTIONAL | _COMMON_NAMES
+        self._defined = {name for name in known if _defines(module, name, known[name])}
         if not isinstance(names := getattr(module, "MOVES", None), list | tuple):
             raise InputError('it needs MOVES, a list of the moves\' names, such as ["a1", "b1"]')
         self.actions = len(names)
         self.max_plies = getattr(module, "MAX_PLIES", USUAL_PLIES)
         if not (isinstance(self.max_plies, int) and 1 <= self.max_plies <= MOST_PLIES):
             raise InputError(f"MAX_PLIES must be a whole number from 1 to {MOST_PLIES}")
+        self.extra_turns = bool(getattr(module, "EXTRA_TURNS", False))
         self.start = _checked_start(module.start())
         self.height, self.width, self.plain_planes = self._planes("observe", self.start, BLACK)
         self.all_planes = self.plain_planes
@@ -63,13 +69,51 @@ class Definition:
         self.play(self.start, self.moves("legal_moves", self.start, BLACK)[0], BLACK)
 
     def has(self, function: str) -> bool:
-        return hasattr(self.module, function)
+        return function in self._defined
 
     def play(self, state: State, move: int, player: int) -> None:
         after = state.copy()
         returned = self.module.play(after, move, player)
-        if returned is not None and not np.array_equal(returned, after):
+        if isinstance(returned, numbers.Real | np.bool_):
+            if returned and not self.extra_turns:
+                raise InputError(
+                    f"play returned {returned}, which asks for an extra turn: set EXTRA_TURNS = "
+                    "True, or change the state in place and return nothing"
+                )
+        elif returned is not None and self.extra_turns:
+            raise InputError("play must return True or False: whether the player moves again")
+        elif returned is not None and not np.array_equal(returned, after):
             raise InputError("play must change its state in place, and need return nothing")
+
+    def score(self, state: State, player: int) -> float:
+        """Of a finished game, in which `player` is to move."""
+        mine, theirs = (self.module.score(state.copy(), side) for side in (player, 1 - player))
+        if not all(isinstance(each, numbers.Real) and np.isfinite(each) for each in (mine, theirs)):
+            raise InputError(f"score returned {mine!r} and {theirs!r}: each must be a number")
+        if mine != -float(theirs):
+            raise InputError(
+                f"score gives one player {mine} and the other {theirs}: it must be a margin, "
+                "which is the player's points less the opponent's"
+            )
+        if mine and np.sign(float(mine)) != (result := self.outcome(state, player)):
+            raise InputError(f"score gives {mine} to a player whose outcome is {result}")
+        return float(mine)
+
+    def board(self, state: State) -> list[int]:
+        stones = self.stones_in(np.asarray(self.module.board(state.copy())))
+        if stones is None:
+            raise InputError(
+                f"board must return an array of [{self.height}, {self.width}], the size of the "
+                "observation, with 0 for an empty cell, 1 for Black and 2 for White"
+            )
+        return stones
+
+    def stones_in(self, grid: State) -> list[int] | None:
+        """None unless the array is a board."""
+        cells = grid.ravel().tolist()
+        if grid.shape == (self.height, self.width) and set(cells) <= _STONES.keys():
+            return [_STONES[number] for number in cells]
+        return None
 
     def outcome(self, state: State, player: int) -> int | None:
         result = self.module.outcome(state.copy(), player)
@@ -137,11 +181,16 @@ class Definition:
 
 def _check_functions(module: ModuleType) -> None:
     for name, arguments in (_REQUIRED | _OPTIONAL).items():
-        if name in _REQUIRED or hasattr(module, name):
-            try:
-                inspect.signature(getattr(module, name)).bind(*arguments)
-            except (AttributeError, TypeError):
-                raise InputError(f"it needs a function {name}({', '.join(arguments)})") from None
+        if (name in _REQUIRED or hasattr(module, name)) and not _defines(module, name, arguments):
+            raise InputError(f"it needs a function {name}({', '.join(arguments)})")
+
+
+def _defines(module: ModuleType, name: str, arguments: tuple[str, ...]) -> bool:
+    try:
+        inspect.signature(getattr(module, name)).bind(*arguments)
+    except (AttributeError, TypeError):
+        return False
+    return True
 
 
 def _checked_start(state: Any) -> State:

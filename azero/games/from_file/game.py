@@ -1,25 +1,26 @@
 """A game that one Python file defines, with functions on a NumPy array. See docs/own-game.md."""
 
 import functools
+import re
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from azero.games.from_file.definition import Definition
+from azero.games.from_file.definition import Definition, State
 from azero.games.from_file.digests import digest_of_rules
 from azero.games.from_file.loops import limit_loops
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import COLOURS, Game, Moves, Outline, Symmetries
 from azero.games.points import point_name
-from azero.support.errors import InputError
+from azero.support.errors import InputError, warn_once
 from azero.support.user_code import UserCode, blaming, run_code
 
 if TYPE_CHECKING:
     from azero.games.from_file.backend import FileBackend
 
-_STONES = {0: 0, 1: 1, 2: 2, -1: 2}  # from a state's numbers to a picture's
+_FROM_AND_TO = re.compile(r"([a-z][0-9]+)[-x:]?([a-z][0-9]+)")  # as in a2a3, a2-a3 or a2xb3
 _compiling = threading.Lock()
 
 
@@ -40,6 +41,7 @@ class FileGame(Game):
         self.width, self.height = self.definition.width, self.definition.height
         self.pass_move = self._notation.numbers.get("pass")
         self.separator = self._notation.separator
+        self.extra_turns, self.has_score = self.definition.extra_turns, self.definition.has("score")
         self.hexagonal = bool(getattr(module, "HEXAGONAL", False))
         if kind.startswith("othello"):
             self.record_suffixes = (".txt", ".sgf")
@@ -51,10 +53,13 @@ class FileGame(Game):
         return file_game, (self.code, self.kind)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, FileGame) and self.code.source == other.code.source
+        return isinstance(other, FileGame) and self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash(self.code.source)
+        return hash(self._identity())
+
+    def _identity(self) -> object:
+        return self.code.source
 
     def __repr__(self) -> str:
         return f"make_game({self.code.path if self.kind == OWN else self.kind!r})"
@@ -105,14 +110,35 @@ class FileGame(Game):
     def suits(self, trained_on: Outline) -> bool:
         return not trained_on.places_stones and _sizes(trained_on) == _sizes(self)
 
+    def to_move(self, moves: Moves) -> int:
+        return self.backend.after(moves).to_move if self.extra_turns else super().to_move(moves)
+
     def winner(self, moves: Moves) -> str | None:
-        _, proof, legal = self.backend.after(moves)
+        _, to_move, proof, legal = self.backend.after(moves)
         if legal:
             return None
-        return "draw" if proof == 0 else COLOURS[(len(moves) + (proof < 0)) % 2]
+        return "draw" if proof == 0 else COLOURS[to_move if proof > 0 else 1 - to_move]
+
+    def score(self, moves: Moves, player: int) -> float | None:
+        if not self.has_score:
+            return None
+        state, to_move, _, _ = self.backend.after(moves)
+        try:
+            with blaming(self.code):
+                margin = self.definition.score(state, to_move)
+        except InputError:  # The game can be played without it.
+            warn_once(f"{self} has a wrong score, which is left out: see `azero check`")
+            return None
+        return (margin if player == to_move else -margin) + 0.0  # which turns -0.0 into 0.0
+
+    def state(self, moves: Moves) -> State:
+        return self.backend.after(moves).state
+
+    def set_up(self, state: State, to_move: int) -> tuple[Game, Moves]:
+        return _SetUpGame(self, state, to_move), ()
 
     def legal_moves(self, moves: Moves) -> list[int]:
-        return self.backend.after(moves)[2]
+        return self.backend.after(moves).legal
 
     def check_move(self, moves: Moves, move: int) -> None:
         if move not in (legal := self.legal_moves(moves)):
@@ -127,32 +153,81 @@ class FileGame(Game):
 
     def picture(self, moves: Moves) -> list[int] | str:
         """A state that is a grid of 0, 1, and 2 or -1, draws itself."""
-        state = self.backend.after(moves)[0]
+        state = self.state(moves)
+        if self.definition.has("board"):
+            try:
+                with blaming(self.code):
+                    return self.definition.board(state)
+            except InputError:
+                warn_once(f"{self} has a wrong board, which is left out: see `azero check`")
         if self.definition.has("draw"):
             with blaming(self.code):
                 return str(self.definition.module.draw(state.copy()))
-        cells = state.ravel().tolist()
-        if state.shape == (self.height, self.width) and set(cells) <= _STONES.keys():
-            return [_STONES[number] for number in cells]
-        return str(state)
+        return self.definition.stones_in(state) or str(state)
 
     def cell_of(self, moves: Moves, move: int) -> int | None:
-        """The point that it is named after, or else the one cell that it fills or captures."""
-        if (name := self.move_name(move).lower()) in self._points:
-            return self._points[name]
+        """The last point that it is named after, or else the one cell that it fills or captures."""
+        if named := self._named_cells(move):
+            return named[-1]
+        changes = self._changes(moves, move)
+        taken = [cell for cell, (_, after) in changes.items() if after]
+        filled = [cell for cell in taken if not changes[cell][0]] or taken
+        return filled[0] if len(filled) == 1 else None
+
+    def origin_of(self, moves: Moves, move: int) -> int | None:
+        """The first of two points in its name, or else the one cell that the mover leaves."""
+        if named := self._named_cells(move):
+            return named[0] if len(named) == 2 else None
+        own = 1 + self.to_move(moves)
+        left = [cell for cell, change in self._changes(moves, move).items() if change == (own, 0)]
+        return left[0] if len(left) == 1 else None
+
+    def _named_cells(self, move: int) -> list[int]:
+        name = self.move_name(move).lower()
+        points = found.groups() if (found := _FROM_AND_TO.fullmatch(name)) else (name,)
+        return [self._points[each] for each in points] if set(points) <= self._points.keys() else []
+
+    def _changes(self, moves: Moves, move: int) -> dict[int, tuple[int, int]]:
+        """The stones before and after `move`, in each cell where they differ."""
         before, after = self.picture(moves), self.picture((*moves, move))
         if isinstance(before, str) or isinstance(after, str):
-            return None
-        taken = [cell for cell in range(self.cells) if after[cell] not in (0, before[cell])]
-        filled = [cell for cell in taken if not before[cell]] or taken
-        return filled[0] if len(filled) == 1 else None
+            return {}
+        pairs = enumerate(zip(before, after, strict=True))
+        return {cell: (old, new) for cell, (old, new) in pairs if old != new}
 
     def winning_cells(self, moves: Moves) -> tuple[int, ...]:
         if not self.definition.has("winning_cells") or self.winner(moves) not in COLOURS:
             return ()
         with blaming(self.code):
-            cells = self.definition.module.winning_cells(self.backend.after(moves)[0].copy())
+            cells = self.definition.module.winning_cells(self.state(moves).copy())
             return tuple(np.intersect1d(cells, np.arange(self.cells)).astype(int).tolist())
+
+
+class _SetUpGame(FileGame):
+    """The same rules, from another first position. No moves need lead there."""
+
+    def __init__(self, usual: FileGame, state: State, to_move: int) -> None:
+        vars(self).update(vars(usual))
+        self._usual, self._state, self._first = usual, state, to_move
+        self._backend = usual.backend.starting_from(state, to_move)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _SetUpGame, (self._usual, self._state, self._first)
+
+    def __repr__(self) -> str:
+        return f"<{self._usual!r}, from a position that was set up>"
+
+    def _identity(self) -> object:
+        return self.code.source, self._state.tobytes(), self._first
+
+    def facts(self) -> dict[str, Any]:
+        return self._usual.facts()
+
+    def with_usual_start(self) -> Game:
+        return self._usual
+
+    def to_move(self, moves: Moves) -> int:
+        return self.backend.after(moves).to_move
 
 
 def _sizes(game: Outline) -> tuple[int, int, int, int, int]:

@@ -211,12 +211,13 @@ def line_offsets(board: Struct, cell: int, direction: int) -> range:
 
 @implements(any_board.play, BOARD)
 @compiled
-def play(board: Struct, cell: int) -> None:
+def play(board: Struct, cell: int) -> bool:
     if cell == PASS:
         board.ply, board.passes, board.fouled = board.ply + 1, board.passes + 1, False
-        return
-    board.fouled = is_forbidden(board, to_move(board), cell)
-    put(board, cell, to_move(board))
+    else:
+        board.fouled = is_forbidden(board, to_move(board), cell)
+        put(board, cell, to_move(board))
+    return False
 
 
 @implements(any_board.snapshot, BOARD)

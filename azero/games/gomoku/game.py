@@ -4,9 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from azero.games.game import BLACK, COLOURS, WHITE, Game, Moves, Outline
 from azero.games.gomoku.minimax import Minimax
 from azero.games.gomoku.rules import NAMED_SIZES, GomokuRules
+from azero.games.gomoku.stones import alternate, either_has_line, in_playable_order
 from azero.games.points import PASS, parse_points, point_name
 from azero.support.errors import InputError
 
@@ -110,6 +114,20 @@ class Gomoku(GomokuRules, Game):
         is_renju_board = (self.width, self.height, self.connect) == NAMED_SIZES["gomoku15"]
         rules = ("freestyle", "standard", *(["renju"] if is_renju_board else []))
         return [self.with_rule(rule) for rule in rules if rule != self.rule]
+
+    def state(self, moves: Moves) -> NDArray[np.int8]:
+        """[height, width]: 0 for an empty cell, 1 for Black and 2 for White."""
+        return np.frombuffer(bytes(self.picture(moves)), np.int8).reshape(self.height, self.width)
+
+    def set_up(self, state: NDArray[np.int8], to_move: int) -> tuple[Game, Moves]:
+        """A player who has too few stones passes."""
+        if not np.isin(state, (0, 1, 2)).all():
+            raise InputError(f"a state of {self} has 0 for empty, 1 for Black and 2 for White")
+        black, white = (np.flatnonzero(state == stone).tolist() for stone in (1, 2))
+        moves = in_playable_order(self, self.foul, alternate(black, white, to_move == BLACK))
+        if self.foul(moves) or either_has_line(self, moves[:-1]):
+            raise InputError("the game would have ended before these stones were all played")
+        return self, moves
 
     def minimax(self) -> Callable[[Moves], int]:
         return Minimax(self).value

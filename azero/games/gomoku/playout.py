@@ -65,10 +65,10 @@ def _copy_board(source: Struct, target: Struct) -> None:
 
 
 @implements(any_board.play, BITBOARD)
-def _play(board: Struct, cell: int) -> None:
+def _play(board: Struct, cell: int) -> bool:
     if cell == PASS:
         board.to_move ^= 1
-        return
+        return False
     index = min(cell, board.empty_count - 1)  # where it most likely is: few cells ever move
     while board.empties[index] != cell:
         index -= 1
@@ -76,6 +76,7 @@ def _play(board: Struct, cell: int) -> None:
     board.empties[index] = board.empties[board.empty_count]
     board.won = _add_stone(board, board.to_move, cell)
     board.to_move ^= 1
+    return False
 
 
 @implements(any_board.outcome, BITBOARD)

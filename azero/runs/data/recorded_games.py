@@ -78,7 +78,7 @@ class RecordedGames:
         for row, (each, ply) in enumerate(positions):
             played = np.frombuffer(each.moves, np.int16)
             moves[row, :ply] = played[:ply]
-            has_won = each.winner == COLOURS[ply % 2]
+            has_won = each.winner == COLOURS[self._game.to_move(tuple(played[:ply].tolist()))]
             targets["wdl"][row, _DRAW if each.winner == "draw" else _WIN if has_won else _LOSS] = 1
             targets["policy"][row, played[ply]] = 1
         if self._further:

@@ -189,7 +189,7 @@ def read_chunk(path: Path, game: Game, further: bool) -> tuple[Samples, NDArray[
     """
     tensors, _ = unpack(path, "replay chunk")
     count = np.size(tensors.get("stones", ())) // game.backend.snapshot_size
-    known = _named(blank_samples(game, count, True))
+    known = _named(blank_samples(game, count, further or "moves_left" in tensors))
     known["origins"] = np.full((count, 3), -1, np.int32)
     fits = "stones" in tensors and _layout(known | tensors) == _layout(known)
     if not fits or (tensors["stones"].view(np.uint8) > game.backend.highest_byte).any():

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from azero.arena.results import GameResult, MatchResult
 from azero.games.board import Snapshots
-from azero.games.game import BLACK, WHITE
+from azero.games.game import BLACK, WHITE, Moves
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_after
 from azero.search.evaluator import Evaluator, split_outputs
@@ -34,11 +34,15 @@ def play_alone(
     for row, start in zip(moves, starts, strict=True):
         row[: len(start.moves)] = start.moves
 
+    def played(number: int) -> Moves:
+        return tuple(moves[number, : lengths[number]].tolist())
+
     unfinished = np.ones(len(starts), np.bool_)
     while unfinished.any():
         check()
+        movers = np.array([game.to_move(played(number)) for number in range(len(starts))])
         for mover, sides in ((net, colours), (opponent, 1 - colours)):
-            games = np.flatnonzero(unfinished & (lengths % 2 == sides))
+            games = np.flatnonzero(unfinished & (movers == sides))
             if len(games):
                 logits = move_logits(mover, snapshots_after(game, moves[games], lengths[games]))
                 unfinished[games] = has_move = logits.max(1) > -np.inf
@@ -47,8 +51,8 @@ def play_alone(
                 lengths[games] += 1
 
     results = []
-    for start, row, length, colour in zip(starts, moves, lengths, colours.tolist(), strict=True):
-        final = Position(game, tuple(row[:length].tolist()))
+    for number, (start, colour) in enumerate(zip(starts, colours.tolist(), strict=True)):
+        final = Position(game, played(number))
         assert final.winner, "a game has no legal move only when it is over"
         results.append(GameResult(start, final, colour, final.winner))
     return MatchResult(zip(results[::2], results[1::2], strict=True))

@@ -7,7 +7,7 @@ import { WATCH_MS, analysts, goTo, step, tryLine } from "./game.js";
 import { markedPlies } from "./review.js";
 import { active, deepProofAt, judgements, searchAtCursor } from "./searches.js";
 import { PlayerMenu, playerOptions } from "./settings.js";
-import { atEnd, finishedAt, offered, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
+import { atEnd, finishedAt, mover, moverAt, offered, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
 
 const ROWS = 4;
 const ENDINGS = { black: [1, 0, 0], draw: [0, 1, 0], white: [0, 0, 1] };
@@ -25,8 +25,8 @@ function chancesAt(ply, judgement) {
   const proof = standing.proof ?? deepProofAt(ply);
   const value = PROVEN_VALUES[proof] ?? standing.value;
   const draw = proof === "draw" ? 1 : Math.min(analysis.wdl?.[1] ?? 0, 1 - Math.abs(value));
-  const mover = [(1 - draw + value) / 2, draw, (1 - draw - value) / 2];
-  return ply % 2 === 0 ? mover : mover.toReversed();
+  const chances = [(1 - draw + value) / 2, draw, (1 - draw - value) / 2];
+  return moverAt(ply) === 0 ? chances : chances.toReversed();
 }
 
 function row({ move, prior, visits, value, proof }) {
@@ -42,7 +42,7 @@ function row({ move, prior, visits, value, proof }) {
 function renderResult() {
   const { analysis, done, error } = searchAtCursor();
   const waiting = finishedAt(state.cursor) ? "The game is over." : (error ?? "Searching…");
-  const best = () => [html("b", {}, shown(analysis.move)), ` ${verdict(analysis, state.cursor % 2)}`];
+  const best = () => [html("b", {}, shown(analysis.move)), ` ${verdict(analysis, mover())}`];
   $("#verdict").replaceChildren(...(analysis ? best() : [waiting]));
   $("#depth").textContent = analysis ? `${count(analysis.simulations)} sims${done ? "" : "…"}` : "";
   // Empty rows keep the panel from jumping as results come and go.

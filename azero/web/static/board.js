@@ -2,6 +2,7 @@
 
 import { html, setChildren, svg } from "./dom.js";
 import { COLOURS } from "./format.js";
+import { STORE_ROOM, pitLabel, seedShapes, stores } from "./pits.js";
 import { hasXAndO, rowsFromBottom, shown, state } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -41,6 +42,8 @@ export class Board {
   #built = null; // what the points and their labels were made for
   #points = new Map();
   #moves = new Map(); // for each point that can be chosen
+  #pieces = new Set(); // the points of those that can move
+  #lifted = null; // the point of the piece that the next click moves
   #aimed = null; // the point of a first tap
   #drawn = null; // what `draw` was last given
   #text = html("pre", { class: "picture", hidden: true });
@@ -51,14 +54,19 @@ export class Board {
   constructor(root, onChoose) {
     this.root = root;
     root.after(this.#text, this.#others, this.#tip);
-    const choose = (point) => this.#moves.has(point) && onChoose(this.#moves.get(point));
+    const choose = (point) => {
+      const move = this.#moves.get(point);
+      this.#lifted = move === undefined && point !== this.#lifted && this.#pieces.has(point) ? point : null;
+      if (move !== undefined) onChoose(move);
+      this.draw(this.#drawn);
+    };
     let byFinger = false;
     root.addEventListener("pointerdown", ({ pointerType }) => (byFinger = pointerType === "touch"));
     root.addEventListener("click", (event) => {
       // A screen reader's click has a target, but no place.
       const point = event.detail ? this.#nearest(event) : event.target.closest(".point")?.dataset.point;
       const small = root.getScreenCTM().a * STEP < FINGER;
-      const aims = byFinger && small && point !== this.#aimed;
+      const aims = byFinger && small && point !== this.#aimed && this.#pieces.size === 0 && !state.game.pits;
       this.#aimed = aims && this.#moves.has(point) ? point : null;
       if (!aims) choose(point);
       this.draw(this.#drawn);
@@ -86,6 +94,7 @@ export class Board {
     const { game, scene, winningLine, next, overlay } = drawn;
     const moved = scene.stones.size !== this.#drawn?.scene.stones.size || game !== this.#drawn.game;
     if (moved || !next) this.#aimed = null;
+    if (!next || `${[...scene.stones]}` !== `${[...(this.#drawn?.scene.stones ?? [])]}`) this.#lifted = null;
     this.#drawn = drawn;
     const layout = `${game.name} ${rowsFromBottom()}`;
     if (this.#built !== layout) this.#build(game);
@@ -102,9 +111,14 @@ export class Board {
     });
     shapes.push(...winningMarks(winningLine));
     // Where only some of the empty points are legal, dots show which.
-    const legal = [...scene.points.values()].filter(Boolean);
-    if (next && !game.columns && legal.length + scene.stones.size < this.#points.size) {
+    const legal = [...this.#moves.keys()];
+    if (next && !game.columns && !game.pits && (this.#lifted || legal.length + scene.stones.size < this.#points.size)) {
       shapes.push(...legal.map((point) => at(point, "legal", svg("circle", { r: 9 }))));
+    }
+    if (this.#lifted) shapes.push(at(this.#lifted, "lifted", svg("circle", { r: STONE_RADIUS })));
+    if (scene.seeds) {
+      const sowable = next ? legal.map((point) => at(point, "sowable", svg("circle", { r: STONE_RADIUS }))) : [];
+      shapes.push(...seedShapes(scene.seeds), ...sowable);
     }
     const cross = () => svg("path", { d: "M-18 -18L18 18M18 -18L-18 18" });
     shapes.push(...scene.forbidden.map((point) => at(point, "forbidden", cross())));
@@ -132,37 +146,48 @@ export class Board {
     return distance(nearest) < STEP ? nearest : undefined;
   }
 
-  /** Work out which move each point stands for. Any point of a column drops a stone into it. */
-  #offer(game, { stones, points, forbidden }, next) {
+  /**
+   * Work out which move each point stands for. Any point of a column drops a stone into it. A piece
+   * is moved by two clicks: on the piece, and then on where it goes.
+   */
+  #offer(game, { stones, points, origins, forbidden, seeds }, next) {
     const pairs = [...points].filter(([, point]) => point);
+    const from = (move) => origins.get(move) ?? null;
     const names = hasXAndO() ? ["X", "O"] : COLOURS;
-    this.#moves = new Map(pairs.map(([move, point]) => [point, move]));
+    this.#pieces = new Set(next ? pairs.map(([move]) => from(move)).filter(Boolean) : []);
+    const oneClickAway = pairs.filter(([move]) => from(move) === this.#lifted);
+    this.#moves = new Map(oneClickAway.map(([move, point]) => [point, move]));
     for (const [point, node] of this.#points) {
       const column = game.columns?.[coordinates(point)[0]];
       node.classList.toggle("empty", this.#moves.has(point));
       if (points.has(column)) this.#moves.set(point, column);
-      node.classList.toggle("open", this.#moves.has(point));
+      node.classList.toggle("open", this.#moves.has(point) || this.#pieces.has(point));
       const vacant = forbidden.includes(point) ? "forbidden for Black" : "empty";
-      node.setAttribute("aria-label", `${shown(point)}, ${names[stones.get(point)] ?? vacant}`);
+      const label = `${shown(point)}, ${names[stones.get(point)] ?? vacant}${point === this.#lifted ? ", chosen" : ""}`;
+      node.setAttribute("aria-label", seeds ? pitLabel(seeds, ...coordinates(point)) : label);
     }
-    const others = next ? [...points].filter(([move, point]) => this.#moves.get(point) !== move) : [];
+    // Of several moves that the same clicks would make, all but the last get a button.
+    const clicked = new Set(new Map(pairs.map(([move, point]) => [`${from(move)} ${point}`, move])).values());
+    const others = next ? [...points].filter(([move]) => !clicked.has(move)) : [];
     this.#others.classList.toggle("on-board", others.length === 1 && pairs.length === 0 && stones.size > 0);
     setChildren(this.#others, others, others.map(([move]) => html("button", {}, move)));
   }
 
   #build(game) {
-    const { name, width, height, columns } = game;
+    const { name, width, height, columns, pits } = game;
     const textSize = Math.min(40, 7 + 2.1 * Math.max(width, height));
     const margin = STEP / 2 + 1.7 * textSize;
-    const [wide, high] = place(width - 1, height - 1).map((side) => side + 2 * margin);
-    this.root.setAttribute("viewBox", `${-margin} ${-margin} ${wide} ${high}`);
+    const margins = pits ? [margin + STORE_ROOM, margin + 1.7 * textSize] : [margin, margin];
+    const [wide, high] = place(width - 1, height - 1).map((side, axis) => side + 2 * margins[axis]);
+    this.root.setAttribute("viewBox", `${-margins[0]} ${-margins[1]} ${wide} ${high}`);
     this.root.style.setProperty("--aspect", wide / high);
     this.root.dataset.game = name;
 
     const label = ([x, y], text) => svg("text", { x, y, "font-size": textSize }, text);
     const edge = -0.5 - (0.7 * textSize) / STEP;
     const above = game.hexagonal ? edge - 0.15 : edge;
-    const labels = [
+    const pitNames = (x) => [label(place(x, 1.98), x + 1), label(place(x, -0.98), width - x)];
+    const labels = pits ? range(width).flatMap(pitNames) : [
       ...range(width).map((x) => label(place(x, above), columns?.[x] ?? pointName(x, 0)[0])),
       ...range(columns ? 0 : height).map((y) => label(place(edge, y), shown(`a${y + 1}`).slice(1))),
     ];
@@ -206,15 +231,15 @@ function winningMarks(points) {
   return points.map((point) => at(point, "winning-cell", svg("circle", { r: 26 })));
 }
 
-function background({ name, width, height, rule, columns, hexagonal }, points) {
+function background({ name, width, height, rule, columns, hexagonal, pits }, points) {
   if (name === "tictactoe") return [squares()];
   if (rule) return [...grid(width, height), ...stars(width, height)];
   const cell = () => {
-    if (columns) return svg("circle", { r: STONE_RADIUS });
+    if (columns || pits) return svg("circle", { r: STONE_RADIUS });
     if (hexagonal) return svg("polygon", { points: HEXAGON });
     return svg("rect", { x: -STEP / 2, y: -STEP / 2, width: STEP, height: STEP });
   };
-  return points.map((point) => at(point, "cell", cell()));
+  return [...points.map((point) => at(point, "cell", cell())), ...(pits ? stores(width) : [])];
 }
 
 function grid(width, height) {

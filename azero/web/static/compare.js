@@ -3,11 +3,11 @@
 import { Job, ask } from "./api.js";
 import { Board } from "./board.js";
 import { $, html, setOptions } from "./dom.js";
-import { COLOURS, count, percent, verdict } from "./format.js";
+import { count, percent, verdict } from "./format.js";
 import { place } from "./game.js";
 import { overlay } from "./overlay.js";
 import { playerOptions } from "./settings.js";
-import { finishedAt, offered, positionAt, shown, state, subscribe, update } from "./store.js";
+import { finishedAt, mover, offered, positionAt, shown, state, subscribe, update } from "./store.js";
 import { drawPosition } from "./table.js";
 
 const BRANCHES = [3, 3, 1]; // of a node in the drawn tree, by its depth
@@ -20,22 +20,22 @@ function chosenNet() {
   return names.includes(state.analyst.player) ? state.analyst.player : names[0];
 }
 
-/** One move and the replies under it. `side` makes the move. */
-function branch({ move, prior, visits, value, proof, replies }, side, depth) {
+/** One move and the replies under it. */
+function branch({ move, player, prior, visits, value, proof, replies }, depth) {
   const wins = Math.round(visits * (1 + (value ?? 0))) / 2; // to the nearest half
   const note = proof ?? (prior === null || depth > 1 ? "" : `P ${percent(prior)}`);
   const label = html(
     "span",
     { class: "node" },
-    html("b", {}, html("i", { class: `chip ${COLOURS[side]}` }), shown(move)),
+    html("b", {}, html("i", { class: `chip ${player}` }), shown(move)),
     `${count(wins)}/${count(visits)}`,
     html("small", { class: proof ?? "" }, note),
   );
-  return html("li", {}, label, ...branches(replies, 1 - side, depth + 1));
+  return html("li", {}, label, ...branches(replies, depth + 1));
 }
 
-function branches(candidates, side, depth = 0) {
-  const items = candidates.slice(0, BRANCHES[depth] ?? 0).map((each) => branch(each, side, depth));
+function branches(candidates, depth = 0) {
+  const items = candidates.slice(0, BRANCHES[depth] ?? 0).map((each) => branch(each, depth));
   return items.length > 0 ? [html("ul", {}, ...items)] : [];
 }
 
@@ -71,11 +71,10 @@ class Panel {
     if (!visible) return;
 
     const { analysis, error } = wanted && this.#result?.key === key ? this.#result : {};
-    const side = state.cursor % 2;
     this.budget.max = state.setup.max_sims;
     if (document.activeElement !== this.budget) this.budget.value = sims;
-    drawPosition(this.board, analysis ? overlay("share", analysis, side) : []);
-    $(".tree", this.root).replaceChildren(...(analysis ? branches(analysis.moves, side) : []));
+    drawPosition(this.board, analysis ? overlay("share", analysis) : []);
+    $(".tree", this.root).replaceChildren(...(analysis ? branches(analysis.moves) : []));
     $(".summary", this.root).replaceChildren(...this.#summary(analysis, error));
   }
 
@@ -86,7 +85,7 @@ class Panel {
     if (!analysis) return [error?.message ?? "Searching…"];
     const { move, simulations, seconds } = analysis;
     const cost = `${count(simulations)} in ${count(Math.ceil(1000 * seconds))} ms`;
-    const said = ` ${verdict(analysis, state.cursor % 2)}`;
+    const said = ` ${verdict(analysis, mover())}`;
     return [html("span", {}, html("b", {}, shown(move)), said), html("small", {}, cost)];
   }
 }

@@ -7,6 +7,7 @@ export const COLOURS = ["black", "white"];
 const GAME_LABELS = new Map([
   ["tictactoe", "Tic-tac-toe"],
   ["connect4", "Connect Four"],
+  ["kalah", "Kalah"],
   ["othello", "Othello"],
   ["othello6", "Othello, 6×6"],
 ]);

@@ -13,6 +13,8 @@ import {
   currentNode,
   finishedAt,
   isHuman,
+  mover,
+  moverAt,
   positionAt,
   positionOf,
   render,
@@ -79,6 +81,9 @@ export async function show(moves, { played, sameSeats, ...changes } = {}) {
   const keepsSeats = sameBoard || sameSeats;
   const seats = wanted.map((seat) => (seat?.player === null ? seat : refit(seat, checked.players, keepsSeats)));
   const tip = reach(study, ROOT, checked.moves);
+  // A review's summary needs to know who moved, also while another line is shown.
+  const nodes = pathTo(study, tip).slice(1);
+  if (checked.frames) nodes.forEach((node, ply) => (study.nodes[node].side = checked.frames[ply].mover));
   if (played && !isFixed(study)) {
     setGame(study, tip);
     if (!paused) study.seats = seats;
@@ -110,7 +115,7 @@ const studying = () => state.view !== "play" || (state.paused && (state.analysin
 
 export function computerToMove() {
   const live = state.view === "play" && atEnd() && !state.paused && !state.winner && !state.swap2;
-  return live && !isHuman(state.cursor % 2);
+  return live && !isHuman(mover());
 }
 
 export function canPlace() {
@@ -128,7 +133,7 @@ export function noteSwap2Step() {
 export const place = inTurn((move) => {
   const { points, forbidden } = sceneAt(state.cursor);
   if (!canPlace() || !points.has(move)) return;
-  const [{ study }, side] = [state, state.cursor % 2];
+  const [{ study }, side] = [state, mover()];
   const nothingElse = forbidden.length === points.size;
   if (side === 0 && forbidden.includes(move) && !nothingElse) {
     throw new Error(`${shown(move)} is forbidden for Black.`);
@@ -146,9 +151,10 @@ export const place = inTurn((move) => {
 
 /** The last ply at which the human was to move; in a study, just the last ply. -1 if there is none. */
 function undoPly() {
-  const last = state.cursor - 1;
-  const isReply = last >= 0 && !isHuman(last % 2) && isHuman(1 - (last % 2));
-  return isReply && !studying() ? last - 1 : last;
+  let last = state.cursor - 1;
+  const isReply = (ply) => !isHuman(moverAt(ply)) && isHuman(1 - moverAt(ply));
+  while (last >= 0 && isReply(last) && !studying()) last -= 1;
+  return last;
 }
 
 const undoesSwap2 = () => !studying() && (state.swap2 !== null || undoPly() < state.study.opening);
@@ -261,7 +267,7 @@ export async function hint() {
 const reply = new Job();
 
 subscribe(() => {
-  const { player, level } = state.seats[state.cursor % 2];
+  const { player, level } = state.seats[mover()];
   const request = { ...positionAt(state.cursor), player, level, seed: state.seed };
   const think = async (signal) => {
     const delay = isHuman(0) || isHuman(1) ? REPLY_MS : WATCH_MS;

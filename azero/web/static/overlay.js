@@ -50,10 +50,10 @@ function values(analysis) {
   });
 }
 
-function line(analysis, side) {
+function line(analysis) {
   return analysis.line_points.flatMap((point, step) => {
     if (!point) return [];
-    const shape = stone(point, (side + step) % 2, svg("text", {}, step + 1));
+    const shape = stone(point, analysis.line_sides[step], svg("text", {}, step + 1));
     shape.classList.add("expected");
     return [shape];
   });
@@ -67,12 +67,14 @@ function onPoints({ move, moves, proof }) {
   const { points } = sceneAt(state.cursor);
   const notable = proof === "loss" ? moves.slice(0, MOST_LABELS) : moves; // Every move loses.
   const placed = notable.map((each) => ({ ...each, move: points.get(each.move) }));
-  return { move: points.get(move), moves: placed.filter((each) => each.move) };
+  // Several pieces may be able to reach one point. It shows the best of their moves.
+  const isFirst = (each, rank) => placed.findIndex((other) => other.move === each.move) === rank;
+  return { move: points.get(move), moves: placed.filter((each, rank) => each.move && isFirst(each, rank)) };
 }
 
 /** The shapes for a `kind` of overlay: prior, visits, share (of the visits), value or line. */
-export function overlay(kind, found, side) {
-  if (kind === "line") return line(found, side);
+export function overlay(kind, found) {
+  if (kind === "line") return line(found);
   const analysis = onPoints(found);
   if (kind === "value") return values(analysis);
   // A net that has not searched has only its prior to show.

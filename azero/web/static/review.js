@@ -35,8 +35,11 @@ const finish = inTurn(() => {
   if (state.reviewing && !next) markTheLine(found);
 });
 
+/** Who made the move that led to a node. In gomoku, no node says so, and the players alternate. */
+const sideOf = (node, ply) => state.study.nodes[node].side ?? (ply + 1) % 2;
+
 function summary(side) {
-  const own = reviewedLine().filter((_, ply) => (ply + 1) % 2 === side);
+  const own = reviewedLine().filter((node, ply) => sideOf(node, ply) === side);
   const counts = ["mistake", "missed win"].map((kind) => {
     const number = own.filter((node) => state.study.nodes[node].review?.mark === kind).length;
     return `${number} ${kind}${number === 1 ? "" : "s"}`;

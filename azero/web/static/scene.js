@@ -5,12 +5,13 @@ import { state } from "./store.js";
 
 /**
  * `stones` maps points to sides, and `points` maps each legal move to where it would be played, or
- * to null. `forbidden` lists the points that renju denies Black. A game that has no board to draw
- * has `text` instead.
+ * to null. `origins` maps a move to the point of the piece that it moves, if it moves one.
+ * `forbidden` lists the points that renju denies Black. Kalah has `seeds`, and a game that has no
+ * board to draw has `text`.
  */
 export function sceneAt(ply) {
   const scene = state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
-  return { ...scene, forbidden: state.forbidden_by_ply?.[ply] ?? [] };
+  return { origins: new Map(), ...scene, forbidden: state.forbidden_by_ply?.[ply] ?? [] };
 }
 
 function allPoints() {
@@ -27,11 +28,12 @@ function gomoku(moves) {
 }
 
 function fromFrames(ply) {
-  const { picture, points } = state.frames[ply];
-  const scene = { stones: new Map(), points: new Map(points) };
+  const { picture, points, seeds } = state.frames[ply];
+  const scene = { stones: new Map(), points: new Map(points), seeds };
   if (typeof picture === "string") {
     return { ...scene, points: new Map(points.map(([move]) => [move, null])), text: picture };
   }
   allPoints().forEach((point, cell) => picture[cell] && scene.stones.set(point, picture[cell] - 1));
+  scene.origins = new Map(points.map(([move, , origin]) => [move, origin]));
   return { ...scene, last: new Map(state.frames[ply - 1]?.points).get(state.moves[ply - 1]) };
 }

@@ -2,7 +2,7 @@
 // searches the position on the board, ever more deeply.
 
 import { Job, ask } from "./api.js";
-import { finishedAt, positionAt, render, state, subscribe } from "./store.js";
+import { finishedAt, moverAt, positionAt, render, state, subscribe } from "./store.js";
 
 const MOST_KEPT = 2000;
 const DEEPER = 4; // times the simulations of the search before
@@ -41,8 +41,9 @@ export function judgements() {
 
   // A review also looks more closely at the worst moves of a game that slipped away.
   const values = found.flatMap((each, ply) => (each.played ? [[ply, each.standing.value, each.played_value]] : []));
-  if (!known({ values })) return { found, next: ["worst", { values }] };
-  for (const request of known({ values }).plies.map((ply) => ({ ...about(ply), closer: true, ply }))) {
+  const worst = { ...positionAt(state.moves.length), values };
+  if (!known(worst)) return { found, next: ["worst", worst] };
+  for (const request of known(worst).plies.map((ply) => ({ ...about(ply), closer: true, ply }))) {
     if (!known(request)) return { found, next: ["review", request] };
     if (known(request).mark) found[request.ply] = known(request);
   }
@@ -69,11 +70,13 @@ async function deepen(signal) {
   }
 }
 
-/** What the deepening search has proven there. A loss one move before or after means a win. */
+/** What the deepening search has proven there, or what follows from a proof one move away. */
 export function deepProofAt(ply) {
   const proofAt = (at) => deepest.get(JSON.stringify(requestAt(at)))?.analysis.proof;
-  const beside = [ply - 1, ply + 1].filter((at) => at >= 0 && at <= state.moves.length);
-  return beside.some((at) => proofAt(at) === "loss") ? "win" : proofAt(ply);
+  const keepsTurn = (at) => moverAt(at) === moverAt(at + 1);
+  if (ply > 0 && proofAt(ply - 1) === "loss") return keepsTurn(ply - 1) ? "loss" : "win";
+  if (ply < state.moves.length && proofAt(ply + 1) === (keepsTurn(ply) ? "win" : "loss")) return "win";
+  return proofAt(ply);
 }
 
 /** {analysis, done, error} for the position on the board. A proof from later in the game counts. */

@@ -15,8 +15,9 @@ export const state = {
   // The server's answer to /api/position, for that line:
   game: null, // {name, width, height, rule, ...}; the rule is null unless it is gomoku
   moves: [], // such as "h8"
-  frames: null, // for each ply {picture, points}, unless it is gomoku
+  frames: null, // for each ply {picture, mover, points}, unless it is gomoku
   winner: null,
+  margin: 0, // the winner's, in a game that has a score
   winning_line: [],
   foul: null, // what Black's last move lost by, in renju
   forbidden_by_ply: null, // in renju
@@ -71,10 +72,14 @@ export const shownNodes = () => pathTo(state.study, state.tip);
 export const currentNode = () => shownNodes()[state.cursor];
 export const atEnd = () => state.cursor === state.moves.length;
 
+/** The side that is to move after `ply` moves. Only gomoku has no frames, and it alternates. */
+export const moverAt = (ply) => state.frames?.[ply].mover ?? ply % 2;
+export const mover = () => moverAt(state.cursor);
+
 /** Who has won after `ply` moves, or "draw"; else null. A game may have gone on after a foul. */
 export function winnerAt(ply) {
   if (ply === state.moves.length) return state.winner;
-  const fouled = ply % 2 === 1 && state.forbidden_by_ply?.[ply - 1].includes(state.moves[ply - 1]);
+  const fouled = ply > 0 && moverAt(ply - 1) === 0 && state.forbidden_by_ply?.[ply - 1].includes(state.moves[ply - 1]);
   return fouled ? "white" : null;
 }
 

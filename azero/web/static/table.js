@@ -14,6 +14,8 @@ import {
   atEnd,
   finishedAt,
   isHuman,
+  mover,
+  moverAt,
   offered,
   shown,
   sideName,
@@ -28,7 +30,7 @@ export function drawPosition(board, shapes) {
     game: state.game,
     scene: sceneAt(state.cursor),
     winningLine: atEnd() ? state.winning_line : [],
-    next: game.canPlace() ? COLOURS[state.cursor % 2] : null,
+    next: game.canPlace() ? COLOURS[mover()] : null,
     overlay: shapes,
   });
 }
@@ -38,7 +40,7 @@ const board = new Board($("#board"), game.place);
 function renderBoard() {
   const { analysis } = searchAtCursor();
   drawPosition(board, [
-    ...(analysis ? overlay(chosenOverlay(), analysis, state.cursor % 2) : []),
+    ...(analysis ? overlay(chosenOverlay(), analysis) : []),
     ...(markedPlies().includes(state.cursor) ? reviewMarks(reviews()[state.cursor]) : []),
     ...(state.hint ? hintRing(state.hint.move) : []),
   ]);
@@ -62,14 +64,14 @@ function renderSeat(side) {
     $("b", node).textContent = sideName(side);
     $("small", node).textContent = "not chosen yet";
   }
-  const toMove = state.cursor % 2 === side && !finishedAt(state.cursor);
+  const toMove = mover() === side && !finishedAt(state.cursor);
   node.classList.toggle("to-move", toMove);
   node.classList.toggle("thinking", toMove && game.computerToMove() && state.online);
 }
 
 function swap2Status() {
   const texts = {
-    place: `Swap2: place a ${COLOURS[state.cursor % 2]} stone`,
+    place: `Swap2: place a ${COLOURS[mover()]} stone`,
     choose: "Swap2: choose your colour. White moves next",
     wait: "Swap2: the computer is thinking…",
   };
@@ -88,11 +90,18 @@ function result() {
   const side = COLOURS.indexOf(state.winner);
   const toYou = yourSide() === side ? "You win" : "You lose";
   const said = yourSide() < 0 || state.paused ? `${sideName(side)} wins` : toYou;
+  if (state.margin) return `${said} by ${state.margin}`;
   return state.foul ? `${said}: ${shown(state.moves.at(-1))} is ${state.foul}` : said;
 }
 
+/** The moves that the other side has just made in a row. */
+function lastTurn() {
+  const own = state.moves.findLastIndex((_, ply) => moverAt(ply) === mover());
+  return state.moves.slice(own + 1);
+}
+
 function status() {
-  const side = state.cursor % 2;
+  const side = mover();
   if (state.hint) return `Try ${shown(state.hint.move)} ${verdict(state.hint, side)}`;
   if (!atEnd()) return `Move ${state.cursor} of ${state.moves.length}`;
   if (state.winner) return result();
@@ -100,12 +109,13 @@ function status() {
   if (state.swap2) return swap2Status();
   if (game.computerToMove()) return `${sideName(side)} is thinking…`;
   const last = state.moves.at(-1);
-  const played = last ? `${sideName(1 - side)} played ${shown(last)}. ` : "";
+  const again = last && moverAt(state.cursor - 1) === side ? " again" : "";
+  const played = last && !again ? `${sideName(1 - side)} played ${lastTurn().map(shown).join(", ")}. ` : "";
   const { points } = sceneAt(state.cursor);
   if (points.size === 1 && points.has("pass")) {
     return `${played}${yourSide() === side ? "You have" : `${sideName(side)} has`} no move, and must pass`;
   }
-  return yourSide() === side ? `${played}Your move` : `${sideName(side)} to move`;
+  return yourSide() === side ? `${played}Your move${again}` : `${sideName(side)} to move${again}`;
 }
 
 /** None is ever hidden, so that no other slides under the pointer. */

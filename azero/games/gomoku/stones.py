@@ -1,11 +1,10 @@
 """Stones that come without a move order, as in an SGF setup or a Gomocup BOARD command."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 from azero.games.game import BLACK, WHITE, Moves
-from azero.games.gomoku.game import Gomoku
-from azero.games.gomoku.rules import DIRECTIONS
+from azero.games.gomoku.rules import DIRECTIONS, GomokuRules
 from azero.games.points import PASS
 
 
@@ -20,7 +19,9 @@ def alternate(first: Sequence[int], second: Sequence[int], first_again: bool) ->
     return tuple(cell for cell in chain(*zip_longest(first, second)) if cell is not None)
 
 
-def in_playable_order(game: Gomoku, moves: Moves, fixed: int = 0) -> Moves:
+def in_playable_order(
+    game: GomokuRules, foul: Callable[[Moves], object], moves: Moves, fixed: int = 0
+) -> Moves:
     """Reorders each player's stones, after the first `fixed`, so that the game does not end early.
 
     It takes them back one by one: the last that is no foul, and leaves no winning line behind.
@@ -29,7 +30,7 @@ def in_playable_order(game: Gomoku, moves: Moves, fixed: int = 0) -> Moves:
     for ply in reversed(range(fixed, len(order))):
         for other in range(ply, fixed - 1, -2):
             order[ply], order[other] = order[other], order[ply]
-            if not (either_has_line(game, order[:ply]) or game.foul(tuple(order[: ply + 1]))):
+            if not (either_has_line(game, order[:ply]) or foul(tuple(order[: ply + 1]))):
                 break
             order[ply], order[other] = order[other], order[ply]
         else:
@@ -39,7 +40,7 @@ def in_playable_order(game: Gomoku, moves: Moves, fixed: int = 0) -> Moves:
     return tuple(order)
 
 
-def has_line(game: Gomoku, moves: Sequence[int], player: int) -> bool:
+def has_line(game: GomokuRules, moves: Sequence[int], player: int) -> bool:
     """Whether that player's stones hold a winning line, wherever the last move was."""
     stones = set(moves[player::2]) - {PASS}
     stride = game.width + 1  # an empty column keeps lines from wrapping round
@@ -54,5 +55,5 @@ def has_line(game: Gomoku, moves: Sequence[int], player: int) -> bool:
     return False
 
 
-def either_has_line(game: Gomoku, moves: Sequence[int]) -> bool:
+def either_has_line(game: GomokuRules, moves: Sequence[int]) -> bool:
     return has_line(game, moves, BLACK) or has_line(game, moves, WHITE)
