@@ -8,6 +8,7 @@ method imports what it needs.
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,9 +36,6 @@ class Kind(ABC):
     from_file = False  # whether a user's Python file defines it. Only then is there any `code`
     runs_in_search = False  # whether it answers at once inside the compiled search, on a CPU
     any_board = False  # whether its graph takes other sizes of board than it was trained on
-    # If not, the learner saves time by leaving them out, and the module must accept both inputs.
-    reads_threat_planes = True
-    has_radius = False  # see `Shape`
 
     # Training
 
@@ -45,10 +43,18 @@ class Kind(ABC):
     def module(self, shape: Shape, game: Outline, code: UserCode | None) -> "Net":
         """The net in torch, with new random weights."""
 
-    def check_game(self, game: Outline) -> None:  # noqa: B027
+    def fitted(self, shape: Shape, game: Game) -> Shape:
+        """The shape that a run's settings ask for, as this kind takes it for that game."""
+        return replace(shape, radius=0)
+
+    def reads_threat_planes(self, game: Outline) -> bool:
+        """If not, the learner saves time by leaving them out. The module must take both inputs."""
+        return True
+
+    def check_game(self, game: Game) -> None:  # noqa: B027
         """Raise an `InputError` if this kind cannot play that game."""
 
-    def is_made_for(self, game: Outline) -> bool:
+    def is_made_for(self, game: Game) -> bool:
         """Otherwise a run gets it only if the user asks for it, whatever the preset says."""
         return True
 

@@ -60,7 +60,7 @@ def load_checkpoint(path: Path) -> Checkpoint:
 
 def input_planes(shape: Shape, game: Outline) -> int:
     """How many planes the learner has to give the net."""
-    return game.planes(shape.threat_planes and kind_named(shape.kind).reads_threat_planes)
+    return game.planes(shape.threat_planes and kind_named(shape.kind).reads_threat_planes(game))
 
 
 @functools.cache

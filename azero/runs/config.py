@@ -174,8 +174,8 @@ class Config:
     @property
     def shape(self) -> Shape:
         net, threat_planes = self.net, self.recipe.threat_planes
-        radius = net.radius if self.kind.has_radius else 0
-        return Shape(net.blocks, net.channels, threat_planes, kind_name(net.kind), radius)
+        shape = Shape(net.blocks, net.channels, threat_planes, kind_name(net.kind), net.radius)
+        return self.kind.fitted(shape, self.rules)
 
     @property
     def budget(self) -> Budget:

@@ -204,7 +204,7 @@ def test_match_openings_differ_beyond_their_mirror_images(game):
     ("words", "cause"),
     [
         ("train game=connect4 game.width=9", "game.width is a setting of gomoku"),
-        ("train game=connect4 net=lines", "only gomoku"),
+        ("train game=kalah net=lines", "no board of stones"),
         ("train game=connect4 init=gomoku8", "is a net for gomoku8"),
         ("train game=own", "no file FILE.py"),
         ("analyze rollout - --game othello --rule standard", "only gomoku has a choice"),

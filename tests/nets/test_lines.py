@@ -23,7 +23,7 @@ from azero.games.catalog import make_game
 from azero.games.gomoku.rules import RULES
 from azero.games.snapshots import snapshots_after
 from azero.nets.finding import find_checkpoint
-from azero.nets.lines.cells import NUMBER, find_cells, new_cells, new_reader
+from azero.nets.lines.cells import MOVE, find_cells, new_cells, reader_for
 from azero.nets.lines.facts import AT_LEAST, LACKING, window_facts
 from azero.nets.lines.fixed_point import window_table
 from azero.nets.lines.gather import sum_rows
@@ -88,9 +88,9 @@ def test_the_active_cells_are_the_empty_ones_near_a_stone(width, height, radius,
         return radius == 0 or (near and board[cell] == 0)
 
     expected = [number for number, cell in enumerate(np.ndindex(board.shape)) if is_active(cell)]
-    reader = new_reader(height, width, radius)
+    reader = reader_for(make_game(f"{width}x{height}x3"), Shape(1, 1, True, "lines", radius))
     cells = new_cells(reader)
-    assert cells[: find_cells(reader, board.ravel(), 1, cells), NUMBER].tolist() == expected
+    assert cells[: find_cells(reader, board.ravel(), 1, cells), MOVE].tolist() == expected
     in_torch = LineNet.active_cells(SimpleNamespace(radius=radius), torch.tensor(board[None]))
     assert in_torch.flatten().tolist() == [number in expected for number in range(board.size)]
 

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.games.game import Outline
 from azero.games.gomoku.rules import MAX_SIDE
 from azero.jit.compiled import compiled, inlined
 from azero.jit.vectors import LANES, aligned, aligned_zeros, load, repeat, store
+from azero.nets.lines.grids import has_columns
 from azero.nets.lines.windows import (
     DIRECTIONS,
     EMPTY,
@@ -22,7 +24,9 @@ from azero.nets.lines.windows import (
     THEIRS,
     WALL,
     all_windows,
+    rows_a_window,
 )
+from azero.nets.shape import Shape
 
 _ROW = MAX_SIDE + REACH  # one row's left margin is also the right margin of the row above
 PLACES = (MAX_SIDE + 2 * REACH + 2) * _ROW
@@ -31,10 +35,10 @@ _SPARE_PLACE = PLACES - 1  # out of every cell's reach
 STEPS = tuple((dy * _ROW + dx) * LANES for dx, dy in DIRECTIONS)
 _HALF_STEPS = tuple(sign * step // LANES for step in STEPS for sign in (1, -1))
 
-# [active cell, column]. Its columns are the cell's number on the board, its place times LANES, and
-# for each direction its row in the window table: twice its window, plus 1 on a diagonal.
+# [active cell, column]. Its columns are the cell's move, its place times LANES, and for each
+# direction its row in the window table.
 Cells = NDArray[np.int32]
-NUMBER, PLACE, ROWS = 0, 1, 2
+MOVE, PLACE, ROWS = 0, 1, 2
 
 
 class Reader(NamedTuple):
@@ -43,6 +47,8 @@ class Reader(NamedTuple):
     height: int
     width: int
     radius: int  # see `Shape`
+    rows_a_window: int
+    moves_a_row: int  # how much higher the next row's moves are numbered: 0 if a move is a column
     half_of: NDArray[np.uint16]  # see `Windows`
     window_of: NDArray[np.uint16]
     walled: NDArray[np.int16]  # [PLACES]: EMPTY, MINE, THEIRS or WALL
@@ -50,12 +56,14 @@ class Reader(NamedTuple):
     codes: NDArray[np.int16]  # [8, LANES]: the halves of each cell in one row of the board
 
 
-def new_reader(height: int, width: int, radius: int) -> Reader:
+def reader_for(game: Outline, shape: Shape) -> Reader:
     windows = all_windows()
     return Reader(
-        height,
-        width,
-        radius,
+        game.height,
+        game.width,
+        shape.radius,
+        rows_a_window(shape.directed),
+        0 if has_columns(game) else game.width,
         windows.half_of,
         windows.window_of,
         aligned(np.full(PLACES, WALL, np.int16)),
@@ -76,23 +84,40 @@ def find_cells(reader: Reader, stones: NDArray[np.int8], mine: int, cells: Cells
     the list, so that a caller can take cells in pairs.
     """
     is_opening, count = _place_stones(reader, stones, mine) < FEW_STONES, 0
+    rows = reader.rows_a_window
     for y in range(reader.height):
         active = _active_in_row(reader, y, is_opening)
         if not active:
             continue
         first, start = count, (REACH + y) * _ROW + REACH
         for x in range(reader.width):  # without a branch, which would be guessed wrong too often
-            cells[np.uint64(count), NUMBER] = x
+            cells[np.uint64(count), MOVE] = x
             count += active >> x & 1
         _read_halves(reader.walled, start, reader.codes)
         for index in range(first, count):
             cell = cells[np.uint64(index)]
-            x = cell[NUMBER]
-            cell[NUMBER], cell[PLACE] = y * reader.width + x, (start + x) * LANES
+            x = cell[MOVE]
+            cell[MOVE], cell[PLACE] = y * reader.moves_a_row + x, (start + x) * LANES
             for direction in range(len(STEPS)):
-                cell[ROWS + direction] = 2 * _window(reader, direction, x) + direction // 2
+                cell[ROWS + direction] = (
+                    rows * _window(reader, direction, x) + direction * rows // 4
+                )
     cells[count, PLACE] = _SPARE_PLACE * LANES
     return count
+
+
+def _number_at(reader: Reader, place: Any) -> Any:
+    """The number on the board of the cell that has this in its column PLACE."""
+    row, column = divmod(place // LANES, _ROW)
+    return (row - REACH) * reader.width + column - REACH
+
+
+number_at = inlined(_number_at)
+
+
+def cell_numbers(reader: Reader, cells: Cells) -> NDArray[np.int32]:
+    """`number_at` for a whole array. A row beyond the active cells gets some cell's number."""
+    return _number_at(reader, cells[..., PLACE]).clip(0, reader.height * reader.width - 1)
 
 
 @compiled

@@ -10,43 +10,37 @@ from numpy.typing import NDArray
 
 from azero.games.game import BLACK, WHITE, LineRule, Outline
 from azero.nets.lines.windows import EMPTY, MINE, REACH, THEIRS, WALL, all_windows
-from azero.support.errors import InputError
 
 LACKING, AT_LEAST = (1, 2, 3, 4, 5), (1, 2, 3)
 LINE_COUNTS = 2 * len(LACKING) * len(AT_LEAST)
 
 
-def rule_of(game: Outline) -> LineRule:
-    if game.line_rule is None:
-        raise InputError(f"the line net plays only gomoku, and not {game}: use net=resnet")
-    return game.line_rule
-
-
 def fact_count(game: Outline) -> int:
     """How many of `window_facts` a net reads, if it was trained on that game."""
-    return LINE_COUNTS + 1 if rule_of(game).fouls else LINE_COUNTS
+    return LINE_COUNTS + 1 if game.line_rule and game.line_rule.fouls else LINE_COUNTS
 
 
 def window_facts(game: Outline, threats: bool) -> NDArray[np.int8]:
     """[view, window, LINE_COUNTS + 1]: the line counts, and who is to move.
 
     In renju the colours differ, so there is a view for each as the mover, marked 1 and -1.
-    Otherwise one view serves both.
+    Otherwise one view serves both. A game other than gomoku has only zeros.
     """
+    if not (rule := game.line_rule):
+        return np.zeros((1, len(all_windows().halves), LINE_COUNTS + 1), np.int8)
     views = []
-    for mover, mark in [(BLACK, 1), (WHITE, -1)] if rule_of(game).fouls else [(BLACK, 0)]:
-        counts = np.hstack([line_counts(game, mover, MINE), line_counts(game, 1 - mover, THEIRS)])
+    for mover, mark in [(BLACK, 1), (WHITE, -1)] if rule.fouls else [(BLACK, 0)]:
+        counts = np.hstack([line_counts(rule, mover, MINE), line_counts(rule, 1 - mover, THEIRS)])
         counts = counts if threats else np.zeros_like(counts)
         views.append(np.pad(counts, ((0, 0), (0, 1)), constant_values=mark))
     return np.stack(views)
 
 
-def line_counts(game: Outline, player: int, kind: int) -> NDArray[np.int8]:
+def line_counts(rule: LineRule, player: int, kind: int) -> NDArray[np.int8]:
     """[window, LINE_COUNTS / 2]: the threats of `player`, whose stones are that `kind`, as bits.
 
     Each says that so many open lines through the centre lack so many stones.
     """
-    rule = rule_of(game)
     return _line_counts(rule.connect, not rule.overline_wins[player], rule.closing, kind)
 
 

@@ -27,7 +27,7 @@ from azero.jit.vectors import (
     widen,
 )
 from azero.nets.lines.cells import (
-    NUMBER,
+    MOVE,
     PLACE,
     PLACES,
     ROWS,
@@ -36,6 +36,7 @@ from azero.nets.lines.cells import (
     Reader,
     find_cells,
     new_cells,
+    number_at,
     ray,
     ring,
 )
@@ -55,7 +56,8 @@ from azero.nets.lines.fixed_point import (
     Floats,
     Head,
 )
-from azero.nets.lines.windows import CEILING, HEAD_WIDTH
+from azero.nets.lines.windows import CEILING, HEAD_WIDTH, TABLE_LIMIT
+from azero.search.evaluator import RESULTS
 
 Shorts = NDArray[np.int16]
 
@@ -69,6 +71,14 @@ class Scratch(NamedTuple):
     spread: Shorts  # [active cell, channels]: the middle of a block
     sums: NDArray[np.int32]  # [channels]
     floats: Floats  # [3, room]: the head's layers
+
+
+class Inputs(NamedTuple):
+    """For `Grid.features`, in a game other than gomoku. The weights are times SCALE."""
+
+    planes: NDArray[np.uint8]  # [cells, planes]: the position
+    of_planes: Floats  # [planes, channels]
+    of_cells: Floats  # [cells, channels]
 
 
 def new_scratch(reader: Reader, channels: int) -> Scratch:
@@ -91,34 +101,56 @@ def forward(
     scratch: Scratch,
     stones: NDArray[np.int8],
     mover: int,
+    inputs: Inputs | None,
     outputs: Floats,
 ) -> None:
-    """`stones` [cells] and `mover` are 1 for Black and 2 for White. `outputs` is [cells + 3]."""
+    """`stones` [cells] and `mover` are 1 for Black and 2 for White. `outputs` is [actions + 3]."""
     view = min(mover, len(table)) - 1
     count = find_cells(scratch.reader, stones, mover, scratch.cells)
     cells, trunk = scratch.cells[:count], scratch.trunk
+    if inputs is not None:
+        _take_inputs(inputs, cells, scratch)
     _stem(table[view], cells, trunk)
     for block in range(len(blocks.mix_shift)):
         _spread(blocks.spread[block], table[view], cells, trunk, scratch.spread)
         _mix(blocks, block, scratch.spread, scratch.cells[: count + count % 2], trunk)
     _pool(cells, scratch)
-    _head(head, scratch.floats, outputs[len(stones) :])
-    _policy(cells, scratch, outputs[: len(stones)])
+    _head(head, scratch.floats, outputs[len(outputs) - RESULTS :])
+    _policy(cells, scratch, outputs[: len(outputs) - RESULTS])
     for at in range(0, len(trunk) * LANES, LANES):
         for cell in range(count):
             store(trunk, at * PLACES + cells[cell, PLACE], repeat(np.int16(0)))
 
 
 @compiled
+def _take_inputs(inputs: Inputs, cells: Cells, scratch: Scratch) -> None:
+    """Start the trunk with each cell's own features."""
+    channels, limit = len(scratch.sums), np.float32(TABLE_LIMIT * SCALE)
+    floats, shorts = scratch.floats[0], scratch.spread[0]
+    for cell in range(len(cells)):
+        number = number_at(scratch.reader, cells[cell, PLACE])
+        planes = inputs.planes[number]
+        for at in range(0, channels, LANES):
+            total = load(inputs.of_cells, number * channels + at)
+            for plane in range(len(planes)):
+                weights = load(inputs.of_planes, plane * channels + at)
+                total += repeat(np.float32(planes[plane])) * weights
+            store(floats, 0, total)
+            for lane in range(LANES):
+                shorts[lane] = np.int32(min(max(floats[lane], -limit), limit))
+            store(scratch.trunk, at * PLACES + cells[cell, PLACE], load(shorts, 0))
+
+
+@compiled
 def _stem(table: Shorts, cells: Cells, trunk: Shorts) -> None:
+    """Add what each cell's four windows say."""
     channels = len(trunk) * LANES
     for at in range(0, channels, LANES):
         for cell in range(len(cells)):
             total = repeat(np.int16(0))
             for direction in range(len(STEPS)):
                 total += load(table, cells[cell, ROWS + direction] * 2 * channels + at)
-            features = _clip(total, repeat(np.int16(CEILING * SCALE)))
-            store(trunk, at * PLACES + cells[cell, PLACE], features)
+            _add_to_trunk(trunk, at * PLACES + cells[cell, PLACE], total)
 
 
 @compiled
@@ -228,7 +260,7 @@ def _policy(cells: Cells, scratch: Scratch, logits: Floats) -> None:
         logit = 0
         for at in range(0, channels, LANES):
             logit += dot(load(scratch.trunk, at * PLACES + cells[cell, PLACE]), load(rounded, at))
-        logits[np.uint32(cells[cell, NUMBER])] = np.float32(logit) / (scale * np.float32(SCALE))
+        logits[np.uint32(cells[cell, MOVE])] += np.float32(logit) / (scale * np.float32(SCALE))
 
 
 @compiled

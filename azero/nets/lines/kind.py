@@ -1,5 +1,6 @@
 """The line net has compiled code of its own for playing and learning, and stores no graph."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.kind import Kind, check_weights, with_idle_blocks
-from azero.nets.lines.facts import fact_count, rule_of
-from azero.nets.lines.windows import HEAD_WIDTH, STEM_WIDTH, all_windows
+from azero.nets.lines import grids
+from azero.nets.lines.facts import fact_count
+from azero.nets.lines.windows import HEAD_WIDTH, STEM_WIDTH, all_windows, rows_a_window
 from azero.nets.shape import Shape, Sizes, with_biases
 from azero.search.evaluator import Evaluator
 from azero.store.tensorfile import Tensors
@@ -21,19 +23,26 @@ if TYPE_CHECKING:
 
 
 class LinesKind(Kind):
-    runs_in_search = any_board = has_radius = True
-    reads_threat_planes = False  # Its table has the threats.
+    runs_in_search = any_board = True
 
     def module(self, shape: Shape, game: Outline, code: UserCode | None) -> "Net":
         from azero.nets.lines.model import LineNet
 
         return LineNet(shape, game)
 
-    def check_game(self, game: Outline) -> None:
-        rule_of(game)
+    def fitted(self, shape: Shape, game: Game) -> Shape:
+        return replace(shape, directed=grids.is_directed(game))
 
-    def is_made_for(self, game: Outline) -> bool:
-        return game.line_rule is not None and game.line_rule.connect == 5
+    def reads_threat_planes(self, game: Outline) -> bool:
+        """In gomoku, its table has the threats."""
+        return game.line_rule is None
+
+    def check_game(self, game: Game) -> None:
+        if not game.line_rule:
+            grids.stone_values(game)
+
+    def is_made_for(self, game: Game) -> bool:
+        return game.line_rule is None or game.line_rule.connect == 5
 
     def starting_weights(self, checkpoint: Checkpoint, game: Outline) -> Tensors:
         """It has one more input in renju, which starts at zero."""
@@ -57,6 +66,8 @@ class LinesKind(Kind):
         return b""
 
     def check(self, checkpoint: Checkpoint) -> None:
+        if not checkpoint.game.line_rule:
+            grids.check_sizes(checkpoint.game)
         check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))
 
     def export(self, checkpoint: Checkpoint) -> "onnx.ModelProto":
@@ -64,12 +75,13 @@ class LinesKind(Kind):
 
         net = self.module(checkpoint.shape, checkpoint.game, None).on("cpu")
         net.set_weights(checkpoint.weights)
-        return trace(net, checkpoint.game, checkpoint.planes, self.any_board, with_weights=True)
+        return trace(net, checkpoint.game, checkpoint.planes, not net.grid, with_weights=True)
 
     def evaluator(self, checkpoint: Checkpoint, game: Game, int8: bool, threads: int) -> Evaluator:
         from azero.nets.lines.evaluator import LineEvaluator
+        from azero.nets.lines.grid_evaluator import GridEvaluator
 
-        return LineEvaluator(checkpoint, game)
+        return (LineEvaluator if game.line_rule else GridEvaluator)(checkpoint, game)
 
     def blank_evaluator(self, shape: Shape, game: Game) -> Evaluator:
         sizes = weight_shapes(shape, game)
@@ -80,23 +92,29 @@ class LinesKind(Kind):
 def weight_shapes(shape: Shape, game: Outline) -> Sizes:
     """What a checkpoint must hold, known without importing torch."""
     channels, halves = shape.channels, len(all_windows().window_of)
+    rows = rows_a_window(shape.directed)
     layers: Sizes = {
         "stem.threat_features": (STEM_WIDTH, fact_count(game)),
         "stem.mix": (STEM_WIDTH, STEM_WIDTH),
-        "stem.out": (2 * channels, STEM_WIDTH),
+        "stem.out": (rows * channels, STEM_WIDTH),
         "hidden": (HEAD_WIDTH, 2 * channels),
         "deeper": (HEAD_WIDTH, HEAD_WIDTH),
         "result": (3, HEAD_WIDTH),
         "policy": (channels, HEAD_WIDTH),
-        "gates": (2 * channels, STEM_WIDTH),
+        "gates": (rows * channels, STEM_WIDTH),
     }
     for index in range(shape.blocks):
         layers[f"blocks.{index}.spread"] = (channels, 3)
         layers[f"blocks.{index}.mix"] = (channels, channels, 1, 1)
-    return with_biases(layers) | {
+    others: Sizes = {
         "stem.half_features.weight": (halves, STEM_WIDTH),
         "gains.weight": (shape.blocks, channels),
     }
+    if not game.line_rule:
+        others["grid.planes.weight"] = (channels, game.planes(shape.threat_planes))
+        others["grid.cells"] = (game.cells, channels)
+        others["grid.stone_values"] = (game.planes(False), 2)
+    return with_biases(layers) | others
 
 
 KIND = LinesKind()

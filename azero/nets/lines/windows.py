@@ -23,6 +23,11 @@ TABLE_LIMIT = 6.0  # on the numbers that describe a window, so that four of them
 GATE_GAIN, GATE_LIMIT = 0.125, 0.5  # a gate weighs a sum of eight cells, so it is kept small
 
 
+def rows_a_window(directed: bool) -> int:
+    """In the net's table: one for each direction, or else one if straight and one if diagonal."""
+    return len(DIRECTIONS) if directed else 2
+
+
 class Windows(NamedTuple):
     # A half's code has its cells as digits in base 4, with the centre lowest.
     half_of: NDArray[np.uint16]  # [code]: the number of that half

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from azero.jit.compiled import compiled
 from azero.jit.vectors import LANES, add_up, aligned_zeros, if_below, load, repeat, store
-from azero.nets.lines.cells import NUMBER, Cells
+from azero.nets.lines.cells import MOVE, Cells
 from azero.nets.lines.fixed_point import Floats, Head
 from azero.nets.lines.forward import linear
 from azero.nets.lines.fused.trunk import add_to
@@ -23,11 +23,11 @@ class Layers(NamedTuple):
     summary: Floats
     results: Floats  # [LANES]: the three logits come first
     move_weights: Floats  # [channels]
-    moves: Floats  # [cells]: logits
+    moves: Floats  # [actions]: logits
 
 
-def new_layers(cells: int, channels: int) -> Layers:
-    sizes = (2 * channels, HEAD_WIDTH, HEAD_WIDTH, HEAD_WIDTH, LANES, channels, cells)
+def new_layers(actions: int, channels: int) -> Layers:
+    sizes = (2 * channels, HEAD_WIDTH, HEAD_WIDTH, HEAD_WIDTH, LANES, channels, actions)
     return Layers(*(aligned_zeros((size,), np.float32) for size in sizes))
 
 
@@ -55,7 +55,7 @@ def head_forward(head: Head, cells: Cells, features: Floats, layers: Layers) -> 
         products = repeat(np.float32(0))
         for at in range(0, channels, LANES):
             products += load(features, cell * channels + at) * load(layers.move_weights, at)
-        layers.moves[cells[cell, NUMBER]] = add_up(products)
+        layers.moves[cells[cell, MOVE]] += add_up(products)
 
 
 @compiled
@@ -73,7 +73,7 @@ def head_backward(
     for at in range(0, channels, LANES):
         total = zeros
         for cell in range(count):
-            logit_error = repeat(errors.moves[cells[cell, NUMBER]])
+            logit_error = repeat(errors.moves[cells[cell, MOVE]])
             total += logit_error * load(features, cell * channels + at)
         store(errors.move_weights, at, total)
 
@@ -97,7 +97,7 @@ def head_backward(
         for cell in range(count):  # the first cell that has a channel's maximum takes its error
             from_maximum = if_below(load(features, cell * channels + at), highest, zeros, unclaimed)
             unclaimed = unclaimed - from_maximum
-            from_logit = repeat(errors.moves[cells[cell, NUMBER]]) * load(layers.move_weights, at)
+            from_logit = repeat(errors.moves[cells[cell, MOVE]]) * load(layers.move_weights, at)
             store(features_error, cell * channels + at, from_mean + from_maximum + from_logit)
 
 

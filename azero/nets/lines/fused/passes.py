@@ -17,7 +17,15 @@ from torch.nn.functional import pad
 from azero.games.game import Outline
 from azero.jit.compiled import compiled
 from azero.jit.vectors import LANES
-from azero.nets.lines.cells import ROWS, Cells, Reader, find_cells, new_cells, new_reader
+from azero.nets.lines.cells import (
+    ROWS,
+    Cells,
+    Reader,
+    cell_numbers,
+    find_cells,
+    new_cells,
+    reader_for,
+)
 from azero.nets.lines.fixed_point import Floats, Head, padded
 from azero.nets.lines.fused.head import (
     Layers,
@@ -62,13 +70,13 @@ class _Workspace(NamedTuple):
 class FusedPasses:
     def __init__(self, net: LineNet, game: Outline, threads: int) -> None:
         """Each thread takes a fixed share of a batch, so their timing cannot change a result."""
-        self._net, self._reader = net, new_reader(game.height, game.width, net.radius)
-        sizes = (game.cells, padded(net.channels))
+        self._net, self._reader = net, reader_for(game, net.shape)
+        channels = padded(net.channels)
         self._workspaces = [
             _Workspace(
-                new_tape(len(net.blocks), *sizes),
-                new_layers(*sizes),
-                new_layers(*sizes),
+                new_tape(len(net.blocks), game.cells, channels),
+                new_layers(game.actions, channels),
+                new_layers(game.actions, channels),
                 np.ones(3, np.bool_),
             )
             for _ in range(threads)
@@ -88,7 +96,7 @@ class FusedPasses:
         learning, size = torch.is_grad_enabled(), len(planes)
         cells, counts, windows = self._read(planes)
         positions = _Positions(cells, counts, legal, torch.as_tensor(policy).float().numpy(), wdl)
-        tensors = _lay_out(self._net, torch.as_tensor(windows))
+        tensors = _lay_out(self._net, self._inputs(planes, cells), torch.as_tensor(windows))
         weights = [tensor.detach().contiguous() for tensor in tensors]
         trunk, head = _as_arrays(weights)
         unmix = np.ascontiguousarray(trunk.mix[:, :-1].transpose(0, 2, 1))
@@ -113,17 +121,26 @@ class FusedPasses:
     ) -> tuple[Cells, NDArray[np.int64], NDArray[np.int64]]:
         """Each position's active cells and their count, and the batch's distinct windows."""
         stem, size = self._net.stem, len(planes)
-        mine, theirs = (planes[..., at].reshape(size, -1) for at in (0, planes.shape[-1] // 2))
-        stones = (MINE * mine + THEIRS * theirs).astype(np.int8)
-        white = np.count_nonzero(theirs, axis=1) > np.count_nonzero(mine, axis=1)
+        stones = self._net.stones(torch.as_tensor(planes)).flatten(1).char().numpy()
+        white = (stones == THEIRS).sum(1) > (stones == MINE).sum(1)
         view_starts = white * (stem.views - 1) * stem.window_count
         cells, counts = new_cells(self._reader, size), np.zeros(size, np.int64)
         numbers, windows = np.full(len(stem.halves), -1), np.zeros(len(stem.halves), np.int64)
         distinct = _read_all(self._reader, stones, view_starts, cells, counts, numbers, windows)
         return cells, counts, windows[:distinct]
 
+    def _inputs(self, planes: NDArray[np.uint8], cells: Cells) -> Tensor:
+        """For `Trunk.inputs`."""
+        if not self._net.grid:
+            return torch.zeros(0, 0, self._net.channels, requires_grad=True)
+        features = self._net.grid.features(torch.as_tensor(planes))
+        if not self._reader.radius:  # Every cell is active.
+            return features
+        numbers = cell_numbers(self._reader, cells)
+        return features[torch.arange(len(planes))[:, None], torch.as_tensor(numbers).long()]
 
-def _lay_out(net: LineNet, windows: Tensor) -> list[Tensor]:
+
+def _lay_out(net: LineNet, inputs: Tensor, windows: Tensor) -> list[Tensor]:
     """The fields of `Trunk` and then of `Head`, with channels padded to whole vectors."""
     spare = -net.channels % LANES
 
@@ -143,7 +160,7 @@ def _lay_out(net: LineNet, windows: Tensor) -> list[Tensor]:
         stacked("spread.bias")[:, None],
     ]
     mix = [widened(stacked("mix.weight").flatten(2)).mT, stacked("mix.bias")[:, None]]
-    trunk = [features, gates, torch.cat(spread, 1), torch.cat(mix, 1)]
+    trunk = [inputs, features, gates, torch.cat(spread, 1), torch.cat(mix, 1)]
     hidden = widened(net.hidden.weight.unflatten(1, (2, -1))).flatten(1)  # means, then maxima
     head = [with_bias(layer, layer.weight) for layer in (net.deeper, net.result, net.policy)]
     return [*map(widened, trunk), with_bias(net.hidden, hidden), *head]
@@ -173,11 +190,12 @@ def _read_all(
         counts[position] = find_cells(reader, stones[position], MINE, cells[position])
         for cell in cells[position, : counts[position]]:
             for column in range(ROWS, len(cell)):
-                window, diagonal = view_starts[position] + (cell[column] >> 1), cell[column] & 1
+                window, row = divmod(cell[column], reader.rows_a_window)
+                window += view_starts[position]
                 if numbers[window] < 0:
                     numbers[window], windows[distinct] = distinct, window
                     distinct += 1
-                cell[column] = 2 * numbers[window] + diagonal
+                cell[column] = reader.rows_a_window * numbers[window] + row
     return distinct
 
 
@@ -196,7 +214,7 @@ def _run_passes(
     tape.error_board[:] = 0  # or the errors of inactive cells would grow without bound
     for at in part:
         cells = positions.cells[at, : positions.counts[at]]
-        trunk_forward(task.trunk, cells, tape)
+        trunk_forward(task.trunk, at, cells, tape)
         head_forward(task.head, cells, features, layers)
         legal, policy, wdl = positions.legal[at], positions.policy[at], positions.wdl[at]
         policy_loss, entropy, target_entropy = cross_entropy(
@@ -212,4 +230,4 @@ def _run_passes(
         if task.learning:
             error = tape.trunk_error
             head_backward(task.head, cells, features, layers, errors, head_gradient, error)
-            trunk_backward(task.trunk, task.unmix, cells, tape, trunk_gradient)
+            trunk_backward(task.trunk, task.unmix, at, cells, tape, trunk_gradient)

@@ -22,6 +22,7 @@ _SIDE_SUM, _CORNER_SUM, _SUMS = 4, 5, 6  # in `Tape.sums`, after the four lines
 class Trunk(NamedTuple):
     """The weights up to the last block's output, or their gradients."""
 
+    inputs: Floats  # [position, active cell, channels]: `Grid.features`; empty in gomoku
     features: Floats  # [row, channels]: see `LineNet.describe`
     gates: Floats  # [row, channels]
     spread: Floats  # [block, 5, channels]
@@ -54,12 +55,14 @@ def new_tape(blocks: int, cells: int, channels: int) -> Tape:
 
 
 @compiled
-def trunk_forward(net: Trunk, cells: Cells, tape: Tape) -> None:
+def trunk_forward(net: Trunk, position: int, cells: Cells, tape: Tape) -> None:
     """Leaves the active cells' final features in `tape.trunk[-1]`."""
     count, channels = len(cells), net.features.shape[1]
     for cell in range(count):
         for at in range(0, channels, LANES):
-            total = _zeros()
+            total = (
+                load(net.inputs[position], cell * channels + at) if len(net.inputs) else _zeros()
+            )
             for direction in range(len(STEPS)):
                 total += load(net.features, cells[cell, ROWS + direction] * channels + at)
             store(tape.trunk[0], cell * channels + at, _relu6(total))
@@ -78,7 +81,9 @@ def trunk_forward(net: Trunk, cells: Cells, tape: Tape) -> None:
 
 
 @compiled
-def trunk_backward(net: Trunk, unmix: Floats, cells: Cells, tape: Tape, gradient: Trunk) -> None:
+def trunk_backward(
+    net: Trunk, unmix: Floats, position: int, cells: Cells, tape: Tape, gradient: Trunk
+) -> None:
     """From `tape.trunk_error`, adds to `gradient`. `unmix` is each block's `mix`, transposed."""
     count, channels, error = len(cells), net.features.shape[1], tape.trunk_error
     for block in range(len(net.mix) - 1, -1, -1):
@@ -93,6 +98,9 @@ def trunk_backward(net: Trunk, unmix: Floats, cells: Cells, tape: Tape, gradient
                 passed_back = load(tape.error_board, at * PLACES + cells[cell, PLACE])
                 store(error, cell * channels + at, passed_back)
     _through_relu6(tape.trunk[0], count, error)
+    if len(net.inputs):
+        for index in range(0, count * channels, LANES):
+            store(gradient.inputs[position], index, load(error, index))
     for cell in range(count):
         for direction in range(len(STEPS)):
             row = cells[cell, ROWS + direction] * channels
