@@ -2,11 +2,11 @@
 
 usage: azero train [--multirun] [KEY=VALUE]...
 
-  game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, connect4,
+  game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, gomoku20, connect4,
                     kalah, othello, othello6, renju15, standard15, caro15, or your own FILE.py
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); name it again to continue
-  net=resnet        lines (the default from 8x8 gomoku up), resnet, or a FILE.py of your own
+  net=resnet        lines (the default for othello, and gomoku from 8x8), resnet, or your FILE.py
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU

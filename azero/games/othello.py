@@ -84,20 +84,37 @@ def trapped(state: np.ndarray, y: int, x: int, dy: int, dx: int, player: int) ->
 
 
 def playable(state: np.ndarray, player: int) -> np.uint64:
-    """The empty cells beyond a line of the other's stones that starts at one of the player's.
+    mine, theirs = stones_of(state, player)
+    return moves_of(mine, theirs)
+
+
+def stones_of(state: np.ndarray, player: int) -> tuple[np.uint64, np.uint64]:
+    """The player's, and the opponent's."""
+    mine = theirs = NOWHERE
+    for y in range(SIDE):
+        for x in range(SIDE):
+            mine |= np.uint64(state[y, x] == 1 + player) << np.uint64(y * SIDE + x)
+            theirs |= np.uint64(state[y, x] == 2 - player) << np.uint64(y * SIDE + x)
+    return mine, theirs
+
+
+def moves_of(mine: np.uint64, theirs: np.uint64) -> np.uint64:
+    """The empty cells beyond a line of their stones that starts at one of mine.
 
     It follows all lines at once, which is several times as quick as asking `trapped` for each.
     """
-    mine = theirs = moves = NOWHERE
-    for cell, stone in enumerate(state.ravel()):
-        mine |= BITS[cell] if stone == 1 + player else NOWHERE
-        theirs |= BITS[cell] if stone == 2 - player else NOWHERE
+    moves = NOWHERE
     for direction in range(len(DIRECTIONS)):
-        lines = stepped(mine, direction) & theirs
-        for _ in range(SIDE - 3):
-            lines |= stepped(lines, direction) & theirs
-        moves |= stepped(lines, direction) & ~(mine | theirs)
-    return moves
+        moves |= stepped(lines_from(mine, theirs, direction), direction)
+    return moves & ~(mine | theirs)
+
+
+def lines_from(starts: np.uint64, theirs: np.uint64, direction: int) -> np.uint64:
+    """The unbroken lines of their stones that begin one step from any of `starts`."""
+    lines = stepped(starts, direction) & theirs
+    for _ in range(SIDE - 3):
+        lines |= stepped(lines, direction) & theirs
+    return lines
 
 
 def stepped(cells: np.uint64, direction: int) -> np.uint64:
@@ -106,6 +123,10 @@ def stepped(cells: np.uint64, direction: int) -> np.uint64:
 
 
 # The rest is optional. `recipe=fast` uses the knowledge in it, and `recipe=alphazero` does not.
+
+# With so few empty cells, tactics search to the game's end: for the result, and for the margin.
+SOLVED_EMPTIES, COUNTED_EMPTIES = 8, 6
+CORNERS = BITS[GRID[:: SIDE - 1, :: SIDE - 1]].sum()  # which that search tries first
 
 
 def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
@@ -127,3 +148,54 @@ def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
         planes[y, x, 8] = empties % 2  # whether this player is due to make the last move
         planes[y, x, 9] = min(empties // 6, 3)
     return planes
+
+
+def tactics(state: np.ndarray, player: int) -> list[int]:
+    """Near the end, only the best move."""
+    moves, (mine, theirs) = legal_moves(state, player), stones_of(state, player)
+    empties = CELLS - np.count_nonzero(state)
+    if len(moves) == 1 or empties > SOLVED_EMPTIES:
+        return moves
+    enough = CELLS if empties <= COUNTED_EMPTIES else 1
+    best, margin = moves[0], -enough
+    for move in moves:
+        turned = turned_by(BITS[move], mine, theirs)
+        found = -final_margin(theirs ^ turned, mine | turned | BITS[move], -enough, -margin)
+        if found > margin:
+            best, margin = move, found
+        if margin >= enough:
+            break
+    return [best]
+
+
+def final_margin(mine: np.uint64, theirs: np.uint64, low: int, high: int) -> int:
+    """The mover's, with best play. As in any alpha-beta search, it is exact between the bounds."""
+    moves = moves_of(mine, theirs)
+    if moves == 0:
+        if moves_of(theirs, mine) == 0:
+            return count_of(mine) - count_of(theirs)
+        return -final_margin(theirs, mine, -high, -low)
+    while moves and low < high:
+        cell = lowest_of(moves & CORNERS if moves & CORNERS else moves)
+        turned, moves = turned_by(cell, mine, theirs), moves ^ cell
+        low = max(low, -final_margin(theirs ^ turned, mine | turned | cell, -high, -low))
+    return low
+
+
+def turned_by(cell: np.uint64, mine: np.uint64, theirs: np.uint64) -> np.uint64:
+    turned = NOWHERE
+    for direction in range(len(DIRECTIONS)):
+        line = lines_from(cell, theirs, direction)
+        turned |= line if stepped(line, direction) & mine else NOWHERE
+    return turned
+
+
+def lowest_of(cells: np.uint64) -> np.uint64:
+    return cells & ~(cells - BITS[0])
+
+
+def count_of(cells: np.uint64) -> int:
+    count = 0
+    while cells:
+        cells, count = cells ^ lowest_of(cells), count + 1
+    return count

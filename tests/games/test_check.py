@@ -25,7 +25,7 @@ PERFT = {
     "othello": [4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288],
     "tictactoe": [9, 72, 504, 3024, 15120, 54720, 148176, 200448, 127872],
 }
-OTHER_SIZES = ("gomoku6", "gomoku9", "othello6")  # of games that are checked
+OTHER_SIZES = ("gomoku6", "gomoku9", "gomoku20", "othello6")  # of games that are checked
 
 
 @pytest.fixture(autouse=True)
