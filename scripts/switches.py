@@ -26,8 +26,6 @@ from azero.players.spec import parse_player
 SWITCHES = {  # off, on
     "recipe.search": ("puct", "gumbel"),
     "recipe.value_blend": (0, 0.3),
-    "recipe.opening_choices": (1, 8),
-    "recipe.decided_share": (1, 0.3),
     "recipe.average": (0, 0.998),
     "recipe.optimiser": ("adamw", "muon"),
     "recipe.tuned_search": (False, True),

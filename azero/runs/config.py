@@ -87,8 +87,6 @@ class RecipeConfig:
     tactics: bool
     threat_planes: bool
     value_blend: float = _within(0, 1)
-    opening_choices: int = _within(1, 256)
-    decided_share: float = _within(0.01, 1)
     cache: bool
     tuned_search: bool
     int8: bool
@@ -208,10 +206,7 @@ class Config:
             sims=selfplay.sims,
             search=self._search(),
             cache=recipe.cache,
-            openings=Openings(
-                selfplay.opening_stones, selfplay.opening_spread, recipe.opening_choices
-            ),
-            decided_share=recipe.decided_share,
+            openings=Openings(selfplay.opening_stones, selfplay.opening_spread),
             temperature=selfplay.temperature,
             final_temperature=selfplay.final_temperature,
             value_blend=recipe.value_blend,

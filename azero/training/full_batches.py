@@ -48,7 +48,7 @@ class FullBatches:
 
     def play(self, count: int, evaluator: BatchedEvaluator, seed: tuple[int, ...]) -> Games:
         """Play on with this net until at least `count` games have ended, and return those."""
-        openings = _openings(self._settings, evaluator, np.random.default_rng((*seed, 2)))
+        openings = _openings(self._settings, np.random.default_rng((*seed, 2)))
         if not self._groups:
             self._start(evaluator, openings)
         for number, group in enumerate(self._groups):
@@ -140,9 +140,7 @@ class _Group:
         return records
 
 
-def _openings(
-    settings: SelfPlay, evaluator: BatchedEvaluator, rng: np.random.Generator
-) -> Iterator[Opening]:
-    """An endless supply of openings. They are chosen in bulk, since the net judges them."""
+def _openings(settings: SelfPlay, rng: np.random.Generator) -> Iterator[Opening]:
+    """An endless supply of openings, which are cheaper to draw in bulk."""
     while True:
-        yield from choose_openings(settings.openings, _OPENINGS_AT_ONCE, evaluator, rng)
+        yield from choose_openings(settings.openings, _OPENINGS_AT_ONCE, settings.game, rng)

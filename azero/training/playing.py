@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.board import copy_board, key_after, outcome, play
-from azero.games.proof import DRAW, UNPROVEN
+from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, random_unit
 from azero.search.evaluator import Context
@@ -16,14 +16,11 @@ from azero.search.simulation import QUEUED, simulate
 from azero.search.transpositions import replant
 from azero.search.tree import ROOT, is_full
 
-DECIDED = 0.9  # a game is decided once the search gives one result this chance
-QUICK = 4  # The simulations are divided by this for a move that is not kept for training.
-
 PLY = np.dtype(
     [
         ("move", np.int16),
         ("again", np.bool_),  # the same player makes the next move too
-        ("kept", np.bool_),  # for training
+        ("kept", np.bool_),  # for training, as every move after the opening is
         ("proven", np.bool_),
         ("value", np.float32),  # what the search made of the position before the move
         ("draw", np.float32),
@@ -34,7 +31,6 @@ PLY = np.dtype(
 
 class GameBatch(NamedTuple):
     sims: int
-    decided_share: float  # Once a game is decided, only this share of its moves gets a full search.
     # A PUCT root samples its move. The temperature decays from the first of these to the second,
     # and is halfway there after `half_life` plies.
     temperature: float
@@ -57,7 +53,6 @@ def start_game(forest: Forest, games: GameBatch, number: int, opening: NDArray[n
             break
         games.plies[number, board.ply].move = move
         play(board, move)
-    games.plies[number, board.ply].kept = True
     begin(forest, number, games.sims, False, 0)
 
 
@@ -83,7 +78,7 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
     root, ply = tree.nodes[ROOT], games.plies[number, board.ply]
     policy = games.policies[number, board.ply]
     search_policy(tree, settings, policy)
-    ply.proven = root.proof != UNPROVEN
+    ply.kept, ply.proven = True, root.proof != UNPROVEN
     ply.value, ply.draw = chosen_value(tree, settings)
     if settings.gumbel or ply.proven:  # Gumbel's choice is a sample already
         ply.move = best_move(tree, settings)
@@ -98,19 +93,14 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
 
 @compiled
 def _begin_next(forest: Forest, games: GameBatch, number: int) -> None:
-    """Start the search after a move: a quick one, if the position is not to be trained on."""
+    """Start the search after a move. With transpositions, it finds the last search's subtrees."""
     tree, board = tree_of(forest, number), forest.roots[number]
     last = games.plies[number, board.ply - 1]
-    decided = max(last.draw, (1 - last.draw + abs(last.value)) / 2) >= DECIDED
-    kept = not decided or random_unit(forest.rng) < games.decided_share
-    sims = games.sims if kept else max(1, games.sims // QUICK)
     used = max(tree.head.nodes_used / len(tree.nodes), tree.head.edges_used / len(tree.edges))
     reuse = forest.settings.transpositions and used < 0.5
     if reuse:
         replant(tree, key_after(board, tree.nodes[ROOT].key, last.move))
-    begin(forest, number, sims, reuse, 0)
-    # A win that tactics see costs no search, and is how the net learns to finish a game.
-    games.plies[number, board.ply].kept = kept or tree.nodes[ROOT].proof > DRAW
+    begin(forest, number, games.sims, reuse, 0)
 
 
 @compiled

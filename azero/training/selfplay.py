@@ -32,8 +32,7 @@ class SelfPlay(NamedTuple):
     search: Settings
     cache: bool  # whether to remember the answers of a net that takes batches
     openings: Openings
-    decided_share: float  # see `GameBatch` for these three
-    temperature: float
+    temperature: float  # see `GameBatch` for these two
     final_temperature: float
     value_blend: float  # see `targets.results`
 
@@ -56,7 +55,7 @@ def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) 
     forest, games = self_play_forest(settings, (*seed, 1)), new_game_batch(settings)
     context = evaluator.new_context(settings.games, cache_bytes(settings))
     rng = np.random.default_rng((*seed, 2))
-    openings = choose_openings(settings.openings, settings.games, evaluator, rng)
+    openings = choose_openings(settings.openings, settings.games, settings.game, rng)
     for number, opening in enumerate(openings):
         start_game(forest, games, number, opening)
 
@@ -95,7 +94,6 @@ def new_game_batch(settings: SelfPlay) -> GameBatch:
     game, count = settings.game, settings.games
     return GameBatch(
         settings.sims,
-        float(settings.decided_share),
         float(settings.temperature),
         float(settings.final_temperature),
         game.cells**0.5,  # as in KataGo: the board's width

@@ -5,5 +5,3 @@ net: { blocks: 2, channels: 32 }
 selfplay: { games: 256, sims: 32, threat_nodes: 0, opening_stones: 8, opening_spread: 10 }
 learner: { rate: 0.004, batch: 256, reuse: 3, window: 50000 }
 monitor: { opponents: [10, 100] }
-# Perfect play needs every position, and the most doubtful openings leave out rare decided ones.
-recipe: { opening_choices: 1 }

@@ -6,8 +6,6 @@ noise: 0.25
 tactics: false
 threat_planes: false
 value_blend: 0.0
-opening_choices: 1
-decided_share: 1.0
 cache: true
 tuned_search: false
 int8: false

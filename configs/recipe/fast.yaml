@@ -6,8 +6,6 @@ noise: 0.25 # Dirichlet noise's share of a PUCT root's prior
 tactics: true # exact threat checks and proofs in the search
 threat_planes: true # the net sees each cell's threats, and not just the stones
 value_blend: ${by_net:{lines:0.3, resnet:0.1}} # how much of each search's value goes into the result's target
-opening_choices: 8 # keep the most doubtful of this many random openings
-decided_share: 0.3 # Once a game is decided, only this share of its moves gets a full search.
 cache: true # ask the net once for a position and its mirror images
 tuned_search: true # a line net's search drops unlikely moves, and shares nodes between move orders
 int8: true # self-play's net computes in 8-bit integers on a CPU

@@ -194,11 +194,3 @@ def test_a_cluster_that_is_not_there_is_refused_at_once(cli, hollow_ray, tmp_pat
         deaf.bind(("127.0.0.1", 0))
         status, _, err = cli("train", f"ray.address=127.0.0.1:{deaf.getsockname()[1]}")
     assert (status, "cannot reach" in err, list(tmp_path.iterdir())) == (2, True, [])
-
-
-@pytest.mark.parametrize(
-    ("words", "choices"),
-    [("", 1), ("recipe=fast", 1), ("recipe.opening_choices=4", 4), ("game=gomoku8", 8)],
-)
-def test_tictactoe_keeps_every_opening_unless_told_otherwise(words, choices):
-    assert compose(words.split()).recipe.opening_choices == choices

@@ -19,9 +19,9 @@ SIGNATURES = {
     "puct+threats": "e2d6d3a7g3c7 413525fb",
 }
 SELF_PLAY = {
-    "recipe=fast": "337 4406 ac47ca2c",
+    "recipe=fast": "305 3585 25641f35",
     "recipe=alphazero": "337 5392 1252b800",
-    "selfplay.threat_nodes=30": "190 1880 5df12432",
+    "selfplay.threat_nodes=30": "185 1473 e9ebe616",
 }
 
 

@@ -5,6 +5,7 @@ and again whenever the compiled ones have failed.
 """
 
 import inspect
+import math
 import numbers
 from types import ModuleType
 from typing import Any
@@ -88,14 +89,17 @@ class Definition:
     def score(self, state: State, player: int) -> float:
         """Of a finished game, in which `player` is to move."""
         mine, theirs = (self.module.score(state.copy(), side) for side in (player, 1 - player))
-        if not all(isinstance(each, numbers.Real) and np.isfinite(each) for each in (mine, theirs)):
+        if not all(
+            isinstance(each, numbers.Real) and math.isfinite(each) for each in (mine, theirs)
+        ):
             raise InputError(f"score returned {mine!r} and {theirs!r}: each must be a number")
         if mine != -float(theirs):
             raise InputError(
                 f"score gives one player {mine} and the other {theirs}: it must be a margin, "
                 "which is the player's points less the opponent's"
             )
-        if mine and np.sign(float(mine)) != (result := self.outcome(state, player)):
+        result = self.outcome(state, player)
+        if mine and result != (1 if float(mine) > 0 else -1):
             raise InputError(f"score gives {mine} to a player whose outcome is {result}")
         return float(mine)
 

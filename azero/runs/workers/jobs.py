@@ -101,5 +101,5 @@ def thin_out(games: Games, job: Job) -> Games:
 
 def warm_up(settings: SelfPlay, shape: Shape) -> None:
     """Compile self-play, or load it from the cache, by playing a game with a net of zeros."""
-    small = settings._replace(games=1, sims=1, openings=settings.openings._replace(choices=2))
+    small = settings._replace(games=1, sims=1)
     play_games(small, kind_named(shape.kind).blank_evaluator(shape, settings.game), (0,))
