@@ -1,5 +1,5 @@
-"""Sow the seeds of one of your pits, counted from your left. A last seed in your store earns
-another turn, and one in an empty pit of yours captures any seeds opposite. The most seeds win.
+"""Sow one of your pits. End in your store to move again, or in an empty pit of yours to capture
+the seeds opposite. The most seeds win.
 
 Kalah, with six pits of four seeds, written as any user's game is: see docs/own-game.md. The state
 has a row for each player, with their pits in the order of sowing, and then their store.

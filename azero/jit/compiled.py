@@ -197,6 +197,7 @@ class _ForgivingCache(FunctionCache):
 
     def save_overload(self, sig: Any, data: Any) -> None:
         # Numba links some recursive calls only as it compiles. Loading them would end the process.
+        data.library._ensure_finalized()
         names = (variable.name for variable in data.library._final_module.global_variables)
         if any(name.startswith(RuntimeLinker.PREFIX) for name in names):
             return

@@ -33,7 +33,8 @@ def trouble(rows: Rows) -> Trouble | None:
         remedy = "Raise selfplay.opening_stones, unless the game has no more to offer."
         return Trouble("Self-play has collapsed: it repeats a few games.", remedy)
     gaps = [row["held_out/gap"] for row in recent]
-    if fmean(gaps) > max(_MARGIN, 2 * stdev(gaps) / math.sqrt(len(gaps))):  # and no mere noise
+    capped = [min(gap, _GUESSING) for gap in gaps]  # or one huge gap would pass all off as noise
+    if fmean(capped) > max(_MARGIN, 2 * stdev(capped) / math.sqrt(len(gaps))):
         finding = f"The net is overfitting: its loss is {fmean(gaps):.2f} higher on new games."
         if rows[-1]["total/games"]:
             return Trouble(finding, "Lower learner.reuse, or raise recipe.value_blend.")

@@ -21,15 +21,8 @@ from azero.search.evaluator import Outputs
 from azero.search.simulation import absorb
 from azero.training.openings import choose_openings
 from azero.training.playing import advance, start_game
-from azero.training.selfplay import (
-    Games,
-    SelfPlay,
-    cache_bytes,
-    finished_games,
-    microseconds_since,
-    new_game_batch,
-    self_play_forest,
-)
+from azero.training.resources import microseconds_since
+from azero.training.selfplay import Games, SelfPlay, finished_games, new_game_batch
 
 _OPENINGS_AT_ONCE = 256
 
@@ -103,8 +96,8 @@ class _Group:
         planes: NDArray[np.uint8],
         openings: Iterator[Opening],
     ) -> None:
-        self._forest, self._games = self_play_forest(settings, (0,)), new_game_batch(settings)
-        queue = evaluator.new_context(settings.games, cache_bytes(settings))
+        self._forest, self._games = settings.new_forest((0,)), new_game_batch(settings)
+        queue = evaluator.new_context(settings.games, settings.cache_bytes())
         self.queue = queue._replace(planes=planes)
         self._empty_board = settings.game.backend.new_boards(1)[0]
         for number in range(settings.games):

@@ -10,17 +10,14 @@ from numpy.typing import NDArray
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.search.evaluator import Evaluator
-from azero.search.forest import Forest, Settings, new_forest
+from azero.search.forest import Forest, Settings
 from azero.search.simulation import absorb
+from azero.training import resources
 from azero.training.openings import Openings, choose_openings
 from azero.training.playing import PLY, GameBatch, advance, start_game
+from azero.training.resources import microseconds_since
 from azero.training.samples import Samples, origins_of, samples_of
 from azero.training.targets import Played
-
-# A cache holds this many searches of each game. A larger one costs more in misses than it saves.
-_CACHED_SEARCHES, _MAX_CACHE_BYTES = 12, 256 << 20
-_KEPT_SEARCHES = 4  # a tree that is reused has room for this many
-_TIMED_POSITIONS = 256
 
 
 class SelfPlay(NamedTuple):
@@ -35,6 +32,12 @@ class SelfPlay(NamedTuple):
     temperature: float  # see `GameBatch` for these two
     final_temperature: float
     value_blend: float  # see `targets.results`
+
+    def new_forest(self, seed: tuple[int, ...]) -> Forest:
+        return resources.self_play_forest(self.game, self.search, self.games, self.sims, seed)
+
+    def cache_bytes(self) -> int:
+        return resources.cache_bytes(self.game, self.games, self.sims) if self.cache else 0
 
 
 class Games(NamedTuple):
@@ -52,8 +55,8 @@ class Games(NamedTuple):
 
 def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> Games:
     began, net_us, batches = time.thread_time(), 0, 0
-    forest, games = self_play_forest(settings, (*seed, 1)), new_game_batch(settings)
-    context = evaluator.new_context(settings.games, cache_bytes(settings))
+    forest, games = settings.new_forest((*seed, 1)), new_game_batch(settings)
+    context = evaluator.new_context(settings.games, settings.cache_bytes())
     rng = np.random.default_rng((*seed, 2))
     openings = choose_openings(settings.openings, settings.games, settings.game, rng)
     for number, opening in enumerate(openings):
@@ -70,10 +73,8 @@ def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) 
     played = finished_games(settings, games, forest.roots["ply"].tolist())
     tally, evaluations = played.tally, int(context.evaluations[0])
     tally.update(simulations=int(games.simulations[0]), evaluations=evaluations, batches=batches)
-    if not evaluator.batch:  # its time is spent inside compiled code, so time a sample of its work
-        asked = time.thread_time()
-        judged = len(evaluator.judge(played.samples.snapshots[:_TIMED_POSITIONS]))
-        net_us = microseconds_since(asked) * evaluations // judged
+    if not evaluator.batch:
+        net_us = resources.microseconds_for(evaluations, evaluator, played.samples.snapshots)
     total_us = microseconds_since(began)
     tally.update(net_us=min(net_us, total_us), total_us=total_us)
     return played
@@ -102,29 +103,3 @@ def new_game_batch(settings: SelfPlay) -> GameBatch:
         np.zeros(count, np.bool_),
         np.zeros(1, np.int64),
     )
-
-
-def self_play_forest(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
-    """A tree for each game."""
-    game, is_reused = settings.game, settings.search.transpositions
-    # A search goes on past its budget while every move tried loses.
-    evaluations = (settings.sims + 32) * (_KEPT_SEARCHES if is_reused else 1)
-    nodes_a_leaf = 4 if is_reused else 16  # with the forced moves that lead to it
-    return new_forest(
-        game,
-        settings.search,
-        trees=settings.games,
-        nodes=nodes_a_leaf * evaluations + game.max_plies,
-        edges=(evaluations + 2) * max(game.actions, nodes_a_leaf),
-        batch=settings.games,
-        seed=seed,
-    )
-
-
-def cache_bytes(settings: SelfPlay) -> int:
-    wanted = _CACHED_SEARCHES * settings.games * settings.sims * 4 * settings.game.cells
-    return min(wanted, _MAX_CACHE_BYTES) if settings.cache else 0
-
-
-def microseconds_since(began: float) -> int:
-    return round(1e6 * (time.thread_time() - began))

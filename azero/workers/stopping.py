@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -36,9 +37,20 @@ def stop_requests() -> Iterator[Callable[[], None]]:
             raise Stopped(received[0][0])
 
     usual = [signal.SIG_DFL, signal.SIG_IGN, signal.default_int_handler, _raise]
-    with _handled(("SIGINT", "SIGTERM", "SIGUSR1"), note, replaces=usual):
+    with _handled(("SIGINT", "SIGTERM", "SIGUSR1"), note, replaces=usual), _quiet_if_lost():
         yield check
         check()  # a signal after the last check must still stop a sweep, or the calling program
+
+
+@contextlib.contextmanager
+def _quiet_if_lost() -> Iterator[None]:
+    """Python prints and drops an exception in a finaliser. The next check raises this one again."""
+    usual = sys.unraisablehook
+    sys.unraisablehook = lambda lost: None if lost.exc_type is Stopped else usual(lost)
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 def _raise(number: int, _: object) -> None:

@@ -88,10 +88,11 @@ def test_the_active_cells_are_the_empty_ones_near_a_stone(width, height, radius,
         return radius == 0 or (near and board[cell] == 0)
 
     expected = [number for number, cell in enumerate(np.ndindex(board.shape)) if is_active(cell)]
-    reader = reader_for(make_game(f"{width}x{height}x3"), Shape(1, 1, True, "lines", radius))
+    shape = Shape(1, 1, True, "lines", radius)
+    reader = reader_for(make_game(f"{width}x{height}x3"), shape)
     cells = new_cells(reader)
     assert cells[: find_cells(reader, board.ravel(), 1, cells), MOVE].tolist() == expected
-    in_torch = LineNet.active_cells(SimpleNamespace(radius=radius), torch.tensor(board[None]))
+    in_torch = LineNet.active_cells(SimpleNamespace(shape=shape), torch.tensor(board[None]))
     assert in_torch.flatten().tolist() == [number in expected for number in range(board.size)]
 
 

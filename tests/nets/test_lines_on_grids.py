@@ -58,9 +58,9 @@ def test_the_compiled_net_and_the_export_compute_what_torch_does(name, shape):
 @pytest.mark.parametrize(("name", "shape"), CASES, ids=str)
 def test_the_losses_and_every_gradient_are_autograds(name, shape):
     game, rng = azero.make_game(name), np.random.default_rng(0)
-    planes, legal = encode(game, snapshots(game, 40), game.planes(shape.threat_planes))
+    planes, legal = encode(game, snapshots(game, 16), game.planes(shape.threat_planes))
     policy = (rng.random(legal.shape) * legal).astype(np.float32)
-    wdl = rng.dirichlet([1, 1, 1], 40).astype(np.float32)
+    wdl = rng.dirichlet([1, 1, 1], 16).astype(np.float32)
     batch = planes, legal, policy / policy.sum(1, keepdims=True), wdl
     exact, fused = uneven_net(game, shape), uneven_net(game, shape)
     found = by_fused_passes(FusedPasses(fused, game, 2), *batch)

@@ -40,7 +40,8 @@ def test_each_simulation_takes_the_move_that_the_plain_search_scores_highest():
         root = plain.Node(position, dict.fromkeys(position.legal_moves(), 0.0), visits=sims)
         for move in before.moves:
             total = -move.value * move.visits
-            root.children[move.move] = plain.Node(position, visits=move.visits, total=total)
+            after_it = position.play(move.move)
+            root.children[move.move] = plain.Node(after_it, visits=move.visits, total=total)
         scores = {move: score.q + score.u for move, score in plain.uct(1.4)(root).items()}
         [taken] = Counter(visits(after)) - Counter(visits(before))
         assert scores[taken] == pytest.approx(max(scores.values()), abs=1e-5)

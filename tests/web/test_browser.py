@@ -312,5 +312,5 @@ def test_a_piece_is_moved_by_two_clicks(browser, tmp_path):
         point(page, "b4").click()
         expect(page.locator("#board .legal")).to_have_count(3)
         point(page, "a3").click()
-        expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3[a-d]1[a-d]2$"))
+        expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3 [a-d]1[a-d]2$"))
         expect(page.locator("#board .lifted")).to_have_count(0)

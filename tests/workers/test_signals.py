@@ -5,12 +5,14 @@ import os
 import re
 import shlex
 import signal
+import sys
 from unittest import mock
 
 import pytest
 import tiny
 
-from azero.workers import pool
+from azero.support.errors import Stopped
+from azero.workers import pool, stopping
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -36,6 +38,19 @@ def test_each_signal_and_a_kill_end_a_run_that_the_next_start_resumes(tmp_path):
     assert [row["cycle"] for row in tiny.metrics(run)] == list(range(1, cycle + 1))
     again = shlex.split(re.search("To continue: (.*)", out)[1])
     assert again == ["azero", *tiny.command(run, tiny.ENDLESS)[3:]]
+
+
+def test_a_second_signal_inside_a_finaliser_prints_nothing_and_still_stops(monkeypatch):
+    class Interrupted:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    printed = []
+    monkeypatch.setattr(sys, "unraisablehook", printed.append)
+    monkeypatch.setattr(stopping, "_ECHO_SECONDS", -1)  # so that every signal raises at once
+    with pytest.raises(Stopped), stopping.stop_requests():
+        Interrupted()
+    assert printed == []
 
 
 def test_a_run_puts_the_signal_handlers_back_and_leaves_a_callers_own_alone(tmp_path):
