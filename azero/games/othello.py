@@ -151,8 +151,11 @@ def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
 
 
 def tactics(state: np.ndarray, player: int) -> list[int]:
-    """Near the end, only the best move."""
+    """A move that turns all of the other's stones, or near the end, the best move."""
     moves, (mine, theirs) = legal_moves(state, player), stones_of(state, player)
+    for move in moves:
+        if move != PASS and turned_by(BITS[move], mine, theirs) == theirs:
+            return [move]
     empties = CELLS - np.count_nonzero(state)
     if len(moves) == 1 or empties > SOLVED_EMPTIES:
         return moves

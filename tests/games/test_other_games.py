@@ -97,6 +97,11 @@ def test_othello_starts_turns_and_ends_as_its_rules_say():
     assert (end.winner, stones.count(1), stones.count(2)) == ("black", 13, 0)
 
 
+def test_othello_s_tactics_see_a_wipe_out_without_a_search():
+    found = azero.analyse("othello:sims=1", WIPE_OUT[:-2])
+    assert (OTHELLO.move_name(found.move), found.proof) == (WIPE_OUT[-2:], "win")
+
+
 @given(st.integers(0, 10**6))
 def test_an_othello_game_reads_back_with_or_without_its_passes(seed):
     end = random_game(OTHELLO6, seed)[-1]
