@@ -6,7 +6,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
                     kalah, othello, othello6, renju15, standard15, caro15, or your own FILE.py
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); name it again to continue
-  net=resnet        lines (the default for othello, and gomoku from 8x8), resnet, or your FILE.py
+  net=resnet        lines (the default for most games of stones), resnet, or your FILE.py
   recipe=alphazero  fast (default), or the textbook's alphazero
   device=cuda       auto (default), cpu or cuda
   seed=1            with iterations=, a seed gives the same weights every time on a CPU

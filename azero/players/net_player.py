@@ -15,6 +15,8 @@ from azero.support.errors import InputError
 from azero.support.system import allowed_cores
 
 NET_SIMS = 400
+# See `Settings`. Gomoku has too many moves to try them all, and a ResNet too few simulations.
+_VISITS_A_MOVE = 8
 _THREAT_NODES = 30  # with tactics; see `Settings`
 
 
@@ -34,6 +36,7 @@ class NetPlayer(Player):
             tactics=bool(self.tactics),
             gumbel=spec.option("search") == "gumbel",
             threat_nodes=_THREAT_NODES if self.tactics else 0,
+            visits_a_move=0 if game.line_rule or self._evaluator.batch else _VISITS_A_MOVE,
         )
         self._search = NeuralSearch(self._evaluator, self.settings, usable_threads(threads))
         self._search.warm_up()

@@ -32,6 +32,8 @@ class Settings(NamedTuple):
     # How far a node's value moves from the mean towards that of its most visited move.
     best_child_weight: float = 0.0
     lcb_factor: float = 0.0  # If above 0, the move with the best lower confidence bound is played.
+    # If above 0, a node tries a further move at least once in so many visits, whatever its prior.
+    visits_a_move: int = 0
     # These two are for a net that answers at once:
     transpositions: bool = False  # Two orders of the same moves share one node.
     logit_gap: float = 0.0  # If above 0, a new node omits moves this far below its best logit.

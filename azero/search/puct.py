@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.jit.compiled import compiled
+from azero.jit.compiled import Struct, compiled, inlined
 from azero.jit.rng import Rng, random_bits
 from azero.search.forest import Settings
 from azero.search.tree import (
@@ -32,6 +32,8 @@ def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
     which steers this one elsewhere.
     """
     node = tree.nodes[parent]
+    if node.tried < node.edges and owes_a_try(node, settings):
+        return add_child(tree, parent)
     total = max(node.searched - 1 + max(node.pending - 1, 0), 0)
     c = settings.c
     if total > GROWTH_VISITS // 32:  # the logarithm is slow, and is nearly 0 until then
@@ -54,6 +56,16 @@ def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
         if mean + weight * tree.edges[node.first_edge + node.tried].prior > best_score:
             return add_child(tree, parent)
     return best
+
+
+@inlined
+def owes_a_try(node: Struct, settings: Settings) -> bool:
+    """Whether a node has had so many visits that it must try one more of its moves.
+
+    A net can be sure and wrong in a position that self-play never reached. PUCT alone would then
+    never try the move that wins at once, if the net gave it a prior of almost 0.
+    """
+    return 0 < settings.visits_a_move * node.tried < node.searched
 
 
 @compiled

@@ -78,7 +78,7 @@ def _select(
             step = _EXPAND
         elif position.state != EVALUATED and position.state != FORCED:
             step = COLLIDED
-        elif not has_widened and needs_widening(tree, position, depth == 0):
+        elif not has_widened and needs_widening(tree, position, depth == 0, forest.settings):
             has_widened = True  # Once in a simulation bounds the memory that it can take.
             widen(forest, context, tree, position)
         else:

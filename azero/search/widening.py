@@ -12,7 +12,8 @@ from azero.jit.atomics import lock, unlock
 from azero.jit.compiled import Struct, compiled
 from azero.search.evaluator import Context, Outputs, evaluate
 from azero.search.expansion import Moves, set_priors
-from azero.search.forest import Forest
+from azero.search.forest import Forest, Settings
+from azero.search.puct import owes_a_try
 from azero.search.tree import (
     EVALUATED,
     NO_NODE,
@@ -42,7 +43,7 @@ def likely_moves(moves: Moves, outputs: Outputs, gap: float) -> int:
 
 
 @compiled
-def needs_widening(tree: Tree, node: Struct, is_root: bool) -> bool:
+def needs_widening(tree: Tree, node: Struct, is_root: bool, settings: Settings) -> bool:
     """It omits moves, and it is the root, is well visited, or has nothing else to search."""
     if node.omitted == 0 or node.state != EVALUATED:
         return False
@@ -50,6 +51,8 @@ def needs_widening(tree: Tree, node: Struct, is_root: bool) -> bool:
         return True
     if node.tried < node.edges:
         return False
+    if owes_a_try(node, settings):
+        return True
     index = newest_child(node)
     while index != NO_NODE and tree.nodes[index].proof != UNPROVEN:
         index = tree.nodes[index].sibling

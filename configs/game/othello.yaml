@@ -3,7 +3,7 @@ defaults:
   - override /net: lines
 
 game: { kind: othello }
-minutes: ${by_net:{lines:15, resnet:20}}
+minutes: ${by_net:{lines:30, resnet:20}}
 net:
   blocks: ${by_net:{lines:4, resnet:3}}
   channels: 32

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 import tiny
-from boards import playouts
+from boards import playouts, random_game
 from hypothesis import given
 from hypothesis import strategies as st
 from own_games import BOXES, NIM, SMALL_KALAH, write_game
@@ -38,13 +38,6 @@ NAMES = {1: "win", 0: "draw", -1: "loss"}
 @pytest.fixture(scope="module", params=[BOXES, SMALL_KALAH], ids=["boxes", "kalah"])
 def game(request, tmp_path_factory):
     return azero.make_game(write_game(tmp_path_factory.mktemp("game"), request.param))
-
-
-def random_game(game, seed):
-    positions, rng = [Position(game)], random.Random(seed)
-    while moves := positions[-1].legal_moves():
-        positions.append(positions[-1].play(rng.choice(moves)))
-    return positions
 
 
 def late_positions(game):

@@ -2,16 +2,15 @@
 
 import functools
 import json
-import random
 
 import numpy as np
 import pytest
 import tiny
-from boards import playouts
+from boards import playouts, random_game
 from hypothesis import given
 from hypothesis import strategies as st
 from own_games import NIM, OTHELLO4, write_game
-from small_nets import arrays, configure, self_play
+from small_nets import arrays, configure, random_checkpoint, self_play
 
 import azero
 from azero.arena.openings import random_openings
@@ -20,6 +19,7 @@ from azero.games.game import COLOURS
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
 from azero.jit.rng import new_rng
+from azero.nets.shape import Shape
 from azero.search.analysis import Limits
 from azero.search.batched import BatchedEvaluator
 from azero.search.forest import Settings
@@ -37,14 +37,6 @@ NAMES = {1: "win", 0: "draw", -1: "loss"}
 
 def flat_net(game):
     return lambda planes: np.zeros((len(planes), game.actions + 3), np.float32)
-
-
-def random_game(game, seed):
-    """Every position of one."""
-    positions, rng = [Position(game)], random.Random(seed)
-    while moves := positions[-1].legal_moves():
-        positions.append(positions[-1].play(rng.choice(moves)))
-    return positions
 
 
 @functools.cache
@@ -100,6 +92,18 @@ def test_othello_starts_turns_and_ends_as_its_rules_say():
 def test_othello_s_tactics_see_a_wipe_out_without_a_search():
     found = azero.analyse("othello:sims=1", WIPE_OUT[:-2])
     assert (OTHELLO.move_name(found.move), found.proof) == (WIPE_OUT[-2:], "win")
+
+
+def test_a_search_finds_the_winning_move_that_its_net_rules_out(tmp_path):
+    """This net gives the last move of the wipe-out a logit far below any other's."""
+    before, winning = WIPE_OUT[:-2], OTHELLO.parse_moves(WIPE_OUT[-2:])[0]
+    net = random_checkpoint(OTHELLO, Shape(1, 8, True, "lines"))
+    for name, weight in net.weights.items():
+        weight *= name == "grid.stone_values"
+    net.weights["grid.cells"][winning], net.weights["policy.bias"][:] = 3, -3
+    (path := tmp_path / "blind.safetensors").write_bytes(net.to_bytes())
+    found = azero.analyse(f"{path}:sims=200,tactics=off", before)
+    assert found.move == winning and found.moves[0].prior < 1e-6
 
 
 @given(st.integers(0, 10**6))

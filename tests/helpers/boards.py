@@ -1,9 +1,12 @@
 """Ways into the compiled boards, whose interfaces only compiled code can call."""
 
+import random
+
 import numba
 import numpy as np
 
 from azero.games import board as any_board
+from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
 
 
@@ -41,3 +44,11 @@ def wins_with(board, move):
 @numba.njit
 def identify(cache, board):
     return any_board.identify(board, cache.codes, cache.hashes)
+
+
+def random_game(game, seed):
+    """Every position of one."""
+    positions, rng = [Position(game)], random.Random(seed)
+    while moves := positions[-1].legal_moves():
+        positions.append(positions[-1].play(rng.choice(moves)))
+    return positions

@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 import tiny
 import torch
-from own_games import BOXES, CONNECT4, NIM, PAWNS, SMALL_HEX, write_game
+from own_games import BOXES, CONNECT4, NIM, OTHELLO4, PAWNS, SMALL_HEX, write_game
 from test_fused import by_autograd, by_fused_passes, uneven_net
 from test_lines import lively
 
@@ -18,9 +18,15 @@ from azero.nets.lines import grids
 from azero.nets.lines.fused.passes import FusedPasses
 from azero.nets.loading import kind_named, new_net, open_evaluator, torch_net
 from azero.nets.shape import Shape
+from azero.runs.composing import settle
+from azero.runs.hydra_app import for_hydra
 
 OWN_STONES = "        planes[y, x, 0] = state[y, x] == 1 + player\n"
 OTHER_STONES = "        planes[y, x, 1] = state[y, x] == 2 - player\n"
+SECOND_PASS = (
+    *('MOVES.append("pass")', 'MOVES += ["pass", "wait"]'),
+    *("np.append(grid, PASS)", "np.append(grid, [PASS, PASS + 1])"),
+)
 CASES = [
     ("othello6", Shape(2, 32, True, "lines")),
     ("othello6", Shape(1, 40, True, "lines", radius=1)),
@@ -113,6 +119,26 @@ def test_only_a_game_without_a_square_s_symmetries_tells_the_directions_apart():
 def test_a_game_that_it_cannot_serve_is_told_why(cli, tmp_path, source, changes, cause):
     status, _, err = cli("train", f"game={write_game(tmp_path, source, *changes)}", "net=lines")
     assert (status, cause in err, "use net=resnet" in err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "changes", "words", "kind"),
+    [
+        (OTHELLO4, (), (), "lines"),
+        (CONNECT4, (), (), "lines"),
+        (OTHELLO4, (), ("recipe=alphazero",), "resnet"),
+        (OTHELLO4, (), ("net=resnet",), "resnet"),
+        (OTHELLO4, SECOND_PASS, (), "resnet"),
+        (OTHELLO4, (OTHER_STONES, ""), (), "resnet"),
+        (SMALL_HEX, (), (), "resnet"),
+        (PAWNS, (), (), "resnet"),
+        (NIM, (), (), "resnet"),
+    ],
+    ids=["square", "columns", "textbook", "chosen", "two passes", "unseen", "hex", "pawns", "nim"],
+)
+def test_a_user_s_game_gets_the_line_net_if_that_suits_it(tmp_path, source, changes, words, kind):
+    config, _ = settle(for_hydra([f"game={write_game(tmp_path, source, *changes)}", *words]))
+    assert (config.net.kind, config.net.radius) == (kind, 0)
 
 
 def test_a_user_s_game_trains_resumes_grows_and_plays(tmp_path, cli):

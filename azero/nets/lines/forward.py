@@ -110,7 +110,7 @@ def forward(
     cells, trunk = scratch.cells[:count], scratch.trunk
     if inputs is not None:
         _take_inputs(inputs, cells, scratch)
-    _stem(table[view], cells, trunk)
+    _stem(table[view], cells, trunk, inputs)
     for block in range(len(blocks.mix_shift)):
         _spread(blocks.spread[block], table[view], cells, trunk, scratch.spread)
         _mix(blocks, block, scratch.spread, scratch.cells[: count + count % 2], trunk)
@@ -142,15 +142,18 @@ def _take_inputs(inputs: Inputs, cells: Cells, scratch: Scratch) -> None:
 
 
 @compiled
-def _stem(table: Shorts, cells: Cells, trunk: Shorts) -> None:
-    """Add what each cell's four windows say."""
+def _stem(table: Shorts, cells: Cells, trunk: Shorts, inputs: Inputs | None) -> None:
+    """Sum what each cell's four windows say. With `inputs`, their features are in the trunk."""
     channels = len(trunk) * LANES
     for at in range(0, channels, LANES):
         for cell in range(len(cells)):
             total = repeat(np.int16(0))
             for direction in range(len(STEPS)):
                 total += load(table, cells[cell, ROWS + direction] * 2 * channels + at)
-            _add_to_trunk(trunk, at * PLACES + cells[cell, PLACE], total)
+            index = at * PLACES + cells[cell, PLACE]
+            if inputs is not None:  # Numba settles this when it compiles.
+                total = saturating_add(load(trunk, index), total)
+            store(trunk, index, _clip(total, repeat(np.int16(CEILING * SCALE))))
 
 
 @compiled

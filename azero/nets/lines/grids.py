@@ -38,6 +38,21 @@ def is_directed(game: Game) -> bool:
     return game.line_rule is None and len(game.symmetries().cells) < _SQUARE_SYMMETRIES
 
 
+def beats_resnet(game: Game) -> bool:
+    """Whether the net can play the game, and it is like those in which it beat the ResNet.
+
+    It won where the board has a square's symmetries, and in Connect Four. It lost in Hex. Moves
+    without a cell all get the same logit, so there may be only one of them, such as a pass.
+    """
+    if game.actions > game.cells + 1 or (is_directed(game) and not has_columns(game)):
+        return False
+    try:
+        stone_values(game)
+    except InputError:
+        return False
+    return True
+
+
 @functools.lru_cache(maxsize=8)
 def stone_values(game: Game) -> NDArray[np.float32]:
     """[planes, 2]: each plane's value for the mover's stone and the opponent's, or NO_VALUE.

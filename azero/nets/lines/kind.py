@@ -42,7 +42,7 @@ class LinesKind(Kind):
             grids.stone_values(game)
 
     def is_made_for(self, game: Game) -> bool:
-        return game.line_rule is None or game.line_rule.connect == 5
+        return game.line_rule.connect == 5 if game.line_rule else grids.beats_resnet(game)
 
     def starting_weights(self, checkpoint: Checkpoint, game: Outline) -> Tensors:
         """It has one more input in renju, which starts at zero."""
