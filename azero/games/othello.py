@@ -127,6 +127,10 @@ def stepped(cells: np.uint64, direction: int) -> np.uint64:
 # With so few empty cells, tactics search to the game's end: for the result, and for the margin.
 SOLVED_EMPTIES, COUNTED_EMPTIES = 8, 6
 CORNERS = BITS[GRID[:: SIDE - 1, :: SIDE - 1]].sum()  # which that search tries first
+# Having few stones is usually good, so a net learns to keep very few, unless self-play punishes it.
+# Against a side with at most HUNTED_STONES, tactics therefore look several moves ahead for a
+# wipe-out. They try only moves that leave it at most SPARED_STONES.
+WIPE_OUT_MOVES, HUNTED_STONES, SPARED_STONES = 3, 8, 3
 
 
 def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
@@ -151,15 +155,45 @@ def threat_planes(state: np.ndarray, player: int) -> np.ndarray:
 
 
 def tactics(state: np.ndarray, player: int) -> list[int]:
-    """A move that turns all of the other's stones, or near the end, the best move."""
+    """Near the end, the best move. Before that, a move that is sure to wipe the opponent out."""
     moves, (mine, theirs) = legal_moves(state, player), stones_of(state, player)
-    for move in moves:
-        if move != PASS and turned_by(BITS[move], mine, theirs) == theirs:
-            return [move]
-    empties = CELLS - np.count_nonzero(state)
-    if len(moves) == 1 or empties > SOLVED_EMPTIES:
+    if len(moves) == 1:
         return moves
-    enough = CELLS if empties <= COUNTED_EMPTIES else 1
+    empties = CELLS - np.count_nonzero(state)
+    if empties <= SOLVED_EMPTIES:
+        return [best_move(moves, mine, theirs, CELLS if empties <= COUNTED_EMPTIES else 1)]
+    most_moves = WIPE_OUT_MOVES if count_of(theirs) <= HUNTED_STONES else 1
+    for moves_left in range(1, most_moves + 1):
+        cell = wipe_out(mine, theirs, moves_left)
+        if cell:
+            return [count_of(cell - BITS[0])]  # Its number is that of the bits below it.
+    return moves
+
+
+def wipe_out(mine: np.uint64, theirs: np.uint64, moves_left: int) -> np.uint64:
+    """A move that takes all their stones within so many moves, whatever they do. Or NOWHERE."""
+    moves = moves_of(mine, theirs)
+    while moves:
+        cell = lowest_of(moves)
+        turned, moves = turned_by(cell, mine, theirs), moves ^ cell
+        grown, left = mine | turned | cell, theirs ^ turned
+        if left == 0:
+            return cell
+        if moves_left == 1 or count_of(left) > SPARED_STONES:
+            continue
+        replies = moves_of(left, grown)
+        escapes = replies == 0 and not wipe_out(grown, left, moves_left - 1)  # They pass.
+        while replies and not escapes:
+            reply = lowest_of(replies)
+            regained, replies = turned_by(reply, left, grown), replies ^ reply
+            escapes = not wipe_out(grown ^ regained, left | regained | reply, moves_left - 1)
+        if not escapes:
+            return cell
+    return NOWHERE
+
+
+def best_move(moves: list[int], mine: np.uint64, theirs: np.uint64, enough: int) -> int:
+    """The first move that wins by `enough`, or else the one with the best margin."""
     best, margin = moves[0], -enough
     for move in moves:
         turned = turned_by(BITS[move], mine, theirs)
@@ -168,7 +202,7 @@ def tactics(state: np.ndarray, player: int) -> list[int]:
             best, margin = move, found
         if margin >= enough:
             break
-    return [best]
+    return best
 
 
 def final_margin(mine: np.uint64, theirs: np.uint64, low: int, high: int) -> int:
