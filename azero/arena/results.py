@@ -102,7 +102,7 @@ class MatchResult:
     def __repr__(self) -> str:
         return (
             f"score {self.score:.2f} (95% interval {self.score_low:.2f} to {self.score_high:.2f}): "
-            f"{self.wins} wins, {self.draws} draws, {self.losses} losses"
+            f"{self.wins} won, {self.draws} drawn, {self.losses} lost"
         )
 
     @property

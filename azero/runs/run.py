@@ -222,7 +222,8 @@ def _introduction(
     )
     return (
         f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
-        f"{net.parameters:,} parameters, {config.device.name}, {who}, in {path}\n"
+        f"net={config.net.kind} with {net.parameters:,} parameters, "
+        f"{config.device.name}, {who}, in {path}\n"
         f"{changes}Watch it:   tensorboard --logdir {path}"
     )
 

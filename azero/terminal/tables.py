@@ -1,7 +1,9 @@
 """A search's result and a review's, as tables for people."""
 
+import itertools
+
 from azero.formats.variations import MISSED_WIN, MISTAKE
-from azero.games.game import BLACK, COLOURS, Game
+from azero.games.game import BLACK, COLOURS, Game, Moves
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate, signed
 from azero.study.review import Judgement, worth
@@ -59,9 +61,22 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
         conclusion += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*analysis.wdl)
     lines.append(conclusion)
     if len(analysis.line) > 1:
-        lines.append("Line: " + " ".join(game.move_name(move) for move in analysis.line))
+        lines.append(f"Line: {_line(position, analysis.line)}")
     lines.append(f"Simulations: {analysis.simulations:,} in {1000 * analysis.seconds:,.1f} ms")
     return "\n".join(lines)
+
+
+def _line(position: Position, line: Moves) -> str:
+    """In a game with extra turns, each turn has its player, as in `X 3 6, O 2`."""
+    game = position.game
+    if not game.extra_turns:
+        return " ".join(map(game.move_name, line))
+    movers = [game.to_move(position.moves + line[:ply]) for ply in range(len(line))]
+    turns = itertools.groupby(zip(movers, line, strict=True), key=lambda step: step[0])
+    return ", ".join(
+        " ".join([STONES[mover], *(game.move_name(move) for _, move in steps)])
+        for mover, steps in turns
+    )
 
 
 def _row(game: Game, rank: int, candidate: Candidate) -> str:
@@ -105,7 +120,7 @@ def review_row(judgement: Judgement) -> str:
     if best.line[0] != move:
         row += f"   {name(best.line[0]):6} {worth(best):>6}"
     if judgement.mark:
-        row += f"   {judgement.mark}; better: {' '.join(map(name, best.line))}"
+        row += f"   {judgement.mark}; better: {_line(position, best.line)}"
     return row
 
 

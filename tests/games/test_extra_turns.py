@@ -1,5 +1,6 @@
 """Games in which a player may move twice in a row, from the searches to the terminal."""
 
+import dataclasses
 import functools
 import io
 import json
@@ -29,6 +30,7 @@ from azero.search.batched import BatchedEvaluator
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
 from azero.search.rollout import RolloutSearch
+from azero.terminal.tables import render_analysis
 from azero.training.further_targets import further_targets
 
 KALAH = azero.make_game("kalah")
@@ -213,6 +215,12 @@ def test_the_terminal_gives_each_side_its_extra_turns(cli, monkeypatch):
     assert out.index("You move again.") < out.index("White (O) plays")
     assert out.count("( 4)( 4)( 0)( 5)( 5)( 5)") == 2  # after the first move, and after the undo
     assert ".\nWhite (O) plays" in out and "White (O) wins with a margin of" in out
+
+
+def test_a_line_says_whose_each_turn_is():
+    found = azero.analyse("rollout:sims=10", "-", "kalah")
+    line = tuple(KALAH.parse_moves("3 6 1"))
+    assert "Line: X 3 6, O 1\n" in render_analysis(dataclasses.replace(found, line=line))
 
 
 def test_a_trace_credits_both_moves_of_one_turn_alike(cli):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import random
 
 import numpy as np
 import pytest
@@ -106,6 +107,34 @@ def test_a_search_finds_the_winning_move_that_its_net_rules_out(tmp_path):
     assert found.move == winning and found.moves[0].prior < 1e-6
 
 
+def wipes_out(position, move, moves_left):
+    """Whether `move` is sure to take every stone within so many moves, by the plain rules."""
+    after = position.play(move)
+    if after.finished or moves_left == 1:
+        return not (after.state == 2 - position.to_move).any()
+    return all(
+        any(wipes_out(later, each, moves_left - 1) for each in later.legal_moves())
+        for later in map(after.play, after.legal_moves())
+    )
+
+
+def test_othello_s_tactics_choose_early_only_what_is_sure_to_wipe_out():
+    """White keeps as few stones as it can, and Black takes as many."""
+    rng, depths = random.Random(0), set()
+    for _ in range(40):
+        position = Position(OTHELLO)
+        while not position.finished and len(position.moves) < 16:
+            moves = position.legal_moves()
+            chosen = OTHELLO.definition.module.tactics(position.state, position.to_move)
+            if len(chosen) < len(moves):
+                depths.add(next(n for n in (1, 2, 3) if wipes_out(position, chosen[0], n)))
+            elif len(moves) > 1:
+                assert not any(wipes_out(position, move, 1) for move in moves)
+            options = map(position.play, rng.sample(chosen, min(len(chosen), 5)))
+            position = min(options, key=lambda each: (each.state == 2).sum())
+    assert depths == {1, 2, 3}
+
+
 @given(st.integers(0, 10**6))
 def test_an_othello_game_reads_back_with_or_without_its_passes(seed):
     end = random_game(OTHELLO6, seed)[-1]
@@ -120,6 +149,15 @@ def test_any_names_of_moves_read_back(names, data):
     notation = Notation(names)
     moves = data.draw(st.lists(st.integers(0, len(names) - 1), min_size=1))
     assert notation.parse(notation.separator.join(map(notation.name, moves))) == moves
+
+
+def test_long_names_are_written_apart_and_may_be_typed_without_their_sign():
+    notation = Notation(["b5-a4", "b5xd3", "pass"])
+    assert notation.separator == " " and Notation(["a1", "h10", "pass"]).separator == ""
+    assert notation.parse("b5a4 B5D3 pa b5-a4b5xd3") == [0, 1, 2, 0, 1]
+    assert Notation(["a1", "b2", "a1-b2"]).parse("a1b2") == [0, 1]
+    with pytest.raises(azero.InputError, match="cannot read 'a1b2'"):
+        Notation(["a1-b2", "a1xb2"]).parse("a1b2")
 
 
 @pytest.mark.parametrize("game", [CONNECT4, OTHELLO6], ids=str)

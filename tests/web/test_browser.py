@@ -314,3 +314,12 @@ def test_a_piece_is_moved_by_two_clicks(browser, tmp_path):
         point(page, "a3").click()
         expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3 [a-d]1[a-d]2$"))
         expect(page.locator("#board .lifted")).to_have_count(0)
+
+
+def test_the_only_piece_that_can_move_needs_no_click(browser, tmp_path):
+    game = write_game(tmp_path, PAWNS, "[1] * 4,", "[0, 1, 0, 0],")
+    with serving("rollout", "--game", game) as address, fresh_tab(browser, address) as page:
+        expect(page.locator("#board .legal")).to_have_count(3)
+        point(page, "b4").click()  # A click from habit does not put it down.
+        point(page, "a3").click()
+        expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3"))

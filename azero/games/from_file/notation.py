@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from azero.games.game import EMPTY_BOARD
@@ -11,6 +11,8 @@ from azero.support.errors import InputError
 
 _NAME = re.compile(r"[^\s,#]{1,20}")
 _EXAMPLES = 8
+_SHORT = 3  # characters, as in a point such as h10
+_BETWEEN_POINTS = re.compile(r"(?<=[0-9])[-x:](?=[a-z][0-9])")
 _OTHER_PASSES = ("pa", "ps", "--")  # as Edax and other Othello programs write one
 
 
@@ -31,12 +33,10 @@ class Notation:
             if name.lower() in self.numbers or name == EMPTY_BOARD:
                 raise InputError(f"MOVES has {name!r}, which is taken: give each move its own name")
             self.numbers[name.lower()] = move
-        # Where one name begins another, as a1 begins a10, only a space keeps moves apart.
-        neighbours = itertools.pairwise(sorted(self.numbers))
-        self.separator = " " if any(b.startswith(a) for a, b in neighbours) else ""
-        self._spellings = dict(self.numbers)
-        if "pass" in self.numbers and not self.separator:
-            self._spellings = dict.fromkeys(_OTHER_PASSES, self.numbers["pass"]) | self.numbers
+        self._spellings = _with_other_spellings(self.numbers)
+        # Long names are hard to read when they run together, as in b5-a4a2-b3.
+        has_long = any(len(name) > _SHORT for name in self.numbers.keys() - {"pass"})
+        self.separator = " " if has_long or _overlap(self.numbers) else ""
         self._pattern = re.compile(
             "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
         )
@@ -71,3 +71,19 @@ class Notation:
         if len(names) > _EXAMPLES:
             names[_EXAMPLES - 2 : -1] = ["..."]
         return ", ".join(names)
+
+
+def _overlap(names: Iterable[str]) -> bool:
+    """Whether one name begins another, as a1 begins a10. Only a space then keeps moves apart."""
+    return any(b.startswith(a) for a, b in itertools.pairwise(sorted(names)))
+
+
+def _with_other_spellings(numbers: dict[str, int]) -> dict[str, int]:
+    """People also write `pa` for a pass, and d5c4 for d5-c4. Neither may be ambiguous."""
+    spellings = dict(numbers)
+    if "pass" in numbers and not _overlap(numbers):
+        spellings = dict.fromkeys(_OTHER_PASSES, numbers["pass"]) | numbers
+    joined = {_BETWEEN_POINTS.sub("", name): move for name, move in numbers.items()}
+    if len(joined) == len(numbers) and not _overlap(joined | numbers):
+        spellings = joined | spellings
+    return spellings

@@ -155,6 +155,8 @@ export class Board {
     const from = (move) => origins.get(move) ?? null;
     const names = hasXAndO() ? ["X", "O"] : COLOURS;
     this.#pieces = new Set(next ? pairs.map(([move]) => from(move)).filter(Boolean) : []);
+    // If only one piece can move, as in a chain of jumps, it needs no click.
+    if (next && this.#pieces.size === 1 && pairs.every(([move]) => from(move))) [this.#lifted] = this.#pieces;
     const oneClickAway = pairs.filter(([move]) => from(move) === this.#lifted);
     this.#moves = new Map(oneClickAway.map(([move, point]) => [point, move]));
     for (const [point, node] of this.#points) {
