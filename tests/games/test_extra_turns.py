@@ -139,7 +139,8 @@ def test_self_play_labels_each_position_for_the_player_to_move(recipe):
 
 
 def test_a_blended_target_is_right_where_the_search_sees_the_end(game):
-    config = configure(f"game={game.code.path}", "selfplay.sims=3000", "selfplay.opening_stones=9")
+    words = ("net=resnet", "selfplay.sims=3000", "selfplay.opening_stones=9")
+    config = configure(f"game={game.code.path}", *words)
     games = self_play(config, net=evaluator(game).net)
     checked = 0
     for (number, ply, _), wdl in zip(games.origins, games.samples.targets["wdl"], strict=True):

@@ -69,7 +69,8 @@ def cheap_search(game, threads=1, **changes):
 
     net = random_checkpoint(game, Shape(1, 8, True, "lines"))
     net.weights["policy.weight"] *= 60
-    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, 0.1, 1.0, 0.4, 1.0, True, 5.0)
+    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, 0.1, 1.0, 0.4, 1.0)
+    settings = settings._replace(transpositions=True, logit_gap=5.0)
     return NeuralSearch(open_evaluator(net), settings._replace(**changes), threads)
 
 

@@ -84,7 +84,7 @@ def test_a_new_net_is_asked_what_the_old_one_had_answered():
 
 @pytest.mark.parametrize("game", ["gomoku6", HEX])
 def test_a_worker_keeps_its_unfinished_games_for_the_next_job(game):
-    config = configure(f"game={game}")
+    config = configure(f"game={game}", "net=resnet")
     net, settings = random_checkpoint(config.rules, config.shape), config.self_play()
     for games in (1, 2, 3):
         job = Job(settings._replace(games=games), net, (games,), threads=2, in_play=8)
