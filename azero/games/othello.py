@@ -127,9 +127,9 @@ def stepped(cells: np.uint64, direction: int) -> np.uint64:
 # With so few empty cells, tactics search to the game's end: for the result, and for the margin.
 SOLVED_EMPTIES, COUNTED_EMPTIES = 8, 6
 CORNERS = BITS[GRID[:: SIDE - 1, :: SIDE - 1]].sum()  # which that search tries first
-# Having few stones is usually good, so a net learns to keep very few, unless self-play punishes it.
-# Against a side with at most HUNTED_STONES, tactics therefore look several moves ahead for a
-# wipe-out. They try only moves that leave it at most SPARED_STONES.
+# A net learns to keep very few stones, and may then lose them all. So tactics look for a wipe-out.
+# Against a side with at most HUNTED_STONES, they look WIPE_OUT_MOVES moves ahead. To stay quick,
+# they follow only the moves that leave that side at most SPARED_STONES.
 WIPE_OUT_MOVES, HUNTED_STONES, SPARED_STONES = 3, 8, 3
 
 

@@ -15,7 +15,8 @@ from azero.support.errors import InputError
 from azero.support.system import allowed_cores
 
 NET_SIMS = 400
-# See `Settings`. Gomoku has too many moves to try them all, and a ResNet too few simulations.
+# See `Settings`. It was measured only for the line net, and in games with far fewer moves than
+# gomoku has, so no other player uses it.
 _VISITS_A_MOVE = 8
 _THREAT_NODES = 30  # with tactics; see `Settings`
 
