@@ -1,6 +1,10 @@
 """Piskvork's records. A `.psq` is a header, a one-based `x,y,ms` for each move, and a trailer.
 
 The older `.rec` is two names and zero-based moves, always on 20x20.
+
+GomocupJudge's result, 1 or 2, counts from the end of an opening whose length the file omits. So it
+names a colour only with the file's name from the tournament, or if azero wrote the file. azero
+writes the league `Unknown` for a rule that is only assumed.
 """
 
 import re

@@ -2,7 +2,7 @@
 
 The learner can only take so many steps a second, so further workers give those steps fresher
 games. Once a position is trained on only once, each worker sends just a random share of its
-positions. Those come from more games, and are less alike.
+positions. Those come from more games, and are less alike. Deeper searches were not shown to help.
 """
 
 import math

@@ -1,4 +1,5 @@
 # The best recipe measured. docs/speed.md has what each switch is worth.
+# `average` and `tuned_search` are switches because the textbook recipe turns them off.
 search: gumbel # at the root; or puct
 c: 1.25 # PUCT's exploration constant
 gumbel_scale: 0.3 # how far a Gumbel root lets values outweigh the prior
@@ -11,4 +12,5 @@ tuned_search: true # a line net's search drops unlikely moves, and shares nodes 
 int8: true # self-play's net computes in 8-bit integers on a CPU
 optimiser: muon # or adamw
 # The net that plays is a moving average of the weights, which keeps this much at each step.
+# While the learning rate is high, a long average removes part of its noise.
 average: ${by_net:{lines:0.998, resnet:0.95}}

@@ -1,7 +1,14 @@
 """How the line net reads a game other than gomoku: where its stones are, and which moves cells are.
 
 A game's file says neither, so both are found by playing it at random. The net then needs only the
-game's planes, as any other net does.
+game's planes, as any other net does. It differs from gomoku's net in four ways:
+
+- The windows have no facts. Each cell adds a linear function of all its planes, and a vector for
+  its place on the board. So the net learns who is to move, and whatever else the file shows.
+- The presets set `net.radius=0`, since stones that can turn over need features too.
+- Without the eight symmetries of a square, each direction has its own row in the table. In Connect
+  Four or Hex, a row is not like a column.
+- A column's logit is the sum of its cells', and a move without a cell has a logit of 0.
 """
 
 import functools
