@@ -116,13 +116,15 @@ def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> I
 
 
 def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
-    from azero.terminal.tables import outcome
+    from azero.terminal.tables import line_text, outcome
 
-    line = f"{title}: {_text(game, moves)}"
-    if not drawn:
-        return line
+    if not drawn:  # The rules fail in this game, so it cannot be played through.
+        return f"{title}: {_text(game, moves)}"
     position = Position(game, moves)
-    return f"{line}, {outcome(position)}\n{render_board(position, wants_colour(sys.stdout))}"
+    line = line_text(Position(game), moves) or game.format_moves(())
+    return (
+        f"{title}: {line}, {outcome(position)}\n{render_board(position, wants_colour(sys.stdout))}"
+    )
 
 
 def _text(game: Game, moves: Moves) -> str:

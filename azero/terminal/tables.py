@@ -61,12 +61,12 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
         conclusion += " (win {:.0%}, draw {:.0%}, loss {:.0%})".format(*analysis.wdl)
     lines.append(conclusion)
     if len(analysis.line) > 1:
-        lines.append(f"Line: {_line(position, analysis.line)}")
+        lines.append(f"Line: {line_text(position, analysis.line)}")
     lines.append(f"Simulations: {analysis.simulations:,} in {1000 * analysis.seconds:,.1f} ms")
     return "\n".join(lines)
 
 
-def _line(position: Position, line: Moves) -> str:
+def line_text(position: Position, line: Moves) -> str:
     """In a game with extra turns, each turn has its player, as in `X 3 6, O 2`."""
     game = position.game
     if not game.extra_turns:
@@ -120,7 +120,7 @@ def review_row(judgement: Judgement) -> str:
     if best.line[0] != move:
         row += f"   {name(best.line[0]):6} {worth(best):>6}"
     if judgement.mark:
-        row += f"   {judgement.mark}; better: {_line(position, best.line)}"
+        row += f"   {judgement.mark}; better: {line_text(position, best.line)}"
     return row
 
 

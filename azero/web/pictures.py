@@ -21,6 +21,7 @@ def game_json(game: Game) -> Json:
             "height": game.height,
             "rule": None,
             "description": game.description,
+            "extra_turns": game.extra_turns,
             "hexagonal": game.hexagonal,
             "columns": game.column_moves(),
         }

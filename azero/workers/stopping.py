@@ -1,5 +1,6 @@
 """Signals that ask azero to stop become the exception `Stopped`, so that everything tidies up."""
 
+import _thread
 import contextlib
 import signal
 import sys
@@ -11,11 +12,14 @@ from typing import Any
 from azero.support.errors import Stopped
 
 _ECHO_SECONDS = 0.1  # a launcher may pass on a signal that its whole process group has had
+_RESEND_SECONDS = 0.01
 
 
-def stop_at_once() -> contextlib.AbstractContextManager[None]:
+@contextlib.contextmanager
+def stop_at_once() -> Iterator[None]:
     """SIGTERM and a closed terminal act as Ctrl-C does. Under `nohup`, the latter stays ignored."""
-    return _handled(("SIGTERM", "SIGHUP"), _raise, replaces=[signal.SIG_DFL])
+    with _handled(("SIGTERM", "SIGHUP"), _raise, replaces=[signal.SIG_DFL]), _resent_if_lost():
+        yield
 
 
 @contextlib.contextmanager
@@ -51,6 +55,31 @@ def _quiet_if_lost() -> Iterator[None]:
         yield
     finally:
         sys.unraisablehook = usual
+
+
+@contextlib.contextmanager
+def _resent_if_lost() -> Iterator[None]:
+    """Python drops an exception in a finaliser or a callback, and Numba's compiler runs many.
+
+    So a signal that arrives inside one is sent again a moment later.
+    """
+    usual, timers = sys.unraisablehook, list[threading.Timer]()
+
+    def resend(lost: Any) -> None:
+        if not isinstance(lost.exc_value, KeyboardInterrupt):
+            usual(lost)
+            return
+        number = lost.exc_value.signal if isinstance(lost.exc_value, Stopped) else signal.SIGINT
+        timers.append(threading.Timer(_RESEND_SECONDS, _thread.interrupt_main, [number]))
+        timers[-1].start()
+
+    sys.unraisablehook = resend
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
+        for timer in timers:
+            timer.cancel()
 
 
 def _raise(number: int, _: object) -> None:

@@ -10,7 +10,7 @@ net:
   radius: 0
 selfplay:
   games: ${by_net:{lines:48, resnet:40}}
-  sims: ${by_net:{lines:32, resnet:24}}
+  sims: ${by_net:{lines:80, resnet:24}}
   threat_nodes: 0
   opening_stones: 12
   opening_spread: 1

@@ -1,11 +1,13 @@
 """`azero check`: the built-in games pass, and each planted mistake is found."""
 
 import json
+import re
 
 import pytest
 from own_games import (
     BOXES,
     CONNECT4,
+    DRAUGHTS,
     HEX,
     NIM,
     OTHELLO4,
@@ -182,6 +184,25 @@ def test_a_game_that_the_last_move_loses_says_so(cli, tmp_path):
     assert not mistakes(cli, write_game(tmp_path, misere + "LAST_MOVE_LOSES = True\n"))
 
 
-@pytest.mark.parametrize("source", [BOXES, SMALL_KALAH, PAWNS], ids=["boxes", "kalah", "pawns"])
+def test_the_sample_of_a_game_with_extra_turns_says_who_moves(cli):
+    _, printed, _ = cli("check", "kalah", "--depth", "1")
+    assert re.search(r"this is right: X( \d)+, O( \d)+, X \d", printed)
+
+
+def test_a_chain_of_jumps_is_one_piece_s_extra_turns(tmp_path):
+    game = azero.make_game(write_game(tmp_path, DRAUGHTS))
+    state = [0] * 37
+    for point, piece in {"a6": 1, "e6": 1, "b5": 2, "d3": 2, "d5": 2}.items():
+        state[6 * (int(point[1]) - 1) + "abcdef".index(point[0])] = piece
+    position = azero.Position.from_state(game, state, 0)
+    assert list(map(game.move_name, position.legal_moves())) == ["a6xc4", "e6xc4"]
+    position = position.play("a6xc4")
+    assert (position.to_move, list(map(game.move_name, position.legal_moves()))) == (0, ["c4xe2"])
+    assert position.play("c4xe2").to_move == 1
+
+
+@pytest.mark.parametrize(
+    "source", [BOXES, SMALL_KALAH, PAWNS, DRAUGHTS], ids=["boxes", "kalah", "pawns", "draughts"]
+)
 def test_games_with_extra_turns_or_moving_pieces_pass(cli, tmp_path, source):
     assert mistakes(cli, write_game(tmp_path, source)) == {}

@@ -15,6 +15,7 @@ OTHELLO4 = (ROOT / "azero/games/othello.py").read_text().replace("SIDE = 8", "SI
 KALAH = (ROOT / "azero/games/kalah.py").read_text(encoding="utf-8")
 SMALL_KALAH = KALAH.replace("STORE = 6", "STORE = 3").replace("SEEDS = 4", "SEEDS = 2")
 BOXES = (ROOT / "docs/examples/boxes.py").read_text(encoding="utf-8").replace("S = 3", "S = 2")
+DRAUGHTS = (ROOT / "docs/examples/draughts.py").read_text(encoding="utf-8")
 # Its state holds more than its board: the last row counts the moves.
 PAWNS = """
 import numpy as np

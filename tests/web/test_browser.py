@@ -1,6 +1,7 @@
 """Playing on the web board. `test_browser_study.py` has the study of a game."""
 
 import re
+from pathlib import Path
 
 from browsing import (
     choose_game,
@@ -291,6 +292,8 @@ def test_kalah_has_pits_extra_turns_and_a_margin(page):
     point(page, "a1").click()  # which is White's
     point(page, "f2").click()
     expect(status).to_have_text(re.compile(r"White played \d(, \d)*\. Your move$"))
+    expect(page.locator("#moves .chip.black")).to_have_count(2)
+    expect(page.locator("#moves .chip").last).to_have_class("chip white")
     page.click("#undo")
     expect(page.locator("#position")).to_have_value("3")
 
@@ -314,6 +317,9 @@ def test_a_piece_is_moved_by_two_clicks(browser, tmp_path):
         point(page, "a3").click()
         expect(page.locator("#position")).to_have_value(re.compile(r"^b4a3 [a-d]1[a-d]2$"))
         expect(page.locator("#board .lifted")).to_have_count(0)
+        with page.expect_download() as download:
+            page.click("[data-save='.txt']")
+        assert download.value.suggested_filename == Path(game).stem + ".txt"
 
 
 def test_the_only_piece_that_can_move_needs_no_click(browser, tmp_path):

@@ -6,6 +6,7 @@ import re
 import shlex
 import signal
 import sys
+import time
 from unittest import mock
 
 import pytest
@@ -50,6 +51,22 @@ def test_a_second_signal_inside_a_finaliser_prints_nothing_and_still_stops(monke
     monkeypatch.setattr(stopping, "_ECHO_SECONDS", -1)  # so that every signal raises at once
     with pytest.raises(Stopped), stopping.stop_requests():
         Interrupted()
+    assert printed == []
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_inside_a_finaliser_still_stops_any_verb(name, monkeypatch):
+    class Interrupted:
+        def __del__(self):
+            signal.raise_signal(signal.Signals[name])
+
+    printed = []
+    monkeypatch.setattr(sys, "unraisablehook", printed.append)
+    with pytest.raises(KeyboardInterrupt) as stop, stopping.stop_at_once():
+        Interrupted()
+        for _ in range(3000):
+            time.sleep(0.01)
+    assert getattr(stop.value, "signal", signal.SIGINT) == signal.Signals[name]
     assert printed == []
 
 

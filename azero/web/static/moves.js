@@ -1,6 +1,7 @@
 // The list of moves with its variations, and what is said of the move on the board.
 
 import { $, html } from "./dom.js";
+import { COLOURS } from "./format.js";
 import { inTurn, showOnLine, visit } from "./game.js";
 import { currentNode, rowsFromBottom, shown, state, subscribe, update } from "./store.js";
 import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from "./tree.js";
@@ -8,12 +9,14 @@ import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from 
 const DEEPEST_INDENT = 4;
 
 function item(node, ply) {
-  const { move, comment, bad, review } = state.study.nodes[node];
+  const { move, comment, bad, review, side } = state.study.nodes[node];
   const marks = [
     (bad || review) && html("b", { class: "mark" }, bad === 2 || review?.mark === "missed win" ? "??" : "?"),
     comment && html("i", { class: "said", title: "Has a comment" }),
   ];
-  const parts = [html("small", {}, ply), shown(move), ...marks.filter(Boolean)];
+  // With extra turns, a move's number does not say who made it.
+  const chip = state.game.extra_turns && side !== undefined && html("i", { class: `chip ${COLOURS[side]}` });
+  const parts = [html("small", {}, ply), chip, shown(move), ...marks].filter(Boolean);
   return html("span", { "data-node": node }, ...parts);
 }
 
@@ -35,7 +38,7 @@ function lineAfter(node, ply, depth) {
 
 function renderList() {
   const [list, { study }] = [$("#moves"), state];
-  const signature = `${study.id} ${study.revision} ${rowsFromBottom()}`;
+  const signature = `${study.id} ${study.revision} ${state.game.extra_turns && state.tip} ${rowsFromBottom()}`;
   if (list.dataset.shown !== signature) {
     list.dataset.shown = signature;
     list.replaceChildren(...lineAfter(ROOT, 0, 0));

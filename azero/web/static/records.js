@@ -70,7 +70,8 @@ async function savedFile(suffix) {
   const notes = { comment: study.nodes[ROOT].comment, nodes: listNodes(study) };
   const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...savedCredits(study), ...notes };
   const keepsName = source && record.name.toLowerCase().endsWith(suffix);
-  return new File([await writeRecord(game, source)], keepsName ? record.name : state.game.name + suffix);
+  const name = keepsName ? record.name : state.game.name.replace(/\.py$/, "") + suffix;
+  return new File([await writeRecord(game, source)], name);
 }
 
 async function save(suffix) {
