@@ -32,6 +32,7 @@ class Orders:
     ) -> None:
         self._seed, self._budget, self._int8 = config.seed, config.budget, config.recipe.int8
         self._in_play = config.games_per_thread if config.plays_on_gpu else 0
+        self._estimated_limit = ""
         self._further_targets = config.selfplay.further_targets
         self._sizing, self._workers, self._check = sizing, workers, check
         self.window, self._sims = config.learner.window, config.selfplay.sims
@@ -95,11 +96,13 @@ class Orders:
         self._sizing.observe(games.tally, seconds, self._busy)
 
     def describe(self, cycle: int) -> str:
+        self._estimated_limit = self._sizing.limit(self._workers.count)
         return self._sizing.describe(cycle, self._workers.count)
 
     def conclude(self, learner: Learner) -> str:
-        """What limits a timed run is measured by now, and no longer estimated."""
-        return "" if self._sizing.repeatable else self._sizing.limit(self._workers.count)
+        """What limits a timed run is measured by now, and may differ from the estimate."""
+        limit = self._sizing.limit(self._workers.count)
+        return "" if self._sizing.repeatable or limit == self._estimated_limit else limit
 
     def _next_answer(self) -> Future[Games]:
         while True:

@@ -52,6 +52,9 @@ from azero.training.learner import Learner
 from azero.workers.stopping import stop_requests
 
 SHORTEST_MONITORING = 6.0  # seconds. The last matches get their part of at least this.
+# With only its part of that, a short run's verdict could seldom tell. So its match may also take a
+# sixth of the training time, up to ten seconds.
+_VERDICT_SHARE, _VERDICT_SECONDS = 1 / 6, 10.0
 
 
 class Request(NamedTuple):
@@ -247,7 +250,8 @@ def _last_matches(
     doubling = None
     if half := net_at_half(folder, rows):
         earlier = load_checkpoint(half.path)
-        doubling = against_earlier(net, earlier, LAST_DOUBLING_PART * seconds, check)
+        least = min(_VERDICT_SHARE * net.progress.seconds, _VERDICT_SECONDS)
+        doubling = against_earlier(net, earlier, max(least, LAST_DOUBLING_PART * seconds), check)
     return judge(folder, config.rules, read_run_file(folder), rows, doubling)
 
 
