@@ -125,6 +125,7 @@ def stepped(cells: np.uint64, direction: int) -> np.uint64:
 # The rest is optional. `recipe=fast` uses the knowledge in it, and `recipe=alphazero` does not.
 
 # With so few empty cells, tactics search to the game's end: for the result, and for the margin.
+# Solving from 10 empty cells is no stronger at equal time.
 SOLVED_EMPTIES, COUNTED_EMPTIES = 8, 6
 CORNERS = BITS[GRID[:: SIDE - 1, :: SIDE - 1]].sum()  # which that search tries first
 # A net learns to keep very few stones, and may then lose them all. So tactics look for a wipe-out.

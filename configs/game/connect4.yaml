@@ -2,6 +2,7 @@
 defaults:
   - override /net: lines
 
+# After two minutes, neither 8 blocks nor 96 simulations gave a stronger line net.
 game: { kind: connect4 }
 minutes: 5
 net:
