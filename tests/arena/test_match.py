@@ -189,8 +189,10 @@ def test_a_task_that_fails_spares_the_pool_and_closing_ends_every_worker():
 @pytest.mark.parametrize("ending", ["ctrl-c", "kill"])
 def test_no_worker_outlives_an_interrupted_match(ending):
     code = (
-        "import multiprocessing, threading, time\n"
+        "import multiprocessing, signal, threading, time\n"
         "from azero.cli.main import main\n"
+        # A shell starts its background jobs with Ctrl-C ignored, and the tests may be one.
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "def tell():\n"
         "    while len(multiprocessing.active_children()) < 2: time.sleep(0.01)\n"
         "    print('started', flush=True)\n"

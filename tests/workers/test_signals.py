@@ -55,7 +55,10 @@ def test_a_second_signal_inside_a_finaliser_prints_nothing_and_still_stops(monke
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_a_signal_inside_a_finaliser_still_stops_any_verb(name, monkeypatch):
+def test_a_signal_inside_a_finaliser_still_stops_any_verb(name, monkeypatch, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+
     class Interrupted:
         def __del__(self):
             signal.raise_signal(signal.Signals[name])
