@@ -46,40 +46,43 @@ def stop_requests() -> Iterator[Callable[[], None]]:
         check()  # a signal after the last check must still stop a sweep, or the calling program
 
 
-@contextlib.contextmanager
-def _quiet_if_lost() -> Iterator[None]:
-    """Python prints and drops an exception in a finaliser. The next check raises this one again."""
-    usual = sys.unraisablehook
-    sys.unraisablehook = lambda lost: None if lost.exc_type is Stopped else usual(lost)
-    try:
-        yield
-    finally:
-        sys.unraisablehook = usual
+def _quiet_if_lost() -> contextlib.AbstractContextManager[None]:
+    """A run has noted the signal, so its next check raises `Stopped` again."""
+    return _when_lost(Stopped, lambda _: None)
 
 
 @contextlib.contextmanager
 def _resent_if_lost() -> Iterator[None]:
-    """Python drops an exception in a finaliser or a callback, and Numba's compiler runs many.
+    """Send a signal again a moment later, if Python has dropped its exception."""
+    timers: list[threading.Timer] = []
 
-    So a signal that arrives inside one is sent again a moment later.
-    """
-    usual, timers = sys.unraisablehook, list[threading.Timer]()
-
-    def resend(lost: Any) -> None:
-        if not isinstance(lost.exc_value, KeyboardInterrupt):
-            usual(lost)
-            return
-        number = lost.exc_value.signal if isinstance(lost.exc_value, Stopped) else signal.SIGINT
+    def resend(lost: BaseException) -> None:
+        number = lost.signal if isinstance(lost, Stopped) else signal.SIGINT
         timers.append(threading.Timer(_RESEND_SECONDS, _thread.interrupt_main, [number]))
         timers[-1].start()
 
-    sys.unraisablehook = resend
+    try:
+        with _when_lost(KeyboardInterrupt, resend):
+            yield
+    finally:
+        for timer in timers:
+            timer.cancel()
+
+
+@contextlib.contextmanager
+def _when_lost(kind: type[BaseException], then: Callable[[BaseException], None]) -> Iterator[None]:
+    """Python prints and drops an exception in a finaliser or a callback, and Numba runs many.
+
+    An exception of that `kind` goes to `then`, and is not printed.
+    """
+    usual = sys.unraisablehook
+    sys.unraisablehook = lambda lost: (
+        then(lost.exc_value) if isinstance(lost.exc_value, kind) else usual(lost)
+    )
     try:
         yield
     finally:
         sys.unraisablehook = usual
-        for timer in timers:
-            timer.cancel()
 
 
 def _raise(number: int, _: object) -> None:
