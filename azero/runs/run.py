@@ -52,8 +52,8 @@ from azero.training.learner import Learner
 from azero.workers.stopping import stop_requests
 
 SHORTEST_MONITORING = 6.0  # seconds. The last matches get their part of at least this.
-# With only its part of that, a short run's verdict could seldom tell. So its match may also take a
-# sixth of the training time, up to ten seconds.
+# In a short run, that leaves the verdict too few games to tell whether the net improves. So its
+# match gets at least a sixth of the training time, or ten seconds if that is less.
 _VERDICT_SHARE, _VERDICT_SECONDS = 1 / 6, 10.0
 
 

@@ -12,6 +12,7 @@ net:
 selfplay:
   games: ${by_net:{lines:48, resnet:40}}
   # With the line net, 80 scored 0.55 (0.50 to 0.59) against 32, after three minutes each.
+  # That was one seed, and after 30 minutes no difference was shown.
   sims: ${by_net:{lines:80, resnet:24}}
   threat_nodes: 0
   opening_stones: 12

@@ -38,6 +38,7 @@ function lineAfter(node, ply, depth) {
 
 function renderList() {
   const [list, { study }] = [$("#moves"), state];
+  // Who made each move is known only once its line has been shown, so a new tip redraws the list.
   const signature = `${study.id} ${study.revision} ${state.game.extra_turns && state.tip} ${rowsFromBottom()}`;
   if (list.dataset.shown !== signature) {
     list.dataset.shown = signature;
