@@ -282,6 +282,16 @@ def test_a_saved_review_loads_as_the_same_review(page, tmp_path):
     assert saved_text(page) == text
 
 
+def test_a_review_waits_for_a_line_that_was_just_pasted(page):
+    paste(page, "d4 e5 e4")
+    expect_stones(page, 3)
+    with held_back(page, "position"):
+        paste(page, SLIPS)
+        page.click("#review")
+    expect(page.locator("#review-summary")).to_contain_text("missed win")
+    assert "??" in page.inner_text("#moves")
+
+
 def test_a_review_ends_with_its_line_and_its_rule(page):
     paste(page, "d4 e5 e4")
     with held_back(page, "review"):

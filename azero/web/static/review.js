@@ -80,13 +80,15 @@ function nearestMarks() {
   return { previous: line.slice(0, here).findLast(isMarked), next: line.slice(here + 1).find(isMarked) };
 }
 
+const canReview = () => state.moves.length > 0 && !state.reviewing && state.swap2 === null;
+
 subscribe(() => {
   if (state.reviewing && !judgements().next) finish();
   const { reviewed } = state.study;
   const counts = state.reviewing ? progress() : reviewed ? [...scope(), ...[0, 1].map(summary)] : [];
   $("#review-summary").replaceChildren(...counts);
   setChildren($("#finding"), [state.cursor, reviews()[state.cursor], state.fromBottom], finding());
-  $("#review").disabled = state.moves.length === 0 || state.reviewing || state.swap2 !== null;
+  $("#review").disabled = !canReview();
   $("#next-mark").disabled = nearestMarks().next === undefined;
   $("#previous-mark").disabled = nearestMarks().previous === undefined;
 });
@@ -103,9 +105,10 @@ const showBetter = inTurn(() => {
   if (better) return show([...moves.slice(0, cursor - 1), ...better], { cursor, paused: true });
 });
 
-$("#review").addEventListener("click", () => {
-  update({ analysing: true, reviewing: true, paused: true });
-});
+// In turn, or a line that is still on its way would end the review as it arrived.
+const start = inTurn(() => canReview() && update({ analysing: true, reviewing: true, paused: true }));
+
+$("#review").addEventListener("click", () => start());
 $("#finding").addEventListener("click", ({ target }) => target.matches("button") && showBetter());
 $("#next-mark").addEventListener("click", () => visit(nearestMarks().next));
 $("#previous-mark").addEventListener("click", () => visit(nearestMarks().previous));
