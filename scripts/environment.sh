@@ -43,12 +43,12 @@ pip_install() {
 }
 
 find_python() {
-    for name in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
-        if "$name" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; then
+    for name in ${PYTHON:+"$PYTHON"} python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if "$name" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
             echo "$name"
             return
         fi
     done
-    echo "azero: needs Python 3.11, 3.12 or 3.13: install one, or set PYTHON to its path" >&2
+    echo "azero: needs Python 3.11 to 3.14: install one, or set PYTHON to its path" >&2
     return 1
 }
