@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import subprocess
 import sys
 import time
 import urllib.request
@@ -22,7 +23,11 @@ from azero.support.system import command_line
 PATIENCE = float(os.environ.get("AZERO_TEST_PATIENCE", 400))  # seconds for one command
 TRAIN = ("train", "game=gomoku8", "device.workers=2", "selfplay.games=4", "selfplay.sims=8")
 TRAIN += ("learner.batch=16", "monitor.opponents=[1]", "device=cpu", "run=a run")
-# Windows can send Ctrl-C only to a whole console. So azero sends it to itself, once a file appears.
+# Ctrl-C goes to every process on a console, and on Windows only one of those can send it. So azero
+# gets a console of its own, and sends it once a file appears.
+OWN_CONSOLE = {"start_new_session": True}
+if sys.platform == "win32":
+    OWN_CONSOLE = {"creationflags": subprocess.CREATE_NO_WINDOW}
 INTERRUPTIBLE = """
 import os, signal, sys, threading, time
 from azero.cli.main import main
@@ -31,7 +36,7 @@ def watch():
     while not os.path.exists("ctrl-c"):
         time.sleep(0.05)
     os.remove("ctrl-c")
-    signal.raise_signal(signal.SIGINT)
+    os.kill(0, signal.CTRL_C_EVENT if sys.platform == "win32" else signal.SIGINT)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Thread(target=watch, daemon=True).start()
@@ -52,7 +57,7 @@ class Command:
         ):
             words = [sys.executable, "-P", "-c", INTERRUPTIBLE, *words]
             self.process = psutil.Popen(
-                words, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr
+                words, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr, **OWN_CONSOLE
             )
 
     def text(self, name="out"):
@@ -107,6 +112,16 @@ def test_a_run_is_interrupted_resumed_and_evaluated(folder):
     words = ("a run:sims=8,tactics=on", "--vs", "random", "--games", "8", "--workers", "2")
     match = json.loads(Command(folder, "eval", *words, "--json").finish())
     assert match["games"] == 8 and match["score"] > 0.5
+
+
+@pytest.mark.parametrize("seconds", [0, 5], ids=["as its workers start", "later"])
+def test_a_match_is_interrupted(folder, seconds):
+    words = ("random", "--vs", "random", "--game", "gomoku8", "--games", "100000", "--workers", "2")
+    match = Command(folder, "eval", *words)
+    match.wait_until(lambda: len(match.children) >= 2)
+    time.sleep(seconds)
+    match.interrupt()
+    match.finish(status=130)
 
 
 def test_the_shipped_line_net_agrees_with_torch(folder):
