@@ -5,8 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from tqdm import tqdm
-
+from azero.support.progress_bar import ProgressBar
 from azero.support.text import printable
 
 LOG_SECONDS = 10.0
@@ -21,7 +20,7 @@ class GameCounter:
     def job(self, title: str, games: int) -> Iterator[Callable[[int], None]]:
         """Gives a function to call with the number of games played so far."""
         title, in_terminal = printable(title), self._shown and sys.stderr.isatty()
-        with tqdm(
+        with ProgressBar(
             total=games, desc=title, unit="game", leave=False, disable=not in_terminal
         ) as bar:
 

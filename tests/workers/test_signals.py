@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import signal
+import subprocess
 import sys
 import time
 from unittest import mock
@@ -39,6 +40,19 @@ def test_each_signal_and_a_kill_end_a_run_that_the_next_start_resumes(tmp_path):
     assert [row["cycle"] for row in tiny.metrics(run)] == list(range(1, cycle + 1))
     again = shlex.split(re.search("To continue: (.*)", out)[1])
     assert again == ["azero", *tiny.command(run, tiny.ENDLESS)[3:]]
+
+
+def test_a_killed_progress_bar_leaves_no_semaphore_where_processes_are_not_forked():
+    script = """
+import multiprocessing, os, signal
+from azero.support.progress_bar import ProgressBar
+
+multiprocessing.set_start_method("spawn")
+ProgressBar(disable=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    killed = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (killed.returncode, killed.stderr) == (-signal.SIGKILL, b"")
 
 
 def test_a_second_signal_inside_a_finaliser_prints_nothing_and_still_stops(monkeypatch):

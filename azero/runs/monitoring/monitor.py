@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 
-from tqdm import tqdm
-
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.runs.config import Config, flatten
 from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.evaluation import Evaluation
 from azero.runs.monitoring.rival import Estimate
 from azero.runs.monitoring.strength import ELO, Strength, scalars_of
+from azero.support.progress_bar import ProgressBar
 from azero.support.system import allowed_cores
 from azero.training.selfplay import Games
 
@@ -53,7 +52,7 @@ class Monitor:
                 charts.show(0, pictures)
                 charts.show_curve(0)
                 charts.add(0, scalars_of(Estimate()) | scores)
-        self._bar = tqdm(
+        self._bar = ProgressBar(
             total=self._budget.total,
             initial=min(self._budget.used(start), self._budget.total),
             bar_format="{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
