@@ -146,6 +146,8 @@ def test_the_engine_takes_a_win(folder):
 
 
 def test_workers_play_an_engine_and_close_it(folder):
+    # The first START compiles, which a match does not wait for.
+    Command(folder, "brain", "random", typed="START 8\nBEGIN\nEND\n").finish()
     engine = command_line(sys.executable, "-P", "-m", "azero", "brain", "random")
     words = ("random", "--vs", f"engine:{engine}:timeout_turn=30000", "--game", "gomoku8")
     playing = Command(folder, "eval", *words, "--games", "4", "--workers", "2", "--json")
