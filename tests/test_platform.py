@@ -114,12 +114,12 @@ def test_a_run_is_interrupted_resumed_and_evaluated(folder):
     assert match["games"] == 8 and match["score"] > 0.5
 
 
-@pytest.mark.parametrize("seconds", [0, 5], ids=["as its workers start", "later"])
-def test_a_match_is_interrupted(folder, seconds):
-    words = ("random", "--vs", "random", "--game", "gomoku8", "--games", "100000", "--workers", "2")
-    match = Command(folder, "eval", *words)
-    match.wait_until(lambda: len(match.children) >= 2)
-    time.sleep(seconds)
+@pytest.mark.parametrize("progress", ["", "of 100000 games"], ids=["starting", "playing"])
+def test_a_match_is_interrupted(folder, progress):
+    (folder / "openings.txt").write_text("d4")
+    words = ("random", "--vs", "random", "--game", "gomoku8", "--openings", "openings.txt")
+    match = Command(folder, "eval", *words, "--games", "100000", "--workers", "2")
+    match.wait_until(lambda: len(match.children) >= 2 and progress in match.text("err"))
     match.interrupt()
     match.finish(status=130)
 

@@ -54,9 +54,8 @@ def test_a_damaged_file_is_read_or_refused(path, data):
     start = data.draw(st.integers(0, len(content)))
     content[start : start + data.draw(st.integers(0, 40))] = data.draw(st.binary(max_size=2))
     with contextlib.suppress(azero.InputError):
-        assert all(
-            record.position().game.picture(record.moves) for record in parse_records(content)
-        )
+        records = parse_records(bytes(content))
+        assert all(record.position().game.picture(record.moves) for record in records)
 
 
 def test_playok_names_its_seats_and_not_the_colours():
