@@ -5,11 +5,14 @@ So it needs nothing else from the checkout, and nothing that only POSIX has.
 """
 
 import contextlib
+import functools
 import json
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 
@@ -19,6 +22,7 @@ import pytest
 
 import azero
 from azero.support.system import command_line
+from azero.workers.pool import Pool
 
 PATIENCE = float(os.environ.get("AZERO_TEST_PATIENCE", 400))  # seconds for one command
 TRAIN = ("train", "game=gomoku8", "device.workers=2", "selfplay.games=4", "selfplay.sims=8")
@@ -81,10 +85,10 @@ class Command:
     def interrupt(self):
         (self.folder / "ctrl-c").touch()
 
-    def finish(self, status=0):
+    def finish(self, status=0, may_print_traceback=False):
         self.wait_until(lambda: self.process.poll() is not None)
         assert self.process.returncode == status, self.text() + self.text("err")
-        assert "Traceback" not in self.text("err")
+        assert may_print_traceback or "Traceback" not in self.text("err")
         _, alive = psutil.wait_procs(self.children, timeout=30)
         assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
         return self.text()
@@ -121,7 +125,20 @@ def test_a_match_is_interrupted(folder, progress):
     match = Command(folder, "eval", *words, "--games", "100000", "--workers", "2")
     match.wait_until(lambda: len(match.children) >= 2 and progress in match.text("err"))
     match.interrupt()
-    match.finish(status=130)
+    # On Windows, Ctrl-C also reaches a worker whose Python is still starting.
+    match.finish(status=130, may_print_traceback=sys.platform == "win32" and not progress)
+
+
+def test_a_pool_closes_although_its_workers_have_not_finished_starting():
+    pool = Pool(functools.partial(contextlib.nullcontext, len), "a worker died")
+    pool.grow(2)
+    pool.submit(bytes(1_000_000))
+    while len(multiprocessing.active_children()) < 2:
+        time.sleep(0.001)
+    closing = threading.Thread(target=pool.close, daemon=True)
+    closing.start()
+    closing.join(60)
+    assert not closing.is_alive() and not multiprocessing.active_children()
 
 
 def test_the_shipped_line_net_agrees_with_torch(folder):

@@ -67,7 +67,7 @@ class Pool:
 
     def _feed(self, number: int) -> None:
         pipe = None
-        with contextlib.suppress(OSError):  # the first task tries again, and reports it
+        with contextlib.suppress(EOFError, OSError):  # the first task tries again, and reports it
             pipe = self._start(number)
         while attempt := self._tasks.take(lambda: self._processes[number].kill()):
             try:
@@ -89,11 +89,23 @@ class Pool:
             if dying := self._processes.get(number):  # its pipe closes before it has quite gone
                 dying.kill()
                 dying.join()
-            pipe, self._processes[number] = spawn(_work, self._setup, self._their_lifeline)
+            pipe, process = spawn(_work, self._their_lifeline)
+            self._processes[number] = process
+        # On Windows a pipe stays open if a worker dies before it has taken its end. So nothing is
+        # sent, and nothing read, until the worker has spoken.
+        if pipe not in wait([pipe, process.sentinel]):
+            raise EOFError
+        pipe.recv()
+        pipe.send(self._setup)
         return pipe
 
 
-def _work(setup: Setup, lifeline: Connection, pipe: Connection) -> None:
+def _work(lifeline: Connection, pipe: Connection) -> None:
+    try:
+        pipe.send("started")
+        setup: Setup = pipe.recv()
+    except (EOFError, ConnectionError):
+        return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
     threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
     with setup() as do:

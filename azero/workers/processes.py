@@ -63,7 +63,10 @@ def _usual_start_method() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C cannot catch it importing, before it ignores the signal."""
+    """A child inherits this, so Ctrl-C cannot catch it starting, before it ignores the signal.
+
+    Windows can drop a signal, but not hold it. There such a child prints a traceback, and ends.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
