@@ -62,7 +62,9 @@ def judge(
     elif match.score_high < 0.5:
         verdict = Verdict("It has got weaker.", LOWER_THE_RATE)
     elif match.score_high < expected_score(SMALL_GAIN):
-        verdict = Verdict("It has stopped improving.", "More training is unlikely to pay.")
+        verdict = Verdict(
+            "It has stopped improving, or nearly.", "More training is unlikely to pay."
+        )
     elif match.score_low > 0.5:
         verdict = Verdict("It is still improving.", "Train on:", _doubled(folder, record))
     else:

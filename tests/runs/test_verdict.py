@@ -42,7 +42,7 @@ def verdict_on(run, result):
     [
         ((60, 30, 10), "gained +191 Elo (95% interval", "It is still improving."),
         ((20, 0, 0), "gained at least +", "It is still improving."),
-        ((100, 300, 100), "gained +0 Elo", "It has stopped improving."),
+        ((100, 300, 100), "gained +0 Elo", "It has stopped improving, or nearly."),
         ((10, 30, 60), "gained -191 Elo", "It has got weaker."),
         ((0, 0, 20), "gained at most -", "It has got weaker."),
         ((6, 10, 4), "gained +35 Elo", "That cannot tell whether it is still improving."),
