@@ -81,9 +81,19 @@ def expect_stones(page, count):
     expect(page.locator("#board .stone:not(.expected)")).to_have_count(count)
 
 
-def paste(page, moves):
+def wait_for_changes(page):
+    """Return once the page has made every change that has been asked for."""
+    page.evaluate("async () => (await import('./static/game.js')).inTurn(() => {})()")
+
+
+def start_paste(page, moves):
     page.fill("#position", moves)
     page.press("#position", "Enter")
+
+
+def paste(page, moves):
+    start_paste(page, moves)
+    wait_for_changes(page)
 
 
 @contextmanager
@@ -100,6 +110,7 @@ def held_back(page, route):
 
 def choose_game(page, name, points):
     page.select_option("#game", name)
+    wait_for_changes(page)  # The game before may have had as many points.
     expect(page.locator("#board .point")).to_have_count(points)
 
 
@@ -109,9 +120,8 @@ def expect_position(page, moves):
 
 def settle(page):
     """Wait for every change that has been asked for, and for any reply. Returns the moves."""
-    in_turn = "async () => (await import('./static/game.js')).inTurn(() => {})()"
     expect(page.locator("body")).not_to_have_attribute("inert", "")
-    page.evaluate(in_turn)
+    wait_for_changes(page)
     expect(page.locator("#status")).not_to_contain_text("thinking")
     return page.input_value("#position")
 
@@ -119,6 +129,7 @@ def settle(page):
 def load(page, tmp_path, text, name="game.sgf"):
     (tmp_path / name).write_text(text)
     page.set_input_files("#file", tmp_path / name)
+    wait_for_changes(page)
 
 
 def saved_text(page, button="Save SGF"):

@@ -12,6 +12,7 @@ from browsing import (
     paste,
     point,
     serving,
+    start_paste,
 )
 from own_games import NIM, PAWNS, write_game
 from playwright.sync_api import expect
@@ -167,7 +168,7 @@ def test_bad_input_gets_a_reason_and_leaves_the_game(page, tmp_path):
 
 def test_a_late_reply_leaves_what_is_being_typed(page):
     with held_back(page, "position"):
-        paste(page, "d4 e5")
+        start_paste(page, "d4 e5")
         page.fill("#position", "a1 b2 c3")
     expect_stones(page, 2)
     expect(page.locator("#position")).to_have_value("a1 b2 c3")

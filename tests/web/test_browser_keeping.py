@@ -19,6 +19,7 @@ from browsing import (
     saved_text,
     serving,
     settle,
+    start_paste,
 )
 from paths import FIXTURES, ROOT
 from playwright.sync_api import expect
@@ -286,7 +287,7 @@ def test_a_review_waits_for_a_line_that_was_just_pasted(page):
     paste(page, "d4 e5 e4")
     expect_stones(page, 3)
     with held_back(page, "position"):
-        paste(page, SLIPS)
+        start_paste(page, SLIPS)
         page.click("#review")
     expect(page.locator("#review-summary")).to_contain_text("missed win")
     assert "??" in page.inner_text("#moves")
