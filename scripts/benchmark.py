@@ -172,7 +172,7 @@ def compare_gpu_self_play(who: str, *settings: str) -> None:
     with closing(LocalWorkers(config)) as workers:
         threads, in_play = config.device.lanes or 1, config.games_per_thread
         jobs = [
-            workers.submit(Job(config.self_play(), net, (seed,), threads, in_play=in_play))
+            workers.submit(Job(config.self_play(), net, (seed,), threads, most_in_play=in_play))
             for seed in range(GPU_JOBS * workers.count)
         ]
         # The first jobs start the GPU, and during the last ones some workers have already stopped.

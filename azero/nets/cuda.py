@@ -39,6 +39,19 @@ def _try_the_gpu() -> str | None:
     return None
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    """On a GPU. Only torch's allocator has a class for that; CUDA and cuBLAS have only words."""
+    words = ("CUDA error: out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
+    return isinstance(error, torch.OutOfMemoryError) or any(each in str(error) for each in words)
+
+
+def queued_work() -> torch.cuda.Event:
+    """Marks the work so far. Its `synchronize` sleeps, where any other wait would spin."""
+    event = torch.cuda.Event(blocking=True)
+    event.record()
+    return event
+
+
 def pinned_buffer(shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Zeros in page-locked memory, which a GPU reads several times faster."""
     return torch.zeros(shape, dtype=torch.uint8, pin_memory=torch.cuda.is_available()).numpy()
@@ -57,10 +70,8 @@ class TorchNet:
         logits = self.logits(torch.from_numpy(planes))[: len(planes)]
         is_finite = logits.isfinite().all().to("cpu", non_blocking=True)
         outputs = logits.to("cpu", non_blocking=True)
-        if self._device.type == "cuda":  # A blocking event sleeps, where any other wait would spin.
-            copied = torch.cuda.Event(blocking=True)
-            copied.record()
-            copied.synchronize()
+        if self._device.type == "cuda":
+            queued_work().synchronize()
         if not is_finite:
             raise InputError("the net's output is not a finite logit for each move and result")
         return outputs.numpy()

@@ -28,6 +28,7 @@ class Net(nn.Module):
 
     half_precision = False  # whether it may compute in 16-bit floats, where those are quicker
     channels_last = False  # whether its convolutions are quicker in that memory layout
+    recordable = False  # whether every step runs the same kernels: see `training/gpu_steps.py`
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,6 +68,16 @@ def get_weights(net: nn.Module) -> Tensors:
     return {
         name: np.array(value.cpu().numpy(), order="C") for name, value in net.state_dict().items()
     }
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @contextlib.contextmanager

@@ -5,6 +5,13 @@ import threading
 
 import torch
 
+# Since torch 2.9, the older switch raises an error when read, if anyone has set the newer one.
+_TF32_SWITCH = (
+    (torch.backends.cudnn.conv, "fp32_precision", "ieee")  # type: ignore[attr-defined]
+    if hasattr(torch.backends.cudnn, "conv")
+    else (torch.backends.cudnn, "allow_tf32", False)
+)
+
 
 def half_precision(device: torch.device) -> torch.dtype | None:
     """bfloat16, if this device computes in it natively. Emulating it is slower than float32."""
@@ -24,20 +31,21 @@ class _TrueFloat32(contextlib.ContextDecorator):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._inside = 0
-        self._before = False
+        self._owner, self._name, self._off = _TF32_SWITCH
+        self._before = self._off
 
     def __enter__(self) -> None:
         with self._lock:
             if self._inside == 0:
-                self._before = torch.backends.cudnn.allow_tf32
-                torch.backends.cudnn.allow_tf32 = False
+                self._before = getattr(self._owner, self._name)
+                setattr(self._owner, self._name, self._off)
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._inside -= 1
             if self._inside == 0:
-                torch.backends.cudnn.allow_tf32 = self._before
+                setattr(self._owner, self._name, self._before)
 
 
 true_float32 = _TrueFloat32()

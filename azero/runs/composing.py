@@ -163,6 +163,9 @@ def resolve_device(config: Config, typed: Collection[str] = ()) -> None:
         if getattr(device, key) is None or f"device.{key}" not in typed:
             preset = for_learner if key in ("batch_factor", "threads") else for_workers
             setattr(device, key, preset[key])
+    is_fixed = config.data or "learner.batch" in typed  # See `sizing.batch_follows_games`.
+    if device.name == "cuda" and is_fixed and "device.batch_factor" not in typed:
+        device.batch_factor = 1
     if config.data:  # There are no workers to share the cores with.
         device.threads = device.threads or min(cores, 16)
     if config.ray.address:  # the workers are not on this machine

@@ -189,7 +189,6 @@ class Config:
             device=self.device.name,
             threads=self.device.threads or 1,
             seed=self.seed,
-            batch_size=self.batch,
             rate=learner.rate,
             decay_steps=learner.decay_steps,
             weight_decay=learner.weight_decay,
@@ -257,6 +256,7 @@ class Config:
 
     @property
     def batch(self) -> int:
+        """A GPU's may be smaller: see `sizing.batch_follows_games`."""
         return self.learner.batch * (self.device.batch_factor or 1)
 
 

@@ -31,7 +31,7 @@ class Orders:
         self, config: Config, sizing: Sizing, workers: Workers, check: Callable[[], None]
     ) -> None:
         self._seed, self._budget, self._int8 = config.seed, config.budget, config.recipe.int8
-        self._in_play = config.games_per_thread if config.plays_on_gpu else 0
+        self._most_in_play = config.games_per_thread if config.plays_on_gpu else 0
         self._estimated_limit = ""
         self._further_targets = config.selfplay.further_targets
         self._sizing, self._workers, self._check = sizing, workers, check
@@ -52,7 +52,7 @@ class Orders:
             threads=plan.threads,
             int8=self._int8,
             sent_share=plan.sent_share,
-            in_play=self._in_play,
+            most_in_play=self._most_in_play,
             further_targets=self._further_targets,
         )
         jobs = (job(plan.self_play, net, (self._seed, cycle, n)) for n in range(plan.jobs))
@@ -80,6 +80,9 @@ class Orders:
     def reuse(self) -> float:
         return self._sizing.draws(self._workers.count)
 
+    def batch_size(self) -> int:
+        return self._sizing.batch(self._workers.count)
+
     def held_out(self, games: Games) -> Samples:
         return thinned(games.samples, HELD_OUT)
 
@@ -88,6 +91,7 @@ class Orders:
             "sizes/games": len(games.finals),
             "sizes/simulations": self._sims,
             "sizes/workers": self._busy,
+            "sizes/batch": self._sizing.batch(self._busy),
             "sizes/reuse": self._sizing.reuse(self._busy),
         }
         return sizes | self_play_numbers(games, self.window)

@@ -14,8 +14,11 @@ import torch
 
 from azero.games.catalog import game_flags
 from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.cuda import is_out_of_memory
 from azero.nets.loading import load_checkpoint
+from azero.nets.module import torch_threads
 from azero.runs.checks import Start, check_run, warn_of_mistakes
+from azero.runs.composing import resolve_device
 from azero.runs.config import Config
 from azero.runs.cycles import Cycles
 from azero.runs.data.dataset import Dataset
@@ -31,6 +34,7 @@ from azero.runs.folder.record import (
     write_record,
 )
 from azero.runs.folder.saves import Save, Saves
+from azero.runs.gpu_trial import try_gpu
 from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.last_matches import against_earlier, against_rollout
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
@@ -66,6 +70,8 @@ class Request(NamedTuple):
 
 def train(config: Config, request: Request) -> Path:
     """Start or continue the run, and return its folder."""
+    is_auto = config.device.name == "auto"
+    resolve_device(config, request.typed)
     start, shown = check_run(config), request.shown
     warn_of_mistakes(config.rules)
     data = load_data(config) if config.data else None
@@ -73,6 +79,8 @@ def train(config: Config, request: Request) -> Path:
     path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
+        if config.device.name == "cuda":
+            _say(shown, try_gpu(config, request.typed, start.code, is_auto))
         try:
             _train_in(folder, config, request, start, data)
         except Stopped:
@@ -90,7 +98,7 @@ def _train_in(
     save = saves.newest()
     if not data:  # Compile here first, so that the workers find the code in the cache.
         warm_up(config.self_play(), config.shape)
-    with stop_requests() as check, _threads(config.device.threads or 1), ExitStack() as stack:
+    with stop_requests() as check, torch_threads(config.device.threads or 1), ExitStack() as stack:
         charts = None
         with _open_source(config, request, data, check) as source:
             run = _Run(folder, config, request, given, saves, save, source, data)
@@ -178,7 +186,7 @@ class _Run:
             self._previous = replace(self.net, weights=under("previous", save.tensors))
             for samples in self._saves.replay(self._config.selfplay.further_targets):
                 self._replay.add(samples)
-        except (IndexError, KeyError, RuntimeError, TypeError, ValueError):
+        except (IndexError, KeyError, TypeError, ValueError):
             raise InputError(
                 f"the save of cycle {save.progress.cycle} is not of this run's net: "
                 f"restore the run's own saves, or {self._saves.remedy}"
@@ -256,25 +264,17 @@ def _last_matches(
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-@contextmanager
 def _failures_explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
         raise
-    except torch.OutOfMemoryError:
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
         raise RunError(
-            "the GPU is out of memory: lower learner.batch or device.batch_factor, "
-            "and repeat the command"
+            "the GPU is out of memory: stop other programs that use it, or lower learner.batch or "
+            "learner.window, and repeat the command"
         ) from None
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

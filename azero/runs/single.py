@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from azero.runs.composing import resolve_device, settle
+from azero.runs.composing import settle
 from azero.runs.hydra_app import for_hydra, read_flags
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
@@ -17,7 +17,6 @@ def train(words: list[str], shown: bool = True) -> Path:
         if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
             raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
     config, typed = settle(for_hydra(words), source)
-    resolve_device(config, typed)
     from azero.runs import run  # only now, since a mistake should not wait for torch
 
     recorded = [word for word in words if key_of(word) != "run"]

@@ -3,6 +3,8 @@
 The learner can only take so many steps a second, so further workers give those steps fresher
 games. Once a position is trained on only once, each worker sends just a random share of its
 positions. Those come from more games, and are less alike. Deeper searches were not shown to help.
+
+A GPU starts with the CPU's sizes. They grow only as far as the games that arrive can fill them.
 """
 
 import math
@@ -24,6 +26,7 @@ LAG = 2  # Self-play is queued two cycles ahead, so workers stay busy while the 
 # for the slowest. Half as many jobs as there are workers stay queued while it learns.
 _WORKERS_A_JOB, _ORDERS_A_WORKER = 4, 1.5
 _JOB_KEYS = ("selfplay.games", "device.games_factor")  # either one fixes the size of a job
+_BATCH_KEYS = ("learner.batch", "device.batch_factor")
 _SMALLEST_BATCH = 4  # games on a thread, for a net that takes its leaves in batches
 # Cycles start at this many games and grow by a tenth, so each stays a third of the window.
 _FIRST_GAMES, _GROWTH = 256, 1.1
@@ -36,6 +39,8 @@ _SMALL_SURPLUS, _WASTEFUL_SURPLUS = 1.25, 2.0
 _FEWEST_TIMED, _MOST_TIMED = 3, 9  # cycles
 _LEAST_REUSE = 0.01
 _MOST_JOB_BYTES = 1 << 30  # No job is enlarged beyond this memory for its trees.
+# Games in play on a GPU grow until a batch of their leaves takes this many times the quickest.
+_SLOWEST_BATCH = 2
 
 
 class Plan(NamedTuple):
@@ -50,6 +55,11 @@ class Plan(NamedTuple):
         return self.jobs * self.threads * self.self_play.games
 
 
+def batch_follows_games(config: Config, typed: Collection[str]) -> bool:
+    """If so, the batch starts at `learner.batch`, and `device.batch_factor` is only its limit."""
+    return config.device.name == "cuda" and not any(key in typed for key in _BATCH_KEYS)
+
+
 class Sizing:
     """`typed` has the keys that the user set, which are left alone.
 
@@ -60,6 +70,8 @@ class Sizing:
         self._config, self._typed = config, typed
         self.repeatable = config.iterations is not None
         self._served: deque[float] = deque(maxlen=_MOST_TIMED)  # workers, by each cycle's times
+        self._batch_seconds: deque[float] = deque(maxlen=_FEWEST_TIMED)  # of a GPU's self-play
+        self._quickest_batch, self._worth_playing = math.inf, config.games_per_thread
         self._warned = False
 
     def plan(self, cycle: int, workers: int) -> Plan:
@@ -69,6 +81,9 @@ class Sizing:
             lag = max(LAG, math.ceil(_ORDERS_A_WORKER * workers / jobs))
         self_play = config.self_play()._replace(games=self._games(cycle, jobs, workers))
         return Plan(self_play, config.device.lanes or 1, jobs, lag, self._sent_share(workers))
+
+    def batch(self, workers: int) -> int:
+        return self._config.learner.batch * self._batch_factor(workers)
 
     def reuse(self, workers: int) -> float:
         """How often a position of self-play is trained on, on average."""
@@ -92,8 +107,10 @@ class Sizing:
     def observe(self, tally: Counter[str], seconds: float, workers: int) -> None:
         """The learner took `seconds` over a cycle's games, with its monitoring and saving."""
         if not self.repeatable:
-            at_preset_reuse = seconds * self._freshness(workers)
-            self._served.append(tally["wall_us"] / 1e6 / (_HEADROOM * at_preset_reuse))
+            at_first_sizes = seconds * self._growth(workers) * self._freshness(workers)
+            self._served.append(tally["wall_us"] / 1e6 / (_HEADROOM * at_first_sizes))
+            if self._config.plays_on_gpu and tally["batches"]:
+                self._observe_batches(tally)
         surplus = self._surplus(workers) / self._freshness(workers)
         settled = self.repeatable or len(self._served) == _MOST_TIMED
         typed = [key for key in ("learner.reuse", *_JOB_KEYS) if key in self._typed]
@@ -105,14 +122,27 @@ class Sizing:
                 "to more games"
             )
 
+    def _observe_batches(self, tally: Counter[str]) -> None:
+        """A call of a GPU takes a while however small its batch, so more games are nearly free.
+
+        Beyond that, they only make a cycle longer, and so the net that plays them older.
+        """
+        self._batch_seconds.append(tally["wall_us"] / 1e6 / tally["batches"])
+        seconds = statistics.median(self._batch_seconds)
+        self._quickest_batch = min(self._quickest_batch, seconds)
+        in_play = tally["evaluations"] / tally["batches"] / (self._config.device.lanes or 1)
+        self._worth_playing = round(in_play * _SLOWEST_BATCH * self._quickest_batch / seconds)
+
     def describe(self, cycle: int, workers: int) -> str:
         config, plan = self._config, self.plan(cycle, workers)
         largest = self.plan(cycle=10**9, workers=workers).games
-        growing = f", growing to {largest:,}" if largest > plan.games else ""
+        growing = f", growing to at most {largest:,}" if largest > plan.games else ""
+        batch = self.batch(workers)
+        larger = f", at most {config.batch:,}" if config.batch > batch else ""
         return (
             f"Sizes:      {counted(plan.games, 'game')} a cycle{growing}; "
             f"{counted(config.selfplay.sims, 'simulation')} a move; "
-            f"batch {config.batch:,}; window {config.learner.window:,}\n{self.limit(workers)}"
+            f"batch {batch:,}{larger}; window {config.learner.window:,}\n{self.limit(workers)}"
         )
 
     def limit(self, workers: int) -> str:
@@ -137,17 +167,18 @@ class Sizing:
         config = self._config
         games, threads = config.selfplay.games, jobs * (config.device.lanes or 1)
         least = 1 if config.kind.runs_in_search else _SMALLEST_BATCH
+        first = max(_FIRST_GAMES, PRESET_JOBS * games) / self._sent_share(workers)
         if self._job_is_typed():
             least, most = games, config.games_per_thread
         elif config.plays_on_gpu:
-            most = config.games_per_thread
+            most = min(config.games_per_thread, max(games, self._worth_playing))
+            first = min(first, games * threads)
         else:  # A cycle keeps the preset's number of learner steps.
-            full = round(games * (config.device.batch_factor or 1) * self._freshness(workers))
+            full = round(games * self._batch_factor(workers) * self._freshness(workers))
             most = min(full, max(least, math.ceil(PRESET_JOBS * full / jobs)))
             most = min(
                 most, max(games, _MOST_JOB_BYTES * config.games_per_thread // config.job_bytes)
             )
-        first = max(_FIRST_GAMES, PRESET_JOBS * games) / self._sent_share(workers)
         allowed = first * _GROWTH ** min(cycle - 1, 200)  # 200 cycles pass any size that fits
         return min(most, max(least, int(allowed / threads)))
 
@@ -163,8 +194,26 @@ class Sizing:
         least_reuse = 1 if self._job_is_typed() else _LEAST_REUSE
         return min(surplus, max(1, self._config.learner.reuse / least_reuse))
 
+    def _batch_factor(self, workers: int) -> int:
+        if batch_follows_games(self._config, self._typed):
+            return self._growth(workers)
+        return self._config.device.batch_factor or 1
+
+    def _growth(self, workers: int) -> int:
+        """A GPU's batch doubles only if the learner then still has more games than steps for."""
+        growth = 1
+        if batch_follows_games(self._config, self._typed):
+            most = min(self._config.device.batch_factor or 1, self._first_surplus(workers))
+            while 2 * growth <= most:
+                growth *= 2
+        return growth
+
     def _surplus(self, workers: int) -> float:
-        """How many times more workers there are than the learner keeps busy at the preset sizes."""
+        """How many times more workers there are than the learner serves at the preset's reuse."""
+        return self._first_surplus(workers) / self._growth(workers)
+
+    def _first_surplus(self, workers: int) -> float:
+        """The same, before the batch has grown."""
         if len(self._served) >= _FEWEST_TIMED:
             return workers / statistics.median(self._served)
         config = self._config

@@ -17,7 +17,7 @@ from azero.games.catalog import game_flags
 from azero.games.game import Game
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
-from azero.runs.composing import compose, resolve_device, settle
+from azero.runs.composing import compose, settle
 from azero.runs.folder.record import make_folder, new_folder
 from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted
 from azero.store.layout import is_run
@@ -165,7 +165,6 @@ def _job(source: Source, _: DictConfig) -> float | None:
         for word in job.overrides.task
         if key_of(word) != "run"
     ]
-    resolve_device(config, typed)
     fixed = job.job.config.override_dirname.exclude_keys
     swept = {key_of(word): word.partition("=")[2] for word in words if key_of(word) not in fixed}
     train(config, Request([*source.flags(), *words], typed, swept))

@@ -32,24 +32,30 @@ NewBuffer = Callable[[tuple[int, ...]], NDArray[np.uint8]]  # gives zeros of tha
 
 
 class FullBatches:
-    """Keeps `settings.games` games in play on each of its threads."""
+    """Each of its threads has room for `settings.games` games in play."""
 
     def __init__(self, settings: SelfPlay, threads: int, new_buffer: NewBuffer) -> None:
         self._settings, self._thread_count, self._new_buffer = settings, threads, new_buffer
         self._pool = ThreadPoolExecutor(threads, "self-play")
         self._groups: list[_Group] = []
+        self._in_play = 0  # on each thread
 
     def play(self, count: int, evaluator: BatchedEvaluator, seed: tuple[int, ...]) -> Games:
-        """Play on with this net until at least `count` games have ended, and return those."""
+        """Play on with this net until `count` games for each thread have ended, and return those.
+
+        At least as many are kept in play. Any more would only start with a net that is soon old.
+        """
         openings = _openings(self._settings, np.random.default_rng((*seed, 2)))
         if not self._groups:
-            self._start(evaluator, openings)
+            self._groups = [_Group(self._settings, evaluator) for _ in range(self._thread_count)]
+        if (wanted := min(count, self._settings.games)) > self._in_play:
+            self._widen(wanted, evaluator.planes, openings)
         for number, group in enumerate(self._groups):
             group.change_net((*seed, 1, number))
 
         records: list[Record] = []
         tally = Counter[str]()
-        while len(records) < count:
+        while len(records) < count * self._thread_count:
             outputs = self._ask(evaluator, tally)
             steps = self._pool.map(_Group.step, self._groups, repeat(evaluator), outputs)
             for group, microseconds in zip(self._groups, steps, strict=True):
@@ -60,13 +66,13 @@ class FullBatches:
         games.tally.update(tally, simulations=sum(group.simulations() for group in self._groups))
         return games
 
-    def _start(self, evaluator: BatchedEvaluator, openings: Iterator[Opening]) -> None:
+    def _widen(self, games: int, planes: int, openings: Iterator[Opening]) -> None:
         """Each thread queues its leaves in its own part of one buffer, which saves a copy."""
-        game, games = self._settings.game, self._settings.games
-        sizes = (game.height, game.width, evaluator.planes)
-        self._planes = self._new_buffer((self._thread_count * games, *sizes))
-        for part in self._planes.reshape(self._thread_count, games, game.cells, -1):
-            self._groups.append(_Group(self._settings, evaluator, part, openings))
+        game, threads, self._in_play = self._settings.game, self._thread_count, games
+        self._planes = self._new_buffer((threads * games, game.height, game.width, planes))
+        parts = self._planes.reshape(threads, games, game.cells, planes)
+        for group, part in zip(self._groups, parts, strict=True):
+            group.widen(part, openings)
 
     def _ask(self, evaluator: BatchedEvaluator, tally: Counter[str]) -> list[Outputs]:
         """The net's outputs for each thread's leaves."""
@@ -74,7 +80,7 @@ class FullBatches:
         if not any(sizes):  # as at the start, or when the cache has answered everything
             return [evaluator.answer(group.queue) for group in self._groups]
         began = time.thread_time()
-        outputs = evaluator.net(self._planes).reshape(len(sizes), self._settings.games, -1)
+        outputs = evaluator.net(self._planes).reshape(len(sizes), self._in_play, -1)
         tally.update(net_us=microseconds_since(began), batches=1, evaluations=sum(sizes))
         return [part[:size] for part, size in zip(outputs, sizes, strict=True)]
 
@@ -89,19 +95,20 @@ class FullBatches:
 class _Group:
     """The games of one thread."""
 
-    def __init__(
-        self,
-        settings: SelfPlay,
-        evaluator: BatchedEvaluator,
-        planes: NDArray[np.uint8],
-        openings: Iterator[Opening],
-    ) -> None:
+    def __init__(self, settings: SelfPlay, evaluator: BatchedEvaluator) -> None:
         self._forest, self._games = settings.new_forest((0,)), new_game_batch(settings)
         queue = evaluator.new_context(settings.games, settings.cache_bytes())
-        self.queue = queue._replace(planes=planes)
+        self.queue = queue._replace(planes=queue.planes[:0])  # with a row for each game in play
         self._empty_board = settings.game.backend.new_boards(1)[0]
-        for number in range(settings.games):
-            start_game(self._forest, self._games, number, next(openings))
+        self._games.over[:] = True  # so that `advance` passes over the places that are not in use
+
+    def widen(self, planes: NDArray[np.uint8], openings: Iterator[Opening]) -> None:
+        """Have a game in play for each row of `planes`. The leaves that are waiting move there."""
+        before = len(self.queue.planes)
+        planes[:before] = self.queue.planes
+        self.queue = self.queue._replace(planes=planes)
+        for number in range(before, len(planes)):
+            self._start(number, next(openings))
 
     def change_net(self, seed: tuple[int, ...]) -> None:
         """The cache holds the last net's answers, so it is emptied."""
@@ -123,14 +130,17 @@ class _Group:
 
     def replace_finished(self, openings: Iterator[Opening]) -> list[Record]:
         games, records = self._games, []
-        for number in np.flatnonzero(games.over).tolist():
+        for number in np.flatnonzero(games.over[: len(self.queue.planes)]).tolist():
             length = self._forest.roots["ply"][number]
             plies, policies = games.plies[number, :length], games.policies[number, :length]
             records.append((plies.copy(), policies.copy()))
-            plies[:] = policies[:] = games.over[number] = 0
-            self._forest.roots[number] = self._empty_board
-            start_game(self._forest, games, number, next(openings))
+            plies[:] = policies[:] = 0
+            self._start(number, next(openings))
         return records
+
+    def _start(self, number: int, opening: Opening) -> None:
+        self._games.over[number], self._forest.roots[number] = False, self._empty_board
+        start_game(self._forest, self._games, number, opening)
 
 
 def _openings(settings: SelfPlay, rng: np.random.Generator) -> Iterator[Opening]:

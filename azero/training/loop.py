@@ -28,6 +28,9 @@ class SelfPlayers(Protocol):
     def reuse(self) -> float:
         """How often each position that they send should be trained on, on average."""
 
+    def batch_size(self) -> int:
+        """How many positions a step should take, for the learner to keep up with them."""
+
 
 class Observer(Protocol):
     """Whatever times, charts and saves a run. It takes no part in the learning."""
@@ -49,7 +52,7 @@ def train(
     progress: Progress,
 ) -> None:
     """Train on from `progress` until the budget is spent."""
-    seed, batch_size = learner.settings.seed, learner.settings.batch_size
+    seed = learner.settings.seed
     began = time.perf_counter() - progress.seconds
     self_play.order(learner.checkpoint(progress))
     while not budget.spent(progress):
@@ -58,6 +61,7 @@ def train(
         observer.before_learning(games)
 
         replay.add(games.samples)
+        batch_size = self_play.batch_size()
         steps = max(1, round(self_play.reuse() * games.samples.size / batch_size))
         played, rng = progress.positions + games.samples.size, np.random.default_rng((seed, cycle))
         with contextlib.closing(replay.batches(steps, batch_size, played, rng)) as batches:

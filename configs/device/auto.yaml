@@ -1,4 +1,5 @@
-# cuda if torch finds a GPU, else cpu. Each null comes from that device's own file.
+# cuda if torch finds a GPU that learns faster than the CPU, else cpu.
+# Each null comes from that device's own file.
 name: auto
 workers: null
 lanes: null

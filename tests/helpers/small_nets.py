@@ -1,6 +1,7 @@
 """Small nets, inputs and settings for the tests of the net and the learner."""
 
 import random
+from unittest import mock
 
 import numpy as np
 import reference
@@ -13,6 +14,7 @@ from azero.nets.loading import graph_of, new_net
 from azero.nets.module import get_weights
 from azero.runs.composing import compose, resolve_device, typed_keys
 from azero.runs.hydra_app import for_hydra
+from azero.runs.sizing import Sizing
 from azero.search.batched import BatchedEvaluator
 from azero.training.samples import batch_of
 from azero.training.selfplay import play_games
@@ -35,6 +37,16 @@ def configure(*overrides):
     words = for_hydra(["device=cpu", *small, *overrides])
     resolve_device(config := compose(words), typed_keys(words))
     return config
+
+
+def sized(*words, cores=2, gpu=False):
+    config, typed = compose(words), typed_keys(words)
+    with (
+        mock.patch("azero.runs.composing.allowed_cores", return_value=cores),
+        mock.patch("azero.nets.cuda.choose_device", return_value="cuda" if gpu else "cpu"),
+    ):
+        resolve_device(config, typed)
+    return config, Sizing(config, typed)
 
 
 def as_batch(config, samples):

@@ -14,28 +14,17 @@ import pytest
 import tiny
 from hypothesis import given
 from hypothesis import strategies as st
-from small_nets import arrays, configure, random_checkpoint, self_play
+from small_nets import arrays, configure, random_checkpoint, self_play, sized
 
 from azero import make_game
-from azero.runs.composing import compose, resolve_device, typed_keys
+from azero.runs.composing import typed_keys
 from azero.runs.hydra_app import Source
-from azero.runs.sizing import Sizing
 from azero.runs.workers.jobs import Job, run_job
 from azero.support.errors import RunError
 from azero.training.replay import Replay
 from azero.training.samples import blank_samples
 from azero.workers import tasks
 from azero.workers.tasks import Tasks
-
-
-def sized(*words, cores=2, gpu=False):
-    config, typed = compose(words), typed_keys(words)
-    with (
-        mock.patch("azero.runs.composing.allowed_cores", return_value=cores),
-        mock.patch("azero.nets.cuda.choose_device", return_value="cuda" if gpu else "cpu"),
-    ):
-        resolve_device(config, typed)
-    return config, Sizing(config, typed)
 
 
 def observe(sizing, workers, play_seconds, learn_seconds):
@@ -121,7 +110,7 @@ def test_a_users_config_file_counts_as_typed(tmp_path):
         ("game=gomoku6 device.games_factor=32 device.lanes=2", {}),
         ("game=gomoku8 net=resnet", {"cores": 16, "gpu": True}),
         ("game=gomoku15 net=resnet", {"cores": 16, "gpu": True}),
-        ("game=gomoku15", {"cores": 16, "gpu": True}),
+        ("game=gomoku15", {"cores": 64, "gpu": True}),
     ],
 )
 def test_the_first_cycles_are_short_and_the_window_holds_several_of_the_last(words, machine):

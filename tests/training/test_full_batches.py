@@ -44,11 +44,13 @@ def scrambling_net(planes):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_each_games_first_search_finds_what_it_would_alone(threads):
+    """More games are put in play while leaves are waiting."""
     config = configure("game=gomoku6", "recipe=alphazero", "recipe.cache=false")
     settings = config.self_play()
     settings = settings._replace(search=settings.search._replace(noise=0.0))
     evaluator = evaluator_of(config, scrambling_net)
-    games = FullBatches(settings, threads, zeros).play(60, evaluator, (0,))
+    batches = FullBatches(settings, threads, zeros)
+    games = jobs.merge([batches.play(count, evaluator, (count,)) for count in (2, 3, 5, 20)])
     for number, final in enumerate(games.finals):
         rows = np.flatnonzero(games.origins[:, 0] == number)
         opening = np.array(final.moves[: games.origins[rows[0], 1]], np.int16)
@@ -62,7 +64,7 @@ def test_a_game_in_a_reused_place_has_nothing_of_the_one_before():
     config = configure("game=gomoku6")
     batches = FullBatches(config.self_play(), 2, zeros)
     for job in range(3):
-        games = batches.play(40, evaluator_of(config), (job,))
+        games = batches.play(20, evaluator_of(config), (job,))
         assert 40 <= len(games.finals) < 40 + 16
         assert all(final.finished for final in games.finals)
         assert games.tally["plies"] == sum(len(final.moves) for final in games.finals)
@@ -87,7 +89,7 @@ def test_a_worker_keeps_its_unfinished_games_for_the_next_job(game):
     config = configure(f"game={game}", "net=resnet")
     net, settings = random_checkpoint(config.rules, config.shape), config.self_play()
     for games in (1, 2, 3):
-        job = Job(settings._replace(games=games), net, (games,), threads=2, in_play=8)
+        job = Job(settings._replace(games=games), net, (games,), threads=2, most_in_play=8)
         assert len(run_job(pickle.loads(pickle.dumps(job)), "cpu").finals) >= 2 * games
     assert jobs._games_in_play.cache_info().misses == 1
 
@@ -107,7 +109,9 @@ class OneWorker:
         self._thread.shutdown(cancel_futures=True)
 
 
-def test_the_batch_is_full_from_the_first_cycle_to_the_last(tmp_path, monkeypatch):
+def test_games_in_play_grow_with_the_run_and_fill_the_batch_from_the_first_cycle_to_the_last(
+    tmp_path, monkeypatch
+):
     """A simulation: the real loop at a GPU's sizes, with a net that takes as long as a GPU."""
 
     def gpu(planes):
@@ -122,6 +126,6 @@ def test_the_batch_is_full_from_the_first_cycle_to_the_last(tmp_path, monkeypatc
     settings = ["game=gomoku8", "net=resnet", "device=cpu", "device.lanes=8", "selfplay.games=32"]
     small = ["net.blocks=1", "learner.reuse=0.1", "selfplay.sims=8", "monitor.share=0"]
     azero.train(*settings, *small, "iterations=12", run=tmp_path, progress=False)
-    rows, in_play = read_metrics(tmp_path), 2048
-    assert rows[-1]["total/games"] > 2 * in_play  # so games have been replaced
-    assert all(0.9 * in_play <= row["speed/mean_batch"] <= in_play for row in rows)
+    in_play = [8 * int(32 * 1.1**cycle) for cycle in range(12)]
+    for games, row in zip(in_play, read_metrics(tmp_path), strict=True):
+        assert 0.9 * games <= row["speed/mean_batch"] <= games <= row["sizes/games"]

@@ -69,6 +69,9 @@ class Feed:
     def reuse(self) -> float:
         return 1
 
+    def batch_size(self) -> int:
+        return self._batch
+
     def held_out(self, games: Games) -> Samples:
         return thinned(self._data.held_out, _CHARTED)
 

@@ -77,6 +77,7 @@ _DESCRIPTIONS = {
     "time/save": _SHARE.format("saving the run"),
     "sizes/games": "Self-play games in the cycle.",
     "sizes/simulations": "Simulations for each move of self-play.",
+    "sizes/batch": "Positions in a training step. On a GPU, it grows if games arrive quickly.",
     "sizes/reuse": "How often a position is trained on, on average.",
     "sizes/workers": "Self-play processes.",
     "replay/never_trained": "The cycle's positions that did not fit the replay. It should be 0.",

@@ -35,7 +35,7 @@ class Job(NamedTuple):
     threads: int = 1
     int8: bool = True
     sent_share: float = 1.0  # If the learner has no time for all positions, this share is sent.
-    in_play: int = 0  # On a GPU, each thread always has this many games in play.
+    most_in_play: int = 0  # On a GPU, each thread has room for this many games in play.
     further_targets: bool = False
 
     @property
@@ -49,7 +49,7 @@ def run_job(job: Job, device: str) -> Games:
     if kind_named(job.net.shape.kind).runs_in_search:
         device = "cpu"  # This machine may have no GPU, even if the learner has one.
     evaluator = open_evaluator(job.net, device, job.int8)
-    play = _play_in_full_batches if job.in_play else _play_on_each_thread
+    play = _play_in_full_batches if job.most_in_play else _play_on_each_thread
     games = thin_out(play(job, evaluator), job)
     if job.further_targets:
         places = [(games.finals[number], ply) for number, ply, _ in games.origins.tolist()]
@@ -69,8 +69,8 @@ def _play_on_each_thread(job: Job, evaluator: Evaluator) -> Games:
 
 def _play_in_full_batches(job: Job, evaluator: Evaluator) -> Games:
     assert isinstance(evaluator, BatchedEvaluator)
-    in_play = _games_in_play(job.self_play._replace(games=job.in_play), job.threads)
-    return in_play.play(job.threads * job.self_play.games, evaluator, job.seed)
+    in_play = _games_in_play(job.self_play._replace(games=job.most_in_play), job.threads)
+    return in_play.play(job.self_play.games, evaluator, job.seed)
 
 
 @lru_cache(maxsize=1)
@@ -100,7 +100,7 @@ def thin_out(games: Games, job: Job) -> Games:
     return games._replace(samples=games.samples.rows(kept), origins=games.origins[kept])
 
 
-def warm_up(settings: SelfPlay, shape: Shape) -> None:
-    """Compile self-play, or load it from the cache, by playing a game with a net of zeros."""
-    small = settings._replace(games=1, sims=1)
-    play_games(small, kind_named(shape.kind).blank_evaluator(shape, settings.game), (0,))
+def warm_up(settings: SelfPlay, shape: Shape, games: int = 1) -> Games:
+    """Compile self-play, or load it from the cache, by playing games with a net of zeros."""
+    small = settings._replace(games=games, sims=1)
+    return play_games(small, kind_named(shape.kind).blank_evaluator(shape, settings.game), (0,))

@@ -61,8 +61,18 @@ def answer_to(job: Job, device: str) -> Games | Exception:
     except GameFault as fault:
         return fault
     except Exception as error:
-        taken = _GPU_IS_TAKEN in str(error)
-        return RunError(_SHARE_THE_GPU if taken else f"self-play failed: {error!r}")
+        return RunError(_explained(error, device))
+
+
+def _explained(error: Exception, device: str) -> str:
+    if device == "cuda":
+        from azero.nets.cuda import is_out_of_memory  # slow to import, with torch
+
+        if _GPU_IS_TAKEN in str(error):
+            return _SHARE_THE_GPU
+        if is_out_of_memory(error):
+            return "the GPU is out of memory for self-play: lower device.games_factor"
+    return f"self-play failed: {error!r}"
 
 
 @contextlib.contextmanager

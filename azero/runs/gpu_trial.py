@@ -1,0 +1,118 @@
+"""Times the learner for a moment, to find whether this machine's GPU helps, and at which batch."""
+
+import time
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from azero.nets.cuda import is_out_of_memory, queued_work
+from azero.nets.module import torch_threads
+from azero.runs.composing import resolve_device
+from azero.runs.config import Config
+from azero.runs.sizing import batch_follows_games
+from azero.runs.workers.jobs import warm_up
+from azero.support.user_code import UserCode
+from azero.training.gpu_replay import new_replay
+from azero.training.gpu_steps import STEPS_BEFORE_RECORDING
+from azero.training.learner import Learner
+from azero.training.samples import Samples, blank_samples
+
+_TIMED_STEPS, _TIMED_SECONDS, _GAMES = 10, 0.2, 16
+# A batch may double while its step takes at most this many times the first batch's.
+_NEARLY_FREE = 1.5
+_MOST_OF_MEMORY = 1 / 3  # of what is free; the replay and self-play need the rest
+
+
+class Cost(NamedTuple):
+    """Of one step."""
+
+    seconds: float
+    share_of_gpu_memory: float = 0.0
+
+
+def try_gpu(config: Config, typed: Collection[str], code: UserCode | None, is_auto: bool) -> str:
+    """Move the run to the CPU if that learns faster, or else limit the batch to what suits the GPU.
+
+    Returns a line for the terminal, if there was a choice.
+    """
+    samples = _some_samples(config)
+    batch = config.learner.batch if batch_follows_games(config, typed) else config.batch
+    try:
+        on_gpu = cost_of_step(config, code, samples, batch)
+    except RuntimeError as error:
+        if not (is_auto and is_out_of_memory(error)):
+            raise
+        _move_to("cpu", config, typed)
+        return "Device:     cpu, since a step does not fit the GPU's free memory"
+
+    choice = ""
+    if is_auto:
+        _move_to("cpu", config, typed)
+        on_cpu = cost_of_step(config, code, samples, batch)
+        _move_to("cuda" if on_gpu.seconds < on_cpu.seconds else "cpu", config, typed)
+        choice = (
+            f"Device:     {config.device.name}, since a step takes {1000 * on_gpu.seconds:.1f} ms "
+            f"on the GPU and {1000 * on_cpu.seconds:.1f} ms on the CPU"
+        )
+    if batch_follows_games(config, typed):
+        config.device.batch_factor = _largest_factor(config, code, samples, on_gpu)
+    return choice
+
+
+def _move_to(device: str, config: Config, typed: Collection[str]) -> None:
+    config.device.name = device
+    resolve_device(config, typed)
+
+
+def _largest_factor(config: Config, code: UserCode | None, samples: Samples, first: Cost) -> int:
+    factor, cost = 1, first
+    while 2 * factor <= (config.device.batch_factor or 1):
+        if 2 * cost.share_of_gpu_memory > _MOST_OF_MEMORY:
+            break
+        cost = cost_of_step(config, code, samples, 2 * factor * config.learner.batch)
+        if cost.seconds > _NEARLY_FREE * first.seconds:
+            break
+        factor *= 2
+    return factor
+
+
+def _some_samples(config: Config) -> Samples:
+    """From real games, since the line net's cost depends on the stones."""
+    played = warm_up(config.self_play(), config.shape, _GAMES).samples
+    blank = blank_samples(config.rules, played.size, config.selfplay.further_targets)
+    return played._replace(targets=blank.targets | played.targets)
+
+
+def cost_of_step(config: Config, code: UserCode | None, samples: Samples, batch_size: int) -> Cost:
+    """For a new learner, on the config's device."""
+    device, further = config.device.name, config.selfplay.further_targets
+    replay = new_replay(config.rules, samples.size, config.planes, device, further)
+    replay.add(samples)
+    batch = replay.draw(batch_size, samples.size, np.random.default_rng(0))
+    with torch_threads(config.device.threads or 1):
+        learner = Learner(config.learning(), code=code)
+        if device == "cpu":
+            return Cost(_quickest(lambda: learner.step(batch, 0), untimed=1))
+
+    def step() -> None:
+        learner.step(batch, 0)
+        queued_work().synchronize()
+
+    torch.cuda.empty_cache()
+    free, reserved = torch.cuda.mem_get_info()[0], torch.cuda.memory_reserved()
+    seconds = _quickest(step, untimed=STEPS_BEFORE_RECORDING + 1)
+    return Cost(seconds, (torch.cuda.memory_reserved() - reserved) / free)
+
+
+def _quickest(work: Callable[[], object], untimed: int) -> float:
+    """The least of a few timings, which is the one that other programs disturbed least."""
+    for _ in range(untimed):
+        work()
+    timings: list[float] = []
+    while len(timings) < _TIMED_STEPS and sum(timings) < _TIMED_SECONDS:
+        began = time.perf_counter()
+        work()
+        timings.append(time.perf_counter() - began)
+    return min(timings)
