@@ -6,8 +6,8 @@ import threading
 import torch
 
 # Since torch 2.9, the older switch raises an error when read, if anyone has set the newer one.
-_TF32_SWITCH = (
-    (torch.backends.cudnn.conv, "fp32_precision", "ieee")  # type: ignore[attr-defined]
+_TF32_SWITCH: tuple[object, str, object] = (
+    (torch.backends.cudnn.conv, "fp32_precision", "ieee")
     if hasattr(torch.backends.cudnn, "conv")
     else (torch.backends.cudnn, "allow_tf32", False)
 )
