@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from unittest import mock
 
 import numpy as np
+import psutil
 import pytest
 import tiny
 from hypothesis import given
@@ -193,6 +194,17 @@ def test_a_frozen_worker_is_replaced_and_changes_nothing(tmp_path, impatient, mo
     tiny.train(tmp_path / "alone", "iterations=6")
     assert [worker.exitcode for worker in frozen] == [-signal.SIGKILL]
     assert tiny.weights(tmp_path / "frozen") == tiny.weights(tmp_path / "alone")
+
+
+def test_workers_have_the_priority_of_any_other_program(tmp_path):
+    priorities = []
+
+    def look(cycle):
+        priorities.extend(psutil.Process(w.pid).nice() for w in multiprocessing.active_children())
+
+    with tiny.after_save(look):
+        tiny.train(tmp_path / "run", "iterations=2", processes=True)
+    assert set(priorities) == {psutil.Process().nice()}
 
 
 def test_batches_drawn_ahead_are_whole_and_repeatable():

@@ -1,7 +1,6 @@
 """Who does the self-play jobs: by default, one process for each core of this machine."""
 
 import contextlib
-import os
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -81,7 +80,5 @@ def _worker(config: Config) -> Iterator[Callable[[Job], Games | Exception]]:
     for name in ("SIGUSR1", "SIGUSR2"):  # a scheduler signals the whole job; the parent decides
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
-    if hasattr(os, "nice"):  # the learner goes first, and self-play fills whatever time it leaves
-        os.nice(10)
     warm_up(config.self_play(), config.shape)
     yield partial(answer_to, device=config.device.name)
