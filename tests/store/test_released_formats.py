@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tiny
 from boards import stones_of
 from paths import FIXTURES
 from small_nets import as_batch, configure, self_play
@@ -17,7 +19,7 @@ from azero.runs.folder.learner_state import restore, state_of
 from azero.store.layout import run_checkpoints
 from azero.store.migration import migrate
 from azero.store.run_file import run_overrides
-from azero.store.tensorfile import FORMAT_VERSION
+from azero.store.tensorfile import FORMAT_VERSION, unpack
 from azero.training.learner import Learner
 
 
@@ -26,13 +28,17 @@ def release(request, tmp_path):
     return shutil.copytree(FIXTURES / f"format-{request.param}", tmp_path / "copy")
 
 
-def test_a_checkpoint_says_what_it_said_then(release):
+def check_answers(release, net, game=None):
     expected = json.loads((release / "expected.json").read_text())
-    player = azero.load_player(f"{release / 'net.safetensors'}:sims=0,tactics=off,int8=off")
+    player = azero.load_player(f"{release / net}:sims=0,tactics=off,int8=off", game)
     analysis = azero.analyse(player, expected["position"])
     priors = {str(candidate.move): candidate.prior for candidate in analysis.moves}
     assert priors == pytest.approx(expected["priors"], abs=1e-4)
     assert analysis.value == pytest.approx(expected["value"], abs=1e-4)
+
+
+def test_a_checkpoint_says_what_it_said_then(release):
+    check_answers(release, "net.safetensors")
 
 
 def test_a_users_net_computes_what_it_did_then():
@@ -87,6 +93,35 @@ def test_a_run_continues_with_its_own_settings(
     status, out, err = cli("train", "run=run", "iterations=3", *named)
     assert (status, "Resuming after cycle 2" in out, "warning" in err) == (0, True, False)
     assert [line.split()[1] for line in out.splitlines() if "Changed" in line] == ["iterations"]
+
+
+@pytest.mark.parametrize(
+    ("name", "game"), [("data", None), ("grid", None), ("kalah", None), ("own-game", "boxes.py")]
+)
+def test_each_kind_of_run_opens_whole_answers_as_it_did_and_continues(
+    name, game, tmp_path, monkeypatch, cli, workers_here
+):
+    """Fixed data, a line net on a grid, and extra turns in a built-in game and in a user's."""
+    monkeypatch.chdir(folder := shutil.copytree(FIXTURES / "format-3" / name, tmp_path / "copy"))
+    run, expected = Path("run"), json.loads(Path("expected.json").read_text())
+    check_answers(folder, "run", game)
+    samples = azero.load_samples(run, game)
+    checksums = {key: zlib.crc32(samples[key].tobytes()) for key in expected["checksums"]}
+    assert checksums == expected["checksums"]
+    assert cli("show", run, *run.glob("games/*"), *(["--game", game] if game else []))[0] == 0
+
+    before, metrics = tiny.net(run), azero.load_metrics(run)
+    words = ("run=run", "iterations=2", "learner.rate=0")
+    status, out, err = cli("train", *words, *([f"game={game}"] if game else []))
+    assert (status, "Resuming after cycle 1" in out, "warning" in err) == (0, True, False), err
+    changed = {line.split()[1] for line in out.splitlines() if "Changed" in line}
+    assert changed == {"iterations", "learner.rate"}
+    assert (tiny.saved(run), azero.load_metrics(run)[:-1]) == (2, metrics)
+    assert tiny.net(run).progress.positions > before.progress.positions == expected["samples"]
+    # At a rate of 0, the learner still has the weights that it took from the first save.
+    first, second = (unpack(path, "save")[0] for path in sorted(run.glob("saves/*")))
+    learned = [key for key in first if key.startswith("net/")]
+    assert learned and all(np.array_equal(first[key], second[key]) for key in learned)
 
 
 @pytest.mark.parametrize("channels", [8, 32])  # with 32, three of Muon's layers share one shape
