@@ -44,6 +44,7 @@ class _Record(Checked):
     overrides: list[str]
     typed: list[str] | None = None  # the keys that the user has set; formats 1 and 2 have none
     config: _Settings
+    data_digest: str | None = None  # of `data=`; a run of format 3 may lack it
     earlier: list[_Earlier] = []  # noqa: RUF012 - pydantic copies it
 
 

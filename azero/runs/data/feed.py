@@ -1,5 +1,6 @@
 """Feeds the training loop from fixed data, as `Orders` does from self-play."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from azero.runs.data.dataset import Dataset
 from azero.runs.data.recorded_games import RecordedGames
 from azero.runs.data.run_samples import RunSamples
 from azero.runs.source import thinned
-from azero.store.layout import is_run, sweep_runs
+from azero.store.layout import SAVES, by_cycle, is_run, sweep_runs
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, warn
 from azero.support.system import write_atomically
@@ -28,6 +29,26 @@ _NAMED = 5  # unused parts, in the terminal
 
 
 def load_data(config: Config) -> Dataset:
+    """A run that has already learned something must find the data that it learned from."""
+    data = _read(config)
+    if config.run and by_cycle(Path(config.run, SAVES)):
+        _check_unchanged(Path(config.run), config, data)
+    return data
+
+
+def _check_unchanged(folder: Path, config: Config, data: Dataset) -> None:
+    recorded = read_run_file(folder).get("data_digest")
+    if recorded is None:
+        notice = f"{folder} has no digest of its data, so {config.data} is taken to be unchanged"
+        print(f"azero: {printable(notice)}", file=sys.stderr)
+    elif recorded != data.digest:
+        raise InputError(
+            f"cannot continue {folder} with data={config.data}: that is not the data that it has "
+            f"learned from. Restore the data, or start a new run= with init={folder}"
+        )
+
+
+def _read(config: Config) -> Dataset:
     path, game = Path(str(config.data)), config.rules
     if not path.exists():
         raise InputError(f"there is no {path}: data= takes a run, a file of records, or a folder")

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.formats.reading import RecordFile
-from azero.formats.recognising import Expected
+from azero.formats.labels import labelled_game
 from azero.formats.record import Record
 from azero.games.board import MoveList, legal_moves, outcome, play
 from azero.games.game import COLOURS, Game
@@ -17,13 +16,13 @@ from azero.games.position import Position
 from azero.games.proof import UNPROVEN
 from azero.games.snapshots import snapshots_after
 from azero.jit.compiled import Struct, compiled
-from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT
+from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT, digest_of
+from azero.runs.data.record_files import record_files
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
 from azero.training.further_targets import further_targets
 from azero.training.samples import Samples, blank_samples
 
-MAX_GAMES = 1_000_000
 _WIN, _DRAW, _LOSS = range(3)
 
 
@@ -36,6 +35,9 @@ class _Game(NamedTuple):
     def positions(self) -> int:
         return len(self.moves) // 2 - self.first
 
+    def as_bytes(self) -> bytes:
+        return f"{len(self.moves)} {self.first} {self.winner} ".encode() + self.moves
+
     def end(self, game: Game) -> Position:
         return Position(game, tuple(np.frombuffer(self.moves, np.int16).tolist()))
 
@@ -45,11 +47,8 @@ class RecordedGames:
 
     def __init__(self, path: Path, game: Game, further: bool = False) -> None:
         self._game, self._further, self.unused = game, further, list[str]()
-        games = []
-        for each in self._read(path):
-            games.append(each)
-            if len(games) > MAX_GAMES:
-                raise InputError(f"data={path} has more than the limit of {MAX_GAMES:,} games")
+        games = sorted(self._read(path))  # so that the files' names and order change nothing
+        self.digest = digest_of(each.as_bytes() for each in games)
         # A game is held out by its moves, so all its copies are, whatever the seed or the order.
         distinct = sorted({each.moves for each in games}, key=lambda m: (zlib.crc32(m), m))
         if len(distinct) < 2:
@@ -88,12 +87,7 @@ class RecordedGames:
         return Samples(snapshots_after(self._game, moves, lengths), targets)
 
     def _read(self, path: Path) -> Iterator[_Game]:
-        for file in _files(path):
-            try:
-                records = RecordFile.at(file, Expected(self._game, insisted=True))
-            except InputError as error:
-                self.unused.append(str(error))
-                continue
+        for file, records in record_files(path, self._game, self.unused):
             for number in records.numbers():
                 place = ""  # An error in reading names the place itself.
                 try:
@@ -104,32 +98,42 @@ class RecordedGames:
                     self.unused.append(f"{place}{error}")
 
 
-def _files(path: Path) -> list[Path]:
-    """The file itself, or all that are in the folder, except hidden ones."""
-    if not path.is_dir():
-        return [path]
-    files = (file for file in sorted(path.rglob("*")) if file.is_file())
-    return [f for f in files if not any(p.startswith(".") for p in f.relative_to(path).parts)]
-
-
 def _usable(record: Record, game: Game) -> _Game:
-    """The record as far as the game's end. A losing foul is left out, since no net may play one."""
-    same_board = (record.game.width, record.game.height) == (game.width, game.height)
-    if not same_board or (record.rule_known and record.game.rule != game.rule):
+    """Many records state no rule, so the moves and the result must also bear this one out.
+
+    A losing foul is left out, since no net may play one.
+    """
+    if _names_another_game(record, game):
         raise InputError(f"it is a game of {record.game}, and not of {game}")
     moves = np.array(record.position(game).moves, np.int16)
     count = _playable(game.backend.new_boards(1), moves, np.empty(game.actions + 1, np.int16))
-    winner = Position(game, record.moves[:count]).winner
-    if not winner and count < len(moves):
-        after = Position(game, record.moves[: count + 1])
-        if not after.foul:
+    end = Position(game, record.moves[:count])
+    if not end.winner and count < len(moves):
+        end = Position(game, record.moves[: count + 1])
+        if not end.foul:
             raise InputError(f"move {count + 1} cannot be played in {game}")
-        winner = after.winner
+    winner = end.winner
+    if len(end.moves) < len(moves):
+        raise InputError(f"it goes on after move {len(end.moves)}, which ends a game of {game}")
+    if winner and record.result not in (None, winner):
+        raise InputError(f"its result is {record.result}, but in {game} it would be {winner}")
+    if not winner and record.game != game and record.winner:
+        raise InputError(f"it ends as a game of {record.game} does, and not as one of {game}")
     if not (winner := winner or record.result):
         raise InputError("it is unfinished, and states no result")
     if count <= record.set_up:
         raise InputError("it has no moves")
     return _Game(moves[:count].tobytes(), record.set_up, winner)
+
+
+def _names_another_game(record: Record, game: Game) -> bool:
+    named = record.game
+    if record.rule_known:
+        return named != game
+    # Such a record of gomoku still states its board, and may state the length of a line.
+    unstated = labelled_game(named.width, named.height, "")
+    same_board = (named.width, named.height) == (game.width, game.height)
+    return not (same_board and (game.suits(named) or unstated.suits(named)))
 
 
 @compiled

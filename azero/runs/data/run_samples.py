@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from azero.games.game import Game
-from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT
+from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT, digest_of
 from azero.runs.folder.saves import read_chunk
 from azero.store.layout import REPLAY, by_cycle
 from azero.support.errors import InputError, warn
@@ -32,6 +32,9 @@ class RunSamples:
                 f"{folder} was played without selfplay.further_targets=true, "
                 "so further heads learn nothing from it"
             )
+        # Without the further targets, which a resumed run may switch on or off.
+        arrays = (samples.snapshots, samples.targets["policy"], samples.targets["wdl"])
+        self.digest = digest_of(array.data for array in arrays)
         self._samples = samples.rows(slice(trained))
         self.held_out = samples.rows(slice(first_held_out, None))
         self.summary = f"{trained:,} positions of the run {folder}"

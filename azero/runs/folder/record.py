@@ -69,6 +69,8 @@ def check_folder(folder: Path, config: Config) -> None:
         del now["game.file"], now["game.code"]
     if kind_name(before["net.kind"]) == config.shape.kind:  # a user's file may have moved
         del now["net.kind"]
+    if before["data"] and now["data"]:  # so may the data, which `load_data` knows by its content
+        del now["data"]
     for key, value in now.items():
         fixed = key.startswith(_FIXED) or key == "data" or (key == "init" and value is not None)
         if fixed and value != before.get(key, value):
@@ -110,6 +112,7 @@ def new_record(
     typed: Collection[str],
     gpu: str | None,
     cycle: int,
+    data_digest: str | None,
 ) -> dict[str, Any]:
     """What `run.json` holds once the run has trained on from `cycle`."""
     settings, earlier = config.recorded(), []
@@ -120,11 +123,16 @@ def new_record(
         now = flatten(settings) | {"run": before["config"].get("run")}
         if old := {k: v for k, v in flatten(before["config"]).items() if v != now.get(k)}:
             earlier.append({"until_cycle": cycle, "config": old, "overrides": before["overrides"]})
+        if "data" in old:  # It has moved, and the commands that repeat the run must find it.
+            for each in earlier:
+                if each["overrides"]:
+                    each["overrides"] = merged_overrides(each["overrides"], [f"data={config.data}"])
     return {
         "format_version": FORMAT_VERSION,
         "overrides": merged_overrides(before["overrides"], overrides),
         "typed": sorted(set(typed) - {"run"}),
         "config": settings,
+        "data_digest": data_digest,
         "earlier": earlier,
         "versions": {"azero": __version__, "python": platform.python_version()}
         | {name: _version(name) for name in _LIBRARIES},
