@@ -15,6 +15,10 @@ _ENCODINGS = [*_UNICODE, "gb18030", "cp932", "cp1252", "latin_1"]  # the last ca
 _ANY_MESS = 1000.0  # records look nothing like prose, which the library would hold against them
 
 
+class TooLarge(InputError):
+    """A whole file is beyond a limit, and may be sound otherwise."""
+
+
 class Decoded(NamedTuple):
     text: str
     encoding: str  # It may be a wrong guess, but it turns `text` back into the file's bytes.
@@ -32,7 +36,7 @@ def read_limited(path: Path) -> bytes:
 
 def check_size(data: bytes) -> None:
     if len(data) > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB: split it")
+        raise TooLarge(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB: split it")
 
 
 def decode(data: bytes) -> Decoded:

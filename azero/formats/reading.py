@@ -11,7 +11,15 @@ from functools import partial
 from pathlib import Path
 
 from azero.formats.c5 import c5_games, looks_like_c5
-from azero.formats.decoding import MAX_BYTES, MAX_GAMES, Decoded, check_size, decode, read_limited
+from azero.formats.decoding import (
+    MAX_BYTES,
+    MAX_GAMES,
+    Decoded,
+    TooLarge,
+    check_size,
+    decode,
+    read_limited,
+)
 from azero.formats.move_lists import listed_games, looks_like_moves
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
@@ -44,9 +52,7 @@ class RecordFile:
             if not self._games:
                 raise InputError("the file has no games")
             if len(self._games) > MAX_GAMES:
-                raise InputError(
-                    f"the file has more than the limit of {MAX_GAMES:,} games: split it"
-                )
+                raise TooLarge(f"the file has more than the limit of {MAX_GAMES:,} games: split it")
 
     @classmethod
     def at(cls, path: Path, expected: Expected = ANY_GAME) -> "RecordFile":
@@ -117,4 +123,4 @@ def _prefixed(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else error) from None
+        raise type(error)(f"{place}: {error}" if place else error) from None

@@ -144,7 +144,8 @@ class _Run:
         self._folder, self._config, self._request, self._saves = folder, config, request, saves
         cycle = save.progress.cycle if save else 0
         gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
-        record = new_record(folder, config, request.overrides, request.typed, gpu, cycle)
+        digest = data.digest if data else None
+        record = new_record(folder, config, request.overrides, request.typed, gpu, cycle, digest)
         command = " && ".join(training_commands(record))
         command += f"  # It learned from {printable(data.summary)}." if data else ""
         self._learner = Learner(config.learning(), command, given.code)
