@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from searches import NEURAL, analyse, cheap_search, hashed_net, new_search
 from small_nets import as_batch, configure, random_checkpoint, self_play
-from test_signatures import SIGNATURES, signature
+from test_signatures import LINES, SIGNATURES, lines_signature, signature, tuned
 
 from azero.games.catalog import make_game
 from azero.games.gomoku.rules import NAMED_RULES
@@ -37,6 +37,10 @@ for name in (*NEURAL, "rollout+tactics"):
             for seed in (0, None, None):  # the later searches keep the tree
                 if not position.finished:
                     position = position.play(analyse(search, position, sims, seed, memory).move)
+
+for (name, opening), expected in LINES.items():
+    if name != "connect4":  # One game on a grid is enough to compile.
+        assert lines_signature(name, opening, tuned(name)) == expected, name
 
 for game in (make_game("tictactoe"), make_game("22x3x4"), make_game("22x22x5", "standard")):
     search, position = cheap_search(game, threads=2), Position(game)

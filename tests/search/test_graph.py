@@ -94,6 +94,15 @@ def test_a_narrow_node_has_every_move_once_it_is_the_root():
     assert sum(move.prior for move in found.moves) == pytest.approx(1, abs=1e-4)
 
 
+def test_visits_a_move_makes_a_sure_net_try_its_other_moves():
+    def tried(visits_a_move):
+        search = cheap_search(NINE, c=0.01, fpu_reduction=2.0, visits_a_move=visits_a_move)
+        return len(visits(analyse(search, QUIET, 160)))
+
+    assert tried(0) < 10
+    assert [tried(8), tried(4)] == [20, 40]
+
+
 @cache
 def endgames(name, rule, free):
     game, rng, found = make_game(name, rule), random.Random(0), []
