@@ -141,13 +141,21 @@ def test_a_user_s_game_gets_the_line_net_if_that_suits_it(tmp_path, source, chan
     assert (config.net.kind, config.net.radius) == (kind, 0)
 
 
+@pytest.mark.parametrize("game", ["connect4", "gomoku6"])
+def test_after_self_play_the_net_alone_beats_its_untrained_self(tmp_path, game):
+    """With a search or with tactics, even an untrained net beats random play."""
+    words = (f"game={game}", "net=lines", "selfplay.games=64", "learner.window=5000")
+    for name, more in [("old", ["iterations=1", "learner.rate=0"]), ("new", ["iterations=12"])]:
+        tiny.train(tmp_path / name, *words, *more, without=tiny.GOMOKU_KEYS)
+    new, old = (f"{tmp_path / name}:sims=0,tactics=off" for name in ("new", "old"))
+    assert azero.play_match(new, old, games=200, workers=1).score_low > 0.7
+
+
 def test_a_user_s_game_trains_resumes_grows_and_plays(tmp_path, cli):
     file, run = write_game(tmp_path, SMALL_HEX), tmp_path / "run"
     words = (f"game={file}", "net=lines", "selfplay.games=32")
-    for iterations in (6, 12):
+    for iterations in (1, 2):
         tiny.train(run, *words, f"iterations={iterations}", without=tiny.GOMOKU_KEYS)
-    match = azero.play_match(f"{run}:sims=30,tactics=off", "random", file, games=40, workers=1)
-    assert match.score_low > 0.5
     deeper = (f"init={run}", "net.blocks=2", "iterations=1")
     tiny.train(tmp_path / "deeper", *words, *deeper, without=tiny.GOMOKU_KEYS)
 
