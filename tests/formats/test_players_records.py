@@ -1,10 +1,10 @@
 """Records as gomoku and renju players have them: their formats, rules, puzzles and databases."""
 
-import contextlib
 import json
 import random
 
 import pytest
+from fuzzing import damaged, fuzz
 from hypothesis import given
 from hypothesis import strategies as st
 from paths import FIXTURES
@@ -48,14 +48,11 @@ def test_each_format(name, side, rule, moves, black, result):
     assert (record.black, record.result, record.warnings) == (black, result, ())
 
 
-@given(st.sampled_from(sorted(FILES.iterdir())), st.data())
-def test_a_damaged_file_is_read_or_refused(path, data):
-    content = bytearray(path.read_bytes())
-    start = data.draw(st.integers(0, len(content)))
-    content[start : start + data.draw(st.integers(0, 40))] = data.draw(st.binary(max_size=2))
-    with contextlib.suppress(azero.InputError):
-        records = parse_records(bytes(content))
+def test_a_damaged_file_is_read_or_refused():
+    def check(records):
         assert all(record.position().game.picture(record.moves) for record in records)
+
+    fuzz(damaged(FILES.iterdir(), 40), parse_records, check, 100)
 
 
 def test_playok_names_its_seats_and_not_the_colours():

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 import reference
+from fuzzing import fuzz
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from records import parse_records, read_records
@@ -374,23 +375,26 @@ PIECES = [
 ]
 
 
-@settings(max_examples=600)
-@given(
-    st.sampled_from([(b"(;", b")"), (b"Piskvorky 9x9, 0:0, 1\n", b""), (b"", b"")]),
-    st.lists(st.sampled_from([p.encode("latin-1") for p in PIECES]) | st.binary(max_size=2)),
-)
-def test_fuzzed_files_are_read_soundly_or_refused(frame, pieces):
-    data = frame[0] + b"".join(pieces) + frame[1]
-    with contextlib.suppress(InputError):
-        assert not any(opening.finished for opening in parse_openings(data, GOMOKU))
-    try:
-        records = parse_records(data)
-    except InputError:
-        return
-    for record in (each for each in records if isinstance(each.game, Gomoku)):
-        stones, again = record.game.picture(record.moves), only(format_records([record], ".sgf"))
-        assert sum(map(bool, stones)) == len(record.moves) - record.moves.count(PASS)
-        assert (again.game, again.game.picture(again.moves)) == (record.game, stones)
+def test_fuzzed_files_are_read_soundly_or_refused():
+    frames = st.sampled_from([(b"(;", b")"), (b"Piskvorky 9x9, 0:0, 1\n", b""), (b"", b"")])
+    pieces = st.sampled_from([p.encode("latin-1") for p in PIECES]) | st.binary(max_size=2)
+
+    def make(draw):
+        return b"".join(draw(st.lists(pieces))).join(draw(frames))
+
+    def read(data):
+        with contextlib.suppress(InputError):
+            assert not any(opening.finished for opening in parse_openings(data, GOMOKU))
+        return parse_records(data)
+
+    def check(records):
+        for record in (each for each in records if isinstance(each.game, Gomoku)):
+            stones = record.game.picture(record.moves)
+            again = only(format_records([record], ".sgf"))
+            assert sum(map(bool, stones)) == len(record.moves) - record.moves.count(PASS)
+            assert (again.game, again.game.picture(again.moves)) == (record.game, stones)
+
+    fuzz(make, read, check, 600)
 
 
 def test_show_json(cli, tmp_path):

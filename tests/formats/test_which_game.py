@@ -4,8 +4,7 @@ import gzip
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from fuzzing import damaged, fuzz
 from own_games import NIM, write_game
 from paths import FIXTURES
 from records import only, parse_records, read_records
@@ -66,17 +65,14 @@ def test_renlib_has_variations_comments_and_text_for_the_board():
     assert [node.comment for _, node in record.tree().walk()][:3] == ["", "Title\nBoth", "ab"]
 
 
-@given(st.sampled_from(sorted(CASES.iterdir())), st.data())
-def test_a_damaged_file_is_read_or_refused(path, data):
-    content = bytearray(path.read_bytes())
-    start = data.draw(st.integers(0, len(content)))
-    content[start : start + data.draw(st.integers(0, 9))] = data.draw(st.binary(max_size=2))
-    try:
-        records = [record.whole() for record in parse_records(bytes(content))]
-    except azero.InputError as error:
-        assert str(error).isprintable()
-    else:
+def test_a_damaged_file_is_read_or_refused():
+    def read(content):
+        return [record.whole() for record in parse_records(content)]
+
+    def check(records):
         assert all(record.game.picture(record.moves) for record in records)
+
+    fuzz(damaged(CASES.iterdir(), 9), read, check, 100)
 
 
 def test_sgf_names_othello_with_or_without_its_first_discs_and_passes():

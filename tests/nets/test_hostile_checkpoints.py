@@ -1,20 +1,20 @@
 """A checkpoint is someone else's data. These all have a valid checksum."""
 
-import contextlib
 import copy
 import json
 
 import numpy as np
 import onnx
 import pytest
-from hypothesis import given, settings
+from forged_nets import check_refused_or_plays
+from hypothesis import assume
 from hypothesis import strategies as st
 from onnx import helper
-from small_nets import random_checkpoint, random_stones
+from small_nets import random_checkpoint
 
 from azero.games.catalog import make_game
 from azero.nets.lines import kind as lines
-from azero.nets.loading import load_checkpoint, new_net, open_evaluator
+from azero.nets.loading import load_checkpoint, new_net
 from azero.nets.module import get_weights
 from azero.nets.onnx.runtime import GraphNet
 from azero.nets.resnet import weights as resnet
@@ -143,15 +143,6 @@ def originals(tmp_path_factory):
     return {kind: Forgery(kind, folder / kind) for kind in KINDS}
 
 
-def refused_or_sound(path):
-    with contextlib.suppress(InputError):
-        net = load_checkpoint(path)
-        for int8 in (False, True):
-            outputs = open_evaluator(net, int8=int8).judge(random_stones(net.game, 3))
-            assert outputs.shape == (3, net.game.cells + 3)
-            assert np.isfinite(outputs).all()
-
-
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.integers(0, 9) | st.floats() | st.text(),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(), inner, max_size=2),
@@ -159,49 +150,57 @@ JSON = st.recursive(
 )
 
 
-@settings(max_examples=100)
-@given(st.sampled_from(KINDS), st.data())
-def test_fuzzed_facts(originals, kind, data):
-    forgery = copy.deepcopy(originals[kind])
-    part = forgery.facts.get(data.draw(st.sampled_from(["game", "net", "progress", ""])))
-    part = part or forgery.facts
-    part[data.draw(st.sampled_from(sorted(part)))] = data.draw(JSON)
-    refused_or_sound(forgery.write())
+@pytest.mark.parametrize("kind", KINDS)
+def test_fuzzed_facts(originals, kind):
+    def forge(draw):
+        forgery = copy.deepcopy(originals[kind])
+        part = forgery.facts.get(draw(st.sampled_from(["game", "net", "progress", ""])))
+        part = part or forgery.facts
+        part[draw(st.sampled_from(sorted(part)))] = draw(
+            st.integers(0, 24) if draw(st.booleans()) else JSON
+        )
+        assume(forgery.facts != originals[kind].facts)
+        return forgery.write()
+
+    check_refused_or_plays(forge, 150)
 
 
-@settings(max_examples=300)
-@given(st.data())
-def test_fuzzed_graphs(originals, data):
-    forgery = copy.deepcopy(originals["resnet"])
-    nodes = forgery.model.graph.node
-    names = ["", *sorted({name for node in nodes for name in node.input})]
-    for _ in range(data.draw(st.integers(1, 2))):
-        node = nodes[data.draw(st.integers(0, len(nodes) - 1))]
-        change = data.draw(st.sampled_from(["operator", "input", "attribute", "drop"]))
-        if change == "operator":
-            node.op_type = data.draw(st.sampled_from([other.op_type for other in nodes]))
-        elif change == "input" and node.input:
-            node.input[data.draw(st.integers(0, len(node.input) - 1))] = data.draw(
-                st.sampled_from(names)
-            )
-        elif change == "attribute" and node.attribute:
-            attribute = node.attribute[data.draw(st.integers(0, len(node.attribute) - 1))]
-            numbers = st.integers(-1, 4) | st.just(2**40)
-            attribute.i = data.draw(numbers)
-            attribute.ints[:] = data.draw(st.lists(numbers, max_size=5))
-        else:
-            del node.input[-1:]
-    refused_or_sound(forgery.write())
+def test_fuzzed_graphs(originals):
+    def forge(draw):
+        forgery = copy.deepcopy(originals["resnet"])
+        nodes = forgery.model.graph.node
+        names = ["", *sorted({name for node in nodes for name in node.input})]
+        for _ in range(draw(st.integers(1, 2))):
+            node = nodes[draw(st.integers(0, len(nodes) - 1))]
+            change = draw(st.sampled_from(["operator", "input", "attribute", "drop"]))
+            if change == "operator":
+                node.op_type = draw(st.sampled_from([other.op_type for other in nodes]))
+            elif change == "input" and node.input:
+                node.input[draw(st.integers(0, len(node.input) - 1))] = draw(st.sampled_from(names))
+            elif change == "attribute" and node.attribute:
+                attribute = node.attribute[draw(st.integers(0, len(node.attribute) - 1))]
+                numbers = st.integers(-1, 4) | st.just(2**40)
+                attribute.i = draw(numbers)
+                attribute.ints[:] = draw(st.lists(numbers, max_size=5))
+            else:
+                del node.input[-1:]
+        assume(forgery.model != originals["resnet"].model)
+        return forgery.write()
+
+    check_refused_or_plays(forge, 300)
 
 
-@settings(max_examples=200)
-@given(st.lists(st.tuples(st.integers(0, 10_000), st.integers(0, 255)), min_size=1, max_size=3))
-def test_fuzzed_graph_bytes(originals, changes):
+def test_fuzzed_graph_bytes(originals):
     forgery = originals["resnet"]
-    graph = np.frombuffer(forgery.model.SerializeToString(), np.uint8).copy()
-    for index, byte in changes:
-        graph[index % len(graph)] = byte
-    forgery.path.write_bytes(
-        pack("checkpoint", forgery.tensors | {"onnx_graph": graph}, forgery.facts)
-    )
-    refused_or_sound(forgery.path)
+    original = np.frombuffer(forgery.model.SerializeToString(), np.uint8)
+    flip = st.tuples(st.integers(0, len(original) - 1), st.integers(1, 255))
+
+    def forge(draw):
+        graph = original.copy()
+        for index, bits in draw(st.lists(flip, min_size=1, max_size=3)):
+            graph[index] ^= bits
+        tensors = forgery.tensors | {"onnx_graph": graph}
+        forgery.path.write_bytes(pack("checkpoint", tensors, forgery.facts))
+        return forgery.path
+
+    check_refused_or_plays(forge, 300)

@@ -1,14 +1,13 @@
 """An exported net is a player. Like a checkpoint, it is someone else's data."""
 
-import contextlib
-
 import numpy as np
 import onnx
 import pytest
 import tiny
 import torch
 from boards import encode_stones
-from hypothesis import given, settings
+from forged_nets import check_refused_or_plays
+from hypothesis import assume
 from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
 from own_nets import write_net
@@ -144,33 +143,31 @@ def test_a_graph_that_grows_faster_than_its_batch_is_refused(exported):
         evaluator.judge(random_stones(GAME, 32))
 
 
-@settings(max_examples=200)
-@given(st.data())
-def test_a_changed_graph_is_refused_or_gives_finite_logits(exported, data):
-    path, model = exported[0], onnx.load_from_string(exported[1])
-    nodes, numbers = model.graph.node, st.sampled_from([-9, -2, -1, 0, 1, 2, 3, 7, 4096, 2**40])
-    target = nodes[data.draw(st.integers(0, len(nodes) - 1))]
-    change = data.draw(st.sampled_from(["operator", "input", "attributes", "bytes"]))
-    if change == "operator":
-        target.op_type = data.draw(st.sampled_from(sorted(OPERATORS)))
-    elif change == "input" and target.input:
-        names = ["", "planes", *(name for each in nodes for name in each.input)]
-        target.input[data.draw(st.integers(0, len(target.input) - 1))] = data.draw(
-            st.sampled_from(names)
-        )
-    elif change == "attributes":
-        for attribute in target.attribute:
-            if attribute.type == attribute.INTS:
-                attribute.ints[:] = data.draw(st.lists(numbers, max_size=5))
-            elif attribute.type == attribute.INT:
-                attribute.i = data.draw(numbers)
-            elif attribute.t.data_type == TensorProto.INT64:
-                values = [data.draw(numbers) for _ in range(len(attribute.t.raw_data) // 8)]
-                attribute.t.raw_data = np.array(values, np.int64).tobytes()
-    content = bytearray(model.SerializeToString())
-    if change == "bytes":
-        content[data.draw(st.integers(0, len(content) - 1))] = data.draw(st.integers(0, 255))
-    path.write_bytes(content)
-    with contextlib.suppress(azero.InputError):
-        logits = open_evaluator(load_checkpoint(path)).judge(random_stones(GAME, 3))
-        assert logits.shape == (3, 12) and np.isfinite(logits).all()
+def test_a_changed_graph_is_refused_or_plays(exported):
+    def forge(draw):
+        path, model = exported[0], onnx.load_from_string(exported[1])
+        nodes, numbers = model.graph.node, st.sampled_from([-9, -2, -1, 0, 1, 2, 3, 7, 4096, 2**40])
+        target = nodes[draw(st.integers(0, len(nodes) - 1))]
+        change = draw(st.sampled_from(["operator", "input", "attributes", "bytes"]))
+        if change == "operator":
+            target.op_type = draw(st.sampled_from(sorted(OPERATORS)))
+        elif change == "input" and target.input:
+            names = ["", "planes", *(name for each in nodes for name in each.input)]
+            target.input[draw(st.integers(0, len(target.input) - 1))] = draw(st.sampled_from(names))
+        elif change == "attributes":
+            for attribute in target.attribute:
+                if attribute.type == attribute.INTS:
+                    attribute.ints[:] = draw(st.lists(numbers, max_size=5))
+                elif attribute.type == attribute.INT:
+                    attribute.i = draw(numbers)
+                elif attribute.t.data_type == TensorProto.INT64:
+                    values = [draw(numbers) for _ in range(len(attribute.t.raw_data) // 8)]
+                    attribute.t.raw_data = np.array(values, np.int64).tobytes()
+        content = bytearray(model.SerializeToString())
+        if change == "bytes":
+            content[draw(st.integers(0, len(content) - 1))] = draw(st.integers(0, 255))
+        assume(content != exported[1])
+        path.write_bytes(content)
+        return path
+
+    check_refused_or_plays(forge, 200)
