@@ -142,5 +142,5 @@ def test_a_line_net_from_another_rule_starts_a_run_of_renju(tmp_path, workers_he
     match = azero.play_match(f"{run}:sims=30", "rollout:sims=100", games=4, workers=1)
     assert match.score == 1 and not any(result.final.foul for result in match.results)
     # With a search and tactics, an untrained net wins most of those games too.
-    alone = azero.play_match(f"{run}:sims=0,tactics=off", "rollout:sims=100", games=20, workers=1)
-    assert alone.score_low > 0.7
+    alone = azero.play_match(f"{run}:sims=0,tactics=off", "rollout:sims=300", games=30, workers=1)
+    assert alone.score > 0.85
