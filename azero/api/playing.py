@@ -105,7 +105,7 @@ def ratings(
     with contextlib.closing(Shelf()) as shelf:
         kind = folder_kind(specs[0].who) if len(specs) == 1 and specs[0].kind == "net" else None
         stages = curves.stages_of(specs[0], shelf) if kind else []
-        specs = curves.by_training_time(stages) or specs
+        specs = curves.by_training(stages) or specs
         board = game_of([*players, anchor], [*specs, zero], game)
         with match.Arena(board, workers=workers) as arena:
             fit = rate(arena, specs, zero, games, int(seed))

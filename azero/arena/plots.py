@@ -99,8 +99,9 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
     return figure
 
 
-def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> Figure:
+def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, timed: bool) -> Figure:
     """For each run's metrics. A single run also shows its loss on games not yet trained on."""
+    step = "total/seconds" if timed else "cycle"
     figure, (axes,) = _figure(f"The {head}'s loss", panels=1)
     figure.set_figheight(3.2)
     groups = (
@@ -108,9 +109,9 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> F
     )
     for (name, rows), (group, label) in itertools.product(runs.items(), groups.items()):
         key = f"{group}/{head}"
-        rows = [row for row in rows if {key, "total/seconds"} <= row.keys()]
+        rows = [row for row in rows if {key, step} <= row.keys()]
         style: dict[str, Any] = {"alpha": 0.5, "zorder": 1} if group == "held_out" else {}
-        x, y = ([row[column] for row in rows] for column in ("total/seconds", key))
+        x, y = ([row[column] for row in rows] for column in (step, key))
         axes.plot(
             x,
             y,
@@ -119,7 +120,7 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str) -> F
             linewidth=1.2,
             **style,
         )
-    axes.set(xlabel="training time (seconds)")
+    _label_training(axes, timed)
     _legend(figure)
     return figure
 
@@ -138,11 +139,11 @@ def ratings_plot(ratings: Ratings, title: str) -> Figure:
 
 
 def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figure:
-    """Strength against training time, and against the net evaluations spent in self-play."""
-    figure, (by_time, by_work) = _figure(title, panels=2)
-    _rating_curves(by_time, stages, ratings, lambda stage: stage.seconds)
+    """Strength against training, and against the net evaluations spent in self-play."""
+    figure, (by_budget, by_work) = _figure(title, panels=2)
+    _training_curves(by_budget, stages, ratings)
     _rating_curves(by_work, stages, ratings, lambda stage: stage.evaluations)
-    by_time.set(xlabel="training time (seconds)", ylabel=_elo_label(ratings))
+    by_budget.set(ylabel=_elo_label(ratings))
     by_work.set(xlabel="net evaluations in self-play")
     by_work.xaxis.set_major_formatter(EngFormatter(sep=""))
     _legend(figure)
@@ -152,10 +153,23 @@ def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figu
 def strength_plot(stages: Sequence[Stage], ratings: Ratings) -> Figure:
     """For ratings of nets alone, whose anchor is the earliest of them."""
     figure, (axes,) = _figure("Strength of the net alone", panels=1)
-    _rating_curves(axes, stages, ratings, lambda stage: stage.seconds)
-    axes.set(xlabel="training time (seconds)", ylabel="Elo above the earliest net")
+    _training_curves(axes, stages, ratings)
+    axes.set(ylabel="Elo above the earliest net")
     _legend(figure)
     return figure
+
+
+def _training_curves(axes: Axes, stages: Sequence[Stage], ratings: Ratings) -> None:
+    """In the unit of the runs' budget. The seconds of a cycle depend on the machine's load."""
+    timed = any(stage.timed for stage in stages)
+    _rating_curves(axes, stages, ratings, lambda stage: stage.seconds if timed else stage.cycles)
+    _label_training(axes, timed)
+
+
+def _label_training(axes: Axes, timed: bool) -> None:
+    axes.set(xlabel="training time (seconds)" if timed else "cycles of training")
+    if not timed:
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _rating_curves(
@@ -163,7 +177,9 @@ def _rating_curves(
 ) -> None:
     for setting, group in itertools.groupby(stages, key=lambda stage: stage.setting):
         rated = [(stage, stage.rating(ratings)) for stage in group]
-        label = f"{setting} ({counted(len(rated[0][0].nets), 'seed')})"
+        most, fewest = (len(stage.nets) for stage, _ in (rated[0], rated[-1]))
+        seeds = counted(most, "seed") + (f", and {fewest} at the end" if fewest < most else "")
+        label = f"{setting} ({seeds})"
         _curve(axes, [(cost(stage), r.elo, r.low, r.high) for stage, r in rated], label)
     axes.axhline(0, color="grey", linestyle="--", linewidth=1)
 

@@ -29,6 +29,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "opponent": lambda row: row["opponent"],
     "seeds": lambda row: str(row["seeds"]),
     "trained": lambda row: f"{row['training_seconds']:,.0f} s",
+    "cycles": lambda row: f"{row['training_cycles']:,}",
     "evaluations": lambda row: f"{row['training_evaluations']:,}",
     "tactics": lambda row: (
         _SWITCH[row["player_tactics"]]
@@ -42,6 +43,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "losses": lambda row: str(row["losses"]),
     "as Black": lambda row: _BY_COLOUR.format(**row["as_black"]),
     "as White": lambda row: _BY_COLOUR.format(**row["as_white"]),
+    "pairs": lambda row: "{won} won, {even} even, {lost} lost".format(**row["pairs"]),
     "score": lambda row: f"{row['score']:.3f}",
     "margin": lambda row: f"{row['margin']:+.1f}" if "margin" in row else "-",
     "95% interval": lambda row: f"{row['score_low']:.2f} to {row['score_high']:.2f}",
@@ -54,11 +56,13 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "": lambda row: f"equal {row['equal']}" if row.get("equal") else "",
 }
 _LEFT_ALIGNED = ("player", "opponent", "95% of Elo", "")
-_GAMES = ("games", "distinct", "wins", "draws", "losses", "score")
-MATCH_COLUMNS = ("opponent", "tactics", "ms a move", *_GAMES, "95% interval", "margin", "")
-COLOUR_COLUMNS = ("opponent", "as Black", "as White")
+_COUNTS = ("games", "distinct", "wins", "draws", "losses")
+_GAMES = (*_COUNTS, "score")
+SPRT_COLUMNS = ("opponent", "tactics", "ms a move", *_COUNTS)
+MATCH_COLUMNS = (*SPRT_COLUMNS, "score", "95% interval", "margin", "")
+COLOUR_COLUMNS = ("opponent", "as Black", "as White", "pairs")
 RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
-STAGE_COLUMNS = ("trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
+STAGE_COLUMNS = ("cycles", "trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
 
 
 def match_row(arena: Arena, match: MatchResult) -> Row:
@@ -74,6 +78,7 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         "losses": match.losses,
         "as_black": match.as_black,
         "as_white": match.as_white,
+        "pairs": match.by_pairs,
         "score": round(match.score, 6),
         "score_low": round(match.score_low, 6),
         "score_high": round(match.score_high, 6),
@@ -98,6 +103,12 @@ def opener_facts(match: MatchResult) -> Row:
         "opener_score_low": round(opener.score_low, 6),
         "opener_score_high": round(opener.score_high, 6),
     }
+
+
+def without_estimates(row: Row) -> Row:
+    """For a match whose length depended on its results. That biases every mean, and interval."""
+    estimates = (key for key in row if "score" in key or key == "margin")
+    return row | dict.fromkeys(estimates)
 
 
 def field_row(arena: Arena, names: Sequence[str]) -> Row:
@@ -131,6 +142,7 @@ def stage_rows(
 ) -> list[Row]:
     return [
         _rated_row(arena, [str(net.player) for net in stage.nets], stage.rating(ratings))
+        | {"training_cycles": round(stage.cycles)}
         | {"training_seconds": stage.seconds, "training_evaluations": stage.evaluations}
         | ({"player": stage.setting, "seeds": len(stage.nets)} if pooled else {})
         for stage in stages

@@ -102,7 +102,8 @@ class MatchResult:
     def __repr__(self) -> str:
         return (
             f"score {self.score:.2f} (95% interval {self.score_low:.2f} to {self.score_high:.2f}): "
-            f"{self.wins} won, {self.draws} drawn, {self.losses} lost"
+            f"{self.wins} won, {self.draws} drawn, {self.losses} lost; "
+            + "pairs: {won} won, {even} even, {lost} lost".format(**self.by_pairs)
         )
 
     @property
@@ -112,6 +113,13 @@ class MatchResult:
     @property
     def as_white(self) -> dict[str, int]:
         return _tally(result for result in self.results if result.colour == WHITE)
+
+    @property
+    def by_pairs(self) -> dict[str, int]:
+        """An opening that decides the game gives an even pair, whoever plays."""
+        points = [first.score + second.score for first, second in self.pairs]
+        won, lost = sum(each > 1 for each in points), sum(each < 1 for each in points)
+        return {"won": won, "even": len(points) - won - lost, "lost": lost}
 
     @property
     def score_low(self) -> float:

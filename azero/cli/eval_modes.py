@@ -31,6 +31,10 @@ VERDICTS = {
     "even": "{player} and {opponent} are less than {margin:g} Elo apart",
     "undecided": "{player} against {opponent} is undecided",
 }
+NO_SCORE = (
+    "A match that stops once it looks clear overstates the difference, so it gives no score. "
+    "To measure one, leave out --sprt."
+)
 OPENER = (
     "Against {opponent}, whoever opened scored {opener_score:.2f} "
     "({opener_score_low:.2f} to {opener_score_high:.2f})."
@@ -55,7 +59,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
         from azero.arena import curves
 
         stages = curves.stages_of(player, shelf)
-        players = curves.by_training_time(stages)
+        players = curves.by_training(stages)
     else:
         player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
     game = choose_game([*players, anchor], args.game, args.rule)
@@ -132,8 +136,13 @@ class _Session:
         if self.arena.swap2:
             for row, match in zip(rows, self.arena.matches, strict=True):
                 row.update(report.opener_facts(match))
-                notes.append(OPENER.format(**row))
-        self._show(f"{player} on {self.arena.game}", rows, report.MATCH_COLUMNS)
+        if margin:
+            rows = [report.without_estimates(row) for row in rows]
+            notes.append(NO_SCORE)
+        elif self.arena.swap2:
+            notes += [OPENER.format(**row) for row in rows]
+        columns = report.SPRT_COLUMNS if margin else report.MATCH_COLUMNS
+        self._show(f"{player} on {self.arena.game}", rows, columns)
         for row in rows:
             if 2 * row["distinct_games"] < row["games"]:
                 _warn(
@@ -196,7 +205,7 @@ class _Session:
             self._print("\n".join(map(json.dumps, rows)), sys.stdout)
         else:
             self._print(f"{printable(title)}\n\n{report.table(rows, columns)}", sys.stdout)
-            if columns == report.MATCH_COLUMNS:
+            if columns in (report.MATCH_COLUMNS, report.SPRT_COLUMNS):
                 self._print(f"\n{report.table(rows, report.COLOUR_COLUMNS)}", sys.stdout)
 
     def _say(self, *lines: str) -> None:

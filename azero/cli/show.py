@@ -145,15 +145,16 @@ def _record_text(title: str, record: Record, end: Position) -> str:
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     from azero.nets.finding import find_checkpoint
     from azero.nets.loading import kind_named, load_checkpoint
+    from azero.runs.folder.history import without_deleted_keys
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)
-    shape, progress = net.shape, net.progress
+    shape, progress, command = net.shape, net.progress, without_deleted_keys(net.command)
     is_export = not kind_named(shape.kind).can_train  # Its file has no sizes and no progress.
     if as_json:
         facts = {"game": net.game.name, **net.game.facts(), "file": str(path), **asdict(shape)}
         facts |= {"kind": "checkpoint", "net": shape.kind}
-        facts |= {"parameters": net.parameters, **asdict(progress), "command": net.command}
+        facts |= {"parameters": net.parameters, **asdict(progress), "command": command}
         if is_export:
             facts |= dict.fromkeys(["blocks", "channels", *asdict(progress)])
         yield json.dumps(facts)
@@ -166,7 +167,7 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
         "trained": f"{progress.seconds / 60:.1f} minutes, {progress.cycle:,} cycles",
         "played": f"{progress.games:,} games, {progress.positions:,} positions",
         "searched": f"{progress.simulations:,} simulations, {progress.evaluations:,} evaluations",
-        "command": printable(net.command),
+        "command": printable(command),
     }
     if is_export:
         rows |= {"net": f"exported, {net.parameters:,} parameters"}

@@ -1,5 +1,6 @@
 """A position as a picture, for notebooks and reports."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from html import escape
 
@@ -40,13 +41,17 @@ def board_svg(
                 )
             elif played.get(cell) == len(moves):
                 shapes.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_HOT}"/>')
+    by_cell: dict[int | None, float] = defaultdict(float)  # Several pieces may reach one cell.
     for move, share in (shares or {}).items():
-        if share >= _LABELLED / 10 and (target := game.cell_of(moves, move)) is not None:
+        by_cell[game.cell_of(moves, move)] += share
+    for target, share in by_cell.items():
+        if share >= _LABELLED / 10 and target is not None:
             x, y = _place(game, target)
             square = f'x="{x - 18}" y="{y - 18}" width="36" height="36" rx="8"'
             shapes.append(f'<rect {square} fill="{_HOT}" opacity="{share**0.5:.2f}"/>')
             if share >= _LABELLED:
-                shapes.append(_text(x, y, f"{100 * share:.0f}", "#fff" if share > 0.5 else "#000"))
+                label, colour = f"{100 * share:.0f}", "#fff" if share > 0.5 else "#000"
+                shapes.append(_text(x, y, label, colour, 21 if len(label) < 3 else 17))
     width, height = (side + _MARGIN for side in _place(game, game.cells - 1))
     scale = min(1.25, _PIXELS / max(width, height))
     title = escape(f"{game}: {game.format_moves(moves)}")

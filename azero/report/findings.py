@@ -19,6 +19,7 @@ from azero.games.position import Position
 from azero.players.built_in import choose_game, load_net
 from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
+from azero.runs.commands import as_argument
 from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
 from azero.store.layout import is_run, sweep_runs
 from azero.store.metrics_file import read_metrics
@@ -29,6 +30,7 @@ from azero.support.text import printable
 CLIMB_SECONDS = 45  # for each of the ladder's two climbs
 _RATED_GAMES = 1200  # about, against the anchor in all; a large sweep gets shorter matches
 _DOUBLING_FACTOR = 5  # The verdict's match has this many times the games of any other.
+_NEW_MATCH = "This report played a new match, so its verdict may differ from training's."
 _STEPS = 3
 _SHOWN_SHARES = (0.05, 0.15, 0.3, 0.6)  # of the sample game: the positions whose policy is drawn
 
@@ -77,17 +79,17 @@ def gather(choices: Choices, workers: int | None) -> Findings:
     runs = [Run(each.name, read_run_file(each), read_metrics(each)) for each in folders]
     games = LADDER_GAMES if choices.games is None else choices.games
     with contextlib.closing(Shelf()) as shelf:
-        stages = curves.stages_of(PlayerSpec("net", _as_path(folder), {"sims": "0"}), shelf)
-        nets = curves.by_training_time(stages)
+        stages = curves.stages_of(PlayerSpec("net", as_argument(folder), {"sims": "0"}), shelf)
+        nets = curves.by_training(stages)
         rating_games = min(games, 2 * max(1, _RATED_GAMES // len(nets) // 2))
         game = choose_game(nets, choices.game, None)
         with Arena(game, workers=workers, progress=True) as arena:
-            _announce(1, "strength against training time")
+            _announce(1, "strength against training")
             ratings = rate(arena, nets, nets[0], rating_games, seed) if len(nets) > 1 else None
             rows = report.stage_rows(arena, stages, ratings, len(runs) > 1) if ratings else []
             _announce(2, "the ladder against rollout MCTS, and the verdict")
             last = _best_stage(stages, ratings).nets[0].player
-            best = replace(last, who=_as_path(Path(last.who).parent.parent), written={})
+            best = replace(last, who=as_argument(Path(last.who).parent.parent), written={})
             climbs = list(climb_ladder(arena, best, games, seed, CLIMB_SECONDS))
             ladder_rows = [report.climb_rows(arena, climb) for climb in climbs]
             verdict = _verdict(arena, best, _DOUBLING_FACTOR * games, seed)
@@ -112,11 +114,6 @@ def gather(choices: Choices, workers: int | None) -> Findings:
     )
 
 
-def _as_path(folder: Path) -> str:
-    """A bare name could be taken for a shipped net's."""
-    return str(folder) if folder.parent != Path() else os.path.join(os.curdir, folder)
-
-
 def _announce(step: int, what: str) -> None:
     print(f"Step {step} of {_STEPS}: {what}", file=sys.stderr, flush=True)
 
@@ -133,7 +130,8 @@ def _verdict(arena: Arena, run: PlayerSpec, games: int, seed: int) -> Verdict:
     if half := net_at_half(folder, rows):
         earlier = PlayerSpec("net", str(half.path), OPTIONS)
         match = arena.play(Pairing(run.with_options(**OPTIONS), earlier, seed), games)
-    return judge(folder, arena.game, read_run_file(folder), rows, match)
+    verdict = judge(folder, arena.game, read_run_file(folder), rows, match)
+    return verdict._replace(gain=f"{_NEW_MATCH} {verdict.gain}") if match else verdict
 
 
 def _sample_game(climb: Climb) -> tuple[MatchResult, GameResult]:

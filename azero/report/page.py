@@ -13,23 +13,22 @@ from matplotlib.figure import Figure
 from azero import __version__
 from azero.arena import plots, report
 from azero.formats.saving import check_writable, write_file
-from azero.games.catalog import game_flags
 from azero.games.drawing import board_svg
 from azero.games.game import COLOURS
 from azero.games.position import Position
 from azero.report.findings import Findings, Run
-from azero.runs.folder.history import Period, periods, training_commands
+from azero.report.repeating import repeating_commands
+from azero.runs.folder.history import Period, periods
 from azero.support.errors import InputError
-from azero.support.system import command_line
 from azero.support.text import printable
 from azero.terminal.tables import outcome
 
 _SUFFIXES = (".html", ".htm")
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _LADDER_COLUMNS = ("opponent", "score", "95% interval", "wins", "draws", "losses", "ms a move", "")
-_STAGE_COLUMNS = ("trained", "evaluations", "games", "Elo", "95% of Elo")
+_STAGE_COLUMNS = ("cycles", "trained", "evaluations", "games", "Elo", "95% of Elo")
 _PLOT_INCHES = 4.4  # so narrow that its text can be read on a phone. A wide screen enlarges it
-_LISTED_MOVES = 3  # in the caption of a policy
+_LISTED_MOVES = 6  # at most, in the caption of a policy
 
 
 class Picture(NamedTuple):
@@ -83,7 +82,7 @@ def write_page(found: Findings, path: Path) -> None:
             numbered=True,
         ),
         sample_moves=" ".join(map(found.game.move_name, sample.final.moves)),
-        commands=_commands(found),
+        commands=repeating_commands(found),
     )
     write_file(path, page.encode(errors="replace"))
 
@@ -143,9 +142,10 @@ def _as_text(value: Any) -> str:
 
 def _plots(found: Findings) -> dict[str, Picture]:
     metrics, searching = {run.name: run.metrics for run in found.runs}, found.climbs[-1]
+    timed = any(stage.timed for stage in found.stages)
     figures = {
-        "policy-loss": plots.loss_plot(metrics, "policy"),
-        "value-loss": plots.loss_plot(metrics, "value"),
+        "policy-loss": plots.loss_plot(metrics, "policy", timed),
+        "value-loss": plots.loss_plot(metrics, "value", timed),
         "ladder": plots.ladder_plot(found.climbs, f"Against rollout MCTS on {found.game}"),
         "colours": plots.results_plot([*searching.rungs.values()], searching.label),
     }
@@ -174,29 +174,8 @@ def _board(name: str, caption: str, position: Position, **marks: Any) -> Picture
 
 def _policy(position: Position, priors: dict[int, float]) -> Picture:
     best = sorted(priors, key=lambda move: -priors[move])[:_LISTED_MOVES]
-    listed = ", ".join(f"{position.game.move_name(move)} {priors[move]:.0%}" for move in best)
+    name = position.game.move_name
+    listed = ", ".join(f"{name(move)}\N{NO-BREAK SPACE}({priors[move]:.0%})" for move in best)
     number = len(position.moves) + 1
-    caption = f"Move {number}, {COLOURS[position.to_move].title()}: {listed}."
+    caption = f"At move {number}, {COLOURS[position.to_move].title()} would play {listed}."
     return _board(f"policy-move-{number}", caption, position, shares=priors)
-
-
-def _commands(found: Findings) -> list[tuple[str, str]]:
-    """Each with what it repeats. A new folder is named, since the old one would only resume."""
-    choices = found.choices
-    flags = [*game_flags(found.game), "--seed", choices.seed, "--games"]
-    again = Path(f"{choices.folder.resolve().name}-again")
-    training, commands = [], []
-    for run in found.runs:
-        folder = Path("runs", again, run.name) if found.is_sweep else Path("runs", again)
-        steps = training_commands(run.record, folder)
-        training.append((f"Train {run.name} again", "\n".join(map(printable, steps))))
-    if found.ratings:
-        rated = [f"{choices.folder}:sims=0", "--ratings", "--anchor", found.ratings.names[0]]
-        commands.append(
-            ("Strength against training time", ["eval", *rated, *flags, found.rating_games])
-        )
-    commands.append(
-        ("The ladder, and the results by colour", ["eval", found.best, *flags, found.games])
-    )
-    commands.append(("This page", ["report", choices.folder, choices.out, *flags, found.games]))
-    return training + [(purpose, command_line("azero", *words)) for purpose, words in commands]

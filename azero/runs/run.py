@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import torch
 
-from azero.games.catalog import game_flags
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.cuda import is_out_of_memory
 from azero.nets.loading import load_checkpoint
 from azero.nets.module import torch_threads
+from azero.runs import commands
 from azero.runs.checks import Start, check_run, warn_of_mistakes
 from azero.runs.composing import resolve_device
 from azero.runs.config import Config
@@ -76,7 +76,6 @@ def train(config: Config, request: Request) -> Path:
     warn_of_mistakes(config.rules)
     data = load_data(config) if config.data else None
     folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
-    path = command_line(folder, *game_flags(config.rules))
     with locked(folder), _failures_explained(folder):
         check_folder(folder, config)  # again, now that nobody else can change it
         if config.device.name == "cuda":
@@ -84,10 +83,10 @@ def train(config: Config, request: Request) -> Path:
         try:
             _train_in(folder, config, request, start, data)
         except Stopped:
-            again = command_line("azero", "train", *request.overrides, f"run={folder}")
+            again = commands.training(request.overrides, folder)
             _say(shown, f"Stopped. Every finished cycle is saved. To continue: {again}")
             raise
-    _say(shown, f"Measure it: azero eval {path}\nPlay it:    azero play {path} --web")
+    _say(shown, commands.next_steps(folder, config.rules))
     return folder
 
 
@@ -110,7 +109,7 @@ def _train_in(
             verdict = _last_matches(folder, config, run.net, check)
             print(verdict)
             if charts:
-                charts.show_curve(run.net.progress.cycle, f"{verdict.gain} {verdict.finding}")
+                charts.show_verdict(run.net.progress.cycle, verdict)
 
 
 @contextmanager
@@ -166,7 +165,7 @@ class _Run:
         if unfinished and data:
             report_unused(data, folder)
         _deal_with_later_files(folder, saves, cycle, unfinished)
-        _say(request.shown, _introduction(config, self.net, command_line(folder), changed))
+        _say(request.shown, _introduction(config, self.net, folder, changed))
 
     def train(self, charts: Charts, check: Callable[[], None]) -> None:
         config, shown, start = self._config, self._request.shown, self.net.progress
@@ -218,9 +217,9 @@ def _say(shown: bool, text: str) -> None:
 
 
 def _introduction(
-    config: Config, net: Checkpoint, path: str, changed: dict[str, tuple[Any, Any]]
+    config: Config, net: Checkpoint, folder: Path, changed: dict[str, tuple[Any, Any]]
 ) -> str:
-    cycle, workers = net.progress.cycle, config.device.workers
+    cycle, workers, path = net.progress.cycle, config.device.workers, command_line(folder)
     if config.budget.spent(net.progress):
         return f"{path} has spent its budget. A larger minutes= or iterations= extends it."
     who = counted(workers or 1, "worker")
@@ -236,7 +235,7 @@ def _introduction(
         f"{f'Resuming after cycle {cycle}:' if cycle else 'Training'} {net.game}, "
         f"net={config.net.kind} with {net.parameters:,} parameters, "
         f"{config.device.name}, {who}, in {path}\n"
-        f"{changes}Watch it:   tensorboard --logdir {path}"
+        f"{changes}Watch it:   {commands.watching(folder)}"
     )
 
 

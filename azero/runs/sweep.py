@@ -17,6 +17,7 @@ from azero.games.catalog import game_flags
 from azero.games.game import Game
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
+from azero.runs import commands
 from azero.runs.composing import compose, settle
 from azero.runs.folder.record import make_folder, new_folder
 from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted
@@ -37,7 +38,7 @@ def sweep(words: list[str], source: Source) -> None:
     sweeper, swept = _read_sweep(overrides, source)
     searching = not _is_grid(sweeper)
     fixed = [word for word in overrides if word.partition("=")[0] not in swept]
-    parent, game = _check_jobs(fixed, swept, source, searching)
+    parent, games = _check_jobs(fixed, swept, source, searching)
     folder = Path(parent) if parent else new_folder("sweep")
     if is_run(folder):
         raise InputError(f"{folder} is a single run: choose another run= for the sweep")
@@ -61,13 +62,15 @@ def sweep(words: list[str], source: Source) -> None:
         _launch(overrides, layout, source)
     except Stopped:
         typed = [*source.flags(), *(word for word in words if key_of(word) != "run")]
-        again = command_line("azero", "train", "--multirun", *typed, f"run={folder}")
+        again = commands.training(["--multirun", *typed], folder)
         print(f"To continue the whole sweep: {again}")
         raise
     if searching and (folder / _BEST).exists():
         print((folder / _BEST).read_text(encoding="utf-8"), end="")
-    rating = command_line("azero", "eval", folder, *game_flags(game))
-    print(f"Compare the runs: {rating}, or tensorboard --logdir {command_line(folder)}")
+    print(f"Chart the runs:   {commands.watching(folder)}")
+    if len(games) == 1:  # Nets of different games cannot play each other.
+        rating = command_line(commands.as_argument(folder), *game_flags(games.pop()))
+        print(f"Compare the runs: azero eval {rating}")
 
 
 def _folder_name(settings: str) -> str:
@@ -116,21 +119,23 @@ def _values(override: Override, grid: bool) -> list[str]:
 
 def _check_jobs(
     fixed: list[str], swept: dict[str, list[str]], source: Source, searching: bool
-) -> tuple[str | None, Game]:
-    """Returns the value of `run=`, and the last job's game."""
+) -> tuple[str | None, set[Game]]:
+    """Returns the value of `run=`, and the jobs' games."""
     from azero.runs.checks import check_run
 
     count = math.prod(map(len, swept.values()))
     if count == 0 or (count > MAX_JOBS and not searching):
         raise InputError(f"a sweep has 1 to {MAX_JOBS:,} runs: change the lists of values")
     jobs = list(itertools.product(*swept.values())) if not searching else _extremes(swept)
+    games = set()
     for values in jobs:
         settings = sorted(f"{key}={value}" for key, value in zip(swept, values, strict=True))
         config = compose([*fixed, *settings], source)
         parent = config.run
+        games.add(config.rules)
         folder = parent and os.path.join(parent, _folder_name(",".join(settings)) or "0")
         check_run(settle([*fixed, *settings], source, folder)[0])
-    return parent, config.rules
+    return parent, games
 
 
 def _extremes(swept: dict[str, list[str]]) -> list[tuple[str, ...]]:

@@ -8,7 +8,7 @@ from azero.arena.statistics import ELO_PER_LOGIT, expected_score, logit
 from azero.games.catalog import game_flags
 from azero.games.game import Game
 from azero.nets.finding import is_whole
-from azero.runs.folder.history import merged_overrides
+from azero.runs.commands import as_argument, training_on
 from azero.runs.health import LOWER_THE_RATE, Rows, trouble
 from azero.store.layout import NETS, by_cycle
 from azero.support.system import command_line
@@ -17,6 +17,7 @@ from azero.support.text import printable
 OPTIONS = {"sims": "50", "tactics": "on"}  # of both nets, in the match
 SMALL_GAIN = 30  # Elo. A doubling that surely gained less has not paid.
 LONGER_MATCH = 2000  # games
+_TRAINING = "total/positions"  # Seconds would depend on the machine's load.
 _NEAR_HALF = 0.2  # The earlier net has between 0.3 and 0.7 of the run's training.
 
 
@@ -33,17 +34,17 @@ class Verdict(NamedTuple):
 
 class Half(NamedTuple):
     path: Path
-    seconds: float
+    cycle: int
 
 
 def net_at_half(folder: Path, rows: Rows) -> Half | None:
-    """The saved net that had about half of the run's training, if there is one."""
-    nets, timed = by_cycle(folder / NETS), [row for row in rows if "total/seconds" in row]
-    total = timed[-1]["total/seconds"] if timed else 0
-    for row in sorted(timed, key=lambda row: abs(row["total/seconds"] - total / 2)):
-        path, seconds = nets.get(int(row["cycle"])), row["total/seconds"]
-        if abs(seconds - total / 2) <= _NEAR_HALF * total and path and is_whole(path):
-            return Half(path, seconds)
+    """The saved net that had about half of the run's positions, if there is one."""
+    nets, counted = by_cycle(folder / NETS), [row for row in rows if _TRAINING in row]
+    total = counted[-1][_TRAINING] if counted else 0
+    for row in sorted(counted, key=lambda row: abs(row[_TRAINING] - total / 2)):
+        path = nets.get(cycle := int(row["cycle"]))
+        if abs(row[_TRAINING] - total / 2) <= _NEAR_HALF * total and path and is_whole(path):
+            return Half(path, cycle)
     return None
 
 
@@ -52,9 +53,10 @@ def judge(
 ) -> Verdict:
     """`match` is that of the last net against `net_at_half`. `record` is the run's run.json."""
     half, fault = net_at_half(folder, rows), trouble(rows)
+    doubled = training_on(folder, game, record["config"], _doubled(record["config"], rows))
     if not (match and half):
         finding = "The run is too short to tell whether it is still improving."
-        return Verdict(*fault or (finding, "Try it for longer:", _doubled(folder, record)))
+        return Verdict(*fault or (finding, "Try it for longer:", doubled))
     if fault:
         verdict = Verdict(*fault)
     elif rows[-1].get("accuracy/optimal_moves") == 1:
@@ -66,11 +68,11 @@ def judge(
             "It has stopped improving, or nearly.", "More training is unlikely to pay."
         )
     elif match.score_low > 0.5:
-        verdict = Verdict("It is still improving.", "Train on:", _doubled(folder, record))
+        verdict = Verdict("It is still improving.", "Train on:", doubled)
     else:
         finding = "That cannot tell whether it is still improving."
         verdict = Verdict(finding, "Play a longer match:", _longer_match(folder, half.path, game))
-    period = f"Training from {half.seconds:,.1f} s to {rows[-1]['total/seconds']:,.1f} s"
+    period = f"Training from cycle {half.cycle:,} to {rows[-1]['cycle']:,}"
     return verdict._replace(gain=f"{period} {_gain(match)}.")
 
 
@@ -86,14 +88,18 @@ def _gain(match: MatchResult) -> str:
 
 def _longer_match(folder: Path, earlier: Path, game: Game) -> str:
     options = ",".join(f"{key}={value}" for key, value in OPTIONS.items())
-    new, old = (f"{path.absolute()}:{options}" for path in (folder, earlier))
+    new, old = (f"{as_argument(path)}:{options}" for path in (folder, earlier))
     flags = [*game_flags(game), "--games", LONGER_MATCH]
     return command_line("azero", "eval", new, "--vs", old, *flags)
 
 
-def _doubled(folder: Path, record: dict[str, Any]) -> str:
-    """The command that trains as long again."""
-    minutes, cycles = record["config"]["minutes"], record["config"]["iterations"]
-    budget = f"iterations={2 * cycles}" if cycles else f"minutes={2 * minutes:g}"
-    words = merged_overrides(record["overrides"], [budget])
-    return command_line("azero", "train", *words, f"run={folder}")
+def _doubled(config: dict[str, Any], rows: Rows) -> str:
+    """The budget that trains as long again."""
+    if config["iterations"]:
+        return f"iterations={2 * config['iterations']}"
+    minutes, trained = 2 * config["minutes"], rows[-1].get("total/seconds", 0) / 60 if rows else 0
+    if (
+        minutes < 1.6 * trained
+    ):  # A long cycle went so far beyond the budget that none would follow.
+        minutes = float(f"{2 * trained:.2g}")
+    return f"minutes={minutes:g}"

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import re
 from collections import Counter
 from types import SimpleNamespace
 
@@ -10,6 +11,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from paths import ROOT
+from scipy.optimize import minimize
 from scipy.stats import binomtest
 
 from azero.arena.curves import Net, Stage
@@ -27,6 +30,7 @@ from azero.arena.statistics import (
 from azero.games.catalog import make_game
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
+from azero.nets.checkpoint import Progress
 from azero.players.spec import parse_player
 from azero.runs.monitoring import rival
 
@@ -67,6 +71,38 @@ def test_wins_and_losses_alone_give_wilsons_interval():
     for won in range(21):
         wilson = binomtest(won, 20).proportion_ci(method="wilson")
         assert score_interval([20 - won, 0, 0, 0, won]) == pytest.approx(wilson, abs=1e-4)
+
+
+def standard_errors_away(counts, score):
+    """The manual's method, with a general optimiser."""
+    outcomes, counts = np.array(PAIR_SCORES), np.array(counts)
+    fit = minimize(
+        lambda chances: -counts @ np.log(chances) / counts.sum(),
+        np.full(5, 0.2),
+        bounds=[(1e-9, 1)] * 5,
+        constraints={"type": "eq", "fun": lambda p: [p.sum() - 1, p @ outcomes - score]},
+        tol=1e-12,
+    )
+    variance = fit.x @ (outcomes - score) ** 2
+    return abs(counts @ outcomes / counts.sum() - score) / math.sqrt(variance / counts.sum())
+
+
+def test_the_manual_describes_the_interval_that_is_used():
+    manual = " ".join((ROOT / "docs/evaluation.md").read_text(encoding="utf-8").split())
+    example = re.search(r"with ([\d, and]+) pairs at those scores, it is (\S+) to (\S+)\.", manual)
+    counts = [int(number) for number in re.findall(r"\d+", example[1])]
+    assert [f"{end:.2f}" for end in score_interval(counts)] == [example[2], example[3]]
+    for each in (counts, [3, 1, 4, 1, 5], [0, 0, 12, 5, 3]):
+        away = [standard_errors_away(each, end) for end in score_interval(each)]
+        assert away == pytest.approx([1.96, 1.96], abs=0.01)
+
+
+@given(any_counts)
+def test_pairs_are_won_with_more_than_half_of_their_points(counts):
+    won, even, lost = sum(counts[3:]), counts[2], sum(counts[:2])
+    assert match(counts).by_pairs == {"won": won, "even": even, "lost": lost}
+    assert match(counts).swapped().by_pairs == {"won": lost, "even": even, "lost": won}
+    assert f"pairs: {won} won, {even} even, {lost} lost" in repr(match(counts))
 
 
 def test_all_draws_and_all_wins_leave_room_for_doubt():
@@ -248,7 +284,7 @@ def test_elo_intervals_cover_the_truth(elos, model):
 @pytest.mark.parametrize("seed_spread", [0, 120])
 def test_pooled_intervals_cover_the_mean_of_all_seeds(seed_spread):
     rng, names = np.random.default_rng(0), ["seed1", "seed2", "seed3"]
-    stage = Stage("setting", tuple(Net(parse_player(name), 1.0, 1) for name in names))
+    stage = Stage("setting", tuple(Net(parse_player(name), Progress()) for name in names))
     covered = []
     for _ in range(300):
         truth = dict(zip(names, rng.normal(150, seed_spread, size=3), strict=True))

@@ -36,7 +36,8 @@ def rows(evaluate):
         for row in lines:
             assert set(CONTRACT.split()) <= set(row)
             assert row["wins"] + row["draws"] + row["losses"] == row["games"]
-            assert 0 <= row["score_low"] <= row["score"] <= row["score_high"] <= 1
+            if "verdict" not in row:
+                assert 0 <= row["score_low"] <= row["score"] <= row["score_high"] <= 1
         return lines
 
     return run
@@ -116,6 +117,29 @@ def test_the_sequential_test_stops_early_or_says_it_could_not(rows):
     (decided,), (cut_short,) = rows(*players), rows(*players, "--games", 6)
     assert (decided["verdict"], decided["games"] < 100) == ("weaker", True)
     assert (cut_short["verdict"], cut_short["games"]) == ("undecided", 6)
+
+
+@pytest.mark.parametrize("words", [("--game", "kalah"), ("--game", "gomoku9", "--swap2")])
+def test_the_sequential_test_prints_no_estimate(rows, evaluate, words):
+    players = ("rollout:sims=30", "--vs", "random", *words, "--games", 20)
+    (fixed,), (stopped,) = rows(*players), rows(*players, "--sprt", 400)
+    means = {key for key, value in fixed.items() if isinstance(value, float) and "_ms" not in key}
+    assert {"score", "score_low", "score_high"} < means
+    assert {key: stopped[key] for key in means} == dict.fromkeys(means)
+    out = evaluate(*players, "--sprt", 400)[1]
+    assert "is stronger than random" in out and "leave out --sprt" in out
+    assert not re.search(r"\d\.\d\d|interval|margin", out)
+
+
+def test_a_match_shows_its_pairs(rows, evaluate, tmp_path):
+    """From this opening Black wins by force, so neither perfect player wins a pair."""
+    (tmp_path / "won.txt").write_text("b2a2\n")
+    words = ("--game", "tictactoe", "--games", 8)
+    decided = ("perfect", "--vs", "perfect", *words, "--openings", "won.txt")
+    (row,), (ahead,) = rows(*decided), rows("perfect", "--vs", "random", *words)
+    assert (row["wins"], row["pairs"]) == (4, {"won": 0, "even": 4, "lost": 0})
+    assert ahead["pairs"]["won"] > 0 == ahead["pairs"]["lost"]
+    assert "0 won, 4 even, 0 lost" in evaluate(*decided)[1]
 
 
 def test_the_ladder_plays_a_net_alone_and_searching(evaluate, untrained, tmp_path):
@@ -253,4 +277,4 @@ def test_deterministic_players_on_five_openings_prove_nothing(cli, tmp_path):
     tested = json.loads(cli("eval", *words, "--sprt", "--json")[1])
     short = json.loads(cli("eval", *words, "--json")[1])
     assert (tested["verdict"], tested["games"] <= 50, short["games"]) == ("undecided", True, 10)
-    assert tested["score_low"] == pytest.approx(short["score_low"], abs=0.02)
+    assert tested["distinct_games"] == short["distinct_games"]

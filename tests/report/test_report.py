@@ -40,6 +40,8 @@ def test_a_report_stands_alone_keeps_names_as_text_and_its_commands_work(run, cl
     assert (status, "Step 3 of 3" in err) == (0, True)
     assert html.escape(MARKUP) in page and MARKUP not in page
     assert html.escape(out.splitlines()[0]) in page  # the conclusion
+    for text in (out, page):
+        assert re.search("This report played a new match.*Training from cycle [12] to 3", text)
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
     figures = dict(re.findall(r'download="(.*?)\.svg" href="[^,]*,(.*?)"', page))
     assert {"policy-loss", "strength", "ladder", "colours", "sample-game"} < figures.keys()
@@ -189,7 +191,7 @@ def test_a_legend_keeps_every_character_and_stays_inside_a_narrow_figure():
         for rate in (0.05, 0.005)
     ]
     rows = [{"total/seconds": second, "loss/policy": 1.0} for second in (1.0, 2.0)]
-    figure = plots.loss_plot(dict.fromkeys(names, rows), "policy")
+    figure = plots.loss_plot(dict.fromkeys(names, rows), "policy", timed=True)
     figure.set_figwidth(4.4)
     figure.draw_without_rendering()
     (legend,) = figure.legends

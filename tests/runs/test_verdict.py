@@ -61,8 +61,11 @@ def test_its_commands_work(cli, tmp_path, workers_here):
     assert tiny.saved(tmp_path) == 12
 
 
-def test_the_earlier_net_is_the_saved_one_nearest_to_half(run):
-    rows = [{"cycle": cycle, "total/seconds": cycle} for cycle in range(1, 13)]
+def test_the_earlier_net_has_half_the_positions_however_slow_the_first_cycle_was(run):
+    rows = [
+        {"cycle": cycle, "total/positions": 100 * cycle, "total/seconds": 60 + cycle}
+        for cycle in range(1, 13)
+    ]
     assert net_at_half(run, rows) == (run / "nets/cycle-000006.safetensors", 6)
     assert net_at_half(run, rows[:1]) is None
     assert "too short" in judge(run, GAME, read_run_file(run), rows[:1], None).finding

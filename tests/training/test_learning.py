@@ -52,9 +52,10 @@ def test_the_charts_show_that_it_learned(run):
     assert last["held_out/policy"] < first["held_out/policy"]
 
     events = EventAccumulator(str(run)).Reload()
-    for chart in last.keys() - {"cycle"}:
+    for chart in {key for key in last if not key.startswith(("cycle", "strength/elo"))}:
         assert events.Scalars(chart)[-1].value == pytest.approx(last[chart])
-    for chart in ("strength/elo", "strength/vs_rollout_10", "accuracy/optimal_moves"):
+    elo = "1 strength/Elo on tictactoe by cycle"
+    for chart in (elo, "strength/vs_rollout_10", "accuracy/optimal_moves"):
         untrained, *_, trained = events.Scalars(chart)
         assert (untrained.step, untrained.value < trained.value) == (0, True)
     heat_maps = [events.Images(tag)[-1] for tag in events.Tags()["images"] if "policy" in tag]

@@ -1,13 +1,14 @@
 """What a run's record says of its past: which cycles had which settings, and what was typed."""
 
-from pathlib import Path
+import re
 from typing import Any, NamedTuple
 
-from azero.runs.config import flatten
+from azero.runs.config import all_keys, flatten
 from azero.store.run_file import key_of
 from azero.support.system import command_line
 
 BUDGET_KEYS = {"minutes", "iterations"}
+_DOTTED_SETTING = re.compile(r" '?[+~]*(\w+\.\w+)=\S*")  # a word of a command
 
 
 class Period(NamedTuple):
@@ -48,11 +49,30 @@ def merged_overrides(old: list[str], new: list[str]) -> list[str]:
     return [word for word in old if key_of(word) not in replaced] + new
 
 
-def training_commands(record: dict[str, Any], folder: Path | None = None) -> list[str]:
-    """The commands that train the same run again, in `folder`."""
-    steps: list[list[str]] = []
+def training_steps(record: dict[str, Any]) -> list[Period]:
+    """The periods that each need a command, with the overrides that azero still accepts."""
+    steps: list[Period] = []
     for period in periods(record):
-        if period.overrides not in steps[-1:]:
-            steps.append(period.overrides)
-    run = [f"run={folder or 'RUN'}"] if folder or steps[1:] else []
-    return [command_line("azero", "train", *words, *run) for words in steps]
+        words = [word for word in period.overrides if not is_deleted(key_of(word))]
+        if not steps or words != steps[-1].overrides:
+            steps.append(period._replace(overrides=words))
+    return steps
+
+
+def training_commands(record: dict[str, Any]) -> list[str]:
+    """The commands that train the same run again."""
+    steps = training_steps(record)
+    run = ["run=RUN"] if steps[1:] else []
+    return [command_line("azero", "train", *step.overrides, *run) for step in steps]
+
+
+def is_deleted(key: str) -> bool:
+    """Whether it lies in a group of settings, and is none of today's."""
+    keys = all_keys()
+    groups = tuple(each.partition(".")[0] + "." for each in keys if "." in each)
+    return key.startswith(groups) and key not in keys
+
+
+def without_deleted_keys(command: str) -> str:
+    """For the command that a checkpoint of an earlier release has stored."""
+    return _DOTTED_SETTING.sub(lambda word: "" if is_deleted(word[1]) else word[0], command)

@@ -19,11 +19,12 @@ from azero.formats.writing import format_records
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.finding import is_whole
+from azero.runs.commands import as_argument
 from azero.store.layout import GAMES, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle, cycle_path
 from azero.store.metrics_file import METRICS
 from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
-from azero.support.system import PARTIAL, write_atomically
+from azero.support.system import PARTIAL, command_line, write_atomically
 from azero.support.validation import Checked
 from azero.training.further_targets import targets_of
 from azero.training.samples import Samples, blank_samples
@@ -73,7 +74,8 @@ class Saves:
 
     @property
     def remedy(self) -> str:
-        return f"start a new run from its newest net with init={self._folder}"
+        init = f"init={as_argument(self._folder)}"
+        return f"start a new run from its newest net with {command_line(init)}"
 
     def replay(self, further: bool) -> Iterator[Samples]:
         """The positions of the save that `newest` found, oldest first."""

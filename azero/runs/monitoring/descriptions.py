@@ -4,27 +4,37 @@ TensorBoard sorts its groups by name and opens the first two. So those two begin
 repeat the charts that matter most.
 """
 
+from typing import NamedTuple
+
 CURVE = "1 strength/Elo with its 95% interval"
+VERDICT = "1 strength/Verdict"
 POLICY = "policy/position"
 
 # From the name in the first groups to the key in `metrics.jsonl`.
 FIRST_SCREEN = {
-    "1 strength/elo by cycle": "strength/elo",
     "2 health/policy loss on new games": "held_out/policy",
     "2 health/value loss on new games": "held_out/value",
     "2 health/overfitting": "held_out/gap",
     "2 health/distinct games": "self_play/distinct_games",
     "2 health/positions a second": "speed/positions_per_second",
 }
-# The rating again, with this key as the step, to compare runs whose cycles differ.
-OTHER_STEPS = {
-    "1 strength/elo by positions": "total/positions",
-    "1 strength/elo by seconds": "total/seconds",
-}
+# Strength is charted with each of these keys as the step, to compare runs whose cycles differ.
+STEPS = {"cycle": "cycle", "positions": "total/positions", "seconds": "total/seconds"}
 
-_ELO = (
-    "How much stronger the net alone is than before training, from matches against its earlier "
-    "selves. 100 Elo is a score of 0.64. While this rises, more training pays."
+
+class Yardstick(NamedTuple):
+    """The measure by which runs are compared. Those with the same `name` share its charts."""
+
+    key: str  # in `metrics.jsonl`
+    name: str
+
+    def chart(self, step: str = "cycle") -> str:
+        return f"1 strength/{self.name} by {step}"
+
+
+_ROLLOUT = (
+    "The net alone's score in 16 games against rollout MCTS with this many simulations. It rises "
+    "noisily, and shows nothing more once it stays at 1."
 )
 _LOSSES = {
     "policy": "Cross-entropy between the net's policy and the search's, {}. It falls at first, and "
@@ -40,16 +50,17 @@ _SHARE = "The share of all the cores' time that went to {}."
 
 # A chart has the description of the longest key that its name begins with.
 _DESCRIPTIONS = {
-    CURVE: f"{_ELO} Errors add up from match to match, so the band is wide: look at the trend. "
-    "When the run ends, the title says whether to train on.",
-    "1 strength/elo by positions": f"{_ELO} The step is the positions played so far.",
-    "1 strength/elo by seconds": f"{_ELO} The step is the seconds of training so far.",
+    CURVE: "How much stronger the net alone is than the game's shipped net. A lead of 100 Elo is a "
+    "score of 0.64. A game without a shipped net is rated above the run's start, through matches "
+    "against earlier nets. Their errors add up, so look at that curve's trend, and not its height.",
+    VERDICT: "Whether to train on, as of this step. The Text tab has a copy.",
+    "1 strength/Elo on": "How much stronger the net alone is than the game's shipped net, in 192 "
+    "games. A lead of 100 Elo is a score of 0.64, and -1,154 means that it lost them all. "
+    "Until it scores, strength/vs_rollout shows whether it is learning.",
+    "1 strength/Score on": _ROLLOUT,
     POLICY: "A fixed position, red where the net would play.",
-    "strength/elo": f"{_ELO} The step is the cycle.",
-    "strength/elo_low": "The lower end of the rating's 95% interval.",
-    "strength/elo_high": "The upper end of the rating's 95% interval.",
-    "strength/vs_rollout": "The net alone's score in 16 games against rollout MCTS with this many "
-    "simulations. It rises noisily, and shows nothing more once it stays at 1.",
+    "strength/vs_shipped": "The net alone's score in 192 games against the game's shipped net.",
+    "strength/vs_rollout": _ROLLOUT,
     "accuracy/": "The share of these fixed puzzles that the net alone solves. It should near 1.",
     "accuracy/optimal_moves": "The share of all positions in which the net alone keeps the game's "
     "value. It should reach 1.",

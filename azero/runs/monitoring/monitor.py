@@ -8,12 +8,14 @@ from dataclasses import asdict
 
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.runs.config import Config, flatten
+from azero.runs.monitoring.anchor import Anchor, shipped_net
 from azero.runs.monitoring.charts import Charts
+from azero.runs.monitoring.descriptions import Yardstick
 from azero.runs.monitoring.evaluation import Evaluation
-from azero.runs.monitoring.rival import Estimate
-from azero.runs.monitoring.strength import ELO, Strength, scalars_of
+from azero.runs.monitoring.strength import ELO, VS_SHIPPED, Strength
 from azero.support.progress_bar import ProgressBar
 from azero.support.system import allowed_cores
+from azero.support.text import counted
 from azero.training.selfplay import Games
 
 # How `monitor.share` is divided.
@@ -36,22 +38,21 @@ class Monitor:
         self._evaluation_seconds = self._learner_net_seconds = 0.0
         self._scalars: dict[str, float] = {}
         self._seconds: dict[str, float] = defaultdict(float)  # this thread's, since the last report
-        self._strength = ""
-        self._charts, self._curve_due = charts, 0.0
-        settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
-        strengths = [ELO, *(f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents)]
-        metrics = [*strengths, "held_out/policy", "held_out/value"]
-        # A swept preset, such as `recipe`, is no key of the config.
-        charts.describe(start.cycle, dict(swept) | settings, swept, metrics)
+        self._score: tuple[int, str] | None = None  # for the bar, with the cycle that it is of
+        self._charts, self._curve_due, self._swept = charts, 0.0, swept
         self._judges: tuple[Strength, Evaluation] | None = None
+        game, shipped = config.rules, shipped_net(config.rules)
+        charts.compare_by(Yardstick(ELO, f"Elo on {game}") if shipped else _by_rollouts(config))
         if share := config.monitor.share:
-            evaluation = Evaluation(config.rules, config.monitor.opponents, check)
-            self._judges = Strength(net, charts.earlier, RATING_PART * share, check), evaluation
+            anchor = Anchor(shipped, game, check) if shipped else None
+            strength = Strength(net, anchor, charts.earlier, RATING_PART * share, check)
+            evaluation = Evaluation(game, config.monitor.opponents, check)
+            self._judges = strength, evaluation
             if not start.cycle:  # The curves start at the untrained net, off the run's clock.
                 scores, pictures = evaluation.run(net)
                 charts.show(0, pictures)
+                charts.add(0, strength.before_training(net) | scores)
                 charts.show_curve(0)
-                charts.add(0, scalars_of(Estimate()) | scores)
         self._bar = ProgressBar(
             total=self._budget.total,
             initial=min(self._budget.used(start), self._budget.total),
@@ -81,6 +82,8 @@ class Monitor:
     ) -> None:
         """`numbers` are charted too."""
         progress = net.progress
+        if self._last is self._start:  # Only now has a cycle had these settings.
+            self._describe(progress.cycle)
         self._scalars |= numbers
         self.note("speed", self._rates(progress))
         self.note("time", self._shares(progress, games, learner_net_seconds))
@@ -95,9 +98,25 @@ class Monitor:
             self._curve_due = _CURVE_GROWTH * progress.seconds + _CURVE_SECONDS
         self._scalars, self._last = {}, progress
         seen = f"{progress.games:,} games" if progress.games else f"{progress.positions:,} samples"
-        self._bar.set_postfix_str(seen + self._strength, refresh=False)
+        self._bar.set_postfix_str(seen + self._last_score(progress.cycle), refresh=False)
         done = self._budget.total if self._budget.spent(progress) else self._budget.used(progress)
         self._bar.update(done - self._bar.n)
+
+    def _describe(self, cycle: int) -> None:
+        config = self._config
+        settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
+        scores = [f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents]
+        metrics = [VS_SHIPPED, *scores, "held_out/policy", "held_out/value"]
+        # A swept preset, such as `recipe`, is no key of the config.
+        self._charts.describe(cycle, dict(self._swept) | settings, self._swept, metrics)
+
+    def _last_score(self, cycle: int) -> str:
+        """Its age comes first, since a narrow terminal cuts off the end."""
+        if not self._score:
+            return ""
+        measured, score = self._score
+        age = f" {counted(cycle - measured, 'cycle')} ago" if measured < cycle else ""
+        return f", net alone{age}: {score}"
 
     def _total_loss(self, group: str) -> float:
         return self._scalars[f"{group}/policy"] + self._scalars[f"{group}/value"]
@@ -121,7 +140,7 @@ class Monitor:
         self._scalars |= scores
         for sims in monitor.opponents[-1:]:
             score = scores[f"strength/vs_rollout_{sims}"]
-            self._strength = f", net alone vs rollout:sims={sims} {score:.2f}"
+            self._score = now.cycle, f"{score:.2f} vs rollout:sims={sims}"
 
     def _rates(self, now: Progress) -> dict[str, float]:
         seconds = now.seconds - self._last.seconds
@@ -148,3 +167,10 @@ class Monitor:
         }
         offered = allowed_cores() * (now.seconds - self._last.seconds)
         return {part: spent / offered for part, spent in seconds.items()}
+
+
+def _by_rollouts(config: Config) -> Yardstick:
+    """Where there is no shipped net, runs have only rollout MCTS in common."""
+    sims = max(config.monitor.opponents, default=0)
+    name = f"Score on {config.rules} against rollout:sims={sims}"
+    return Yardstick(f"strength/vs_rollout_{sims}", name)
