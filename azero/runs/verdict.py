@@ -98,8 +98,6 @@ def _doubled(config: dict[str, Any], rows: Rows) -> str:
     if config["iterations"]:
         return f"iterations={2 * config['iterations']}"
     minutes, trained = 2 * config["minutes"], rows[-1].get("total/seconds", 0) / 60 if rows else 0
-    if (
-        minutes < 1.6 * trained
-    ):  # A long cycle went so far beyond the budget that none would follow.
+    if minutes < 1.6 * trained:  # A long cycle went far beyond the budget.
         minutes = float(f"{2 * trained:.2g}")
     return f"minutes={minutes:g}"

@@ -98,7 +98,8 @@ def test_an_old_runs_verdict_trains_it_on(name, cli):
     command = judge(folder, game, record, tiny.metrics(folder), None).command
     status, out, err = cli(*shlex.split(command)[1:], "monitor.share=0")
     assert (status, tiny.saved(folder)) == (0, 4), err
-    assert set(re.findall(r"Changed: +(?!device)(\S+)", out)) <= {"iterations", "monitor.share"}
+    changed = set(re.findall(r"Changed: +(?!device)(\S+)", out))
+    assert changed <= {"iterations", "monitor.share", "game.code"}  # which was not yet recorded
     assert "opening_choices" not in tiny.net(folder).command
 
 
