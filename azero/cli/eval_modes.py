@@ -28,7 +28,7 @@ DEFAULT_GAMES = {"match": 100, "sprt": 2000, "ladder": LADDER_GAMES}
 VERDICTS = {
     "stronger": "{player} is stronger than {opponent}",
     "weaker": "{player} is weaker than {opponent}",
-    "even": "{player} and {opponent} are less than {margin:g} Elo apart",
+    "even": "{player} and {opponent} are less than {elo:g} Elo apart",
     "undecided": "{player} against {opponent} is undecided",
 }
 NO_SCORE = (
@@ -128,7 +128,7 @@ class _Session:
             for pairing in pairings:
                 match, verdict = self.arena.play_until_decided(pairing, self.games, margin)
                 rows.append(report.match_row(self.arena, match) | {"verdict": verdict})
-                finding = VERDICTS[verdict].format(margin=margin, **rows[-1])
+                finding = VERDICTS[verdict].format(elo=margin, **rows[-1])
                 notes.append(f"After {match.games} games, {finding}.")
         else:
             played = self.arena.play_all(pairings, self.games)

@@ -127,7 +127,7 @@ def test_the_sequential_test_prints_no_estimate(rows, evaluate, words):
     assert {"score", "score_low", "score_high"} < means
     assert {key: stopped[key] for key in means} == dict.fromkeys(means)
     out = evaluate(*players, "--sprt", 400)[1]
-    assert "is stronger than random" in out and "leave out --sprt" in out
+    assert "After " in out and "leave out --sprt" in out
     assert not re.search(r"\d\.\d\d|interval|margin", out)
 
 

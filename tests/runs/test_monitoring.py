@@ -55,7 +55,7 @@ def test_every_chart_has_a_description_and_strength_comes_first(events):
     charts = sorted([*events.PluginTagToContent("scalars"), *events.PluginTagToContent("images")])
     assert len(charts) > 50
     assert all(events.SummaryMetadata(chart).summary_description for chart in charts)
-    assert charts[0] == "1 strength/Elo on 5x5x4 by cycle"
+    assert charts[0] == "1 strength/Elo by cycle on 5x5x4"
     assert {CURVE, VERDICT} < set(charts)
     groups = list(dict.fromkeys(chart.partition("/")[0] for chart in charts))
     assert groups[:2] == ["1 strength", "2 health"]
@@ -64,7 +64,7 @@ def test_every_chart_has_a_description_and_strength_comes_first(events):
 def test_a_resumed_run_keeps_its_ratings_by_positions(run, events):
     rated = [row for row in tiny.metrics(run) if "strength/elo" in row]
     assert {2, 4} <= {row["cycle"] for row in rated}
-    points = events.Tensors("1 strength/Elo on 5x5x4 by positions")
+    points = events.Tensors("1 strength/Elo by positions on 5x5x4")
     assert [point.step for point in points] == [0, *(row["total/positions"] for row in rated)]
     for row in rated:
         assert row["strength/elo_low"] <= row["strength/elo"] < row["strength/elo_high"]
@@ -110,7 +110,7 @@ def test_a_minute_has_ten_ratings_by_a_rival_within_its_share_on_any_machine(
 def test_a_net_has_one_rating_whichever_run_it_is_in(run, tmp_path):
     """A second run starts from the first one's last net."""
     tiny.train(tmp_path, f"init={run}", "iterations=1", "seed=7", "monitor.share=0.1")
-    chart = "1 strength/Elo on 5x5x4 by cycle"
+    chart = "1 strength/Elo by cycle on 5x5x4"
     ending, starting = events_of(run).Tensors(chart)[-1], events_of(tmp_path).Tensors(chart)[0]
     assert starting.tensor_proto.float_val == ending.tensor_proto.float_val != [0]
 
@@ -119,7 +119,7 @@ def test_the_shipped_net_is_rated_0_and_only_runs_of_its_game_share_its_charts(r
     words = ("init=tictactoe", "iterations=1", "selfplay.games=8", "device=cpu", "device.workers=1")
     with tiny.workers_here():
         azero.train(*words, run=tmp_path, progress=False)
-    (start, _) = events_of(tmp_path).Tensors("1 strength/Elo on tictactoe by cycle")
+    (start, _) = events_of(tmp_path).Tensors("1 strength/Elo by cycle on tictactoe")
     assert start.tensor_proto.float_val == [0]
     assert len(elo_charts(run)) == 3 and not elo_charts(run) & elo_charts(tmp_path)
 
@@ -129,7 +129,7 @@ def test_without_a_shipped_net_runs_share_a_score_and_no_rating(tmp_path):
     last, events = tiny.metrics(tmp_path)[-1], events_of(tmp_path)
     assert "strength/elo" in last and not elo_charts(tmp_path)
     assert events.Tensors(CURVE)[-1].step == 2
-    point = events.Tensors("1 strength/Score on 5x5x2 against rollout:sims=5 by positions")[-1]
+    point = events.Tensors("1 strength/Score by positions on 5x5x2 against rollout:sims=5")[-1]
     assert point.step == last["total/positions"]
     assert point.tensor_proto.float_val == [last["strength/vs_rollout_5"]]
 
@@ -138,7 +138,7 @@ def test_an_old_runs_ratings_stay_off_the_anchored_curve(cli, tmp_path, workers_
     run = shutil.copytree(FIXTURES / "format-3/run", tmp_path / "run")
     assert cli("train", f"run={run}", "iterations=3", "learner.rate=0.002")[0] == 0
     assert all("strength/elo" in row for row in tiny.metrics(run)[1:])
-    points = events_of(run).Tensors("1 strength/Elo on gomoku9 by cycle")
+    points = events_of(run).Tensors("1 strength/Elo by cycle on gomoku9")
     assert [point.step for point in points] == [3]
     assert shown_settings(run)["learner.rate"].number_value == 0.002
 
@@ -183,7 +183,7 @@ def test_tensorboard_has_the_verdict_with_its_command(tmp_path):
 
 
 def test_a_long_verdict_fits_a_card_in_letters_that_can_be_read():
-    """A card has room for about 385 by 215 pixels, and shrinks a picture to fit."""
+    """A card has room for about 310 by 200 pixels, and drops pixels to make a picture fit."""
     verdict = Verdict(
         "That cannot tell whether it is still improving.",
         "Play a longer match:",
@@ -192,7 +192,9 @@ def test_a_long_verdict_fits_a_card_in_letters_that_can_be_read():
         "Training from cycle 123 to 246 gained +12 Elo (95% interval -10 to +34, 1000 games).",
     )
     picture = verdict_picture(verdict)
-    assert picture.shape[0] <= 215 and picture.shape[1] <= 385
+    scale = min(200 / picture.shape[0], 310 / picture.shape[1])
     assert (picture[:, -2:] == 255).all()  # Nothing is cut off.
     assert len(picture) > len(verdict_picture(verdict._replace(command="")))
-    assert (verdict_picture(Verdict("H")) < 128).any(axis=(1, 2)).sum() >= 11
+    letter, plus = ((verdict_picture(Verdict(text)) < 128).any(axis=2) for text in "H+")
+    assert scale * letter.any(axis=1).sum() >= 10
+    assert scale * plus[plus.any(axis=1)][0].sum() >= 1  # Its upright stroke stays.

@@ -54,7 +54,7 @@ def test_the_charts_show_that_it_learned(run):
     events = EventAccumulator(str(run)).Reload()
     for chart in {key for key in last if not key.startswith(("cycle", "strength/elo"))}:
         assert events.Scalars(chart)[-1].value == pytest.approx(last[chart])
-    elo = "1 strength/Elo on tictactoe by cycle"
+    elo = "1 strength/Elo by cycle on tictactoe"
     for chart in (elo, "strength/vs_rollout_10", "accuracy/optimal_moves"):
         untrained, *_, trained = events.Scalars(chart)
         assert (untrained.step, untrained.value < trained.value) == (0, True)

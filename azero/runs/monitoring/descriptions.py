@@ -23,13 +23,15 @@ STEPS = {"cycle": "cycle", "positions": "total/positions", "seconds": "total/sec
 
 
 class Yardstick(NamedTuple):
-    """The measure by which runs are compared. Those with the same `name` share its charts."""
+    """The measure by which runs are compared. They share charts under the same conditions."""
 
     key: str  # in `metrics.jsonl`
-    name: str
+    measure: str
+    conditions: str
 
-    def chart(self, step: str = "cycle") -> str:
-        return f"1 strength/{self.name} by {step}"
+    def chart(self, step: str) -> str:
+        """The step comes early, since a card cuts off the end of its title."""
+        return f"1 strength/{self.measure} by {step} {self.conditions}"
 
 
 _ROLLOUT = (
@@ -54,10 +56,10 @@ _DESCRIPTIONS = {
     "score of 0.64. A game without a shipped net is rated above the run's start, through matches "
     "against earlier nets. Their errors add up, so look at that curve's trend, and not its height.",
     VERDICT: "Whether to train on, as of this step. The Text tab has a copy.",
-    "1 strength/Elo on": "How much stronger the net alone is than the game's shipped net, in 192 "
+    "1 strength/Elo by": "How much stronger the net alone is than the game's shipped net, in 192 "
     "games. A lead of 100 Elo is a score of 0.64, and -1,154 means that it lost them all. "
     "Until it scores, strength/vs_rollout shows whether it is learning.",
-    "1 strength/Score on": _ROLLOUT,
+    "1 strength/Score by": _ROLLOUT,
     POLICY: "A fixed position, red where the net would play.",
     "strength/vs_shipped": "The net alone's score in 192 games against the game's shipped net.",
     "strength/vs_rollout": _ROLLOUT,

@@ -42,7 +42,7 @@ class Monitor:
         self._charts, self._curve_due, self._swept = charts, 0.0, swept
         self._judges: tuple[Strength, Evaluation] | None = None
         game, shipped = config.rules, shipped_net(config.rules)
-        charts.compare_by(Yardstick(ELO, f"Elo on {game}") if shipped else _by_rollouts(config))
+        charts.compare_by(_yardstick(config, bool(shipped)))
         if share := config.monitor.share:
             anchor = Anchor(shipped, game, check) if shipped else None
             strength = Strength(net, anchor, charts.earlier, RATING_PART * share, check)
@@ -169,8 +169,10 @@ class Monitor:
         return {part: spent / offered for part, spent in seconds.items()}
 
 
-def _by_rollouts(config: Config) -> Yardstick:
+def _yardstick(config: Config, has_shipped_net: bool) -> Yardstick:
     """Where there is no shipped net, runs have only rollout MCTS in common."""
+    if has_shipped_net:
+        return Yardstick(ELO, "Elo", f"on {config.rules}")
     sims = max(config.monitor.opponents, default=0)
-    name = f"Score on {config.rules} against rollout:sims={sims}"
-    return Yardstick(f"strength/vs_rollout_{sims}", name)
+    conditions = f"on {config.rules} against rollout:sims={sims}"
+    return Yardstick(f"strength/vs_rollout_{sims}", "Score", conditions)

@@ -13,9 +13,11 @@ from PIL import Image, ImageDraw, ImageFont
 from azero.runs.monitoring.strength import ELO, ELO_KEYS, Row
 from azero.runs.verdict import Verdict
 
-_INCHES = (4, 2.5)  # about the room in a card of TensorBoard's, which would shrink a larger picture
-_WIDTH, _FONT_SIZE, _LINE_HEIGHT = 385, 15, 18  # pixels
-_LINE_LENGTH = 42  # characters
+# A card of TensorBoard's has about 310 by 200 pixels. It shrinks a larger picture by dropping
+# pixels, which can turn a thin + into a -. So the curve fits, and the verdict has thick strokes.
+_INCHES = (3.5, 2.25)
+_WIDTH, _FONT_SIZE, _LINE_HEIGHT = 930, 42, 50  # pixels
+_LINE_LENGTH = 36  # characters
 
 
 def curve_picture(rows: Sequence[Row], zero: str) -> NDArray[np.uint8]:
@@ -44,7 +46,7 @@ def verdict_picture(verdict: Verdict) -> NDArray[np.uint8]:
         for text, colour in paragraphs
         for line in textwrap.wrap(text, _LINE_LENGTH, break_on_hyphens=False)
     ]
-    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans Mono"), _FONT_SIZE)
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans Mono:bold"), _FONT_SIZE)
     image = Image.new("RGB", (_WIDTH, _LINE_HEIGHT * len(lines)), "white")
     for number, (line, colour) in enumerate(lines):
         ImageDraw.Draw(image).text((2, _LINE_HEIGHT * number), line, colour, font)
