@@ -4,6 +4,7 @@ import io
 import itertools
 import re
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -21,7 +22,8 @@ from azero.arena.openings import random_openings
 from azero.nets.checkpoint import Progress
 from azero.nets.loading import open_evaluator
 from azero.runs.monitoring import monitor, strength
-from azero.runs.monitoring.descriptions import CURVE, VERDICT
+from azero.runs.monitoring.charts import Charts
+from azero.runs.monitoring.descriptions import CURVE, VERDICT, Yardstick
 from azero.runs.monitoring.nets_alone import play_alone
 from azero.runs.monitoring.pictures import verdict_picture
 from azero.runs.monitoring.rival import Estimate
@@ -64,9 +66,12 @@ def test_every_chart_has_a_description_and_strength_comes_first(events):
 def test_a_resumed_run_keeps_its_ratings_by_positions(run, events):
     rated = [row for row in tiny.metrics(run) if "strength/elo" in row]
     assert {2, 4} <= {row["cycle"] for row in rated}
-    points = events.Tensors("1 strength/Elo by positions on 5x5x4")
-    assert [point.step for point in points] == [0, *(row["total/positions"] for row in rated)]
+    for step in ("cycle", "positions"):
+        points = events.Tensors(f"1 strength/Elo by {step} on 5x5x4")
+        shown = {point.step: point.tensor_proto.float_val[0] for point in points}
+        assert [point.step for point in points] == sorted({0, *shown})
     for row in rated:
+        assert shown[row["total/positions"]] == pytest.approx(row["strength/elo"])
         assert row["strength/elo_low"] <= row["strength/elo"] < row["strength/elo_high"]
 
 
@@ -113,6 +118,20 @@ def test_a_net_has_one_rating_whichever_run_it_is_in(run, tmp_path):
     chart = "1 strength/Elo by cycle on 5x5x4"
     ending, starting = events_of(run).Tensors(chart)[-1], events_of(tmp_path).Tensors(chart)[0]
     assert starting.tensor_proto.float_val == ending.tensor_proto.float_val != [0]
+
+
+@pytest.mark.parametrize("ratings", [3, 10, 100])
+def test_default_smoothing_keeps_a_curves_end_however_often_it_was_rated(ratings, tmp_path):
+    with closing(Charts(tmp_path, 0)) as charts:
+        charts.compare_by(Yardstick(strength.ELO, "Elo", "here"))
+        for cycle, share in enumerate(np.linspace(0, 1, ratings + 1).tolist()):
+            totals = {"total/positions": 50_000 * share, "total/seconds": 60 * share}
+            charts.add(cycle, totals | {strength.ELO: -1000 + 950 * share, strength.VS_SHIPPED: 0})
+    for step in ("positions", "seconds"):
+        smoothed = -1000
+        for point in events_of(tmp_path).Tensors(f"1 strength/Elo by {step} here"):
+            smoothed = 0.6 * smoothed + 0.4 * point.tensor_proto.float_val[0]
+        assert smoothed == pytest.approx(-50, abs=25)
 
 
 def test_the_shipped_net_is_rated_0_and_only_runs_of_its_game_share_its_charts(run, cli, tmp_path):

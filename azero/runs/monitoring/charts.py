@@ -43,6 +43,7 @@ from azero.support.system import write_atomically
 # that it meets. So that row has a file that comes first, and that each start replaces.
 _HPARAMS_FILE = "events.out.tfevents.0.hparams"
 _FILE_VERSION = "brain.Event:2"
+_POINT_SPACING = 0.01  # of the step, on a chart of strength
 
 
 class Charts:
@@ -52,7 +53,7 @@ class Charts:
 
     def __init__(self, folder: Path, cycle: int) -> None:
         """Anything logged after `cycle` is from a cycle that was never saved, and is dropped."""
-        self._folder = folder
+        self._folder, self._start = folder, cycle
         self.earlier = [row for row in read_metrics(folder) if row["cycle"] <= cycle]
         write_atomically(folder / METRICS, b"".join(map(_line, self.earlier)))
         self._rows: io.BufferedWriter = (folder / METRICS).open("ab")
@@ -62,6 +63,7 @@ class Charts:
         self._write(cycle + 1 if cycle else 0, session_log=SessionLog(status=SessionLog.START))
         self._yardstick: Yardstick | None = None
         self._rated: list[dict[str, float]] = []  # the rows of the curve's picture
+        self._charted: dict[str, float] | None = None  # the last row on the yardstick's charts
         self._described: set[str] = set()
 
     def compare_by(self, yardstick: Yardstick) -> None:
@@ -132,8 +134,17 @@ class Charts:
         if ELO in row:
             self._rated.append(row)
         if key in row:
-            for step, step_key in STEPS.items():
-                self._write_scalars(round(row[step_key]), {self._yardstick.chart(step): row[key]})
+            before, self._charted = self._charted or row, row
+            for name, step_key in STEPS.items():
+                ends = [round(each[step_key]) for each in (before, row)]
+                self._write_line(self._yardstick.chart(name), ends, [before[key], row[key]])
+
+    def _write_line(self, chart: str, ends: list[int], values: list[float]) -> None:
+        """TensorBoard smooths over points, so a curve with few would lag hundreds of Elo behind."""
+        spacing = max(1, round(_POINT_SPACING * ends[1]))
+        for step in [*range(ends[0] + spacing, ends[1], spacing), ends[1]]:
+            if step > self._start or not self._start:  # A resume has kept the others.
+                self._write_scalars(step, {chart: float(np.interp(step, ends, values))})
 
     def _write_text(self, step: int, tag: str, text: str) -> None:
         self._write(step, summary=summary.text(tag, textwrap.indent(text, "    ")))  # a code block

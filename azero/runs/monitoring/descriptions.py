@@ -38,6 +38,7 @@ _ROLLOUT = (
     "The net alone's score in 16 games against rollout MCTS with this many simulations. It rises "
     "noisily, and shows nothing more once it stays at 1."
 )
+_BETWEEN = "Points between two matches lie on a straight line."
 _LOSSES = {
     "policy": "Cross-entropy between the net's policy and the search's, {}. It falls at first, and "
     "may then level off while the net still improves, since its games get harder.",
@@ -58,8 +59,8 @@ _DESCRIPTIONS = {
     VERDICT: "Whether to train on, as of this step. The Text tab has a copy.",
     "1 strength/Elo by": "How much stronger the net alone is than the game's shipped net, in 192 "
     "games. A lead of 100 Elo is a score of 0.64, and -1,154 means that it lost them all. "
-    "Until it scores, strength/vs_rollout shows whether it is learning.",
-    "1 strength/Score by": _ROLLOUT,
+    f"Until it scores, strength/vs_rollout shows whether it is learning. {_BETWEEN}",
+    "1 strength/Score by": f"{_ROLLOUT} {_BETWEEN}",
     POLICY: "A fixed position, red where the net would play.",
     "strength/vs_shipped": "The net alone's score in 192 games against the game's shipped net.",
     "strength/vs_rollout": _ROLLOUT,
