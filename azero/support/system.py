@@ -7,12 +7,15 @@ import platform
 import shlex
 import shutil
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import mslex
 import psutil
 
 PARTIAL = ".partial"  # ends the name of a file that is still being written
+_PAUSES = (0.01, 0.04, 0.15, 0.3, *[0.5] * 19)  # between tries at a file that is held: ten seconds
 
 
 def allowed_cores() -> int:
@@ -32,6 +35,20 @@ def command_line(*words: object) -> str:
     return " ".join(quote(str(word)) for word in words)
 
 
+def despite_holds(change: Callable[..., object], *paths: Path) -> None:
+    """Call `change(*paths)`, which replaces, renames or deletes a file.
+
+    Windows refuses that while any program has the file open, as a virus scanner does for a moment
+    with each new one. Its drives refuse it under other systems too.
+    """
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            change(*paths)
+            return
+        time.sleep(pause)
+    change(*paths)
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave `path` as it was or holding all of `data`, even if the power fails.
 
@@ -46,7 +63,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        despite_holds(Path.replace, partial, path)
     except BaseException:
         with contextlib.suppress(OSError):
             partial.unlink()
