@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from azero import __version__
 from azero.support.errors import InputError, RunError, Stopped, warn_once
+from azero.support.text import printable_block
 from azero.workers.stopping import stop_at_once
 
 # Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
@@ -60,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _fail(message: str, status: int) -> int:
     with contextlib.suppress(OSError):
-        print(f"azero: {message}", file=sys.stderr)
+        print(f"azero: {printable_block(message)}", file=sys.stderr)
     _drop_unwritable_output()
     return status
 

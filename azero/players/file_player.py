@@ -1,8 +1,5 @@
 """A player in a user's Python file, which defines `move(position)`."""
 
-import contextlib
-import sys
-
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.guest import legal_answer
@@ -10,7 +7,7 @@ from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits
 from azero.support.errors import InputError
-from azero.support.user_code import blaming, run_code
+from azero.support.user_code import run_code, running
 
 
 class FilePlayer(Player):
@@ -20,8 +17,7 @@ class FilePlayer(Player):
         super().__init__(spec, game)
         assert spec.code, "`parse_player` has read the file"
         self._code = spec.code
-        with contextlib.redirect_stdout(sys.stderr):
-            move = getattr(run_code(spec.code), "move", None)
+        move = getattr(run_code(spec.code), "move", None)
         if not callable(move):
             raise InputError(
                 f"{spec.who} is no player: add `def move(position)`. "
@@ -31,7 +27,7 @@ class FilePlayer(Player):
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         try:
-            with blaming(self._code), contextlib.redirect_stdout(sys.stderr):
+            with running(self._code):
                 answer = self._move(position)
         except InputError as error:
             raise InputError(f"{error}, in the position {position}") from None

@@ -10,6 +10,7 @@ from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Limits
 from azero.support.errors import InputError
+from azero.support.text import printable
 
 Chooser = Callable[[Position], int | str]
 
@@ -45,7 +46,6 @@ def legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
         move = position.game.read_move(answer)
         position.play_fairly(move)
     except InputError as error:  # a forfeit would hide the mistake in a score
-        raise InputError(
-            f"{spec} returned {reprlib.repr(answer)} for the position {position}: {error}"
-        ) from None
+        message = f"{spec} returned {reprlib.repr(answer)} for the position {position}: {error}"
+        raise InputError(printable(message)) from None
     return move

@@ -3,6 +3,8 @@
 import functools
 import sys
 
+from azero.support.text import printable_block
+
 
 class InputError(ValueError):
     """A user's mistake. The message names the cause and the remedy; the exit status is 2."""
@@ -21,7 +23,7 @@ class Stopped(KeyboardInterrupt):
 
 
 def warn(message: str) -> None:
-    print(f"azero: warning: {message}", file=sys.stderr)
+    print(f"azero: warning: {printable_block(message)}", file=sys.stderr)
 
 
 warn_once = functools.cache(warn)  # for what one command may come across several times

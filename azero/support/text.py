@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text).strip()
 
 
+def printable_block(text: str) -> str:
+    """As `printable`, but it keeps the line ends and the indentation."""
+    return "\n".join(_UNPRINTABLE.sub(" ", line) for line in text.split("\n"))
+
+
 def excerpt(text: str) -> str:
     """The start of `text`, quoted for a message."""
     return f"{text[:40]!r}..." if len(text) > 40 else repr(text)

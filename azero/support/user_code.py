@@ -1,18 +1,23 @@
-"""A Python file with a user's net or game. Only a file that the user has named is ever run."""
+"""A Python file with a user's game, net or player. Only a file that the user has named is run."""
 
 import ast
 import contextlib
+import ctypes
 import functools
 import hashlib
 import os
 import sys
+import threading
 import traceback
 import types
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from azero.support.errors import InputError
+from azero.support.neighbours import importing_from
+from azero.support.text import printable
 
 MAX_BYTES = 1 << 20
 
@@ -51,10 +56,22 @@ def run_code(
     module = types.ModuleType(f"azero_user_{hashlib.sha256(code.source).hexdigest()[:12]}")
     module.__file__ = code.path
     sys.modules[module.__name__] = module  # where a dataclass looks for it
-    with blaming(code):
+    with running(code):
         tree = rewrite(ast.parse(code.source, code.path))
         exec(compile(tree, code.path, "exec", dont_inherit=True), module.__dict__)
     return module
+
+
+@contextlib.contextmanager
+def running(code: UserCode) -> Iterator[None]:
+    """Around a call of the user's code, which may import its neighbours, print, and fail."""
+    with beside(code), _shared(_output_to_stderr), blaming(code):
+        yield
+
+
+def beside(code: UserCode) -> contextlib.AbstractContextManager[None]:
+    """Within it, the file's neighbours can be imported."""
+    return _shared(importing_from, os.path.dirname(os.path.realpath(code.path)))
 
 
 @contextlib.contextmanager
@@ -63,8 +80,11 @@ def blaming(code: UserCode) -> Iterator[None]:
     try:
         yield
     except SyntaxError as error:
+        file = (
+            error.filename if os.path.isfile(error.filename or "") else code.path
+        )  # or a neighbour
         line = f", line {error.lineno}" if error.lineno else ""
-        raise InputError(f"{code.path}{line}: {error.msg}") from None
+        raise InputError(f"{file}{line}: {printable(str(error.msg))}") from None
     except (Exception, SystemExit) as error:
         place = code.path
         for frame, line_number in traceback.walk_tb(error.__traceback__):
@@ -75,4 +95,57 @@ def blaming(code: UserCode) -> Iterator[None]:
 
 def summary(error: BaseException) -> str:
     first_line = str(error).strip().partition("\n")[0][:300]
-    return first_line if isinstance(error, InputError) else f"{type(error).__name__}: {first_line}"
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return printable(kind + first_line)
+
+
+_sharing = threading.Lock()
+_sharers: Counter[object] = Counter()
+_entered: dict[object, contextlib.AbstractContextManager[None]] = {}
+
+
+@contextlib.contextmanager
+def _shared(
+    context: Callable[..., contextlib.AbstractContextManager[None]], *arguments: str
+) -> Iterator[None]:
+    """For a context that affects all threads: the first caller enters it, and the last leaves."""
+    key = (context, arguments)
+    with _sharing:
+        if not _sharers[key]:
+            _entered[key] = context(*arguments)
+            _entered[key].__enter__()
+        _sharers[key] += 1
+    try:
+        yield
+    finally:
+        with _sharing:
+            _sharers[key] -= 1
+            if not _sharers[key]:
+                _entered.pop(key).__exit__(None, None, None)
+
+
+@contextlib.contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """There it cannot spoil a table or JSON. Child processes and C write to the descriptor."""
+    with contextlib.ExitStack() as undo:
+        _flush_stdout()
+        with contextlib.suppress(OSError):  # A process may have been started without either.
+            kept = os.dup(1)
+            undo.callback(os.close, kept)
+            os.dup2(2, 1)
+            undo.callback(os.dup2, kept, 1)
+        undo.callback(_flush_stdout)
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+
+
+def _flush_stdout() -> None:
+    if sys.__stdout__ and not sys.__stdout__.closed:
+        with contextlib.suppress(OSError):  # azero's own next write will report it.
+            sys.__stdout__.flush()
+    _c_library().fflush(None)
+
+
+@functools.cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
