@@ -5,18 +5,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from azero.api.arguments import GameLike, PathLike, PlayerLike, path_of, spec_of, wrong
-from azero.formats.saving import check_writable, write_file
+from azero.api.arguments import (
+    GameLike,
+    PathLike,
+    PlayerLike,
+    check_counts,
+    path_of,
+    spec_of,
+    wrong,
+)
 from azero.games.catalog import make_game
 from azero.games.game import Outline
-from azero.nets.checkpoint import Checkpoint, Progress
+from azero.nets.checkpoint import Checkpoint, Progress, read_checkpoint
 from azero.nets.loading import USERS_KIND, kind_named, torch_net
 from azero.nets.shape import Shape
 from azero.players.built_in import load_net
 from azero.store.layout import SUBFOLDERS, is_run
 from azero.store.tensorfile import SUFFIX
 from azero.support.errors import InputError
-from azero.support.user_code import read_code
+from azero.support.outputs import check_output, write_file
+from azero.support.user_code import read_code, summary
 
 if TYPE_CHECKING:
     import torch
@@ -54,40 +62,62 @@ def save_module(
     *,
     blocks: int = 2,
     channels: int = 32,
+    overwrite: bool = False,
 ) -> Path:
     """Write a torch module as a checkpoint, and return its path.
 
-    The other arguments are for a module that `load_module` did not give. `blocks` and `channels`
-    are the `sizes` with which a net's file builds that module.
+    `game`, `blocks` and `channels` are for a module that `load_module` did not give. The last two
+    are the `sizes` with which a net's file builds that module. Without `overwrite`, it replaces
+    only a file that it has written itself.
     """
     import torch
+    from torch.nn.utils import prune
 
     if not isinstance(module, torch.nn.Module):
         raise wrong(module, "a torch.nn.Module")
-    file = _checked_path(path)
-    origin: Checkpoint | None = getattr(module, _ORIGIN, None)
-    module = copy.deepcopy(module).cpu().float().eval()  # The caller's own stays as it is.
-    if origin:
-        origin = origin if game is None else replace(origin, game=make_game(game))
-        net = _of_the_same_kind(module, origin)
-        net = net or _traced(module, origin.shape, origin.game)
-    elif game is None:
-        raise InputError("load_module did not give this module, so name its game, with game=")
-    else:
-        net = _traced(module, Shape(blocks, channels, True), make_game(game))
-    write_file(file, replace(net, progress=Progress(), command=_COMMAND).to_bytes())
+    check_counts(blocks=blocks, channels=channels)
+    file, shape = _checked_path(path, overwrite), Shape(int(blocks), int(channels), True)
+    try:
+        net = _checkpoint_of(module, shape, None if game is None else make_game(game))
+        data = replace(net, progress=Progress(), command=_COMMAND).to_bytes()
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # The module is the user's, and may raise anything.
+        is_pruned = prune.is_pruned(module)
+        advice = ". Make its pruning permanent, with torch.nn.utils.prune.remove" * is_pruned
+        raise InputError(f"cannot copy and run the module: {summary(error)}{advice}") from error
+    write_file(file, data)
     return file
 
 
-def _checked_path(path: PathLike) -> Path:
+def _checkpoint_of(module: "torch.nn.Module", shape: Shape, game: Outline | None) -> Checkpoint:
+    origin: Checkpoint | None = getattr(module, _ORIGIN, None)
+    module = copy.deepcopy(module).cpu().float().eval()  # The caller's own stays as it is.
+    if origin:
+        origin = origin if game is None else replace(origin, game=game)
+        return _of_the_same_kind(module, origin) or _traced(module, origin.shape, origin.game)
+    if game is None:
+        raise InputError("load_module did not give this module, so name its game, with game=")
+    return _traced(module, shape, game)
+
+
+def _checked_path(path: PathLike, overwrite: bool) -> Path:
     file = Path(path_of(path, "the path of a file")).expanduser()
     if file.suffix != SUFFIX:
         raise InputError(f"{file} does not end in {SUFFIX}, as a checkpoint does")
     folder = file.resolve().parent
     if folder.name in SUBFOLDERS and is_run(folder.parent):
         raise InputError(f"{folder} holds a run's own files: save the module elsewhere")
-    check_writable(file)
+    check_output(file, overwrite, _is_a_saved_module, "overwrite=True")
     return file
+
+
+def _is_a_saved_module(file: Path) -> bool:
+    """A checkpoint that training has made is the user's work, wherever it has been copied to."""
+    try:
+        return read_checkpoint(file).command == _COMMAND
+    except InputError:
+        return False
 
 
 def _of_the_same_kind(module: "torch.nn.Module", origin: Checkpoint) -> Checkpoint | None:

@@ -8,8 +8,9 @@ docs/api.md describes the planes.
 import argparse
 from pathlib import Path
 
+from azero.cli.options import add_overwrite
 from azero.support.errors import InputError
-from azero.support.system import write_atomically
+from azero.support.outputs import check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "checkpoint", metavar="CHECKPOINT", help="a file, run folder or shipped net"
     )
     parser.add_argument("out", metavar="OUT.onnx", type=Path)
+    add_overwrite(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,12 +29,10 @@ def run(args: argparse.Namespace) -> int:
 
     if args.out.suffix.lower() != ONNX_SUFFIX:  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")
+    check_output(args.out, args.overwrite)
     net = load_checkpoint(find_checkpoint(args.checkpoint))
     data = to_onnx_file(kind_named(net.shape.kind).export(net), net, __doc__)
-    try:
-        write_atomically(args.out, data)
-    except OSError as error:
-        raise InputError(f"cannot write {args.out}: {error.strerror}") from None
+    write_output(args.out, data, args.overwrite)
     print(
         f"Wrote {args.out}: planes uint8 [batch, height, width, {net.planes}] "
         "to logits float32 [batch, actions + 3]"

@@ -13,7 +13,7 @@ from azero.games.position import Position
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player
-from azero.support.errors import InputError
+from azero.support.errors import InputError, RunError
 from azero.support.text import printable
 from azero.terminal.board import render_board, side_name, wants_colour
 from azero.terminal.swap2 import agree_opening
@@ -192,7 +192,11 @@ class TerminalGame:
         destination = self.saved.get(path) or Destination(path, self.game)
         names = ["human", str(self.opponent.spec)]
         black, white = names if self.human == BLACK else reversed(names)
-        destination.write_records([Record.of(self.position, black=black, white=white)])
+        try:
+            destination.write_records([Record.of(self.position, black=black, white=white)])
+        except RunError as failure:  # A full disk must not end the game.
+            print(failure)
+            return
         self.saved[path] = destination
         print(f"Saved {destination.path}.")
 

@@ -1,13 +1,17 @@
 """From a torch module to a checkpoint."""
 
 import runpy
+import shutil
+import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import tiny
 import torch
 from own_nets import EXAMPLE
 from torch import nn
+from torch.nn.utils import prune
 
 import azero
 from azero.nets.loading import load_checkpoint
@@ -101,6 +105,59 @@ def test_a_module_that_could_not_play_replaces_nothing(path):
             azero.save_module(bad, path, game)
     assert path.read_bytes() == before
     assert load_checkpoint(path).game.name == "gomoku6"
+
+
+def test_a_pruned_module_is_refused_until_that_is_permanent(path):
+    module = azero.load_module("gomoku6")
+    prune.l1_unstructured(module.stem, "weight", 0.5)
+    with pytest.raises(azero.InputError, match=r"prune\.remove"):
+        azero.save_module(module, path)
+    prune.remove(module.stem, "weight")
+    azero.save_module(module, path)
+    assert judgement(path, ",int8=off") == pytest.approx(
+        judgement_in_torch(module, "gomoku6"), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda module: module.to("meta"),
+        lambda module: setattr(module, "lock", threading.Lock()),
+        lambda module: module.blocks.append(nn.Unflatten(1, (7, 7))),
+        lambda module: module.register_forward_hook(lambda *_: "text"),
+    ],
+)
+def test_whatever_a_module_raises_is_an_input_error(path, spoil):
+    spoil(module := azero.load_module("gomoku6"))
+    with pytest.raises(azero.InputError):
+        azero.save_module(module, path)
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("size", ["blocks", "channels"])
+def test_sizes_are_whole_numbers(path, size):
+    for wrong in ("x", None, 1.5, True, 0):
+        with pytest.raises(azero.InputError, match=size):
+            azero.save_module(own_module(2), path, "5x5x4", **{size: wrong})
+    azero.save_module(own_module(2), path, "5x5x4", **{size: np.int64(8)})
+    assert getattr(tiny.net(path).shape, size) == 8
+
+
+def test_only_its_own_earlier_file_is_replaced_unasked(tiny_run, path):
+    module = azero.load_module("gomoku6")
+    for make in (
+        lambda: shutil.copyfile(max((tiny_run / "nets").iterdir()), path),
+        lambda: torch.save(module.state_dict(), path),
+    ):
+        make()
+        before = path.read_bytes()
+        with pytest.raises(azero.InputError, match="overwrite=True"):
+            azero.save_module(module, path)
+        assert path.read_bytes() == before
+    azero.save_module(module, path, overwrite=True)
+    azero.save_module(azero.load_module("gomoku8"), path)
+    assert tiny.weights(path) == tiny.weights("gomoku8")
 
 
 def test_a_path_that_would_do_harm_is_refused(tiny_run, tmp_path):
