@@ -1,6 +1,7 @@
 """`engine:COMMAND`: an outside Gomocup engine as a player, with azero as its manager."""
 
 import contextlib
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -15,13 +16,15 @@ from azero.players.engine_process import EngineProcess
 from azero.players.player import Forfeit, Player
 from azero.players.spec import MAX_MS, PlayerSpec
 from azero.search.analysis import Analysis, Limits
-from azero.support.errors import InputError
+from azero.support.errors import InputError, RunError
 from azero.support.text import excerpt, printable
 
-START_SECONDS = 30.0
+START_SECONDS = 30.0  # of silence. An engine that goes on writing messages has longer:
+LONGEST_START_SECONDS = 600.0
 GRACE_SECONDS = 5.0  # a late engine only forfeits after this: a busy machine is not its fault
 _DEFAULT_TURN_MS = 1000
 _LONG_TURN_MS = 30_000  # Gomocup's, for an engine that has some other budget
+_UNLIMITED_MS = 2**31 - 1
 _BUDGETS = {"timeout_match", "max_node", "max_depth"}
 
 
@@ -125,16 +128,22 @@ class EnginePlayer(Player):
     def _start(self, process: EngineProcess) -> None:
         width, height = self.game.width, self.game.height
         process.send(f"START {width}" if width == height else f"RECTSTART {width},{height}")
-        if refusal := self._refusal(process, START_SECONDS):
+        try:
+            refusal = self._refusal(process, LONGEST_START_SECONDS, silence=START_SECONDS)
+        except Forfeit as failure:  # No game has begun, so a loss would say nothing of its play.
+            raise RunError(f"{printable(str(self.spec))} failed to start: it {failure}") from None
+        if refusal:
             raise InputError(
                 f"{self.spec} refuses a {width}x{height} board ({refusal}): use another --game"
             )
         self._started, self._sent = True, {}
 
-    def _refusal(self, process: EngineProcess, seconds: float) -> str | None:
+    def _refusal(
+        self, process: EngineProcess, seconds: float, silence: float = math.inf
+    ) -> str | None:
         """Wait for OK, and skip any banner. Returns the engine's words if it says no."""
         deadline = time.perf_counter() + seconds
-        while (line := process.reply(deadline)).text.upper() != "OK":
+        while (line := process.reply(deadline, silence=silence)).text.upper() != "OK":
             if line.command in ("ERROR", "UNKNOWN"):
                 return printable(line.text)[:200]
         process.answered()
@@ -179,10 +188,11 @@ class EnginePlayer(Player):
         )
         self._sent = info
         allowed = int(info["timeout_turn"]) / 1000
+        time_left = info.get("time_left", str(_UNLIMITED_MS))  # Some engines must be told.
         if match_ms := int(info["timeout_match"]):
             left = match_ms / 1000 - self._spent
-            process.send(f"INFO time_left {int(1000 * left)}")  # last: Rapfi resets it otherwise
-            allowed = min(allowed, left)
+            time_left, allowed = str(int(1000 * left)), min(allowed, left)
+        process.send(f"INFO time_left {time_left}")  # last: Rapfi resets it otherwise
         return allowed
 
     def _request(self, position: Position) -> list[str]:

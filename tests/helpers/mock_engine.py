@@ -51,6 +51,11 @@ for line in sys.stdin:
     command, _, argument = line.strip().partition(" ")
     if command in ("START", "RECTSTART"):
         width = int(argument.split(",")[0])
+        if fault == "stillborn":
+            sys.exit("no weights")
+        while fault == "loading" and not (folder / "loaded").exists():
+            say("MESSAGE loading")
+            time.sleep(0.005)
         if fault != "mute":
             say("ERROR only 15" if fault == "refuse" else "A banner\rok")
     elif command == "RESTART":

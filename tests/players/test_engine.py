@@ -11,13 +11,14 @@ import pytest
 from clocks import FakeTime
 from paths import HELPERS
 
+import azero
 from azero.games.catalog import make_game
 from azero.games.position import Position
-from azero.players.engine import EnginePlayer
+from azero.players.engine import LONGEST_START_SECONDS, START_SECONDS, EnginePlayer
 from azero.players.player import Forfeit
 from azero.players.spec import parse_player
 from azero.search.analysis import Limits
-from azero.support.errors import InputError
+from azero.support.errors import InputError, RunError
 
 GAME = make_game("gomoku9")
 OPENING = Position.parse(GAME, "e5")
@@ -37,6 +38,10 @@ def mock(folder, fault="", options=""):
 
 def open_mock(folder, fault="", options="", game=GAME):
     return EnginePlayer(parse_player(mock(folder, fault, options)), game)
+
+
+def has_read(folder, command):
+    return (folder / "log").exists() and command in (folder / "log").read_text()
 
 
 def survivors(folder):
@@ -63,9 +68,10 @@ def test_the_conversation(tmp_path):
         player.new_game(0)
         assert player.choose(Position(game)) == 0
     info = "INFO rule 1|INFO timeout_turn 30000|INFO timeout_match 0|INFO max_node 7"
+    left = "INFO time_left 2147483647"
     assert "|".join((tmp_path / "log").read_text().splitlines()) == (
-        f"RECTSTART 9,6|{info}|BOARD|8,5,2|DONE|INFO timeout_turn 2000|TURN 1,0|"
-        f"RESTART|{info}|BOARD|0,0,1|1,1,2|DONE|RESTART|{info}|BEGIN|END"
+        f"RECTSTART 9,6|{info}|{left}|BOARD|8,5,2|DONE|INFO timeout_turn 2000|{left}|TURN 1,0|"
+        f"RESTART|{info}|{left}|BOARD|0,0,1|1,1,2|DONE|RESTART|{info}|{left}|BEGIN|END"
     )
 
 
@@ -100,7 +106,6 @@ def test_the_match_clock_is_sent_last_and_runs_down(tmp_path):
         ("crash", "exited with status 1: out of cheese"),
         ("hang", "in time"),
         ("chatter", "in time"),
-        ("mute", "in time"),
         ("flood", "flooded"),
         ("endless_line", "flooded"),
         ("taken", "4,4 is already taken"),
@@ -114,13 +119,49 @@ def test_a_fault_forfeits_one_game_and_leaves_nothing(tmp_path, monkeypatch, clo
     with open_mock(tmp_path, fault, "timeout_turn=10") as player:
         with monkeypatch.context() as patch, pytest.raises(Forfeit, match=reason):
             if reason == "in time":  # time flies, once the engine has read what it will not answer
-                log, request = tmp_path / "log", "START" if fault == "mute" else "DONE"
-                patch.setattr(clock, "tick", lambda: log.exists() and request in log.read_text())
+                patch.setattr(clock, "tick", lambda: has_read(tmp_path, "DONE"))
             player.choose(OPENING.play(player.choose(OPENING)).play(79))
         assert survivors(tmp_path) == []
         player.new_game(1)
         assert player.choose(OPENING) == 0
     assert survivors(tmp_path) == []
+
+
+@needs_proc
+@pytest.mark.parametrize(
+    ("fault", "reason", "seconds"),
+    [
+        ("mute", "did not answer in time", START_SECONDS),
+        ("loading", "did not answer in time", LONGEST_START_SECONDS),
+        ("stillborn", "exited with status 1: no weights", 0),
+    ],
+)
+def test_a_start_that_fails_is_an_error_and_no_result(cli, tmp_path, clock, fault, reason, seconds):
+    if seconds:
+        clock.tick = lambda: has_read(tmp_path, "START") * seconds / 400
+    arguments = ("--game", "gomoku9", "--games", 2, "--workers", 1, "--json")
+    status, out, err = cli("eval", "random", "--vs", mock(tmp_path, fault), *arguments)
+    assert (status, out, f"failed to start: it {reason}" in err) == (1, "", True), err
+    assert survivors(tmp_path) == []
+
+
+def test_an_engine_that_says_it_is_loading_is_waited_for(tmp_path, clock):
+    def tick():
+        if clock.now > 2 * START_SECONDS:
+            (tmp_path / "loaded").touch()
+            return 0
+        return 0.1 * has_read(tmp_path, "START")
+
+    clock.tick = tick
+    with open_mock(tmp_path, "loading") as player:
+        assert player.choose(OPENING) == 0
+    assert clock.now > 2 * START_SECONDS
+
+
+def test_a_start_that_fails_in_a_worker_is_an_error_too():
+    engine = f"engine:{shlex.join([sys.executable, '-S', '-c', 'pass'])}"
+    with pytest.raises(RunError, match="failed to start"):
+        azero.play_match("random", engine, "gomoku9", games=4, workers=2)
 
 
 @needs_proc
