@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.games.checking.mistakes import check_game
+    from azero.games.checking.mistakes import UNSTEADY, check_game
     from azero.games.checking.perft import perft
     from azero.games.from_file.board import GameFault
 
@@ -48,8 +48,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--depth {args.depth}: use 1 to {MAX_DEPTH:,}")
     game = make_game(args.game, args.rule).with_rows(args.rows == "bottom" and not args.json)
     findings = check_game(game)
+    is_steady = all(mistake.kind != UNSTEADY for mistake in findings.mistakes)
     try:
-        counts = perft(game, _depth(args.depth, findings.estimates))
+        counts = perft(game, _depth(args.depth, findings.estimates)) if is_steady else None
     except GameFault:
         if not findings.mistakes:
             raise
@@ -101,11 +102,12 @@ def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> I
     if counts:
         rows = (f"{depth:7}  {count:,}" for depth, count in enumerate(counts, 1))
         yield "\n".join(["  depth  sequences of moves (perft)", *rows])
-    for kind, message, example in findings.mistakes:
+    for mistake in findings.mistakes:
+        kind, message, example = mistake
         heading, *others = f"{kind.upper()}: {message}".splitlines()
         yield "\n".join([heading if others else textwrap.fill(heading, 100), *others])
         if example is not None:
-            yield _example(game, "Example", example, drawn=kind != "broken rule")
+            yield _example(game, "Example", example, drawn=not mistake.is_certain)
     scope = f"in {findings.positions:,} positions and {findings.games:,} random games"
     if findings.mistakes:
         yield f"Found {counted(len(findings.mistakes), 'kind')} of mistake, {scope}."
@@ -118,7 +120,7 @@ def _paragraphs(game: Game, findings: "Findings", counts: list[int] | None) -> I
 def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
     from azero.terminal.tables import line_text, outcome
 
-    if not drawn:  # The rules fail in this game, so it cannot be played through.
+    if not drawn:  # The rules may fail in this game, so it is not played through.
         return f"{title}: {_text(game, moves)}"
     position = Position(game, moves)
     line = line_text(Position(game), moves) or game.format_moves(())

@@ -6,6 +6,7 @@ import reprlib
 from pathlib import Path
 from typing import Any
 
+from azero.games.from_file.chance import check_same_in_every_process
 from azero.games.from_file.game import FileGame, file_game
 from azero.games.from_file.outline import OWN
 from azero.games.game import Game, Outline
@@ -26,7 +27,9 @@ def make_game(name: str | os.PathLike[str] | Game, rule: str | None = None) -> G
         raise InputError(f"{reprlib.repr(name)} is not a game: give its name, its file or a Game")
     if not is_python_file(name := os.fspath(name)):
         return built_in_game(name, rule)
-    return file_game(read_code(name), OWN).with_rule(rule)
+    game = file_game(read_code(name), OWN)
+    check_same_in_every_process(game.code)
+    return game.with_rule(rule)
 
 
 def built_in_game(name: str, rule: str | None = None) -> Game:

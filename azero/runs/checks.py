@@ -107,10 +107,12 @@ def _prepare_for_loss(config: Config, code: UserCode) -> None:
 
 
 def warn_of_mistakes(game: Game) -> None:
-    """A wrong sign or symmetry would not stop a run, but only spoil it."""
+    """Or raise, for one that is certain. An odd but rightful game can seem to have the others."""
     if (flags := game_flags(game)) and (mistakes := check_game(game).mistakes):
         kinds = ", ".join(mistake.kind for mistake in mistakes)
         check = command_line("azero", "check", flags[-1])
+        if certain := next((mistake for mistake in mistakes if mistake.is_certain), None):
+            raise InputError(f"cannot train {game} ({kinds}). {certain.message}\nSee {check}")
         warn(f"{game} seems to have mistakes ({kinds}): see {check}")
 
 

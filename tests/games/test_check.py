@@ -35,6 +35,7 @@ def _a_smaller_sample(monkeypatch):
     monkeypatch.setattr("azero.games.checking.examples.EARLY_POSITIONS", 400)
     monkeypatch.setattr("azero.games.checking.examples.RANDOM_GAMES", 100)
     monkeypatch.setattr("azero.games.checking.mistakes._LATER_POSITIONS", 600)
+    monkeypatch.setattr("azero.games.checking.hiding._LOOKS", 8000)
 
 
 def check(cli, *words):

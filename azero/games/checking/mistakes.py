@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from azero.games.checking.examples import early_positions, random_games, shortest
+from azero.games.checking.hiding import HidingTest
 from azero.games.checking.positions import PositionTests
 from azero.games.checking.sight import Looker
 from azero.games.from_file.game import FileGame
-from azero.games.game import Game, Moves
+from azero.games.game import COLOURS, Game, Moves
 from azero.games.proof import DRAW, UNPROVEN
 
+BROKEN_RULE, UNSTEADY = "broken rule", "unsteady answer"
+HIDDEN, ONE_PLAYER = "hidden information", "one player"
 _LATER_POSITIONS = 2500  # from the first random games; the other games give only their ends
 _ENOUGH_WINS = 30  # to say that a pattern in them is no accident
 _NAMES_SHOWN = 6
@@ -20,12 +23,21 @@ _NO_EXTRA_TURN = (
     "EXTRA_TURNS is set, but nobody moved twice in a row in any random game. "
     "play must return True when the same player moves again."
 )
+_NO_SECOND_PLAYER = (
+    "White never had a move, and azero plays only games for two players. "
+    "play must return False when the other player is to move."
+)
 
 
 class Mistake(NamedTuple):
     kind: str
     message: str
     example: Moves | None  # as short as could be found
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether a search would fail or cheat. Other kinds may be harmless, or false alarms."""
+        return self.kind in (BROKEN_RULE, UNSTEADY, HIDDEN, ONE_PLAYER)
 
 
 class Findings(NamedTuple):
@@ -44,6 +56,11 @@ def check_game(game: Game) -> Findings:
     positions = dict.fromkeys(
         [*early_positions(looker), *itertools.islice(later, _LATER_POSITIONS), *ends]
     )
+    estimates = _estimates(choices := [each for _, each in games])
+    for moves in sorted(positions, key=len):
+        if problem := tests.unsteady_answer(moves):  # Then no other answer can be trusted.
+            unsteady = Mistake(UNSTEADY, problem, moves)
+            return Findings([unsteady], len(positions), len(games), None, estimates)
     examples: dict[str, list[Moves]] = {kind: [] for kind in tests.by_kind}
     for moves, (kind, test) in itertools.product(positions, tests.by_kind.items()):
         if test(moves):
@@ -53,6 +70,8 @@ def check_game(game: Game) -> Findings:
         if examples[kind]:
             example = shortest(game, examples[kind], test)
             mistakes.append(Mistake(kind, test(example) or _VANISHED, example))
+    if isinstance(game, FileGame):
+        mistakes += _hidden_information(game, tests, list(positions))
 
     def is_won(moves: Moves) -> bool:
         return bool((sight := tests.see(moves)) and sight.proof not in (UNPROVEN, DRAW))
@@ -61,12 +80,29 @@ def check_game(game: Game) -> Findings:
     sample = shortest(game, wins, is_won) if wins else None
     if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, tests, wins)):
         mistakes.append(Mistake("wrong sign", problem, sample))
-    choices = [each for _, each in games]
-    if 2 * len(examples["broken rule"]) < len(games):  # otherwise most games were cut short
+    if 2 * len(examples[BROKEN_RULE]) < len(games):  # otherwise most games were cut short
         mistakes += _missing_moves(game, choices)
         if game.extra_turns and not any(_has_extra_turn(tests, moves) for moves in ends):
             mistakes.append(Mistake("missing extra turn", _NO_EXTRA_TURN, None))
-    return Findings(mistakes, len(positions), len(games), sample, _estimates(choices))
+        sights = filter(None, map(tests.see, filter(None, positions)))
+        if game.extra_turns and all(sight.again or not sight.legal for sight in sights):
+            mistakes.append(Mistake(ONE_PLAYER, _NO_SECOND_PLAYER, None))
+    return Findings(mistakes, len(positions), len(games), sample, estimates)
+
+
+def _hidden_information(
+    game: Game, tests: PositionTests, positions: list[Moves]
+) -> Iterator[Mistake]:
+    if pair := HidingTest(game, tests.see).find(positions):
+        one, other = (" ".join(map(game.move_name, moves)) for moves in pair)
+        yield Mistake(
+            HIDDEN,
+            f'{COLOURS[game.to_move(pair.one)].title()} sees the same after "{one}" as after '
+            f'"{other}", yet the game goes on differently. So the search sees what observe hides. '
+            "azero cannot play a game with hidden information: if nothing is meant to be hidden, "
+            "let observe show what each move does.",
+            pair.one,
+        )
 
 
 def _has_extra_turn(tests: PositionTests, moves: Moves) -> bool:

@@ -8,12 +8,13 @@ import numpy as np
 
 from azero.games.checking.sight import NEVER, Looker, Sight
 from azero.games.from_file.board import GameFault
+from azero.games.from_file.definition import NO_CHANCE
 from azero.games.from_file.game import FileGame
 from azero.games.game import Moves
 from azero.games.proof import UNPROVEN, proof_value
 from azero.support.errors import InputError
 from azero.support.text import counted
-from azero.support.user_code import blaming
+from azero.support.user_code import running
 
 _SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact value
 
@@ -30,7 +31,6 @@ class PositionTests:
         self._left_to_solve = 0
         self.by_kind: dict[str, Callable[[Moves], str | None]] = {
             "broken rule": self._broken_rule,
-            "unsteady answer": self._unsteady_answer,
             "illegal move": self._idle_move,
             "endless game": self._repetition,
             "wrong symmetry": self._wrong_symmetry,
@@ -57,7 +57,7 @@ class PositionTests:
             return str(fault)
         return None
 
-    def _unsteady_answer(self, moves: Moves) -> str | None:
+    def unsteady_answer(self, moves: Moves) -> str | None:
         if not (sight := self.see(moves)):
             return None
         if sight.disturbed:
@@ -68,7 +68,7 @@ class PositionTests:
             again = None
         answers: Any = zip(sight, again or (), strict=False)
         if not (again and all(np.array_equal(first, second) for first, second in answers)):
-            return "The same moves gave another answer the second time: leave chance out."
+            return f"The same moves gave another answer the second time. {NO_CHANCE}."
         return None
 
     def _idle_move(self, moves: Moves) -> str | None:
@@ -192,7 +192,7 @@ class PositionTests:
 
 def _error_of(game: FileGame, function: Callable[..., object], *arguments: object) -> str | None:
     try:
-        with blaming(game.code):
+        with running(game.code):
             function(*arguments)
     except InputError as error:
         return str(error)

@@ -29,7 +29,7 @@ from azero.games.snapshots import encode, snapshots_after
 from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, new_rng, random_below
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, blaming
+from azero.support.user_code import UserCode, running
 
 _EXPLAIN = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 _FINGERPRINT_GAMES = 32
@@ -133,7 +133,7 @@ class FileBackend(Backend):
         try:
             if question in self._endless_loops:
                 raise InputError(self._endless_loops[question])
-            with blaming(self._code):
+            with running(self._code):
                 self._ask_in_python(question, state, player, number)
         except InputError as error:
             problem = str(error)

@@ -20,7 +20,7 @@ from azero.games.from_file.definition import Definition
 from azero.games.from_file.digests import digest_of_compiled
 from azero.jit.compiled import callback
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode
+from azero.support.user_code import UserCode, beside
 
 _SIGNATURE = "int64(int64, voidptr, int64, int64, voidptr)"
 _ADVICE = {  # in place of Numba's own words, for the commonest slips
@@ -70,11 +70,12 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
         except Exception:
             return FAULT
 
-    try:
-        with warnings.catch_warnings(action="ignore"):  # they are about Numba's own future
+    # Numba's warnings are about its own future.
+    with beside(code), warnings.catch_warnings(action="ignore"):
+        try:
             return callback(rules, _SIGNATURE, key, Path(code.path).name)
-    except Exception as error:  # not all of Numba's errors share a base
-        raise InputError(_compile_failure(code, error)) from None
+        except Exception as error:  # not all of Numba's errors share a base
+            raise InputError(_compile_failure(code, definition, error)) from None
 
 
 def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +95,7 @@ def _digest(code: UserCode, definition: Definition) -> str:
     return digest_of_compiled(code, definition.module, Path(__file__).read_bytes(), layout.encode())
 
 
-def _compile_failure(code: UserCode, error: Exception) -> str:
+def _compile_failure(code: UserCode, definition: Definition, error: Exception) -> str:
     """Numba's report is long. It has the cause first, and then the innermost line."""
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in report.splitlines()]
@@ -104,9 +105,31 @@ def _compile_failure(code: UserCode, error: Exception) -> str:
         cause += f" {next(causes, '').removeprefix('>>> ')}"
     file = re.escape(Path(code.path).name)
     place = re.search(rf'(?:^|[\s"/\\]){file}(?:", line | \()([0-9]+)', report)
-    line = f", line {place[1]}" if place else ""
     advice = next((text for words, text in _ADVICE.items() if re.search(words, cause)), cause[:300])
-    return f"{code.path}{line}: Numba cannot compile this. {advice}"
+    if place:
+        return f"{code.path}, line {place[1]}: Numba cannot compile this. {advice}"
+    return f"{code.path}: Numba cannot compile {_culprit(definition)}. {advice}"
+
+
+def _culprit(definition: Definition) -> str:
+    """For an error that has no line, compile each function alone, with the use of its result."""
+    names, state = _compiled_copies(vars(definition.module)), numba.typeof(definition.start)
+    for name in filter(definition.has, _RESULTS):
+        use, further_arguments, wanted = _RESULTS[name]
+        numbers = (numba.int64,) * (2 if name == "play" else 1)
+        try:
+            returned = _result_type(names[name], (state, *numbers))
+        except Exception:
+            return f"the function {name}"
+        try:
+            _result_type(use, (returned, *further_arguments))
+        except Exception:
+            return f"what the function {name} returns, which must be {wanted}"
+    return "this"
+
+
+def _result_type(function: Any, arguments: tuple[Any, ...]) -> Any:
+    return function.get_call_template(arguments, {})[0].cases[-1].return_type
 
 
 def _is_true(returned: Any) -> bool:
@@ -151,5 +174,21 @@ def _copy_planes(planes: np.ndarray, out: np.ndarray) -> None:
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             for plane in range(out.shape[2]):
-                out[y, x, plane] = planes[y, x, plane]
-                assert out[y, x, plane] == planes[y, x, plane]
+                number = planes[y, x, plane]
+                # First the range: what a float outside it is converted to is undefined.
+                assert 0 <= number <= 255
+                out[y, x, plane] = number
+                assert out[y, x, plane] == number
+
+
+# For each function: what takes its result, the types of that one's other arguments, and advice.
+_OF_MOVES = (_list, (numba.bool_[::1], numba.int16[::1]), "a list or array of whole numbers")
+_OF_PLANES = (_copy_planes, (numba.uint8[:, :, :],), "an array of [height, width, planes]")
+_RESULTS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
+    "play": (_checked(lambda returned: _is_true(returned)), (), "True, False or nothing"),
+    "outcome": (_result, (), "1, 0, -1 or None"),
+    "legal_moves": _OF_MOVES,
+    "tactics": _OF_MOVES,
+    "observe": _OF_PLANES,
+    "threat_planes": _OF_PLANES,
+}

@@ -7,6 +7,8 @@ and again whenever the compiled ones have failed.
 import inspect
 import math
 import numbers
+import re
+from collections import Counter
 from types import ModuleType
 from typing import Any
 
@@ -21,6 +23,9 @@ from azero.support.errors import InputError
 MAX_STATE_BYTES = 4096
 USUAL_PLIES, MOST_PLIES = 400, 900  # a proof counts its plies to below 1,000
 MAX_SYMMETRIES = 64
+NO_CHANCE = "azero cannot play a game with chance"
+_STARTS = 100  # calls of `start`, which must all agree
+_COUNT_OF_PLAYERS = re.compile(r"((N|NUM|NUMBER)_?(OF_)?)?PLAYERS|PLAYER_COUNT", re.IGNORECASE)
 _REQUIRED = {
     "start": (),
     "legal_moves": ("state", "player"),
@@ -46,6 +51,7 @@ class Definition:
 
     def __init__(self, module: ModuleType) -> None:
         self.module = module
+        _check_kind_of_game(module)
         _check_functions(module)
         known = _REQUIRED | _OPTIONAL | _COMMON_NAMES
         self._defined = {name for name in known if _defines(module, name, known[name])}
@@ -57,6 +63,10 @@ class Definition:
             raise InputError(f"MAX_PLIES must be a whole number from 1 to {MOST_PLIES}")
         self.extra_turns = bool(getattr(module, "EXTRA_TURNS", False))
         self.start = _checked_start(module.start())
+        if any(
+            _checked_start(module.start()).tobytes() != self.start.tobytes() for _ in range(_STARTS)
+        ):
+            raise InputError(f"start() gives two answers. {NO_CHANCE}: always start alike")
         self.height, self.width, self.plain_planes = self._planes("observe", self.start, BLACK)
         self.all_planes = self.plain_planes
         if self.has("threat_planes"):
@@ -135,17 +145,22 @@ class Definition:
                 f"{function} lists no move, yet outcome says that the game goes on: "
                 "end the game, or offer a move such as pass"
             )
-        if moves.ndim != 1 or moves.dtype.kind not in "iu":
+        if moves.ndim != 1 or moves.dtype.kind not in "iu" or self._is_mask(moves.tolist()):
             raise InputError(
                 f"{function} must list the moves' numbers; np.flatnonzero makes them from a mask"
             )
         listed = moves.tolist()
-        for move in listed:
+        for move, times in Counter(listed).items():
             if not 0 <= move < self.actions or self.notation.names[move] is None:
                 raise InputError(f"{function} lists {move}, and MOVES has no name at that place")
-            if listed.count(move) > 1:
+            if times > 1:
                 raise InputError(f"{function} lists {self.notation.name(move)} twice")
         return listed
+
+    def _is_mask(self, listed: list[int]) -> bool:
+        """Two zeros may as well be one move, listed twice."""
+        has_repeats = len(listed) > len(set(listed))
+        return has_repeats and set(listed) <= {0, 1} and len(listed) >= min(3, self.actions)
 
     def check_observation(self, state: State, player: int) -> None:
         counts = {
@@ -162,8 +177,11 @@ class Definition:
         planes = getattr(self.module, function)(state.copy(), player)
         if not (isinstance(planes, np.ndarray) and planes.ndim == 3):
             raise InputError(f"{function} must return an array of [height, width, planes]")
-        if not np.isin(planes, np.arange(256)).all():
-            raise InputError(f"{function} must return only whole numbers from 0 to 255")
+        if (wrong := planes[~np.isin(planes, np.arange(256))]).size:
+            raise InputError(
+                f"{function} returned {wrong[0]}, and must return only whole numbers from 0 to "
+                "255: give each kind of piece a plane of its own"
+            )
         return list(planes.shape)
 
     def _read_symmetries(self) -> Symmetries:
@@ -181,6 +199,23 @@ class Definition:
                 raise InputError(f"SYMMETRIES has more than the limit of {MAX_SYMMETRIES}")
         cells, moves = (np.array(parts, np.int16) for parts in zip(*pairs, strict=True))
         return Symmetries(cells, moves)
+
+
+def _check_kind_of_game(module: ModuleType) -> None:
+    """What a file says of itself must not be ignored."""
+    if _defines(module, "chances", ("state",)):
+        raise InputError(f"it defines chances(state). {NO_CHANCE}")
+    for name in filter(_COUNT_OF_PLAYERS.fullmatch, vars(module)):
+        players = getattr(module, name)
+        # Marks to draw with, such as [".", "X", "O"], are no list of players.
+        if isinstance(players, list | tuple) and all(map(_names_a_player, players)):
+            players = len(players) or 2
+        if isinstance(players, numbers.Real) and players != 2:
+            raise InputError(f"{name} says {players}, and azero plays only games for two players")
+
+
+def _names_a_player(name: object) -> bool:
+    return isinstance(name, str) and name.isalnum() and name.lower() not in ("none", "empty")
 
 
 def _check_functions(module: ModuleType) -> None:

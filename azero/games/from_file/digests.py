@@ -16,6 +16,7 @@ import numpy as np
 from azero.support.user_code import UserCode
 
 RULES = ("legal_moves", "play", "outcome", "observe", "threat_planes")
+_SETTINGS = ("MOVES", "EXTRA_TURNS")
 _PLAIN_VALUES = int | float | complex | str | bytes | range | slice | np.dtype | None
 _LIBRARIES = ("numpy", "numba", "math", "cmath", "operator", "builtins")
 
@@ -38,6 +39,21 @@ def digest_of_compiled(code: UserCode, module: types.ModuleType, *others: bytes)
     reached = _Reached(module, (*RULES, "tactics"))
     bodies = [part for each in reached.functions for part in _bytecode(each.__code__)]
     return _digest([code.source, *reached.values, *bodies, *others])
+
+
+def functions_of_rules(module: types.ModuleType) -> list[types.FunctionType]:
+    """The rules, and every function of the user's that they may call."""
+    return _Reached(module, RULES).functions
+
+
+def digests_by_name(module: types.ModuleType) -> dict[str, str]:
+    """Of each part of a game. The constants come first, since the others follow from them."""
+    module_names, start = vars(module), np.asarray(module.start())
+    functions = _Reached(module, (*RULES, "tactics")).functions
+    read = {name for each in functions for name in _names(each.__code__)} & module_names.keys()
+    names = [*sorted(read, key=lambda name: (callable(module_names[name]), name)), *_SETTINGS]
+    digests = {name: _digest(_Reached(module, [name]).values) for name in (*names, *RULES)}
+    return digests | {"start()": _digest([repr(start.shape).encode(), start.tobytes()])}
 
 
 def _digest(parts: Sequence[bytes]) -> str:

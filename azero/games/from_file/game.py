@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from azero.games.from_file.chance import check_rules_draw_nothing
 from azero.games.from_file.definition import Definition, State
 from azero.games.from_file.digests import digest_of_rules
 from azero.games.from_file.loops import limit_loops
@@ -15,7 +16,7 @@ from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import COLOURS, Game, Moves, Outline, Symmetries
 from azero.games.points import point_name
 from azero.support.errors import InputError, warn_once
-from azero.support.user_code import UserCode, blaming, run_code
+from azero.support.user_code import UserCode, run_code, running
 
 if TYPE_CHECKING:
     from azero.games.from_file.backend import FileBackend
@@ -34,8 +35,9 @@ class FileGame(Game):
     def __init__(self, code: UserCode, kind: str) -> None:
         self.code, self.kind = code, kind
         module = run_code(code, limit_loops)
-        with blaming(code):
+        with running(code):
             self.definition = Definition(module)
+        check_rules_draw_nothing(module)
         self._rules_digest = digest_of_rules(code, module) if kind == OWN else ""
         self._notation = self.definition.notation
         self.width, self.height = self.definition.width, self.definition.height
@@ -124,7 +126,7 @@ class FileGame(Game):
             return None
         state, to_move, _, _ = self.backend.after(moves)
         try:
-            with blaming(self.code):
+            with running(self.code):
                 margin = self.definition.score(state, to_move)
         except InputError:  # The game can be played without it.
             warn_once(f"{self} has a wrong score, which is left out: see `azero check`")
@@ -156,12 +158,12 @@ class FileGame(Game):
         state = self.state(moves)
         if self.definition.has("board"):
             try:
-                with blaming(self.code):
+                with running(self.code):
                     return self.definition.board(state)
             except InputError:
                 warn_once(f"{self} has a wrong board, which is left out: see `azero check`")
         if self.definition.has("draw"):
-            with blaming(self.code):
+            with running(self.code):
                 return str(self.definition.module.draw(state.copy()))
         return self.definition.stones_in(state) or str(state)
 
@@ -198,7 +200,7 @@ class FileGame(Game):
     def winning_cells(self, moves: Moves) -> tuple[int, ...]:
         if not self.definition.has("winning_cells") or self.winner(moves) not in COLOURS:
             return ()
-        with blaming(self.code):
+        with running(self.code):
             cells = self.definition.module.winning_cells(self.state(moves).copy())
             return tuple(np.intersect1d(cells, np.arange(self.cells)).astype(int).tolist())
 

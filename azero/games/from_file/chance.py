@@ -1,0 +1,106 @@
+"""Refuses a game with chance: in its rules, in its start, or in what its file makes as it loads.
+
+A position is only a list of moves, so the same moves must lead to the same state in every process.
+"""
+
+import ast
+import dis
+import functools
+import itertools
+import os
+import pickle
+import random
+import re
+import subprocess
+import sys
+import time
+import types
+from collections.abc import Iterator
+
+import numpy as np
+
+from azero.games.from_file.definition import NO_CHANCE
+from azero.games.from_file.digests import digests_by_name, functions_of_rules
+from azero.games.from_file.loops import limit_loops
+from azero.support.errors import InputError
+from azero.support.user_code import UserCode, run_code, running
+
+# Two processes can agree by luck, as on a coin or on the order of a small set. So a file that
+# mentions such things is loaded in more of them.
+_FEW_PROCESSES, _MANY_PROCESSES = 2, 12
+_SIGNS_OF_LUCK = re.compile(r"\b(random|secrets|hash|set|frozenset|Set|SetComp)\b")
+_CLOCK_SHIFT = 100_003  # seconds between the clocks of two of those processes
+
+
+def check_rules_draw_nothing(module: types.ModuleType) -> None:
+    """From their code, so that a draw in a rare position is found too.
+
+    Rules that set a seed may be steady all the same, so they are left to `azero check`.
+    """
+    functions = functions_of_rules(module)
+    if any("seed" in function.__code__.co_names for function in functions):
+        return
+    for function in functions:
+        for line in _lines_that_draw(function.__code__, function.__globals__):
+            place = f"{function.__code__.co_filename}, line {line}, in {function.__name__}"
+            raise InputError(f"{place}: this draws a random number. {NO_CHANCE}")
+
+
+def _lines_that_draw(code: types.CodeType, names: dict[str, object]) -> Iterator[int | None]:
+    steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for step, following in itertools.pairwise(steps):
+        if isinstance(step.argval, types.CodeType):
+            yield from _lines_that_draw(step.argval, names)
+        elif step.opname == "LOAD_GLOBAL":
+            value = names.get(step.argval)
+            if _is_generator(value) or (value is np and following.argval == "random"):
+                yield step.positions and step.positions.lineno
+
+
+def _is_generator(value: object) -> bool:
+    """Of random numbers: a module, an object, or a method such as `randint`."""
+    kinds = (random.Random, np.random.RandomState, np.random.Generator)
+    is_module = value is random or value is np.random
+    return is_module or isinstance(getattr(value, "__self__", value), kinds)
+
+
+@functools.cache
+def check_same_in_every_process(code: UserCode) -> None:
+    """Each worker loads the file for itself, and so does each later command."""
+    many = _SIGNS_OF_LUCK.search(ast.dump(ast.parse(code.source)))
+    numbers = range(1, 1 + (_MANY_PROCESSES if many else _FEW_PROCESSES))
+    loaded = filter(None, (_load_elsewhere(code, number) for number in numbers))
+    for one, other in itertools.pairwise(loaded):
+        for name in one:
+            if one[name] != other.get(name):
+                raise InputError(
+                    f"{code.path}: {name} differs from one process to the next. {NO_CHANCE}: "
+                    "give random numbers a fixed seed, and sort what comes from a set"
+                )
+
+
+def _load_elsewhere(code: UserCode, number: int) -> dict[str, str] | None:
+    """None if the file needs something that only this process has, as it may in a notebook."""
+    settings = {"PYTHONHASHSEED": str(number), "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=pickle.dumps((code, number)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | settings,
+    )
+    return None if done.returncode else pickle.loads(done.stdout)
+
+
+def _answer_the_parent() -> None:
+    code, number = pickle.load(sys.stdin.buffer)
+    real_time = time.time
+    time.time = lambda: real_time() + number * _CLOCK_SHIFT  # for a seed that is the time of day
+    module = run_code(code, limit_loops)
+    with running(code):
+        digests = digests_by_name(module)
+    sys.stdout.buffer.write(pickle.dumps(digests))
+
+
+if __name__ == "__main__":
+    _answer_the_parent()
