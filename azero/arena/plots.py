@@ -19,8 +19,8 @@ from azero.arena.curves import Stage
 from azero.arena.ladder import Climb
 from azero.arena.ratings import Ratings
 from azero.arena.results import MatchResult
-from azero.formats.saving import check_writable, write_file
 from azero.support.errors import InputError
+from azero.support.outputs import check_output, write_output
 from azero.support.text import counted, printable
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -31,16 +31,16 @@ _LEGEND_LINE = 36  # characters, after which a label is wrapped
 _RESULT_COLOURS = {"wins": "#2b6cb0", "draws": "#cfcbc4", "losses": "#c8501e"}
 
 
-def check_plot_path(path: Path) -> None:
+def check_plot_path(path: Path, overwrite: bool = False) -> None:
     """Refuse now a path that `save_plot` would refuse after the games are played."""
     if path.suffix.lower() not in SUFFIXES:
         name = printable(str(path))
         raise InputError(f"cannot draw to {name}: end the name with {' or '.join(SUFFIXES)}")
-    check_writable(path)
+    check_output(path, overwrite)
 
 
-def save_plot(figure: Figure, path: Path) -> None:
-    write_file(path, plot_bytes(figure, path.suffix[1:].lower()))
+def save_plot(figure: Figure, path: Path, overwrite: bool = False) -> None:
+    write_output(path, plot_bytes(figure, path.suffix[1:].lower()), overwrite)
 
 
 def plot_bytes(figure: Figure, kind: str) -> bytes:

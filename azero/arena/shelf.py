@@ -22,7 +22,9 @@ class Shelf:
         if spec.who not in self._copies:
             data = load_net(spec).to_bytes()
             try:
-                self._folder = self._folder or tempfile.TemporaryDirectory(prefix="azero-")
+                self._folder = self._folder or tempfile.TemporaryDirectory(
+                    prefix="azero-", ignore_cleanup_errors=True
+                )
                 path = Path(self._folder.name, f"{len(self._copies)}{SUFFIX}")
                 path.write_bytes(data)
             except OSError as error:

@@ -53,7 +53,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     if args.plot:
         from azero.arena.plots import check_plot_path
 
-        check_plot_path(args.plot)
+        check_plot_path(args.plot, args.overwrite)
     stages: list[Stage] = []
     if mode in ("run", "sweep"):
         from azero.arena import curves
@@ -153,7 +153,11 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(plots.results_plot(self.arena.matches, str(player)), self.args.plot)
+            plots.save_plot(
+                plots.results_plot(self.arena.matches, str(player)),
+                self.args.plot,
+                self.args.overwrite,
+            )
 
     def ladder(self, player: PlayerSpec) -> None:
         climbs = []
@@ -172,7 +176,7 @@ class _Session:
             from azero.arena import plots
 
             figure = plots.ladder_plot(climbs, f"{player} against rollout MCTS, {self.arena.game}")
-            plots.save_plot(figure, self.args.plot)
+            plots.save_plot(figure, self.args.plot, self.args.overwrite)
 
     def ratings(self, players: Sequence[PlayerSpec], anchor: PlayerSpec) -> None:
         from azero.arena.ratings import rate
@@ -183,7 +187,11 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(plots.ratings_plot(ratings, str(self.arena.game)), self.args.plot)
+            plots.save_plot(
+                plots.ratings_plot(ratings, str(self.arena.game)),
+                self.args.plot,
+                self.args.overwrite,
+            )
 
     def training(
         self, stages: list["Stage"], nets: Sequence[PlayerSpec], anchor: PlayerSpec, pooled: bool
@@ -198,7 +206,9 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(plots.training_plot(stages, ratings, title), self.args.plot)
+            plots.save_plot(
+                plots.training_plot(stages, ratings, title), self.args.plot, self.args.overwrite
+            )
 
     def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
         if self.args.json:

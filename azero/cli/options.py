@@ -39,9 +39,7 @@ def add_pick(parser: argparse.ArgumentParser) -> None:
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--overwrite", action="store_true", help="let --save replace a file that exists"
-    )
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
 
 
 def add_seed(parser: argparse.ArgumentParser, default: int | None = 0) -> None:

@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("out", type=Path, metavar="OUT.html", help="the page to write")
     parser.add_argument("--game", metavar="FILE.py", help="only for a game of your own")
     parser.add_argument("--games", type=int, metavar="N", help="in each match (default: 40)")
+    options.add_overwrite(parser)
     options.add_workers(parser)
     options.add_seed(parser)
 
@@ -25,10 +26,10 @@ def run(args: argparse.Namespace) -> int:
     from azero.report.findings import Choices, gather
     from azero.report.page import check_page_path, write_page
 
-    check_page_path(args.out)
+    check_page_path(args.out, args.overwrite)
     choices = Choices(args.run.expanduser(), args.out, args.game, args.games, args.seed)
     findings = gather(choices, args.workers)
-    write_page(findings, args.out)
+    write_page(findings, args.out, args.overwrite)
     sentences = [climb.sentence() for climb in findings.climbs]
     print(*sentences, findings.verdict, f"Wrote {args.out}", sep="\n")
     return 0

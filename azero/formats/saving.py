@@ -9,7 +9,7 @@ from azero.formats.record import Record
 from azero.formats.writing import check_format, format_records
 from azero.games.game import Outline
 from azero.support.errors import InputError, warn
-from azero.support.system import write_atomically
+from azero.support.outputs import check_writable, write_file
 from azero.support.text import printable
 
 
@@ -44,28 +44,3 @@ class FileTaken(InputError):
 def _version(path: Path) -> tuple[int, int] | None:
     status = path.stat() if path.exists() else None
     return status and (status.st_mtime_ns, status.st_size)
-
-
-def write_file(path: Path, data: bytes) -> None:
-    try:
-        write_atomically(path, data)
-    except OSError as error:
-        raise _unwritable(path, error.strerror or str(error)) from None
-
-
-def check_writable(path: Path) -> None:
-    try:
-        if path.is_dir():
-            raise _unwritable(path, "it is a folder")
-        if not path.parent.is_dir():
-            raise _unwritable(path, "its folder does not exist")
-        if path.exists() and not os.access(path, os.W_OK):
-            raise _unwritable(path, "it is read-only")
-    except OSError as error:  # such as a name that is too long
-        raise _unwritable(path, error.strerror or str(error)) from None
-    if not os.access(path.parent, os.W_OK | os.X_OK):
-        raise _unwritable(path, "its folder is read-only")
-
-
-def _unwritable(path: Path, reason: str) -> InputError:
-    return InputError(f"cannot write {printable(str(path))}: {reason}; choose another path")

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 from azero import __version__
 from azero.arena import plots, report
-from azero.formats.saving import check_writable, write_file
 from azero.games.drawing import board_svg
 from azero.games.game import COLOURS
 from azero.games.position import Position
@@ -20,6 +19,7 @@ from azero.report.findings import Findings, Run
 from azero.report.repeating import repeating_commands
 from azero.runs.folder.history import Period, periods
 from azero.support.errors import InputError
+from azero.support.outputs import check_output, write_output
 from azero.support.text import printable
 from azero.terminal.tables import outcome
 
@@ -43,13 +43,13 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
-def check_page_path(path: Path) -> None:
+def check_page_path(path: Path, overwrite: bool) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f"cannot write a report to {printable(str(path))}: end it with .html")
-    check_writable(path)
+    check_output(path, overwrite)
 
 
-def write_page(found: Findings, path: Path) -> None:
+def write_page(found: Findings, path: Path, overwrite: bool) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("azero.report", "."),
         autoescape=True,
@@ -84,7 +84,7 @@ def write_page(found: Findings, path: Path) -> None:
         sample_moves=" ".join(map(found.game.move_name, sample.final.moves)),
         commands=repeating_commands(found),
     )
-    write_file(path, page.encode(errors="replace"))
+    write_output(path, page.encode(errors="replace"), overwrite)
 
 
 def _table(rows: Sequence[report.Row], columns: Sequence[str]) -> Table:

@@ -4,6 +4,7 @@ A cycle's files are written first and its save last. So a save that can be read 
 a later cycle has to be played again.
 """
 
+import contextlib
 import itertools
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -24,7 +25,7 @@ from azero.store.layout import GAMES, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle,
 from azero.store.metrics_file import METRICS
 from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
-from azero.support.system import PARTIAL, command_line, write_atomically
+from azero.support.system import PARTIAL, command_line, despite_holds, write_atomically
 from azero.support.validation import Checked
 from azero.training.further_targets import targets_of
 from azero.training.samples import Samples, blank_samples
@@ -102,12 +103,12 @@ class Saves:
         for name in SUBFOLDERS:
             (self._folder / name).mkdir(exist_ok=True)
             for half_written in (self._folder / name).glob(f".cycle-*{PARTIAL}"):
-                half_written.unlink()
+                despite_holds(Path.unlink, half_written)
             for later, path in self._files(name).items():
                 if later > cycle:
                     aside = aside or self._new_aside(cycle)
                     (aside / name).mkdir(exist_ok=True)
-                    path.rename(aside / name / path.name)
+                    despite_holds(Path.rename, path, aside / name / path.name)
         return aside
 
     def _new_aside(self, cycle: int) -> Path:
@@ -161,7 +162,9 @@ class Saves:
             kept = {*spread(list(paths), KEPT_NETS), *self._kept_cycles}
             stale += [paths[cycle] for cycle in paths.keys() - kept]
         for path in stale:
-            path.unlink(missing_ok=True)
+            # A file that some program holds for long is left for the next cycle to delete.
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                path.unlink()
 
     def _path(self, name: str, cycle: int) -> Path:
         return cycle_path(self._folder / name, cycle, self._suffixes[name])
