@@ -35,6 +35,7 @@ if TYPE_CHECKING:  # It is slow to import.
 
 MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
 MAX_TRACE = 1_000
+_NO_VALUES = "This player gives no values, so no move is judged. For that, use a net or rollout."
 
 
 class Task(NamedTuple):
@@ -123,7 +124,9 @@ def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) ->
             print(json.dumps(_as_json(each.analysis, reading) | as_json.judgement_json(each)))
     else:
         print(tables.review_heading(reading.position, wants_colour(sys.stdout)))
-        print(*map(tables.review_row, judgements), "", tables.review_summary(judgements), sep="\n")
+        is_judged = all(each.best.is_known for each in judgements)
+        summary = tables.review_summary(judgements) if is_judged else _NO_VALUES
+        print(*map(tables.review_row, judgements), "", summary, sep="\n")
     sys.stdout.flush()
     return judgements
 

@@ -6,21 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from azero.formats import psq
-from azero.formats.decoding import Decoded
-from azero.formats.record import Record
+from azero.formats.record import Record, Source
 from azero.formats.saving import Destination, FileTaken
-from azero.formats.writing import edit_file, format_records
+from azero.formats.writing import edit_file
 from azero.games.game import Game
 from azero.study.positions import Reading
 from azero.support.errors import InputError
 
 
-def destination(args: argparse.Namespace, game: Game, edits: bool = False) -> Destination:
-    """A command that `edits` the file keeps all that it holds, and so need not ask."""
-    if args.save.suffix.lower() == psq.SUFFIX:
+def destination(args: argparse.Namespace, game: Game, edited: Source | None = None) -> Destination:
+    """A file that is `edited` keeps its format and all that it holds, so nobody need be asked."""
+    suffix = edited.suffix if edited else args.save.suffix
+    if suffix.lower() == psq.SUFFIX:
         raise InputError("a .psq file holds one game, without marks: use .sgf")
     try:
-        return Destination(args.save, game, args.overwrite or edits)
+        return Destination(args.save, game, args.overwrite or bool(edited), suffix)
     except FileTaken as taken:
         raise InputError(f"{taken}, or add --overwrite") from None
 
@@ -29,29 +29,26 @@ class ReviewedGames:
     """Saved onto a file that they were read from, they are edited in place."""
 
     def __init__(self, args: argparse.Namespace, readings: list[Reading]) -> None:
-        files = (_file_of(reading, args.save) for reading in readings)
-        self._file = next(filter(None, files), None)
+        sources = (_source_in(args.save, reading) for reading in readings)
+        self._edited = next(filter(None, sources), None)
         for game in dict.fromkeys(reading.position.game for reading in readings):
-            self._destination = destination(args, game, edits=bool(self._file))
-        self.records = [_under_the_reviews_rule(reading) for reading in readings]
+            self._destination = destination(args, game, self._edited)
+        self.records = [_ready_for_marks(reading) for reading in readings]
 
     def save(self) -> None:
-        suffix = self._destination.path.suffix
-        if self._file:
-            self._destination.write(edit_file(self._file, self.records, suffix))
+        if edited := self._edited:
+            self._destination.write(edit_file(edited.file, self.records, edited.suffix))
         else:
-            self._destination.write(format_records(self.records, suffix))
+            self._destination.write_records(self.records)
 
 
-def _file_of(reading: Reading, path: Path) -> Decoded | None:
-    """The text of `path`, if the game came from there and can be written back."""
-    source = reading.record and reading.record.source
+def _source_in(path: Path, reading: Reading) -> Source | None:
+    """Where the game stands in `path`, if it came from there and can be written back."""
     is_that_file = reading.path and path.exists() and os.path.samefile(reading.path, path)
-    return source.file if source and is_that_file and source.suffix == path.suffix.lower() else None
+    return reading.record.source if reading.record and is_that_file else None
 
 
-def _under_the_reviews_rule(reading: Reading) -> Record:
-    """With all that its own file said, and with a tree that marks can be added to."""
+def _ready_for_marks(reading: Reading) -> Record:
+    """With all that its own file said, whichever rule the review goes by."""
     record = reading.record.whole() if reading.record else Record.of(reading.position)
-    game = reading.position.game.with_rows(False)
-    return replace(record, game=game, rule_known=reading.rule_known, variations=record.tree())
+    return replace(record, variations=record.tree())

@@ -1,8 +1,11 @@
 """C5, the renju records of China's computer games contest.
 
 {[C5][first][second][result][date and place][event];B(H,8);W(H,9)}
+
+Many programs leave fields out, or write the header as `{C5;[date];`.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -14,9 +17,12 @@ from azero.support.errors import InputError
 from azero.support.text import excerpt, printable, split_lines
 
 _SIDE = 15
-_START = re.compile(r"\{\s*+\[C5\]", re.IGNORECASE)
-_HEADER = re.compile(r"(?:[^\[;}]*+\[[^\]]*+\])*+[^\[;}]*+")
-_FIELD = re.compile(r"\[([^\]]*)\]|([^\[\]\s]+)")  # A draw is often written without brackets.
+_START = re.compile(r"\{[\s;]*+(?:\[C5\]|C5\b|(?=B\s*+\())", re.IGNORECASE)
+_HEADER = re.compile(r"(?:[^\[;}(]*+\[[^\]]*+\]|;(?=[\s;]*+\[))*+(?:[^\[;}(]*+(?!\())?")
+_FIELD = re.compile(r"\[([^\]]*)\]|([^\[\]\s;]+)")  # A draw is often written without brackets.
+_ALL_FIELDS = 5
+_DATE = re.compile(r"[0-9]{4}\s*[-./年]\s*[0-9]{1,2}")
+_OUTCOME = re.compile(r"[-+:胜勝负負和平]|win|won|draw", re.IGNORECASE)  # A name may be `Black`.
 _MOVE = re.compile(r"([BW])\s*\(\s*([A-Z])\s*,\s*([0-9]{1,2})\s*\)(\s*MARK\[[^\]]*\])?")
 
 
@@ -43,7 +49,7 @@ def _read(text: str, from_bottom: bool) -> Record:
             raise InputError(f"move {number + 1} is {excerpt(word)}: write it as {colour}(H,8)")
         points.append(move[2] + move[3])
     fields = ["".join(parts) for parts in _FIELD.findall(header[0])]
-    black, white, result = [*fields, "", "", ""][:3]
+    black, white, result = _players_and_result(fields)
     game = labelled_game(_SIDE, _SIDE, "renju")
     return judged(
         game.with_rows(from_bottom),
@@ -51,5 +57,18 @@ def _read(text: str, from_bottom: bool) -> Record:
         "renju",
         black=printable(black),
         white=printable(white),
-        result=result_named(result),
+        result=result,
     )
+
+
+def _players_and_result(fields: list[str]) -> tuple[str, str, str | None]:
+    """If some fields are missing, the players are whatever comes before a result or a date."""
+
+    def may_be_a_name(text: str) -> bool:
+        return not (_DATE.match(text.strip()) or (result_named(text) and _OUTCOME.search(text)))
+
+    names = fields[:2]
+    if len(fields) < _ALL_FIELDS:
+        names = list(itertools.takewhile(may_be_a_name, names))
+    black, white = [*names, "", ""][:2]
+    return black, white, next(filter(None, map(result_named, fields[len(names) :][:2])), None)

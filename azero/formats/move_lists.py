@@ -18,12 +18,13 @@ from typing import Any, NamedTuple
 
 from azero.formats.decoding import PADDING, Decoded
 from azero.formats.gomoku_records import listed_gomoku
+from azero.formats.imposed import with_opening_stated
 from azero.formats.labels import result_of_discs
 from azero.formats.recognising import Expected, game_of
 from azero.formats.record import Record, Source, Unread
-from azero.formats.variations import MAX_MOVES, Node, Review
-from azero.games.catalog import built_in_game
-from azero.games.game import Game
+from azero.formats.variations import MAX_MOVES, Node, Review, add_comments
+from azero.games.catalog import built_in_game, game_flags
+from azero.games.game import Game, Moves
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
 from azero.support.errors import InputError
@@ -41,6 +42,7 @@ _RESULT = re.compile(r"\s(1/2-1/2|[0-9]{1,2}-[0-9]{1,2})$")
 _SCORED = re.compile(r"([1-7]{2,})\s+([-+]?(?:1?[0-9]|2[01]))")
 _FIELD = re.compile(r'\s*(Game|Black|White|Result): ("(?:[^"\\]|\\.)*+"|.*?)\.(?: |$)')
 _NOTES = ">"
+_USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2")
 
 
 class TextLine(NamedTuple):
@@ -49,6 +51,10 @@ class TextLine(NamedTuple):
     remark: str  # what follows the #
     start: int
     end: int
+
+    @property
+    def is_note(self) -> bool:
+        return not self.moves and self.remark.startswith(_NOTES)
 
 
 class _Notes(Checked):
@@ -76,9 +82,17 @@ def parse_line(game: Game, text: str) -> Position:
     return Position.parse(game, without_score(game, text))
 
 
+def names_a_users_game(text: str) -> bool:
+    first = _first_game(text)
+    return bool(first and is_python_file(_read_remark(first.remark)[0].get("Game", "")))
+
+
+def _first_game(text: str) -> TextLine | None:
+    return next((line for line in lines_of(text) if line.moves), None)
+
+
 def looks_like_moves(text: str, expected: Expected) -> bool:
-    first = next((line for line in lines_of(text) if line.moves), None)
-    if first is None:
+    if (first := _first_game(text)) is None:
         return False
     could_be_anything = expected.game and not expected.game.places_stones
     is_known = _A_POINT.match(first.moves) or re.match("[1-7]", first.moves)
@@ -102,15 +116,17 @@ def listed_games(file: Decoded, expected: Expected) -> Iterator[Unread]:
 
 def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
     """A line that is only a comment stays with the file, unless the game goes on after it."""
-    last = max(n for n, line in enumerate(lines) if line.moves or line.remark.startswith(_NOTES))
-    notes = [line for line in lines if not line.moves and line.remark.startswith(_NOTES)]
+    last = max(n for n, line in enumerate(lines) if line.moves or line.is_note)
+    notes = [line for line in lines if line.is_note]
     lines, source = lines[: last + 1], Source(file, SUFFIX, lines[0].start, lines[last].end)
     fields, comment = _read_remark(lines[0].remark)
-    remarks = [comment, *(line.remark for line in lines[1:] if line.moves or line not in notes)]
+    remarks = [comment, *(line.remark for line in lines[1:] if not line.is_note)]
     text, stated = [*_RESULT.split(" ".join(line.moves for line in lines).strip()), ""][:2]
     try:
         _check_length(text)
         game = _named(fields["Game"], expected) if "Game" in fields else game_of(text, expected)
+        if game and stated and _is_no_result(game, stated):
+            text, stated = f"{text} {stated}", ""
         if game and (moves := without_score(game, text)) != text:
             remarks.append(f"Score: {text.split()[1]}")
             text = moves
@@ -128,6 +144,13 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
         return Record.of(end, result=result_of_discs(stated), source=source, **facts)
     except InputError as error:
         raise InputError(f"line {lines[0].number}: {error}") from None
+
+
+def _is_no_result(game: Game, word: str) -> bool:
+    """In a user's game, a last word such as `11-15` may be a move, or a mistake for one."""
+    with contextlib.suppress(InputError):
+        return bool(game.parse_moves(word))
+    return bool(game_flags(game)) and not (game.has_score or word in _USUAL_RESULTS)
 
 
 def _named(name: str, expected: Expected) -> Game:
@@ -148,44 +171,71 @@ def _read_remark(remark: str) -> tuple[dict[str, str], str]:
 
 
 def _whole(lines: list[TextLine], record: Record) -> Record:
-    game, root = record.game, Node(comment=record.comment)
+    root, comments = Node(comment=record.comment), []
     root.reach(record.moves)
     if len(lines) > MAX_MOVES:
         raise InputError(f"the game has over the limit of {MAX_MOVES:,} notes: split it")
     for line in lines:
-        moves, brace, rest = line.remark.removeprefix(_NOTES).partition(" {")
-        try:
-            _check_length(moves)
-            node = root.reach(Position.parse(game, moves).moves)
-            notes = _Notes.read(json.loads(brace + rest or "{}"))
-            better = tuple(game.parse_moves(notes.better))
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"line {line.number}: cannot read this note: {error}") from None
-        node.remark(printable_lines(notes.comment))
-        node.bad = min(max(notes.bad, 0), 2)
-        node.review = Review(printable(notes.review), better) if notes.review else None
+        moves, said = _read_note(line, record.game)
+        node = root.reach(moves)
+        node.bad, node.review = said.bad or node.bad, said.review or node.review
+        comments.append((node, said.comment))
+    add_comments(comments)
     return replace(record, variations=root)
 
 
+def _read_note(line: TextLine, game: Game) -> tuple[Moves, Node]:
+    """The moves to a position, and what is said of it."""
+    text, brace, rest = line.remark.removeprefix(_NOTES).partition(" {")
+    try:
+        _check_length(text)
+        moves, notes = (
+            Position.parse(game, text).moves,
+            _Notes.read(json.loads(brace + rest or "{}")),
+        )
+        better = tuple(game.parse_moves(notes.better))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"line {line.number}: cannot read this note: {error}") from None
+    review = Review(printable(notes.review), better) if notes.review else None
+    return moves, Node(None, printable_lines(notes.comment), min(max(notes.bad, 0), 2), review)
+
+
 def format_listed(record: Record) -> str:
-    """A game that is unchanged keeps its own text."""
-    source, text = record.source, _format(record)
-    if source and source.suffix == SUFFIX:
-        own_text = Decoded(source.text, source.file.encoding)
-        old = next(listed_games(own_text, Expected(record.game, insisted=True)))()
-        if _format(old) == text:
-            return source.text
-    return text
+    """Of a game that was read from such a list, only the lines that have changed are written."""
+    source = record.source
+    if not (source and source.suffix == SUFFIX):
+        record = with_opening_stated(record)
+        return "\n".join([_game_line(record), *_note_lines(record).values()])
+    text, game = source.text, record.game
+    old = next(listed_games(Decoded(text), Expected(game, insisted=True)))().whole()
+    old_tree, new_tree = dict(old.tree().walk()), dict(record.tree().walk())
+    is_same_game = _game_line(old) == _game_line(record)
+    parts, unwritten, at = [] if is_same_game else [_game_line(record)], _note_lines(record), 0
+    for line in lines_of(text):
+        gap, own, at = text[at : line.start], text[line.start : line.end], line.end
+        moves = _read_note(line, game)[0] if line.is_note else ()
+        if not moves:  # The game's line holds all that is said of the start.
+            parts += [gap, own] if is_same_game else []
+        elif moves in new_tree and new_tree[moves].notes == old_tree[moves].notes:
+            parts += [gap, own]
+        elif moves in unwritten:
+            parts += [gap, unwritten[moves]]
+        unwritten.pop(moves, None)
+    return "\n".join(["".join(parts), *unwritten.values()])
 
 
-def _format(record: Record) -> str:
-    game, root = record.game, record.tree()
+def _game_line(record: Record) -> str:
+    game = record.game
     fields = {"Game": game.name, "Black": printable(record.black), "White": printable(record.white)}
     fields["Result"] = record.result or ""
     remark = "".join(f"{key}: {_quoted(text, '. ')}. " for key, text in fields.items() if text)
-    remark += _quoted(printable_lines(root.comment), ": ")
-    lines = [f"{game.format_moves(record.moves)}  # {remark}".rstrip()]
-    for moves, node in root.walk():
+    remark += _quoted(printable_lines(record.tree().comment), ": ")
+    return f"{game.format_moves(record.moves)}  # {remark}".rstrip()
+
+
+def _note_lines(record: Record) -> dict[Moves, str]:
+    game, lines = record.game, {}
+    for moves, node in record.tree().walk():
         notes: dict[str, Any] = {"comment": printable_lines(node.comment), "bad": node.bad}
         if node.review:
             better = game.format_moves(node.review.better)
@@ -193,9 +243,11 @@ def _format(record: Record) -> str:
         notes = {key: value for key, value in notes.items() if value}
         ends_a_variation = not node.children and moves != record.moves
         if moves and (notes or ends_a_variation):
+            # A space and a brace begin the JSON, so a name with a brace gets a comma instead.
+            path = f" {game.format_moves(moves)}".replace(" {", ",{")
             said = f" {json.dumps(notes, ensure_ascii=False)}" if notes else ""
-            lines.append(f"#{_NOTES} {game.format_moves(moves)}{said}")
-    return "\n".join(lines)
+            lines[moves] = f"#{_NOTES}{path}{said}"
+    return lines
 
 
 def _quoted(text: str, delimiter: str) -> str:

@@ -13,15 +13,16 @@ from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, result_named, result_of_discs
 from azero.formats.recognising import othello_of
 from azero.formats.record import Record, Unread
-from azero.games.game import Game
+from azero.games.game import COLOURS, Game
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
 from azero.support.errors import InputError
 from azero.support.text import excerpt, printable
 
 _TAG = r'\[(\w++) +"([^\r\n]{0,1000}?)"\]'
-_GAME = re.compile(rf"(?P<tags>(?:\s*+{_TAG})*+)(?P<moves>[^\[]*+)")
-_NO_MOVES = re.compile(rf"\{{[^{{}}]*\}}|\b{MOVE_NUMBER}")  # comments and numbers
+_COMMENT = r"\{[^{}]*+\}|;[^\r\n]*+"  # It may hold brackets, as in `{[%clk 0:01:00]}`.
+_GAME = re.compile(rf"(?P<tags>(?:\s*+{_TAG})*+)(?P<moves>(?:{_COMMENT}|[^\[])*+)")
+_NO_MOVES = re.compile(rf"\b{MOVE_NUMBER}|\$[0-9]+|[!?]")  # numbers, and marks of good and bad
 _NO_STONE = ("white", "black", "--")
 _RESULT = re.compile(r"[0-9]{1,2}-[0-9]{1,2}|1/2-1/2|\*")
 _OTHER = {"black": "white", "white": "black"}
@@ -43,7 +44,8 @@ def pgn_games(text: str, from_bottom: bool) -> Iterator[Unread]:
 
 def _read(tag_text: str, move_text: str, from_bottom: bool) -> Record:
     tags = {key: printable(value) for key, value in re.findall(_TAG, tag_text)}
-    words = _NO_MOVES.sub(" ", move_text.lower().strip(PADDING)).split()
+    main_line = _without_variations(re.sub(_COMMENT, " ", move_text.lower().strip(PADDING)))
+    words = _NO_MOVES.sub(" ", main_line).split()
     if words and _RESULT.fullmatch(words[-1]) and (last := words.pop()) != "*":
         tags["Result"] = last
     if not words:
@@ -55,6 +57,19 @@ def _read(tag_text: str, move_text: str, from_bottom: bool) -> Record:
     if not kind and re.fullmatch(r"([a-h][1-8]\s*|pass\s*)+", moves):
         raise InputError("the record does not name its game, and its moves are not Othello's")
     return _playok(tags, words, from_bottom)
+
+
+def _without_variations(text: str) -> str:
+    depth, kept = 0, []
+    for part in re.split("([()])", text):
+        if part == "(" or (depth and part == ")"):
+            depth += 1 if part == "(" else -1
+            kept.append(" ")
+        elif not depth:
+            kept.append(part)
+    if depth:
+        raise InputError("a variation has no closing bracket: the file is cut short")
+    return "".join(kept)
 
 
 def _othello(game: Game, tags: dict[str, str], moves: str) -> Record:
@@ -88,4 +103,11 @@ def _playok(tags: dict[str, str], words: list[str], from_bottom: bool) -> Record
         black=black,
         white=white,
         result=result,
+        set_up=_stones_before_choice(words),
     )
+
+
+def _stones_before_choice(words: list[str]) -> int:
+    """Those that were placed before anyone had a colour."""
+    choice = next((at for at, word in enumerate(words) if word in COLOURS), 0)
+    return sum(word not in _NO_STONE for word in words[:choice])

@@ -7,6 +7,8 @@ names a colour only with the file's name from the tournament, or if azero wrote 
 writes the league `Unknown` for a rule that is only assumed.
 """
 
+import itertools
+import operator
 import re
 from dataclasses import replace
 
@@ -20,13 +22,15 @@ from azero.support.errors import InputError
 from azero.support.text import excerpt, printable, split_lines
 
 SUFFIX = ".psq"
-_HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b(.*)", re.IGNORECASE)
+_HEADER = re.compile(r"Piskvorky\s+([0-9]{1,6})\s*x\s*([0-9]{1,6})\b.*", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})(?:\s*,\s*-?[0-9]*)?")
+_TIME = re.compile(r",[^,]*,\s*-?([0-9]{1,12})$")
 _STATUS = re.compile(r"-?[0-9]+")
 _RESULT_AND_LEAGUE = re.compile(r"(-?[0-9])\s*,\s*([A-Za-z].*)")
 _JUDGE_FILE = re.compile(r"(?:.*[/\\])?[0-9]+_[0-9]+_[0-9]+_([012])\.psq", re.IGNORECASE)
 _RESULTS = ("draw", "black", "white")
 _REC_SIDE = 20
+_CLOCK_TICK = 16  # ms, on Windows
 _NO_NAME = "?"
 _HUMAN = "homo-"  # Piskvork tries to start any player whose name does not begin so
 # What cannot be a name or a note: a damaged move, or a second game.
@@ -51,7 +55,8 @@ def parse_rec(text: str, from_bottom: bool) -> Record:
             raise InputError(f"line {number}: expected a move as x,y,ms, not {excerpt(line)}")
     game = labelled_game(_REC_SIDE, _REC_SIDE, "").with_rows(from_bottom)
     moves = _read_moves(game, lines, first=0)
-    return judged(game, moves, "", black=printable(black), white=printable(white), result=None)
+    names = {"black": printable(black), "white": printable(white)}
+    return judged(game, moves, "", result=None, set_up=_opening_stones(lines), **names)
 
 
 def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
@@ -59,9 +64,9 @@ def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
     header = _HEADER.fullmatch(lines[0][1])
     if not header:
         raise InputError(f"the header is {excerpt(lines[0][1])}: expected 'Piskvorky 15x15, ...'")
-    end = next((i for i in range(1, len(lines)) if not _MOVE.fullmatch(lines[i][1])), len(lines))
-    names, code, league = _read_trailer(lines[end:])
-    if re.search(r":.*,\s*1$", header[3][:40]):  # names are in slot order, and the second began
+    end = _end_of_moves(lines)
+    names, code, league, _ = _read_trailer(lines[end:])
+    if _second_slot_began(lines[0][1]):
         names.reverse()
     label = "caro-exact" if re.fullmatch("caro[0-9]*", league.lower()) else league
     game = labelled_game(int(header[1]), int(header[2]), label).with_rows(from_bottom)
@@ -74,25 +79,50 @@ def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
         code = ""
     result = _RESULTS[int(code)] if code in ("0", "1", "2") else None
     source = Source(file, SUFFIX, 0, len(file.text))
-    return judged(game, moves, label, black=names[0], white=names[1], result=result, source=source)
+    facts = {"black": names[0], "white": names[1], "set_up": _opening_stones(lines[1:end])}
+    return judged(game, moves, label, result=result, source=source, **facts)
 
 
 def format_psq(record: Record) -> str:
-    """A game that is unchanged keeps its own text, with the time of each move."""
+    """A game that was read from such a file keeps its header, its moves' times and its notes."""
     game, source = record.game, record.source
     assert isinstance(game, Gomoku)
+    lines, notes = [f"Piskvorky {game.width}x{game.height}, 0:0, 0"], list[str]()
+    for ply, cell in enumerate(record.moves):
+        time = int(0 < record.set_up <= ply)  # the least that tells a move from the opening's
+        lines.append(f"{cell % game.width + 1},{cell // game.width + 1},{time}")
     if source and source.suffix == SUFFIX:
-        old = parse_psq(source.file, "", from_bottom=False)
+        old, own = parse_psq(source.file, "", from_bottom=False), _numbered_lines(source.text)
         if replace(old, result=old.result or record.result, warnings=record.warnings) == record:
             return source.text
+        agree = map(operator.eq, old.moves, record.moves)
+        kept = 1 + sum(itertools.takewhile(bool, agree))
+        lines[:kept] = [line for _, line in own[:kept]]
+        *_, notes = _read_trailer(own[_end_of_moves(own) :])
     if PASS in record.moves:
         raise InputError("a .psq file cannot hold a position that was set up: use .sgf")
-    lines = [f"Piskvorky {game.width}x{game.height}, 0:0, 0"]
-    lines += [f"{cell % game.width + 1},{cell // game.width + 1},0" for cell in record.moves]
+    names = [_name(record.black), _name(record.white)][:: -1 if _second_slot_began(lines[0]) else 1]
     code = _RESULTS.index(record.result) if record.result in _RESULTS else -1
-    league = rule_label(game, record.rule_known)
-    lines += [_name(record.black), _name(record.white), "-1", f"{code},{league}"]
+    lines += [*names, "-1", f"{code},{rule_label(game, record.rule_known)}", *notes]
     return "".join(f"{line}\r\n" for line in lines)
+
+
+def _second_slot_began(header: str) -> bool:
+    """The names are in the order of the players' slots."""
+    return bool(re.search(r":.*,\s*1$", header[:60]))
+
+
+def _end_of_moves(lines: list[tuple[int, str]]) -> int:
+    return next((i for i in range(1, len(lines)) if not _MOVE.fullmatch(lines[i][1])), len(lines))
+
+
+def _opening_stones(lines: list[tuple[int, str]]) -> int:
+    """All that shows them is that they took no time, where later moves did."""
+    times = [int(time[1]) for _, line in lines if (time := _TIME.search(line))]
+    if len(times) < len(lines) or not any(times):
+        return 0
+    instant = min(_CLOCK_TICK, max(times) // 100)
+    return next(ply for ply, time in enumerate(times) if time > instant)
 
 
 def _name(name: str) -> str:
@@ -123,8 +153,8 @@ def _read_moves(game: Gomoku, lines: list[tuple[int, str]], first: int) -> list[
     return moves
 
 
-def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
-    """The two names, the result's code and the league; each is empty if the file lacks it.
+def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str, list[str]]:
+    """The two names, the result's code, the league and notes; each is empty if the file lacks it.
 
     In full it is two names, a status, and `result,league`. Any text after that is somebody's note.
     """
@@ -140,7 +170,7 @@ def _read_trailer(lines: list[tuple[int, str]]) -> tuple[list[str], str, str]:
     # A damaged move would otherwise pass for a name or a note, and silently end the game.
     if (notes and not statuses) or any(_NO_TEXT.match(text) for text in names + notes):
         raise InputError(f"line {lines[0][0]}: expected a move as x,y,ms, not {excerpt(texts[0])}")
-    return [_read_name(text) for text in [*names, "", ""][:2]], code, league
+    return [_read_name(text) for text in [*names, "", ""][:2]], code, league, notes
 
 
 def _read_name(line: str) -> str:

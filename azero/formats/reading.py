@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -20,23 +20,37 @@ from azero.formats.decoding import (
     decode,
     read_limited,
 )
-from azero.formats.move_lists import listed_games, looks_like_moves
+from azero.formats.imposed import with_opening_found
+from azero.formats.move_lists import listed_games, looks_like_moves, names_a_users_game
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
 from azero.formats.recognising import ANY_GAME, Expected
 from azero.formats.record import Record, Unread
 from azero.formats.renlib import looks_like_renlib, parse_renlib
-from azero.formats.rif import looks_like_rif, rif_games
+from azero.formats.rif import looks_like_rif, rif_games, xml_encoding
 from azero.formats.sgf import sgf_games
-from azero.formats.sgf_syntax import looks_like_sgf
+from azero.formats.sgf_charsets import common_label
+from azero.formats.sgf_syntax import first_game
+from azero.formats.wthor import looks_like_wthor, wthor_games
 from azero.formats.yixin import looks_like_sav, parse_sav
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
 
 _GZIP = b"\x1f\x8b"
 _OTHELLO_POSITION = re.compile(r"\s*[-XO*.]{64}\s+[XO*]")
-_NAMES_ITS_GAME = re.compile(r"[^#\r\n]*+# Game: ")  # as the lists that azero saves do
-_FORMATS = "SGF, .psq, .rec, .rif, .lib, .sav, C5, PGN, GGF, or moves such as h8i9"
+_BINARY = re.compile(r"\0[^\0\s\x1a]")  # In text, zeros only pad the end.
+_BY_START = {
+    "psq": looks_like_psq,
+    "c5": looks_like_c5,
+    "rif": looks_like_rif,
+    "pgn": looks_like_pgn,
+}
+_BY_LINES: dict[str, Callable[[str], object]] = {
+    "rec": looks_like_rec,
+    "sav": looks_like_sav,
+    "obf": _OTHELLO_POSITION.match,
+}
+_FORMATS = "SGF, .psq, .rec, .rif, .lib, .sav, C5, PGN, GGF, .wtb, or moves such as h8i9"
 
 
 class RecordFile:
@@ -74,41 +88,66 @@ class RecordFile:
 
     def read(self, number: int) -> Record:
         with _prefixed(self._name), _prefixed(f"game {number}" if len(self) > 1 else ""):
-            return self._games[number - 1]()
+            return with_opening_found(self._games[number - 1]())
 
 
 def _find_games(data: bytes, name: str, expected: Expected) -> Iterator[Unread]:
-    data = _unpacked(data) if data.startswith(_GZIP) else data
+    packed = data if data.startswith(_GZIP) else b""
+    data = _unpacked(packed) if packed else data
     check_size(data)
     if looks_like_renlib(data):
-        yield partial(parse_renlib, data, expected.from_bottom)
-    else:
-        yield from _games_in_text(decode(data), name, expected)
+        return iter([partial(parse_renlib, data, expected.from_bottom)])
+    if looks_like_wthor(data):
+        return wthor_games(data)
+    raw = Decoded(data.decode("latin_1"), "latin_1", data=data, whole=data, packed=packed)
+    is_sgf = _format_of(raw.text, expected) == "sgf"
+    label = common_label(raw.text) if is_sgf else xml_encoding(raw.text)
+    if label is None:
+        return sgf_games(raw, expected.from_bottom, is_mixed=True)
+    return _games_in_text(decode(data, label)._replace(packed=packed), name, expected)
 
 
 def _games_in_text(file: Decoded, name: str, expected: Expected) -> Iterator[Unread]:
     text, from_bottom = file.text, expected.from_bottom
-    if looks_like_psq(text):
-        yield partial(parse_psq, file, name, from_bottom)
-    elif looks_like_c5(text):
-        yield from c5_games(text, from_bottom)
-    elif looks_like_rif(text):
-        yield from rif_games(text, from_bottom)
-    elif looks_like_pgn(text):
-        yield from pgn_games(text, from_bottom)
-    elif looks_like_sgf(text) and not _NAMES_ITS_GAME.match(text):  # whose comments may be anything
-        yield from sgf_games(file, from_bottom)
-    elif looks_like_rec(text):
-        yield partial(parse_rec, text, from_bottom)
-    elif looks_like_sav(text):
-        yield partial(parse_sav, text, from_bottom)
-    elif _OTHELLO_POSITION.match(text):
-        raise InputError("these are Othello positions (OBF), and azero needs a game's moves")
-    elif looks_like_moves(text, expected):
-        yield from listed_games(file, expected)
-    else:
-        problem = "this is not a game record" if text.strip() else "the file is empty"
-        raise InputError(f"{problem}: expected {_FORMATS}")
+    match _format_of(text, expected):
+        case "psq":
+            yield partial(parse_psq, file, name, from_bottom)
+        case "c5":
+            yield from c5_games(text, from_bottom)
+        case "rif":
+            yield from rif_games(text, from_bottom)
+        case "pgn":
+            yield from pgn_games(text, from_bottom)
+        case "sgf":
+            yield from sgf_games(file, from_bottom)
+        case "rec":
+            yield partial(parse_rec, text, from_bottom)
+        case "sav":
+            yield partial(parse_sav, text, from_bottom)
+        case "obf":
+            raise InputError("these are Othello positions (OBF), and azero needs a game's moves")
+        case "list":
+            yield from listed_games(file, expected)
+        case _:
+            problem = "this is not a game record" if text.strip() else "the file is empty"
+            raise InputError(f"{problem}: expected {_FORMATS}")
+
+
+def _format_of(text: str, expected: Expected) -> str | None:
+    if names_a_users_game(text):  # whose moves may look like anything
+        return "list"
+    if known := next((name for name, looks_like in _BY_START.items() if looks_like(text)), None):
+        return known
+    start = first_game(text)  # Any text may come before an SGF game.
+    before = text[:start]
+    if _BINARY.search(before):
+        return None
+    is_in_a_comment = "#" in before[before.rfind("\n") + 1 :]
+    if start is not None and not (is_in_a_comment and looks_like_moves(before, expected)):
+        return "sgf"
+    if known := next((name for name, looks_like in _BY_LINES.items() if looks_like(text)), None):
+        return known
+    return "list" if looks_like_moves(text, expected) else None
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -37,7 +37,7 @@ class Record:
     warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
     rule_known: bool = True  # otherwise the rule is a guess, under which nothing can be proven
     stated_rule: str = field(default="", compare=False)  # in the file's own words
-    set_up: int = field(default=0, compare=False)  # how many first moves have no real order
+    set_up: int = field(default=0, compare=False)  # the first moves, if they were imposed
     # Writing a record that has a source edits that text, and keeps whatever azero does not know.
     source: Source | None = field(default=None, compare=False, repr=False)
     variations: Node | None = field(default=None, compare=False, repr=False)  # see `whole`

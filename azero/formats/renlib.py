@@ -14,8 +14,9 @@ from azero.formats.decoding import decode
 from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game
 from azero.formats.record import Record
-from azero.formats.variations import MAX_MOVES, Node
+from azero.formats.variations import MAX_MOVES, Node, add_comments
 from azero.games.game import Moves
+from azero.games.points import PASS
 from azero.support.errors import InputError
 from azero.support.text import printable_lines
 
@@ -57,8 +58,7 @@ def _whole(data: bytes, record: Record) -> Record:
             commented.append(node)
             comments.append(re.sub(rb"\r?\n|\x08", b"\r", comment))  # 8 ends a comment's title
     texts = decode(b"\n".join(comments)).text.split("\n")  # One alone is too short to go by.
-    for node, text in zip(commented, texts, strict=False):
-        node.remark(printable_lines(text))
+    add_comments(zip(commented, map(printable_lines, texts), strict=False))
     return replace(record, variations=root)
 
 
@@ -69,6 +69,7 @@ def _entries(data: bytes) -> Iterator[_Entry]:
         size = 4 if has_more_flags else 2
         if len(head := data[at : at + size]) < size:
             raise InputError(_CUT_SHORT)
+        is_first = at == _HEADER_BYTES
         point, flags, at, comment = head[0], head[1], at + size, b""
         if flags & _HAS_COMMENT:
             comment, at = _text(data, at)
@@ -76,8 +77,10 @@ def _entries(data: bytes) -> Iterator[_Entry]:
             _, at = _text(data, at)
         if flags & _HAS_SIBLING:
             forks.append(moves)
-        if point:  # The root has none.
-            moves = (*moves, _cell(point, moves))
+        if point or not is_first:  # The root has no point, and nor has a pass.
+            moves = (*moves, _cell(point, moves) if point else PASS)
+        if len(moves) > 2 * _SIDE**2:
+            raise InputError("the library is damaged: a line is longer than any game")
         yield _Entry(moves, comment, bool(flags & _IS_LEAF))
         if flags & _IS_LEAF:
             if not forks:

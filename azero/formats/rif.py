@@ -7,6 +7,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 from azero.formats.gomoku_records import judged
+from azero.formats.imposed import imposed_by_rule
 from azero.formats.labels import labelled_game
 from azero.formats.record import Record, Unread
 from azero.support.errors import InputError
@@ -20,14 +21,20 @@ def looks_like_rif(text: str) -> bool:
     return bool(re.match(r"\s*<(\?xml|!DOCTYPE|database|games?\b)", text))
 
 
+def xml_encoding(text: str) -> str:
+    """What its declaration states, if it has one."""
+    found = re.match(r"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([^"']{1,40})""", text)
+    return found[1] if found else ""
+
+
 def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
     if "<!ENTITY" in text:
         raise InputError("the XML defines entities, which no .rif file needs: remove them")
     names: dict[tuple[str, str], str] = {}  # of each player and rule, by its tag and id
 
     def read(facts: dict[str, str], moves: str) -> Record:
-        is_gomoku = "gomoku" in names.get(("rule", facts.get("rule", "")), "").lower()
-        label = "standard" if is_gomoku else "renju"
+        rule = names.get(("rule", facts.get("rule", "")), "")
+        label = "standard" if "gomoku" in rule.lower() else "renju"
         game = labelled_game(_SIDE, _SIDE, label)
         return judged(
             game.with_rows(from_bottom),
@@ -36,6 +43,7 @@ def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
             black=names.get(("player", facts.get("black", "")), ""),
             white=names.get(("player", facts.get("white", "")), ""),
             result=_RESULTS.get(facts.get("bresult", "")),
+            set_up=imposed_by_rule(rule),
         )
 
     file, parser = io.BytesIO(text.lstrip().encode()), ElementTree.XMLParser(encoding="utf-8")

@@ -16,15 +16,19 @@ from azero.support.text import printable
 class Destination:
     """A file for records. It is checked now, before the work that it is to hold."""
 
-    def __init__(self, path: Path, game: Outline, may_replace: bool = False) -> None:
-        check_format(path.suffix, 1, game)
+    def __init__(
+        self, path: Path, game: Outline, may_replace: bool = False, suffix: str = ""
+    ) -> None:
+        """`suffix` names the format, if the path's own does not."""
+        self.suffix = suffix or path.suffix
+        check_format(self.suffix, 1, game)
         check_writable(path)
         if os.path.lexists(path) and not may_replace:
             raise FileTaken(f"{printable(str(path))} already exists: choose another name")
         self.path, self._version = path, _version(path)
 
     def write_records(self, records: Sequence[Record]) -> None:
-        self.write(format_records(records, self.path.suffix))
+        self.write(format_records(records, self.suffix))
 
     def write(self, data: bytes) -> None:
         """If something else has written the file meanwhile, both are kept."""

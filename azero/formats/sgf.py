@@ -7,10 +7,13 @@ from functools import partial
 from typing import Any
 
 from azero.formats import sgf_syntax
-from azero.formats.decoding import Decoded
+from azero.formats.decoding import Decoded, decode
 from azero.formats.gomoku_records import judged
-from azero.formats.labels import labelled_game, result_named, result_of_discs, rule_named
+from azero.formats.imposed import imposed_by_rule
+from azero.formats.labels import labelled_game, result_named, result_of_discs
 from azero.formats.record import Record, Source, Unread
+from azero.formats.sgf_charsets import label_at
+from azero.formats.sgf_kinds import Header
 from azero.formats.sgf_moves import STONE_KEYS, Line
 from azero.formats.sgf_othello import OthelloLine, othello_game
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
@@ -23,23 +26,27 @@ from azero.formats.sgf_variations import (
 )
 from azero.formats.variations import MAX_MOVES
 from azero.support.errors import InputError
-from azero.support.text import excerpt, printable
+from azero.support.text import excerpt
 
 SUFFIX = ".sgf"
 MAX_RANGES = 10_000  # in a file; `aa:vv` is five bytes that stand for a whole board
 _DEFAULT_SIZE = "15"
 _NO_RESULTS = ("", "?", "*", "void", "unknown")
-_GO, _OTHELLO, _GOMOKU, _GGF_OTHELLO = "1", "2", "4", "othello"  # values of GM
-_MAY_BE_GOMOKU = ("", _GO, "5", "gomoku", "renju")  # Gomoku tools do write 1 and 5.
-_RULES_OF_GO = r"japanese|chinese|korean|aga|nz|goe|ing|new zealand|tromp.taylor"
+_IMPOSED = "opening move"
 
 
-def sgf_games(file: Decoded, from_bottom: bool) -> Iterator[Unread]:
+def sgf_games(file: Decoded, from_bottom: bool, is_mixed: bool = False) -> Iterator[Unread]:
+    """If the games' encodings are mixed, `file` is still Latin-1, and each is decoded alone."""
     ranges = 0
 
     def read(start: int, end: int) -> Record:
         nonlocal ranges
-        game = SgfGame(Source(file, SUFFIX, start, end), from_bottom)
+        source = Source(file, SUFFIX, start, end)
+        if is_mixed:
+            own = decode(file.data[start:end], label_at(file.text, start))
+            own = own._replace(whole=file.whole, start=start, packed=file.packed)
+            source = Source(own, SUFFIX, 0, len(own.text))
+        game = SgfGame(source, from_bottom)
         if more := _ranges(game.main_line):
             ranges += more
             if ranges > MAX_RANGES:
@@ -55,7 +62,7 @@ class SgfGame:
     def __init__(self, source: Source, from_bottom: bool = False) -> None:
         self._source, self._from_bottom = source, from_bottom
         self.main_line = sgf_syntax.main_line(source.file.text, source.start)
-        self._firsts = {key: values[0] for key, values, _ in reversed(self.main_line)}
+        self.header = Header(self.main_line)
 
     def record(self) -> Record:
         """The main line alone."""
@@ -63,32 +70,34 @@ class SgfGame:
         if problem := line.take(self.main_line):
             warnings.append(f"{problem}: azero stops before it")
         line.place_setup()
-        stated = self._field("RE")
+        stated = self.header.field("RE")
         read_result = result_named if isinstance(line, Line) else result_of_discs
         result = read_result(stated) or line.result
         if not result and stated.lower() not in _NO_RESULTS:
             warnings.append(f"the result {excerpt(stated)} is not understood")
         facts: dict[str, Any] = {
-            "black": self._field("PB"),
-            "white": self._field("PW"),
+            "black": self.header.field("PB"),
+            "white": self.header.field("PW"),
             "result": result,
             "comment": self._comment(),
             "warnings": tuple(warnings),
-            "set_up": line.set_up,
+            "set_up": max(line.set_up, self._opening_moves()),
             # GGF is not SGF, so it cannot be saved as one by editing it.
-            "source": None if self._field("GM").lower() == _GGF_OTHELLO else self._source,
+            "source": None if self.header.is_ggf else self._source,
             "read_whole": self._whole,
         }
         if isinstance(line, OthelloLine):
             return Record(line.game, line.moves, **facts)
-        rule = self._field("RU")
+        self.header.check_moves(line.game, line.moves)
+        rule = self.header.field("RU")
+        facts["set_up"] = max(facts["set_up"], imposed_by_rule(rule))
         return judged(line.game, line.moves, rule, stated_rule=rule, **facts)
 
     def nodes(self) -> tuple[SgfNode, Places]:
         """The root, and the position that each node stands for."""
         root = sgf_syntax.read_nodes(self._source.file.text, self._source.start, 3 * MAX_MOVES)
         listed = [each for node in root.walk() for each in node.properties] if root else []
-        stones = sum(len(values) for key, values, _ in listed if key in STONE_KEYS)
+        stones = sum(len(values) for key, values, *_ in listed if key in STONE_KEYS)
         if root is None or stones > MAX_MOVES or _ranges(listed) > MAX_RANGES:
             raise InputError(
                 f"the game and its variations have over the limit of {MAX_MOVES:,} moves: split it"
@@ -101,35 +110,24 @@ class SgfGame:
         variations = read_variations(places, record.game, record.moves)
         return replace(record, warnings=(*record.warnings, *places.warnings), variations=variations)
 
-    def _field(self, key: str) -> str:
-        return printable(unescape(self._firsts[key])) if key in self._firsts else ""
-
     def _empty_line(self) -> AnyLine:
-        kind, size = self._field("GM").lower(), self._field("SZ")
-        if kind in (_OTHELLO, _GGF_OTHELLO):
-            return OthelloLine(othello_game(self._field("TY") or size))
-        if kind != _GOMOKU and kind not in _MAY_BE_GOMOKU:
-            raise InputError(f"GM is {excerpt(kind)}: azero reads 4 (gomoku) and 2 (Othello)")
-        if kind != _GOMOKU and self._shows_go():
-            raise InputError("its komi or rule shows that this is Go. For gomoku, write GM[4]")
+        size = self.header.field("SZ")
+        if self.header.is_othello:
+            return OthelloLine(othello_game(self.header.field("TY") or size))
+        self.header.check_gomoku()
         sides = re.fullmatch(r"([0-9]{1,6})(?:\s*[:x]\s*([0-9]{1,6}))?", size or _DEFAULT_SIZE)
         if not sides:
             raise InputError(f"SZ is {excerpt(size)}: write the size as SZ[15] or SZ[9:4]")
-        game = labelled_game(int(sides[1]), int(sides[2] or sides[1]), self._field("RU"))
+        game = labelled_game(int(sides[1]), int(sides[2] or sides[1]), self.header.field("RU"))
         return Line(game.with_rows(self._from_bottom))
 
-    def _shows_go(self) -> bool:
-        """Gomoku tools that grew out of Go's write a komi of 0, but not on Go's own board."""
-        rule = self._field("RU").lower()
-        if rule_named(rule) or "gomoku" in rule:
-            return False
-        has_komi = re.search("[1-9]", self._field("KM") + self._field("HA"))
-        on_a_go_board = "KM" in self._firsts and self._field("SZ") in ("9", "13", "19")
-        return bool(has_komi or on_a_go_board or re.fullmatch(_RULES_OF_GO, rule))
+    def _opening_moves(self) -> int:
+        """c-gomoku-cli says of each move that it imposed that it did."""
+        return sum(each.key == "C" and each.values == [_IMPOSED] for each in self.main_line)
 
     def _comment(self) -> str:
         """The comment on the whole game, which comes before the first move."""
-        for key, values, _ in self.main_line:
+        for key, values, *_ in self.main_line:
             if key in ("C", "GC"):
                 return unescape(values[0])
             if key in ("B", "W"):
@@ -138,5 +136,5 @@ class SgfGame:
 
 
 def _ranges(properties: list[Property]) -> int:
-    stones = (values for key, values, _ in properties if key in STONE_KEYS)
+    stones = (values for key, values, *_ in properties if key in STONE_KEYS)
     return sum(":" in value for values in stones for value in values)

@@ -8,9 +8,11 @@ from string import ascii_lowercase
 
 from azero import __version__
 from azero.formats.decoding import Decoded
+from azero.formats.imposed import with_opening_stated
 from azero.formats.labels import rule_label
 from azero.formats.record import Record, Source
 from azero.formats.sgf import SUFFIX, SgfGame
+from azero.formats.sgf_kinds import GOMOKU, OTHELLO
 from azero.formats.sgf_moves import STONE_KEYS
 from azero.formats.sgf_syntax import Property, SgfNode, escape
 from azero.formats.sgf_variations import REVIEW_KEY, read_variations
@@ -26,16 +28,13 @@ _RESULTS = {"black": "B+", "white": "W+", "draw": "0"}
 _END_OF_GAME = Property.of("N", "End of the game")
 
 
-def format_sgf(record: Record, now_utf8: bool = False) -> str:
-    """`now_utf8` says that the text is about to leave the encoding that it came in."""
+def format_sgf(record: Record) -> str:
     source = record.source
     if source is None or source.suffix != SUFFIX:
-        source = _blank_game(record)
+        source, record = _blank_game(record), with_opening_stated(record)
     editor = _Editor(source, record)
     before = str(editor.root)
     editor.edit()
-    if now_utf8:
-        editor.root.put("CA", "UTF-8")
     after = str(editor.root)
     return source.text if after == before else after
 
@@ -43,11 +42,11 @@ def format_sgf(record: Record, now_utf8: bool = False) -> str:
 def _blank_game(record: Record) -> Source:
     game = record.game
     size = str(game.width) if game.width == game.height else f"{game.width}:{game.height}"
-    text = f"(;FF[4]GM[{4 if game.line_rule else 2}]CA[UTF-8]AP[azero:{__version__}]"
+    text = f"(;FF[4]GM[{GOMOKU if game.line_rule else OTHELLO}]CA[UTF-8]AP[azero:{__version__}]"
     text += f"SZ[{size}]"
     if game.line_rule and (record.rule_known or game.line_rule.connect != FIVE):
         text += f"RU[{rule_label(game, record.rule_known)}]"
-    return Source(Decoded(f"{text})", "utf_8"), SUFFIX, 0, len(text) + 1)
+    return Source(Decoded(f"{text})"), SUFFIX, 0, len(text) + 1)
 
 
 class _Editor:
@@ -55,6 +54,7 @@ class _Editor:
         game = SgfGame(source)
         self._old, self._new = game.record(), new
         self.root, places = game.nodes()
+        self._may_be_go = game.header.may_be_go
         self._old_tree = dict(read_variations(places, self._old.game, self._old.moves).walk())
         self._new_tree = dict(new.tree().walk())
         self._anchors, self._old_end = places.anchors, self.root.first_line()[-1]
@@ -79,6 +79,8 @@ class _Editor:
         has_new_rule = new.rule_known and (new.game != old.game or not old.rule_known)
         if has_new_rule and new.game.rule:
             changes["RU"] = rule_label(new.game)
+        if self._may_be_go and new.moves != old.moves:  # Only the old moves showed that it is not.
+            changes["GM"] = GOMOKU
         if new.black != old.black:  # A rank and a team belong to the name.
             changes |= {"PB": printable(new.black), "BR": "", "BT": ""}
         if new.white != old.white:
@@ -91,7 +93,8 @@ class _Editor:
 
     def _delete_lines(self) -> None:
         gone = [node for m in self._nodes.keys() - self._new_tree.keys() for node in self._nodes[m]]
-        if self._new.moves != self._old.moves and self._old_end.properties == [_END_OF_GAME]:
+        is_marker = [each.text for each in self._old_end.properties] == [_END_OF_GAME.text]
+        if self._new.moves != self._old.moves and is_marker:
             gone.append(self._old_end)
         for node in gone:
             if node.parent and node in node.parent.children:

@@ -41,7 +41,7 @@ class Line:
 
     def take(self, properties: list[Property]) -> str | None:
         """Some more of the line. It stops at the first problem, and returns that."""
-        for key, values, _ in properties:
+        for key, values, *_ in properties:
             problem = None
             if key in ("B", "W"):
                 problem = self._move("BW".index(key), values)

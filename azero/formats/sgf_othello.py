@@ -11,14 +11,18 @@ from azero.support.errors import InputError
 
 _NAMES = {"8": "othello", "6": "othello6"}  # by the board's side
 _GGF_STONES = "-*O"  # none, Black and White
+# A synchronous pair of games, a bid for the colours, a chosen colour, and a random start, which
+# `BO` then shows. Anti-Othello, `a`, is another game.
+_SAME_RULES = re.compile("[skbw]|r[0-9]*")
 _OTHER_START = "this game of Othello does not begin with the usual four discs, as azero's must"
 
 
 def othello_game(size: str) -> Game:
-    """`size` is SGF's SZ, or GGF's TY, which has letters too if the rules are unusual."""
-    if (size or "8") not in _NAMES:
+    """`size` is SGF's SZ, or GGF's TY, which also has a letter for each special arrangement."""
+    side = _SAME_RULES.sub("", size.lower()) or "8"
+    if side not in _NAMES:
         raise InputError(f"azero plays ordinary Othello on 8x8 or 6x6, and not the kind {size!r}")
-    return built_in_game(_NAMES[size or "8"])
+    return built_in_game(_NAMES[side])
 
 
 class OthelloLine:
@@ -40,7 +44,7 @@ class OthelloLine:
 
     def take(self, properties: list[Property]) -> str | None:
         """Some more of the line. It stops at the first problem, and returns that."""
-        for key, values, _ in properties:
+        for key, values, *_ in properties:
             if key in ("B", "W"):
                 try:
                     self._move("BW".index(key), values[0].partition("/")[0].strip().lower())

@@ -25,13 +25,13 @@ _NEXT_PROPERTY = r"[\s;()]*+[A-Z]{1,2}\[(?![^\\\[\]]*+(?<=[\x00-\x7f])\\\])"
 _END_OF_GAME = r"[\s;)]*\)\s*+(?:\Z|\(\s*+;)"
 _HIDDEN_END = rf"{_DOUBTFUL}(?:\\\])?(?={_NEXT_PROPERTY}|{_END_OF_GAME})"
 _PIECE = rf"[\x00-\x5b\x5e-\x7f]++|[^\x00-\x7f]|\\.|{_DOUBTFUL}\](?!{_MAY_BE_SGF})"
-_VALUE = rf"\s*+\[((?:(?!{_HIDDEN_END})(?:{_PIECE}))*+)(?:\]|{_HIDDEN_END})"
+VALUE = rf"\s*+\[((?:(?!{_HIDDEN_END})(?:{_PIECE}))*+)(?:\]|{_HIDDEN_END})"
 
-_ONE_VALUE = re.compile(_VALUE, re.DOTALL)
-_UP_TO_A_BRACKET = re.compile(rf"(?:[^()\[]++|{_VALUE})*+[()]", re.DOTALL)
+_ONE_VALUE = re.compile(VALUE, re.DOTALL)
+_UP_TO_A_BRACKET = re.compile(rf"(?:[^()\[]++|{VALUE})*+[()]", re.DOTALL)
 # Semicolons count as blanks: for the moves, the order of the properties says all that nodes would.
 _TOKEN = re.compile(
-    rf"(?P<blank>[\s;]*+)(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++){_VALUE}(?:{_VALUE})*+)",
+    rf"(?P<blank>[\s;]*+)(?:(?P<bracket>[()])|(?P<key>[A-Za-z0-9]++){VALUE}(?:{VALUE})*+)",
     re.DOTALL,
 )
 
@@ -40,6 +40,7 @@ class Property(NamedTuple):
     key: str
     values: list[str]  # still escaped
     text: str  # as the file has it
+    at: int = 0  # its place in the file
 
     @classmethod
     def of(cls, key: str, *values: str) -> "Property":
@@ -54,6 +55,7 @@ class SgfNode:
     properties: list[Property] = field(default_factory=list)
     parent: "SgfNode | None" = field(default=None, repr=False)
     children: list["SgfNode"] = field(default_factory=list, repr=False)
+    brackets: tuple[str, str] | None = None  # if it began a variation, with the blanks before each
 
     def add(self, lead: str, *properties: Property) -> "SgfNode":
         """A new last child."""
@@ -65,12 +67,18 @@ class SgfNode:
 
     def put(self, key: str, *values: str) -> None:
         """Replace that property where it stands. With no values, remove it."""
-        keys = [each.key for each in self.properties]
-        self.properties = [each for each in self.properties if each.key != key]
-        if values:
-            place = keys.index(key) if key in keys else len(keys)
-            self.properties.insert(place, Property.of(key, *values))
-            self.lead = self.lead or ";"
+        before, keys = self.properties, [each.key for each in self.properties]
+        self.properties = [each for each in before if each.key != key]
+        if not values:
+            return
+        new, place = Property.of(key, *values), keys.index(key) if key in keys else len(keys)
+        if key in keys:
+            spelled = before[place].text.partition("[")[0]
+            new = new._replace(text=spelled + new.text.removeprefix(key), at=before[place].at)
+        elif before:
+            new = new._replace(at=before[-1].at)
+        self.properties.insert(place, new)
+        self.lead = self.lead or ";"
 
     def walk(self) -> Iterator["SgfNode"]:
         """This node and all below it, in the file's order."""
@@ -89,22 +97,29 @@ class SgfNode:
     def __str__(self) -> str:
         """The game that has this node as its root."""
         parts: list[str] = []
-        waiting: list[SgfNode | str] = [")", self, "("]
+        waiting: list[SgfNode | str] = [self.brackets[1] if self.brackets else ")", self, "("]
         while waiting:
             if isinstance(node := waiting.pop(), str):
                 parts.append(node)
                 continue
-            opens = parts[-1].endswith("(")
-            parts += [";" if opens else node.lead, *(each.text for each in node.properties)]
-            if len(node.children) == 1:
-                waiting += node.children
-            else:
-                waiting += [part for each in reversed(node.children) for part in (")", each, "\n(")]
+            is_newly_opened = parts[-1].endswith("(") and not node.brackets
+            parts.append(";" if is_newly_opened else node.lead or ";")
+            properties = list(node.properties)
+            while len(node.children) == 1 and not node.children[0].lead:
+                node = node.children[0]
+                properties += node.properties
+            parts += [each.text for each in sorted(properties, key=lambda each: each.at)]
+            usual = ("\n(", ")") if node.children[1:] else ("", "")
+            for child in reversed(node.children):
+                opening, closing = child.brackets or usual
+                waiting += [closing, child, opening]
         return "".join(parts)
 
 
-def looks_like_sgf(text: str) -> bool:
-    return bool(_TREE_START.search(text))
+def first_game(text: str) -> int | None:
+    """Where it starts, if there is one."""
+    found = _TREE_START.search(text)
+    return found.start(1) if found else None
 
 
 def game_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -139,6 +154,7 @@ def read_nodes(text: str, start: int, most: int) -> SgfNode | None:
     """The root of the game that starts there, or None if it has more than `most` nodes."""
     last = above_root = SgfNode()
     forks: list[SgfNode] = []  # the node before each variation that is open
+    openings: list[tuple[str, int]] = []  # the bracket of each, and how many children came before
     for token in _tokens(text, start):
         *leads, blank = token["blank"].split(";")
         if token["key"] and not leads and last is forks[-1]:  # a variation without a semicolon
@@ -149,8 +165,11 @@ def read_nodes(text: str, start: int, most: int) -> SgfNode | None:
             last = last.add(f"{lead};")
         if token["bracket"] == "(":
             forks.append(last)
+            openings.append((f"{blank}(", len(last.children)))
         elif token["bracket"]:
-            last = forks.pop()
+            last, (opening, earlier) = forks.pop(), openings.pop()
+            if len(last.children) == earlier + 1:
+                last.children[-1].brackets = opening, f"{blank})"
         else:
             found = _property(token)
             last.properties.append(found._replace(text=blank + found.text))
@@ -184,7 +203,7 @@ def _property(token: re.Match[str]) -> Property:
         while at < token.end() and (value := _ONE_VALUE.match(text, at)):
             values.append(value[1])
             at = value.end()
-    return Property(_short_key(key), values, text[token.start("key") : at])
+    return Property(_short_key(key), values, text[token.start("key") : at], token.start())
 
 
 def unescape(value: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from azero.formats.sgf_moves import STONE_KEYS, Line
 from azero.formats.sgf_othello import OthelloLine
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
-from azero.formats.variations import VERDICT, Node, Review
+from azero.formats.variations import VERDICT, Node, Review, add_comments
 from azero.games.game import Game, Moves
 from azero.support.errors import InputError
 
@@ -82,7 +82,7 @@ def find_places(root: SgfNode, start: AnyLine) -> Places:
 
 
 def read_variations(places: Places, game: Game, main: Moves) -> Node:
-    root = Node()
+    root, comments = Node(), []
     root.reach(main)
     for node, moves in places.positions.items():
         position, review = root.reach(moves), node.values(REVIEW_KEY)
@@ -90,9 +90,10 @@ def read_variations(places: Places, game: Game, main: Moves) -> Node:
             if moves and (verdict := VERDICT.search(comment)):
                 position.review = Review(verdict[0].strip(), _better_line(game, review))
                 comment = VERDICT.sub("", comment).strip()
-            position.remark(comment)
+            comments.append((position, comment))
         if (degrees := node.values("BM")) and not (position.review and "BM" in review[1:]):
             position.bad = 2 if degrees[0].strip() == "2" else 1
+    add_comments(comments)
     return root
 
 

@@ -50,11 +50,6 @@ class Node:
             node = node.children[move]
         return node
 
-    def remark(self, text: str) -> None:
-        """Add to the comment, unless it says that already."""
-        if text not in self.comment:
-            self.comment = f"{self.comment}\n\n{text}".strip()
-
     def walk(self) -> Iterator[tuple[Moves, "Node"]]:
         """This node and all below it, each with its moves from here, line by line."""
         waiting: list[tuple[Moves, Node]] = [((), self)]
@@ -62,3 +57,12 @@ class Node:
             moves, node = waiting.pop()
             yield moves, node
             waiting += [((*moves, move), child) for move, child in reversed(node.children.items())]
+
+
+def add_comments(comments: Iterable[tuple[Node, str]]) -> None:
+    """A file may come back to a position. Each different text becomes a paragraph."""
+    paragraphs: dict[Node, list[str]] = {}
+    for node, text in comments:
+        paragraphs.setdefault(node, [node.comment]).append(text)
+    for node, texts in paragraphs.items():
+        node.comment = "\n\n".join(filter(None, dict.fromkeys(texts)))

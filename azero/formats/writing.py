@@ -1,15 +1,23 @@
 """Turns records into a file's bytes, in the format that a suffix names."""
 
+import contextlib
+import gzip
+import re
 from collections.abc import Sequence
+from typing import AnyStr
 
 from azero.formats import move_lists, psq, sgf
-from azero.formats.decoding import Decoded, decode
+from azero.formats.decoding import WIDE, Decoded, decode
 from azero.formats.record import Record
+from azero.formats.sgf_charsets import common_label, labelled_utf8, labels_cover
 from azero.formats.sgf_editing import format_sgf
 from azero.games.game import Outline
 from azero.support.errors import InputError
 
-_UTF8 = "utf_8"
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+_Span = tuple[int, int]
 
 
 def check_format(suffix: str, games: int, game: Outline) -> None:
@@ -22,51 +30,70 @@ def check_format(suffix: str, games: int, game: Outline) -> None:
 def format_records(records: Sequence[Record], suffix: str) -> bytes:
     """A file with only these games. If they all came in one encoding, they stay in it."""
     suffix = suffix.lower()
-    encodings = {_encoding(record, suffix) for record in records}
-    encoding = encodings.pop() if len(encodings) == 1 else _UTF8
     ending = "" if suffix == psq.SUFFIX else "\n"
-    texts = []
-    for record in records:
-        check_format(suffix, len(records), record.game)
-        texts.append(_format(record, suffix, _encoding(record, suffix) != encoding) + ending)
-    return _encoded("".join(texts), encoding)
+    text = "".join(_format(record, suffix, len(records)) + ending for record in records)
+    sources = [each.source for each in records if each.source and each.source.suffix == suffix]
+    if len(sources) < len(records) or len({source.file.encoding for source in sources}) != 1:
+        return _encoded(text, _words(text), Decoded(""), suffix)
+    new_words = _words(text) - _words("\n".join(source.text for source in sources))
+    return _encoded(text, new_words, sources[0].file, suffix)
 
 
 def edit_file(file: Decoded, records: Sequence[Record], suffix: str) -> bytes:
     """`file` with each of its games among `records` brought up to date. Any others are added."""
-    suffix, edited, added = suffix.lower(), {}, []
+    suffix, added = suffix.lower(), []
+    edits: dict[Decoded, dict[_Span, str]] = {file: {}}  # several, if its games' encodings differ
     for record in records:
-        check_format(suffix, len(records), record.game)
-        if record.source and record.source.file == file:
-            edited[record.source.start, record.source.end] = _format(record, suffix)
+        text, source = _format(record, suffix, len(records)), record.source
+        if source and source.file.whole == file.whole:
+            edits.setdefault(source.file, {})[source.start, source.end] = text
         else:
-            added.append(f"\n{_format(record, suffix)}\n")
-    parts, at = [], 0
-    for (start, end), text in sorted(edited.items()):
-        parts += [file.text[at:start], text]
-        at = end
-    return _encoded("".join([*parts, file.text[at:], *added]), file.encoding)
+            added.append(f"\n{text}\n")
+    edits[file][len(file.text), len(file.text)] = "".join(added)
+    parts = {}
+    for part, changes in edits.items():
+        new_words = set[str]()
+        for (start, end), text in changes.items():
+            new_words |= _words(text) - _words(part.text[start:end])
+        span = part.start, part.start + len(part.data)
+        parts[span] = _encoded(_spliced(part.text, changes), new_words, part, suffix)
+    data = _spliced(file.whole, parts)
+    if not file.packed:
+        return data
+    return file.packed if data == file.whole else gzip.compress(data, mtime=0)
 
 
-def _format(record: Record, suffix: str, now_utf8: bool = False) -> str:
+def _format(record: Record, suffix: str, games: int) -> str:
+    check_format(suffix, games, record.game)
     if suffix == sgf.SUFFIX:
-        return format_sgf(record, now_utf8)
+        return format_sgf(record)
     return psq.format_psq(record) if suffix == psq.SUFFIX else move_lists.format_listed(record)
 
 
-def _encoding(record: Record, suffix: str) -> str:
-    source = record.source
-    return source.file.encoding if source and source.suffix == suffix else _UTF8
+def _spliced(old: AnyStr, changes: dict[_Span, AnyStr]) -> AnyStr:
+    parts, at = [], 0
+    for (start, end), new in sorted(changes.items()):
+        parts += [old[at:start], new]
+        at = end
+    return old[:0].join([*parts, old[at:]])
 
 
-def _encoded(text: str, encoding: str) -> bytes:
-    try:
-        data = text.encode(encoding)
-    except UnicodeEncodeError as error:
-        lacking = error.object[error.start]
-        raise InputError(
-            f"the record's file is in the encoding {encoding}, which has no {lacking!r}: "
-            "leave that character out"
-        ) from None
-    # A short text with an unusual name can pass for another encoding, unless it has a mark.
-    return text.encode("utf_8_sig") if encoding == _UTF8 and decode(data).text != text else data
+def _words(text: str) -> set[str]:
+    """Those on which encodings disagree."""
+    return set(_BEYOND_ASCII.findall(text))
+
+
+def _encoded(text: str, new_words: set[str], file: Decoded, suffix: str) -> bytes:
+    """With `file`'s line ends. In its encoding too, unless new words would then be misread."""
+    if len(line_ends := set(_LINE_END.findall(file.text))) == 1:
+        text = _LINE_END.sub(line_ends.pop(), text)
+    if not new_words:
+        return file.encode(text)
+    is_sgf = suffix == sgf.SUFFIX
+    with contextlib.suppress(UnicodeEncodeError):
+        data, label = file.encode(text), common_label(text) if is_sgf else ""
+        is_labelled = not is_sgf or labels_cover(text, new_words, file)
+        if is_labelled and decode(data, "" if file.encoding in WIDE else label or "").text == text:
+            return data
+    mark = "\ufeff" * file.has_mark
+    return (mark + (labelled_utf8(text) if is_sgf else text)).encode()

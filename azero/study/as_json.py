@@ -4,7 +4,7 @@ from typing import Any
 
 from azero.games.game import COLOURS, Game, Moves
 from azero.search.analysis import Analysis, Candidate
-from azero.study.review import Judgement
+from azero.study.review import Judgement, has_values
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
         "to_move": COLOURS[analysis.position.to_move],
         "forbidden": [game.move_name(move) for move in analysis.position.forbidden],
         "move": game.move_name(analysis.move),
-        "value": _rounded(analysis.value),
+        "value": _rounded(analysis.value) if has_values(analysis) else None,
         "wdl": analysis.wdl and [_rounded(chance) for chance in analysis.wdl],
         "proof": analysis.proof,
         "simulations": analysis.simulations,
@@ -50,7 +50,7 @@ def judgement_json(judgement: Judgement) -> dict[str, Any]:
     name = position.game.with_rows(False).move_name
     return {
         "played": name(move),
-        "played_value": _rounded(judgement.played.value),
+        "played_value": _rounded(judgement.played.value) if judgement.played.is_known else None,
         "foul": position.play(move).foul,
         "mark": judgement.mark,
         "better": [name(each) for each in judgement.best.line] if judgement.mark else [],

@@ -47,12 +47,13 @@ class Standing(NamedTuple):
     value: float
     proof: str | None
     line: Moves = ()
+    is_known: bool = True  # Otherwise the player gave only a move, and `value` means nothing.
 
     def before(self, position: Position, move: int) -> "Standing":
         """For the player whose `move` led here from `position`."""
         if position.play(move).to_move == position.to_move:
             return self._replace(line=(move, *self.line))
-        return Standing(-self.value, _OPPOSITE[self.proof], (move, *self.line))
+        return Standing(-self.value, _OPPOSITE[self.proof], (move, *self.line), self.is_known)
 
 
 class Judgement(NamedTuple):
@@ -72,7 +73,13 @@ class Judgement(NamedTuple):
 
 
 def worth(standing: Standing) -> str:
-    return standing.proof or signed(standing.value)
+    return standing.proof or (signed(standing.value) if standing.is_known else "-")
+
+
+def has_values(analysis: Analysis) -> bool:
+    """A user's file, an engine and `random` give a move, and do not say what it is worth."""
+    valued_moves = any(each.value is not None for each in analysis.moves)
+    return bool(valued_moves or analysis.value or analysis.wdl or analysis.proof)
 
 
 class Reviewer:
@@ -108,6 +115,9 @@ class Reviewer:
         played = (after or self.standing(position.play(move))).before(position, move)
         for effort in (1, DEEPER):
             analysis = self.analyse(position, effort)
+            if not has_values(analysis):
+                played = played._replace(is_known=position.play(move).finished)
+                return Judgement(analysis, played, standing_in(analysis))
             if settled := self._without_suspicion(analysis, played, bar):
                 return settled
         judgement = self._against_others(analysis, played, bar)
@@ -214,12 +224,13 @@ def _under_other_rules(position: Position) -> Iterator[Position]:
 
 
 def standing_in(analysis: Analysis) -> Standing:
-    return Standing(analysis.move_value, analysis.proof, analysis.line or (analysis.move,))
+    line = analysis.line or (analysis.move,)
+    return Standing(analysis.move_value, analysis.proof, line, has_values(analysis))
 
 
 def annotate(root: Node, judgements: Sequence[Judgement]) -> None:
     """Mark each bad move, with the better line beside it. An earlier review's marks give way."""
-    for judgement in judgements:
+    for judgement in (each for each in judgements if each.best.is_known):
         before = root.reach(judgement.analysis.position.moves)
         played = before.reach(judgement.played.line[:1])
         played.review = None

@@ -192,8 +192,10 @@ class TerminalGame:
         destination = self.saved.get(path) or Destination(path, self.game)
         names = ["human", str(self.opponent.spec)]
         black, white = names if self.human == BLACK else reversed(names)
+        opening = len(self.start.moves) if self.swap2 else 0
+        record = Record.of(self.position, black=black, white=white, set_up=opening)
         try:
-            destination.write_records([Record.of(self.position, black=black, white=white)])
+            destination.write_records([record])
         except RunError as failure:  # A full disk must not end the game.
             print(failure)
             return

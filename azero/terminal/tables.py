@@ -6,7 +6,7 @@ from azero.formats.variations import MISSED_WIN, MISTAKE
 from azero.games.game import BLACK, COLOURS, Game, Moves
 from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate, signed
-from azero.study.review import Judgement, worth
+from azero.study.review import Judgement, has_values, worth
 from azero.support.text import counted
 from azero.terminal.board import FORBIDDEN, STONES, render_board, side_name
 
@@ -16,6 +16,8 @@ _RANKS_ON_BOARD = 9  # a cell has room for one digit
 
 def verdict(analysis: Analysis) -> str:
     """How the player to move stands: `proven win`, or `value +0.31`."""
+    if not has_values(analysis):
+        return "no value given"
     return f"proven {analysis.proof}" if analysis.proof else f"value {signed(analysis.value)}"
 
 

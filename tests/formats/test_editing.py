@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from paths import FIXTURES
-from records import parse_records, read_records
+from records import notes, parse_records, read_records, with_comment
 
 import azero
 from azero.formats.reading import RecordFile
@@ -29,10 +29,6 @@ TEXTS = st.text('ab]\\[;(){}#."é五\n: ', max_size=8).map(
 FOREIGN = ["DT[2024-05-01]", "TR[aa][bb]", "LB[cc:A]", "TE[1]", "N[x\\]]", "BL[590]", "ZZ[\t? ]"]
 # Black misses a five at move 5, and White then misses one too.
 SLIPS = "(;SZ[3]RU[0]DT[2024]RE[B+R];B[aa]TR[aa];W[ab];B[ba];W[bb];B[cc]C[Hm\t!]BM[1];W[ac])"
-
-
-def notes(record):
-    return {moves: node.notes for moves, node in record.tree().walk()}
 
 
 def only(data):
@@ -174,3 +170,31 @@ def test_a_psq_keeps_its_result_and_its_doubt_about_the_rule(result, rule_known)
 def test_an_unchanged_psq_keeps_its_times():
     data = b"Piskvorky 15x15, 11:11, 0\r\n8,8,1520\r\nA.zip\r\nB.zip\r\n-1\r\n"
     assert format_records([only(data)], ".psq") == data
+
+
+def test_a_psq_that_is_played_on_keeps_its_header_its_times_and_its_notes():
+    start = b"Piskvorky 15x15, 11:11, 1\n8,8,0\n9,7,1520\n"
+    record = only(start + b"9,9,30\nA.zip\nB.zip\n-1\n0,Renju\nA note\n")
+    edited = replace(record, moves=(*record.moves[:2], 0, 1), result="white")
+    saved = edit_file(record.source.file, [edited], ".psq")
+    assert saved.startswith(start) and saved.endswith(b"Renju\nA note\n")
+    assert (only(saved), only(saved).set_up) == (edited, 1)
+
+
+def test_notes_are_read_in_one_pass():
+    """Comparing each with all the others would take an hour here."""
+    data = b"44\n" + b"".join(b'#> 4 {"comment": "%d"}\n' % n for n in range(300_000))
+    (record,) = parse_records(data)
+    assert (record.moves, record.comment) == ((3, 3), "")
+    with pytest.raises(azero.InputError, match="10,000 notes"):
+        record.whole()
+
+
+def test_notes_on_one_position_are_all_kept():
+    record = only(b'44\n#> 4 {"comment": "bad", "bad": 1}\n#> 4 {"comment": "a"}\n#> 4\n')
+    assert notes(record)[3,] == ("bad\n\na", 1, None)
+
+
+def test_a_comment_that_looks_like_another_format_stays_a_comment():
+    assert only(with_comment(b"4455\n", "(;B[aa])")).game.name == "connect4"
+    assert only(b"(;C[# Game: connect4.];B[aa])").game.name == "gomoku15"

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 from fuzzing import damaged, fuzz
@@ -13,6 +14,7 @@ import azero
 from azero.formats.decoding import MAX_BYTES
 from azero.formats.labels import result_named, rule_named
 from azero.formats.openings import read_openings
+from azero.formats.writing import format_records
 
 CASES = FIXTURES / "cases"
 FIVE = "h8h7i8i7j8j7k8g8l8"
@@ -24,6 +26,8 @@ OTHELLO = "c4e3f4c5e6b4d2g4b5c1e2a6"
     [
         ("othello.pgn", 0, "d3e3f5c3", "h2passa7a8", (35, 29), "black"),
         ("othello.pgn", 1, "f5f4g3d6", "a6a2", (27, 37), "white"),
+        ("wthor.wtb", 0, "f5d6c7d7", "b2a1", (24, 40), "white"),
+        ("wthor.wtb", 1, "f5f4e3f6", "b3a2", (49, 15), "black"),
         ("othello_pa.txt", 0, "f5d6", "h8passe8", (40, 24), None),
         ("othello.ggf", 0, "c4c5", "h3passb8", (42, 22), "black"),
     ],
@@ -45,6 +49,7 @@ def test_whole_games_of_othello(name, number, start, end, discs, result):
         ("c5_bare.txt", "gomoku15 (renju)", FIVE, None),
         ("c5_draw.txt", "gomoku15 (renju)", "h8h7i8i7j8j7", "draw"),
         ("renlib.lib", "gomoku15 (renju)", "h8h7j6i7g7", None),
+        ("renlib_pass.lib", "gomoku15 (renju)", "h8g7j9passf6k10", None),
     ],
 )
 def test_each_format(name, game, moves, result):
@@ -90,6 +95,18 @@ def test_sgf_names_othello_with_or_without_its_first_discs_and_passes():
     [
         (b"(;GM[1]SZ[19]KM[6.5];B[pd])", "Go"),
         (b"(;SZ[19]RU[Japanese];B[pd])", "Go"),
+        (b"(;GM[1]SZ[19];B[jj];W[jk])", "Go"),
+        (b"(;GM[1]SZ[9];B[ee];W[ec])", "Go"),
+        (b"(;FF[4]SZ[19];B[pd];W[dp])", "Go"),
+        (b"(;FF[4]SZ[13];B[gg];W[jd];B[dj])", "Go"),
+        (b"(;EV[go19.ch.1.1]SZ[19];B[jj])", "not gomoku"),
+        ((CASES / "golem_hex.hsgf").read_bytes(), "hex.*not gomoku"),
+        ((CASES / "golem_hex_swapped.hsgf").read_bytes(), "hex.*not gomoku"),
+        (b"(;EV[hex.ch.1.1]SZ[11];B[aa])", "not gomoku"),
+        (b"(;EV[null]SO[http://www.littlegolem.com];W[ma])", "not gomoku"),
+        ((CASES / "wthor.wtb").read_bytes()[:-1], "game 2: .*cut short"),
+        ((CASES / "wthor.wtb").read_bytes()[:-1] + b"\x09", "game 2: .*damaged"),
+        (b"(;GM[Othello]TY[s8r20]BO[8 * *];B[c4];)", "usual four discs"),
         (b"(;GM[11]SZ[11];B[aa])", "GM is '11'"),
         (b"(;GM[2]AB[aa];B[cd])", "usual four discs"),
         (b"(;GM[Othello]TY[8a];B[c4];)", "ordinary Othello"),
@@ -111,6 +128,66 @@ def test_what_may_be_another_game_is_refused(content, cause):
 @pytest.mark.parametrize("header", ["GM[1]", "GM[1]KM[0]", "GM[1]SZ[19]KM[0]RU[basicruleSTANDARD]"])
 def test_gomoku_tools_may_say_go(header):
     assert str(only(f"(;{header};B[hh])").position()) == "h8"
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["", "GM[1]RU[Renju]", "GM[4]", "EV[gomoku.ch.1]SO[littlegolem.net]", "EV[Hexham Open]"],
+)
+def test_gomoku_may_be_played_on_gos_board(header):
+    assert str(only(f"(;SZ[19]{header};B[jj];W[kk])").position()) == "j10k11"
+
+
+def test_a_five_shows_gomoku_and_an_edit_keeps_it_so():
+    record = only("(;GM[1]SZ[19];B[aa];W[ac];B[ba];W[bc];B[ca];W[cc];B[da];W[dc];B[ea])")
+    assert record.winner == "black"
+    shorter = replace(record, moves=record.moves[:4])
+    assert parse_records(format_records([shorter], ".sgf")) == [shorter]
+
+
+@pytest.mark.parametrize("kind", ["s8", "8k", "8b", "s8w"])
+def test_ggf_matches_of_ordinary_othello(kind):
+    text = (CASES / "othello.ggf").read_text()
+    assert only(text.replace("TY[8]", f"TY[{kind}]")) == only(text)
+
+
+@pytest.mark.parametrize(
+    "extra", ["{[%clk 0:01:00]}", '{[Black "x"] (}', "; see [1]\n", "$2", "(2. C5 (2. C4) {)} B6)"]
+)
+def test_pgn_may_have_comments_and_variations(extra):
+    text = (CASES / "othello.pgn").read_text()
+    noted = text.replace("1. D3 E3", f"1. D3 {extra} 1... E3?! {extra}")
+    assert parse_records(noted.encode()) == parse_records(text.encode())
+
+
+@pytest.mark.parametrize("start", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"7z\xbc\xaf'\x1c\0\4"])
+@pytest.mark.parametrize("game", [(), ("--game", "connect4")])
+def test_a_binary_file_is_no_record_whatever_bytes_it_holds(cli, tmp_path, start, game):
+    (path := tmp_path / "a.png").write_bytes(start + b"\0\1\x90(;\xfe\x02)\x81")
+    status, _, err = cli("show", path, *game)
+    assert (status, "this is not a game record" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("header", "black", "white", "result"),
+    [
+        ("C5;[2031.01.02 10:00];", "", "", None),
+        ("C5;", "", "", None),
+        ("[C5];", "", "", None),
+        ("[C5]", "", "", None),
+        ("", "", "", None),
+        ("[C5][2031-01-02][校赛];", "", "", None),
+        ("[C5][后手胜][2031.01.02];", "", "", "white"),
+        ("C5;[黑方];[白方];[先手胜];", "黑方", "白方", "black"),
+        ("[C5][a][b][2031.01.02 10:00][x];", "a", "b", None),
+        ("[C5][a][b]平局;", "a", "b", "draw"),
+        ("[C5][2031.1][W+][先手胜][][];", "2031.1", "W+", "black"),
+    ],
+)
+def test_c5_with_only_some_of_its_fields(header, black, white, result):
+    for record in parse_records((f"{{{header}B(H,8);W(G,9)}}\n" * 2).encode()):
+        assert (str(record.position()), record.game.rule) == ("h8g7", "renju")
+        assert (record.black, record.white, record.result) == (black, white, result)
 
 
 def test_a_pgn_of_unknown_origin_states_no_rule_and_no_result_by_number():

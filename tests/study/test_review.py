@@ -1,6 +1,7 @@
 """Reviews, variations in SGF, and the levels that people play against."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from records import parse_records, read_records
 import azero
 from azero.formats.sgf_editing import format_sgf
 from azero.formats.variations import MAX_MOVES, MISSED_WIN, MISTAKE
+from azero.formats.writing import format_records
 from azero.games.solver import Solver
 from azero.players.spec import LEVEL_NAMES
 from azero.search.analysis import Analysis, Candidate
@@ -111,6 +113,76 @@ def test_stones_that_were_set_up_are_not_reviewed(cli, tmp_path):
     (path := tmp_path / "a.sgf").write_text("(;SZ[3]RU[0]AB[aa][ba]AW[ab][bb];B[cc];W[cb])")
     out = cli("analyze", "perfect", path, "--json")[1]
     assert [json.loads(row)["played"] for row in out.splitlines()] == ["c3", "c2"]
+
+
+def psq(*times):
+    moves = "".join(f"{3 * n + 1},{n + 1},{time}\n" for n, time in enumerate(times))
+    return f"Piskvorky 20x20, 11:11, 0\n{moves}A\nB\n-1\n0,Freestyle\n"
+
+
+SIX = ";B[hh];W[ii];B[hi];W[hg];B[ih];W[gh])"
+
+
+@pytest.mark.parametrize(
+    ("text", "stones"),
+    [
+        (psq(0, 0, 0, 0, 0, 78740), 5),
+        (psq(1, 15, 0, 900, 0, 4000), 3),
+        (psq(0, 0, 0, 4, 9, 5), 3),
+        (psq(456, 0, 0, 900, 0, 4000), 0),
+        (psq(0, 0, 0, 0, 0, 0), 0),
+        ("a\nb\n1,1,0\n5,5,0\n9,9,700\n2,2,0\n7,1,30\n1,7,30", 2),
+        ('[GameType "61,15"]\n1. c3 d5 2. f4 white 3. -- e6 4. g5 f7', 3),
+        ('[GameType "61,15"]\n1. c3 d5 2. f4 e6 3. g5 -- 4. black f7', 5),
+        ("(;RU[Gomoku, swap2]" + SIX, 3),
+        ("(;RU[Soosyrv-8]" + SIX, 5),
+        ("(;RU[Renju]" + SIX, 0),
+        ("(;" + SIX.replace("];", "]C[opening move];", 4), 4),
+        ("(;C[Opening h8i9.]" + SIX, 2),
+        ("(;C[Opening h8i8.]" + SIX, 0),
+        (
+            '<games><rule id="1" name="swap2"/>'
+            '<game rule="1"><move>a1 b3 c5 d7 e9 f1</move></game></games>',
+            3,
+        ),
+    ],
+    ids=lambda value: str(value)[-40:],
+)
+def test_imposed_stones_are_not_reviewed_nor_once_they_are_saved(cli, tmp_path, text, stones):
+    (path := tmp_path / "game").write_text(text)
+    for source, saved in (path, tmp_path / "a.sgf"), (tmp_path / "a.sgf", tmp_path / "b.sgf"):
+        out = cli("analyze", "random", source, "--save", saved, "--json")[1]
+        assert len(out.splitlines()) == 6 - stones
+    assert parse_records(format_records(read_records(path), ".psq"))[0].set_up == stones
+
+
+@pytest.mark.parametrize(
+    ("options", "name"), [("--game gomoku6 --swap2", "a.sgf"), ("--game connect4", "a.txt")]
+)
+def test_the_openings_of_a_match_are_not_reviewed(cli, tmp_path, options, name):
+    path = tmp_path / name
+    cli("eval", "random", "--vs", "random", "--games", 2, *options.split(), "--save", path)
+    first = json.loads(cli("analyze", "random", path, "--json")[1].splitlines()[0])
+    assert first["position"] != "-"
+    assert read_records(path)[0].comment == f"Opening {first['position']}."
+
+
+def test_a_swap2_game_that_the_terminal_saved_is_reviewed_after_its_opening(azero, tmp_path):
+    azero("play", "random", "--swap2", "--game", "gomoku8", stdin="a1 c3 h8\nsave a.sgf\nquit\n")
+    assert read_records(tmp_path / "a.sgf")[0].set_up >= 3
+
+
+def test_a_player_without_values_gives_no_advice(cli, tmp_path):
+    (low := tmp_path / "low.py").write_text("def move(p):\n    return min(p.legal_moves())")
+    # White's c1 allows Black's c3, which wins. The player's b1 would allow it too.
+    (path := tmp_path / "a.sgf").write_text("(;SZ[3]RU[0];B[aa];W[ac];B[bb];W[ca];B[cc])")
+    rows = [json.loads(row) for row in cli("analyze", low, path, "--json")[1].splitlines()]
+    assert [(row["value"], row["mark"], row["better"]) for row in rows] == [(None, None, [])] * 5
+    assert [row["played_value"] for row in rows] == [None] * 4 + [1]
+    table = cli("analyze", low, path)[1]
+    assert "gives no values" in table
+    assert not re.search(r"mistake|better|0\.00", table)
+    assert "Move: b1, no value given" in cli("analyze", low, "a1", "--game", "tictactoe")[1]
 
 
 def test_a_saved_review_adds_marks_and_keeps_what_the_file_said(cli, tmp_path):

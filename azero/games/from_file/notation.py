@@ -30,9 +30,9 @@ class Notation:
                     f"MOVES has {name!r}: a name is text of 1 to 20 characters, "
                     "without spaces, commas or #"
                 )
-            if name.lower() in self.numbers or name == EMPTY_BOARD:
+            if name.casefold() in self.numbers or name == EMPTY_BOARD:
                 raise InputError(f"MOVES has {name!r}, which is taken: give each move its own name")
-            self.numbers[name.lower()] = move
+            self.numbers[name.casefold()] = move
         self._spellings = _with_other_spellings(self.numbers)
         # Long names are hard to read when they run together, as in b5-a4a2-b3.
         has_long = any(len(name) > _SHORT for name in self.numbers.keys() - {"pass"})
@@ -53,7 +53,7 @@ class Notation:
         if self._takes_numbering:
             text = re.sub(rf"(?<!\S){MOVE_NUMBER}", " ", text)
         moves = []
-        for word in text.lower().replace(",", " ").split():
+        for word in text.casefold().replace(",", " ").split():
             at = 0
             while at < len(word):
                 if not (found := self._pattern.match(word, at)):

@@ -69,7 +69,7 @@ async function savedFile(suffix) {
   const [source, pick] = record?.suffix === suffix ? await sourceOf(record) : [];
   const notes = { comment: study.nodes[ROOT].comment, nodes: listNodes(study) };
   const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...savedCredits(study), ...notes };
-  const keepsName = source && record.name.toLowerCase().endsWith(suffix);
+  const keepsName = source && record.name.toLowerCase().replace(/\.gz$/, "").endsWith(suffix);
   const name = keepsName ? record.name : state.game.name.replace(/\.py$/, "") + suffix;
   return new File([await writeRecord(game, source)], name);
 }
