@@ -17,11 +17,13 @@ MAX_BYTES, MAX_GAMES = 128 * 2**20, 500_000  # in one file
 PADDING = " \t\u00a0\u3000\x00\x1a"  # blanks, and what old programs leave at the end of a file
 UTF8 = "utf_8"
 WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
-_GUESSES = (*WIDE, "gb18030", "cp932", "cp1252", "latin_1")  # the last can read any bytes
+_DEFAULTS = ("cp1252", "latin_1")  # which programs state, whatever they write
+_GUESSES = (*WIDE, "gb18030", "cp932", *_DEFAULTS)  # the last can read any bytes
+_ASCII = bytes(range(128))
 _ANY_MESS = 1000.0  # records look nothing like prose, which the library would hold against them
 # Programs write the name of a standard, and the codes of their vendor's extension to it.
 _MEANT = {
-    "latin_1": ("cp1252", "latin_1"),
+    "latin_1": _DEFAULTS,
     "gb2312": ("gb18030",),
     "gbk": ("gb18030",),
     "shift_jis": ("shift_jis", "cp932"),
@@ -108,9 +110,17 @@ def _likely(data: bytes, stated: str) -> tuple[str, ...]:
     if stated in ("", UTF8):
         return (UTF8,) if stated or b"\0" not in data else ()  # UTF-16 has zeros
     meant = _MEANT.get(stated, (stated,))
-    if data.isascii() or (is_multi_byte_encoding(stated) and not _UNLIKE_DOUBLE_BYTES.search(data)):
-        return meant
-    return (UTF8, *meant)
+    return (UTF8, *meant) if _may_be_utf8(data, meant[-1]) else meant
+
+
+def _may_be_utf8(data: bytes, stated: str) -> bool:
+    """Bytes that are valid in both encodings may be so by chance, if they are few."""
+    if is_multi_byte_encoding(stated) and not _UNLIKE_DOUBLE_BYTES.search(data):
+        return False
+    if data.startswith(codecs.BOM_UTF8) or (stated in _DEFAULTS and not data.isascii()):
+        return True
+    characters = data.decode(UTF8, "ignore").encode().translate(None, _ASCII).decode()
+    return len(characters) > 1 or bool(characters.encode(stated, "ignore"))
 
 
 def encoding_named(label: str) -> str:

@@ -24,11 +24,11 @@ CASES = FIXTURES / "cases"
 # Each label, Python's name for it, and a few words.
 WORDS = {
     "GB2312": ("gb2312", "平 小 平衡 白胜 好棋 一 学 目 冲四"),
-    "Shift_JIS": ("shift_jis", "敗着 表 ソ 能 ゾ 白の勝ち 〜 連珠"),
+    "Shift_JIS": ("shift_jis", "敗着 表 ソ 能 ゾ 白の勝ち 〜 連珠 范欲"),
     "Big5": ("big5", "許 功 蓋 黑方 好 也 包 這一步"),
     "EUC-JP": ("euc_jp", "白 敗着 連珠 中村 よい 点 年"),
     "EUC-KR": ("euc_kr", "홍 천 흑 백 좋은 수 패착 화"),
-    "windows-1251": ("cp1251", "ход Иван я ничья Ёж ошибка"),
+    "windows-1251": ("cp1251", "ход Иван я ничья Ёж Её ошибка"),
 }
 OTHER_LABELS = {
     "GBK": "gbk",
@@ -115,6 +115,8 @@ def test_any_stated_encoding_is_loaded_edited_and_saved(label, data):
         ("Shift_JIS", "shift_jis", "中村", "¥5", "UTF-8"),  # whose code there is a backslash
         ("ISO-8859-1", "latin-1", "Gäste", "5 €", "UTF-8"),
         ("ISO-8859-1", "utf-8", "Müller", "très bien", "UTF-8"),
+        ("ISO-8859-1", "utf-8", "Paweł", "très bien", "UTF-8"),
+        ("ISO-8859-2", "utf-8", "Paweł", "Łódź", "UTF-8"),
         ("US-ASCII", "ascii", "Ann", "très bien", "UTF-8"),
         ("UTF-16LE", "ascii", "Anna", "très bien", "UTF-8"),
         ("rot13", "ascii", "Ann", "très bien", "UTF-8"),
@@ -132,6 +134,11 @@ def test_a_saved_file_decodes_under_its_own_label(label, codec, name, comment, s
 def test_a_file_without_a_label_gets_one_with_its_first_such_comment(name, codec):
     saved = with_comment(f"(;PB[{name}];B[hh])".encode(codec), "好棋")
     assert saved.decode() == f"(;CA[UTF-8]PB[{name}];B[hh]C[好棋])"
+
+
+def test_a_byte_order_mark_outweighs_the_label():
+    saved = with_comment(game("windows-1251", "Ann").encode("utf-8-sig"), "ход")
+    assert saved.decode() == f"\ufeff{game('UTF-8', 'Ann')[:-1]}C[ход])"
 
 
 def test_a_list_of_moves_becomes_utf8_too():
