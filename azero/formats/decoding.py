@@ -107,8 +107,10 @@ def decode(data: bytes, label: str = "") -> Decoded:
 
 def _likely(data: bytes, stated: str) -> tuple[str, ...]:
     """The candidates that come before any guess. Files keep their label when saved as UTF-8."""
-    if stated in ("", UTF8):
-        return (UTF8,) if stated or b"\0" not in data else ()  # UTF-16 has zeros
+    if not stated:
+        return () if b"\0" in data else (UTF8,)  # UTF-16 has zeros
+    if stated == UTF8:
+        return UTF8, "gb2312"  # as some Chinese programs write under that label
     meant = _MEANT.get(stated, (stated,))
     return (UTF8, *meant) if _may_be_utf8(data, meant[-1]) else meant
 

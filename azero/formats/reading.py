@@ -29,7 +29,7 @@ from azero.formats.record import Record, Unread
 from azero.formats.renlib import looks_like_renlib, parse_renlib
 from azero.formats.rif import looks_like_rif, rif_games, xml_encoding
 from azero.formats.sgf import sgf_games
-from azero.formats.sgf_charsets import common_label
+from azero.formats.sgf_charsets import common_label, undecoded
 from azero.formats.sgf_syntax import first_game
 from azero.formats.wthor import looks_like_wthor, wthor_games
 from azero.formats.yixin import looks_like_sav, parse_sav
@@ -99,7 +99,7 @@ def _find_games(data: bytes, name: str, expected: Expected) -> Iterator[Unread]:
         return iter([partial(parse_renlib, data, expected.from_bottom)])
     if looks_like_wthor(data):
         return wthor_games(data)
-    raw = Decoded(data.decode("latin_1"), "latin_1", data=data, whole=data, packed=packed)
+    raw = Decoded(undecoded(data), "latin_1", data=data, whole=data, packed=packed)
     is_sgf = _format_of(raw.text, expected) == "sgf"
     label = common_label(raw.text) if is_sgf else xml_encoding(raw.text)
     if label is None:

@@ -36,7 +36,7 @@ _IMPOSED = "opening move"
 
 
 def sgf_games(file: Decoded, from_bottom: bool, is_mixed: bool = False) -> Iterator[Unread]:
-    """If the games' encodings are mixed, `file` is still Latin-1, and each is decoded alone."""
+    """If the games' encodings are mixed, `file` is still undecoded, and each is decoded alone."""
     ranges = 0
 
     def read(start: int, end: int) -> Record:

@@ -1,6 +1,6 @@
 """SGF's `CA`, by which each game of a file names its encoding.
 
-To find it before that encoding is known, give these functions the file's bytes as Latin-1.
+To find it before that encoding is known, give these functions the file's `undecoded` text.
 """
 
 import re
@@ -11,6 +11,12 @@ from azero.formats.sgf_syntax import VALUE, first_game, game_spans
 _CA = r"CA\s*+\[(?P<label>[^\\\]]{0,40})\]"
 _ANY_LABEL = re.compile(_CA)
 _OWN_LABEL = re.compile(rf"[\s;(]*+(?:(?!CA\b)[A-Za-z0-9]++(?:{VALUE})++[\s;]*+)*+{_CA}", re.DOTALL)
+_SHIFTED = re.compile(r"\x1b\$[@B][!-~]*+|\x1b\(")  # ISO-2022-JP's codes, which hold brackets
+
+
+def undecoded(data: bytes) -> str:
+    """A character for each byte, which is enough to find the games and their labels."""
+    return _SHIFTED.sub(lambda found: "?" * len(found[0]), data.decode("latin_1"))
 
 
 def label_at(text: str, start: int) -> str:

@@ -109,8 +109,9 @@ class SgfNode:
                 node = node.children[0]
                 properties += node.properties
             parts += [each.text for each in sorted(properties, key=lambda each: each.at)]
-            usual = ("\n(", ")") if node.children[1:] else ("", "")
             for child in reversed(node.children):
+                blank = child.lead.removesuffix(";") or "\n"
+                usual = (f"{blank}(", ")") if node.children[1:] else ("", "")
                 opening, closing = child.brackets or usual
                 waiting += [closing, child, opening]
         return "".join(parts)

@@ -96,7 +96,7 @@ def test_any_stated_encoding_is_loaded_edited_and_saved(label, data):
     own = st.text(letters(CODECS[label]), min_size=1, max_size=6)
     name, comment = data.draw(own), data.draw(own)
     added = data.draw(own | st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1))
-    # Whatever else is in the file, one such letter keeps it from being valid UTF-8 too.
+    # One such letter keeps the file from being valid UTF-8 too.
     comment += letters(CODECS[label])[-1] + "."
     saved = with_comment(game(label, name, comment).encode(CODECS[label]), added)
     assert texts(saved) == [name, comment, added]

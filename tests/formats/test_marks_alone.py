@@ -96,8 +96,8 @@ def test_a_player_without_values_leaves_earlier_marks(reviewed):
 
 # Each ~ becomes some blanks.
 LAYOUTS = [
-    "Hi~(~;SZ[9]~PB[é]~;~B[aa]~(~;W[ba]~C[é ]~;B[ca]~)~(~;W[bb]~(;B[cc])~)~)~(;B[aa])",
-    "(;AB[aa][bb]~AW[cc]~PL[W]~SZ[9]~Comment[é]~(;W[dd]~(~;B[ee]~;~)~)~)",
+    "Hi~(~;SZ[9]~PB[é 1]~;~B[aa]~(~;W[ba]~C[é ]~;B[ca]~)~(~;W[bb]~(;B[cc])~)~)~(;B[aa])",
+    "(;AB[aa][bb]~AW[cc]~PL[W]~SZ[9]~Comment[é 1]~(;W[dd]~(~;B[ee]~;~)~)~)",
     "(;GM[2]~;B[cd]~;W[ec]~BM[1]~;B[ff]~)",
     "# é\n1. 4 4~# one\n~# two\n#> 4 3~\n2. 5 5  # three~\n\n# four\n1 2",
     'f5 D6~# Game: othello. Black: é. Opening\n#> - {"comment": "start"}~\n#> f5f6',

@@ -1,6 +1,5 @@
 """Whatever a user's game calls its moves, a saved game comes back whole."""
 
-import copy
 import json
 
 import pytest
@@ -56,9 +55,9 @@ def sticks(tmp_path_factory):
 
 def renamed(path, names):
     """As if the file had those names. A file for each example would have to be compiled."""
-    game = azero.make_game(path)
-    assert game.legal_moves(())
-    game, notation = copy.copy(game), Notation(names)
+    real, notation = azero.make_game(path), Notation(names)
+    assert real.legal_moves(())
+    vars(game := object.__new__(type(real))).update(vars(real))  # `copy` would give the same game
     game._notation, game.separator = notation, notation.separator
     game.pass_move = notation.numbers.get("pass")
     return game
