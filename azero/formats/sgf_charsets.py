@@ -11,7 +11,7 @@ from azero.formats.sgf_syntax import VALUE, first_game, game_spans
 _CA = r"CA\s*+\[(?P<label>[^\\\]]{0,40})\]"
 _ANY_LABEL = re.compile(_CA)
 _OWN_LABEL = re.compile(rf"[\s;(]*+(?:(?!CA\b)[A-Za-z0-9]++(?:{VALUE})++[\s;]*+)*+{_CA}", re.DOTALL)
-_SHIFTED = re.compile(r"\x1b\$[@B][!-~]*+|\x1b\(")  # ISO-2022-JP's codes, which hold brackets
+_SHIFTED = re.compile(r"(?:\x1b\$[@B]|\x0e)[!-~]*+|\x1b[($]\)?")  # ISO-2022 has brackets in these
 
 
 def undecoded(data: bytes) -> str:

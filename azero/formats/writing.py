@@ -71,7 +71,8 @@ def _format(record: Record, suffix: str, games: int) -> str:
 
 
 def _spliced(old: AnyStr, changes: dict[_Span, AnyStr]) -> AnyStr:
-    parts, at = [], 0
+    parts: list[AnyStr] = []
+    at = 0
     for (start, end), new in sorted(changes.items()):
         parts += [old[at:start], new]
         at = end

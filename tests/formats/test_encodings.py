@@ -36,6 +36,7 @@ OTHER_LABELS = {
     "Windows-31J": "cp932",
     "x-sjis": "shift_jis",
     "ISO-2022-JP": "iso2022_jp",
+    "ISO-2022-KR": "iso2022_kr",
     "ks_c_5601-1987": "euc_kr",
     "KOI8-R": "koi8_r",
     "ISO-8859-1": "latin_1",
