@@ -26,6 +26,7 @@ from azero.study.review import (
     worst_moves,
 )
 from azero.support.errors import InputError, RunError
+from azero.support.text import printable_lines
 from azero.web.guard import guard
 from azero.web.pictures import Json, forbidden_by_ply, frames, game_json, line_json
 from azero.web.records import MAX_SAVED_BYTES, add_record_routes
@@ -198,12 +199,12 @@ def _answer_errors_in_json(app: Flask) -> None:
 
     @app.errorhandler(InputError)
     def mistake(error: InputError) -> tuple[Json, int]:
-        return {"error": str(error)}, 400
+        return {"error": printable_lines(str(error))}, 400
 
     @app.errorhandler(Forfeit)
     @app.errorhandler(RunError)
     def failure(error: Exception) -> tuple[Json, int]:
-        return {"error": f"the player failed: {error}"}, 502
+        return {"error": printable_lines(f"the player failed: {error}")}, 502
 
 
 def _listed(game: Game) -> Json:

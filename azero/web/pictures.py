@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from azero.games.game import BLACK, Game, Moves
 from azero.games.points import point_name
 from azero.games.position import Position
@@ -39,17 +41,44 @@ def frames(end: Position) -> list[Json] | None:
 
 
 def _frame(position: Position) -> Json:
-    """`points` has each legal move, where it goes, and where it comes from."""
+    """`points` has each legal move, where it goes, and where it comes from. `lead` is Black's."""
     game, moves = position.game, position.moves
     points = [
         [game.move_name(move), _target(position, move), _point(game, game.origin_of(moves, move))]
         for move in position.legal_moves()
     ]
-    return {"picture": game.picture(moves), "mover": position.to_move, "points": points}
+    return {
+        "picture": game.picture(moves),
+        "mover": position.to_move,
+        "points": points,
+        "lead": game.score(moves, BLACK),
+    }
 
 
 def _kalah_frame(position: Position) -> Json:
-    return _frame(position) | {"picture": [], "seeds": position.state.tolist()}
+    seeds = {"seeds": position.state.tolist(), "capture": _kalah_capture(position)}
+    return _frame(position) | {"picture": []} | seeds
+
+
+def _kalah_capture(position: Position) -> Json | None:
+    """How many `seeds` the last move took, and the `points` of the two pits that held them.
+
+    The state cannot tell, since a game's last move empties every pit.
+    """
+    if not position.moves:
+        return None
+    game, move = position.game, position.moves[-1]
+    before, pits = Position(game, position.moves[:-1]), game.width
+    track = np.concatenate([before.state[before.to_move], before.state[1 - before.to_move, :pits]])
+    sown = (move + 1 + np.arange(track[move])) % len(track)
+    track[move] = 0
+    np.add.at(track, sown, 1)
+    last = int(sown[-1])
+    if last >= pits or track[last] != 1 or not track[-1 - last]:
+        return None
+    column = last if before.to_move == BLACK else pits - 1 - last
+    points = [_point(game, column), _point(game, pits + column)]
+    return {"seeds": 1 + int(track[-1 - last]), "points": points}
 
 
 def forbidden_by_ply(end: Position) -> list[list[str]] | None:

@@ -13,6 +13,7 @@ from azero.players.player import Player
 from azero.players.spec import LEVEL_NAMES, PlayerSpec
 from azero.search.analysis import Limits
 from azero.support.errors import InputError
+from azero.web.apart import PlayerApart
 
 MAX_SIMS = 1_000_000
 MAX_SECONDS = 10.0
@@ -46,7 +47,10 @@ class Roster:
         return {str(each.spec): each.spec for each in chosen + suited_to(game, self._built_in)}
 
     def menu(self, game: Game) -> list[dict[str, Any]]:
-        """What the page needs to know of `offered`. None is the player's own budget."""
+        """What the page needs to know of `offered`. None is the player's own budget.
+
+        `names` has what the player is called in a record, at each level.
+        """
         entries = []
         for name, spec in self.offered(game).items():
             strengths: Sequence[int | None]
@@ -56,7 +60,8 @@ class Roster:
             if strengths and spec.written.keys() & _BUDGET_KEYS:
                 strengths, sims, levels, level = [None, *strengths], None, [None, *levels], None
             budgets = {"strengths": strengths, "sims": sims, "levels": levels, "level": level}
-            entries.append({"name": name, "kind": spec.kind, **budgets})
+            names = {each: str(_at_level(spec, each)) for each in levels if each}
+            entries.append({"name": name, "kind": spec.kind, "names": names, **budgets})
         return entries
 
     @contextlib.contextmanager
@@ -74,7 +79,7 @@ class Roster:
     ) -> Iterator[tuple[Player, Limits]]:
         """The player called `name`, and its budget. None leaves an option as its own.
 
-        One that is `playing` varies its moves, whatever its budget.
+        One that is `playing` on a budget varies its moves.
         """
         offered = self.offered(game)
         if name not in offered:
@@ -93,7 +98,7 @@ class Roster:
         with self._borrow(spec, game) as player:
             player.new_game(seed)
             if not searches:
-                yield player, player.limits
+                yield player, replace(player.limits, stop=stop)
                 return
             limits = player.limits if sims is None else Limits(sims=sims)
             yield player, within_bounds(replace(limits, stop=stop))
@@ -105,8 +110,9 @@ class Roster:
         nets = [spec for spec in offered.values() if spec.kind == "net"]
         rollout = offered["rollout"]
         for spec in (first, *nets[:1], rollout, rollout.with_options(tactics="on")):
-            with self._borrow(spec, game):
-                pass
+            with self._borrow(spec, game) as player:
+                if isinstance(player, PlayerApart):
+                    player.start(player.limits)
 
     def close(self) -> None:
         with self._lock:
@@ -119,7 +125,7 @@ class Roster:
             player = next((p for p in self._idle if (p.spec, p.game) == (spec, game)), None)
             if player:
                 self._idle.remove(player)
-        player = player or open_player(spec, game)
+        player = player or (PlayerApart if spec.kind == "file" else open_player)(spec, game)
         try:
             yield player
         finally:
@@ -138,7 +144,7 @@ def _at_level(spec: PlayerSpec, level: str | None) -> PlayerSpec:
     if level:
         others = {key: text for key, text in spec.written.items() if key not in _BUDGET_KEYS}
         return replace(spec, written=others | {"level": level})
-    if "level" in spec.written:
+    if "level" in spec.written or not spec.written.keys() & _BUDGET_KEYS:
         return spec
     usual = {"level": LEVEL_NAMES[-1], "tactics": "on" if spec.kind == "net" else "off"}
     return replace(spec, written=usual | spec.written)

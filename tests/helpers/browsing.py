@@ -126,6 +126,12 @@ def settle(page):
     return page.input_value("#position")
 
 
+def play(page, index=0):
+    """Click one of the points that are free, and wait for any reply. Returns the moves."""
+    page.locator("#board .point.empty").nth(index).click()
+    return settle(page)
+
+
 def load(page, tmp_path, text, name="game.sgf"):
     (tmp_path / name).write_text(text)
     page.set_input_files("#file", tmp_path / name)
@@ -138,5 +144,10 @@ def saved_text(page, button="Save SGF"):
     return Path(download.value.path()).read_text()
 
 
-def saved(page):
-    return parse_records(saved_text(page).encode())[0].whole()
+def saved(page, button="Save SGF"):
+    return parse_records(saved_text(page, button).encode())[0].whole()
+
+
+def recent_games(page):
+    wait_for_changes(page)
+    return page.locator("#recent option").all_text_contents()[1:]

@@ -14,6 +14,7 @@ from browsing import (
     load,
     open_tab,
     paste,
+    play,
     point,
     saved,
     saved_text,
@@ -31,15 +32,6 @@ WHITE_WINS = "d4 e5 e4 a1 h8 a2 f8 a3 d8 a4 b8 a5"
 SLIPS = "a1 a3 b1 b3 c1 c3 d1 d3 h8 h1 e1"  # Black misses a five, and White then misses one too.
 
 
-def play(page, index=0):
-    page.locator("#board .point.empty").nth(index).click()
-    return settle(page)
-
-
-def saved_moves(page):
-    return str(saved(page).position())
-
-
 def review(page):
     page.click("#review")
     expect(page.locator("#review-summary")).to_contain_text("missed win")
@@ -50,8 +42,11 @@ def quick_opponent(page):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_whatever_is_done_the_saved_game_is_the_one_that_was_played(page, seed):
-    """The test keeps its own account of the game, from what the board shows."""
+def test_whatever_is_done_the_saved_game_is_the_one_that_was_played(page, seed, tmp_path):
+    """The test keeps its own account of the game, from what the board shows.
+
+    `test_browser_players.py` has such sequences for games that end, and that change hands.
+    """
     rng, game = random.Random(seed), []
     quick_opponent(page)
 
@@ -98,14 +93,27 @@ def test_whatever_is_done_the_saved_game_is_the_one_that_was_played(page, seed):
             page.uncheck("#analysing")
             go_to_the_end()
 
-    for action in rng.choices(
-        [play_on, undo, step_back, page.reload, study], [5, 2, 2, 2, 1], k=16
-    ):
+    def set_up_the_next_game():
+        side = rng.randrange(2)
+        page.select_option(f"#player-{side}", "rollout")
+        page.select_option(f"#level-{side}", rng.choice(["beginner", "casual"]))
+        page.select_option(f"#player-{1 - side}", "")
+
+    def load_and_play_on():
+        if game:
+            load(page, tmp_path, saved_text(page))
+            play_on()
+
+    play_on()
+    actions = [play_on, undo, step_back, page.reload, study, set_up_the_next_game, load_and_play_on]
+    for action in rng.choices(actions, [5, 2, 2, 2, 1, 2, 2], k=16):
         action()
         settle(page)
-        assert saved_moves(page) == ("".join(game) or "-")
+        record = saved(page)
+        assert str(record.position()) == ("".join(game) or "-")
+        assert (record.black, record.white, record.result) == ("human", "random", None)
     page.click("#new")
-    expect_stones(page, 0)
+    settle(page)
     page.select_option("#recent", index=1)
     assert shown() == game
 

@@ -1,8 +1,9 @@
 // Draws a board in SVG, and lets the mouse, a finger and the keyboard choose a move.
 
-import { html, setChildren, svg } from "./dom.js";
+import { $, html, svg } from "./dom.js";
 import { COLOURS } from "./format.js";
-import { STORE_ROOM, pitLabel, seedShapes, stores } from "./pits.js";
+import { MoveButtons } from "./move_buttons.js";
+import { STORE_ROOM, pitLabel, seedShapes, stores, storesLabel } from "./pits.js";
 import { hasXAndO, rowsFromBottom, shown, state } from "./store.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -46,23 +47,35 @@ export class Board {
   #lifted = null; // the point of the piece that the next click moves
   #aimed = null; // the point of a first tap
   #drawn = null; // what `draw` was last given
-  #text = html("pre", { class: "picture", hidden: true });
-  #others = html("div", { class: "row other-moves" }); // buttons, for moves that have no point
+  #clickMoved = false; // whether the last click made a move
+  #text = html("pre", { class: "picture", hidden: true, tabindex: -1 });
+  #others = new MoveButtons(() => (this.#text.hidden ? $("[tabindex='0']", this.root) : this.#text));
   #tip = html("p", { class: "tip", role: "status", hidden: true }, "Tap again to place the stone");
   #drawing = svg("g", { class: "drawing", "aria-hidden": true });
 
   constructor(root, onChoose) {
     this.root = root;
-    root.after(this.#text, this.#others, this.#tip);
+    root.after(this.#text, this.#others.root, this.#tip);
+    const play = (move) => {
+      this.#clickMoved = true;
+      onChoose(move);
+    };
+    // The rest of a double click would make a second move, in a position that the user has not seen.
+    const onFreshClick = (node, action) =>
+      node.addEventListener("click", (event) => {
+        if (event.detail > 1 && this.#clickMoved) return;
+        this.#clickMoved = false;
+        action(event);
+      });
     const choose = (point) => {
       const move = this.#moves.get(point);
       this.#lifted = move === undefined && point !== this.#lifted && this.#pieces.has(point) ? point : null;
-      if (move !== undefined) onChoose(move);
+      if (move !== undefined) play(move);
       this.draw(this.#drawn);
     };
     let byFinger = false;
     root.addEventListener("pointerdown", ({ pointerType }) => (byFinger = pointerType === "touch"));
-    root.addEventListener("click", (event) => {
+    onFreshClick(root, (event) => {
       // A screen reader's click has a target, but no place.
       const point = event.detail ? this.#nearest(event) : event.target.closest(".point")?.dataset.point;
       const small = root.getScreenCTM().a * STEP < FINGER;
@@ -71,8 +84,8 @@ export class Board {
       if (!aims) choose(point);
       this.draw(this.#drawn);
     });
-    this.#others.addEventListener("click", ({ target }) => {
-      if (target.matches("button")) onChoose(target.textContent);
+    onFreshClick(this.#others.root, ({ target }) => {
+      if (target.matches("button[aria-disabled=false]")) play(target.textContent);
     });
     // A click must not focus the board, or the arrow keys would stop stepping through the moves.
     root.addEventListener("mousedown", (event) => {
@@ -82,8 +95,8 @@ export class Board {
     root.addEventListener("keydown", (event) => {
       const { point } = event.target.dataset;
       if (event.key in ARROWS && !event.shiftKey) this.#moveFocus(point, ARROWS[event.key]);
-      else if (event.key === "Enter" || event.key === " ") choose(point);
-      else return;
+      else if (event.key !== "Enter" && event.key !== " ") return;
+      else if (!event.repeat) choose(point);
       event.preventDefault();
       event.stopPropagation();
     });
@@ -100,10 +113,11 @@ export class Board {
     if (this.#built !== layout) this.#build(game);
     this.#built = layout;
     this.root.dataset.next = next ?? "";
-    this.#offer(game, scene, next);
     this.root.toggleAttribute("hidden", scene.text !== undefined);
+    this.root.setAttribute("aria-description", scene.seeds ? storesLabel(scene.seeds) : "");
     this.#text.hidden = scene.text === undefined;
     this.#text.textContent = scene.text ?? "";
+    this.#offer(game, scene, next);
 
     const shapes = [...scene.stones].map(([point, side]) => {
       const marks = point === scene.last ? [svg("circle", { class: "last", r: 12 })] : [];
@@ -118,7 +132,8 @@ export class Board {
     if (this.#lifted) shapes.push(at(this.#lifted, "lifted", svg("circle", { r: STONE_RADIUS })));
     if (scene.seeds) {
       const sowable = next ? legal.map((point) => at(point, "sowable", svg("circle", { r: STONE_RADIUS }))) : [];
-      shapes.push(...seedShapes(scene.seeds), ...sowable);
+      const emptied = (scene.capture?.points ?? []).map((point) => at(point, "captured", svg("circle", { r: 34 })));
+      shapes.push(...seedShapes(scene.seeds), ...sowable, ...emptied);
     }
     const cross = () => svg("path", { d: "M-18 -18L18 18M18 -18L-18 18" });
     shapes.push(...scene.forbidden.map((point) => at(point, "forbidden", cross())));
@@ -170,9 +185,10 @@ export class Board {
     }
     // Of several moves that the same clicks would make, all but the last get a button.
     const clicked = new Set(new Map(pairs.map(([move, point]) => [`${from(move)} ${point}`, move])).values());
-    const others = next ? [...points].filter(([move]) => !clicked.has(move)) : [];
-    this.#others.classList.toggle("on-board", others.length === 1 && pairs.length === 0 && stones.size > 0);
-    setChildren(this.#others, others, others.map(([move]) => html("button", {}, move)));
+    const others = [...points.keys()].filter((move) => !clicked.has(move));
+    const onBoard = others.length === 1 && pairs.length === 0 && stones.size > 0;
+    this.#others.root.classList.toggle("on-board", onBoard);
+    this.#others.draw(onBoard && !next ? [] : others, next !== null);
   }
 
   #build(game) {

@@ -34,6 +34,8 @@ export function playerLabel({ name, kind }) {
   return `Net ${parts.length > 3 ? ["…", ...parts.slice(-3)].join("/") : parts.join("/")}`;
 }
 
+export const standInNotice = (name, player) => `This server does not offer ${name}. ${playerLabel(player)} takes its seat.`;
+
 export function strengthLabel(sims) {
   if (sims === null) return "Own budget";
   return sims === 0 ? "Net alone" : `${count(sims)} sims`;

@@ -4,17 +4,18 @@
 // record, in the analysis or side by side, is a variation.
 
 import { Job, ask } from "./api.js";
-import { isFixed } from "./credits.js";
+import { continueRecord, isFixed } from "./credits.js";
 import { complain, sleep } from "./dom.js";
-import { playerLabel } from "./format.js";
+import { standInNotice } from "./format.js";
 import { sceneAt } from "./scene.js";
+import { isHuman, nameOf, playingNames, playingSeats, seatFor, wantedOf } from "./seats.js";
 import {
   atEnd,
   currentNode,
   finishedAt,
-  isHuman,
   mover,
   moverAt,
+  offered,
   positionAt,
   positionOf,
   render,
@@ -25,7 +26,23 @@ import {
   swap2Task,
   update,
 } from "./store.js";
-import { ROOT, childOf, endOf, inGame, movesTo, newStudy, pathTo, reach, setGame } from "./tree.js";
+import {
+  HUMAN,
+  ROOT,
+  childOf,
+  edit,
+  endOf,
+  inGame,
+  isUntouched,
+  leadsTo,
+  markUntouched,
+  movesTo,
+  newStudy,
+  pathTo,
+  reach,
+  setGame,
+  winnerIn,
+} from "./tree.js";
 
 // A reply that appears in the same instant as one's own stone is easy to miss.
 const REPLY_MS = 150;
@@ -53,47 +70,59 @@ function refit(choice, players, sameBoard) {
   const [best] = players;
   const stopgap = choice?.stopgap && !sameBoard;
   if (same && !stopgap && (sameBoard || same.kind !== "net" || same === best)) return choice;
-  const level = choice?.level && best.levels.includes(choice.level) ? choice.level : best.level;
-  return { player: best.name, sims: best.sims, level, stopgap: best.kind !== "net" };
+  return { ...seatFor(best, wantedOf(choice)), sims: best.sims, stopgap: best.kind !== "net" };
 }
 
 /** A notice for the first seat whose player the server no longer offers, if there is one. */
 function missingPlayer(wanted, seats, players) {
   const side = wanted.findIndex((seat, each) => seat && seat.player !== seats[each].player);
   if (side < 0) return {};
-  const standIn = playerLabel(players.find(({ name }) => name === seats[side].player));
-  return { notice: `This server does not offer ${wanted[side].player}. ${standIn} takes its seat.` };
+  return { notice: standInNotice(wanted[side].player, players.find(({ name }) => name === seats[side].player)) };
+}
+
+/** Note on the nodes up to `tip` what the server said of their moves, for when another line is shown. */
+function noteFacts(study, tip, { frames, winner }) {
+  pathTo(study, tip).slice(1).forEach((node, ply) => {
+    const facts = { side: frames?.[ply].mover, took: frames?.[ply + 1].capture?.seeds };
+    Object.assign(study.nodes[node], facts, { winner: node === tip && winner ? winner : undefined });
+  });
 }
 
 /**
  * Have the server check a line, then add it to the study and show it. The line ends early if the
  * rule allows no more of it.
  *
- * `changes` are to the state, and may bring another study or game. Two more keys are not: `played`
- * makes the line the game, and `sameSeats` keeps the players although the board is another.
+ * `changes` are to the state, and may bring another study or game. These keys are not:
+ * - `played` makes the line the game.
+ * - `by` names who has just played its last move.
+ * - `unasked` says that the computer made this change, so it is none of the user's work.
+ * - `sameSeats` keeps the players in the menus although the board is another.
  */
-export async function show(moves, { played, sameSeats, ...changes } = {}) {
+export async function show(moves, { played, by, unasked, sameSeats, ...changes } = {}) {
   const position = positionOf(moves, changes.game ?? state.game);
   const checked = await ask("position", { ...position, cut: true });
-  const { study, seats: wanted, analyst, cursor, paused } = { ...state, cursor: Infinity, ...changes };
+  const { study, seats: wanted, analyst, cursor } = { ...state, cursor: Infinity, ...changes };
   const before = state.game ?? changes.game;
   const sameBoard = before.name === checked.game.name && before.rule === checked.game.rule;
   const keepsSeats = sameBoard || sameSeats;
   const seats = wanted.map((seat) => (seat?.player === null ? seat : refit(seat, checked.players, keepsSeats)));
+  const staysUntouched = unasked && isUntouched(study) && !study.record;
   const tip = reach(study, ROOT, checked.moves);
-  // A review's summary needs to know who moved, also while another line is shown.
-  const nodes = pathTo(study, tip).slice(1);
-  if (checked.frames) nodes.forEach((node, ply) => (study.nodes[node].side = checked.frames[ply].mover));
+  noteFacts(study, tip, checked);
   if (played && !isFixed(study)) {
     setGame(study, tip);
-    if (!paused) study.seats = seats;
+    if (by) {
+      edit(study, tip, { by });
+      study.players ??= playingNames();
+    }
   }
+  if (staysUntouched) markUntouched(study);
   update({
     hint: null,
     reviewing: state.reviewing && sameBoard && tip === state.tip,
     ...changes,
     ...checked,
-    ...(keepsSeats ? missingPlayer(wanted, seats, checked.players) : {}),
+    ...(keepsSeats && !study.players ? missingPlayer(wanted, seats, checked.players) : {}),
     tip,
     cursor: Math.min(cursor, checked.moves.length),
     seats,
@@ -129,6 +158,12 @@ export function noteSwap2Step() {
   if (swap2) study.swap2Steps.push({ node: tip, swap2, seats });
 }
 
+/** The user's own unfinished record goes on from anywhere, and one without names from its end. */
+function canContinueRecord() {
+  const { study } = state;
+  return isFixed(study) && study.record.isOpen && (study.players !== null || leadsTo(study, study.end, currentNode()));
+}
+
 /** Make a move for whoever is to move at the cursor. */
 export const place = inTurn((move) => {
   const { points, forbidden } = sceneAt(state.cursor);
@@ -139,14 +174,16 @@ export const place = inTurn((move) => {
     throw new Error(`${shown(move)} is forbidden for Black.`);
   }
   noteSwap2Step();
+  const isOwnNextMove = state.view === "play" && currentNode() === study.end && (isHuman(side) || !study.players);
+  if (isOwnNextMove && study.players && canContinueRecord()) continueRecord(study);
   const paused = state.paused && (studying() || !isHuman(side));
-  const isOwnNextMove = currentNode() === study.end && (isHuman(side) || study.seats === null);
   const played = !isFixed(study) && (state.swap2 !== null || (state.view === "play" && (!paused || isOwnNextMove)));
   const computerReplies = state.view === "play" && !paused && !isHuman(1 - side);
   const known = childOf(study, currentNode(), move);
   const retraces = known !== undefined && !computerReplies && (!played || inGame(study, known));
   const moves = [...movesSoFar(), move];
-  return retraces ? showOnLine(moves, { paused }) : show(moves, { paused, played });
+  const setsUp = state.swap2 !== null || (paused && !study.players);
+  return retraces ? showOnLine(moves, { paused }) : show(moves, { paused, played, by: setsUp ? null : HUMAN });
 });
 
 /** The last ply at which the human was to move; in a study, just the last ply. -1 if there is none. */
@@ -168,7 +205,7 @@ export const undo = inTurn(async () => {
     const { node, swap2, seats } = study.swap2Steps.at(-1);
     await show(movesTo(study, node), { swap2, seats, paused: false, notice: "", played: true });
     study.swap2Steps.pop();
-    study.redo = null;
+    Object.assign(study, { redo: null, players: null });
     return update({});
   }
   const paused = studying() ? state.paused : !(isHuman(0) || isHuman(1));
@@ -176,10 +213,17 @@ export const undo = inTurn(async () => {
 });
 
 /** Show the end of a study's game. The game before it stays among the recent ones. */
-export function openStudy(study, changes = {}) {
+export async function openStudy(study, changes = {}) {
   const fresh = { paused: true, swap2: null, reviewing: false, notice: "" };
-  return show(movesTo(study, study.end), { study, ...fresh, ...changes });
+  await show(movesTo(study, study.end), { study, ...fresh, ...changes });
+  if (!study.players || !goesOn(study)) return;
+  // The menus show the players of a game that is taken up again.
+  const inMenu = ({ player, level }, side) =>
+    seatFor(offered(player), offered(player)?.levels.length ? level : state.seats[side].wanted);
+  update({ seats: playingSeats().map(inMenu) });
 }
+
+export const goesOn = (study) => !winnerIn(study, study.end) && (!isFixed(study) || study.record.isOpen);
 
 /** A new study, whose game begins with these moves. */
 export function studyOf(moves) {
@@ -246,9 +290,8 @@ export function tryLine(line, plies) {
 /** Stop the computer, or let it play on from the position on the board. */
 export const togglePause = inTurn(() => {
   if (!state.paused && atEnd()) return update({ paused: true });
-  const { record, end } = state.study;
-  if (record?.isOpen && currentNode() === end) record.continued = true;
-  return show(movesSoFar(), { paused: false, played: true });
+  if (canContinueRecord()) continueRecord(state.study);
+  return show(movesSoFar(), { paused: false, played: true, notice: "" });
 });
 
 export async function hint() {
@@ -264,18 +307,23 @@ export async function hint() {
   }
 }
 
+/** The game waits. The reason stays as a notice, which on a phone may be below the screen. */
+export function playerFailed(error) {
+  complain(error);
+  update({ paused: true, swap2: null, notice: error.message });
+}
+
 const reply = new Job();
 
 subscribe(() => {
-  const { player, level } = state.seats[mover()];
+  const seat = playingSeats()[mover()];
+  const { player, level } = seat;
   const request = { ...positionAt(state.cursor), player, level, seed: state.seed };
   const think = async (signal) => {
     const delay = isHuman(0) || isHuman(1) ? REPLY_MS : WATCH_MS;
     const [{ move }] = await Promise.all([ask("move", request, signal), sleep(delay)]);
-    inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1, played: true }))();
+    const made = { played: true, by: nameOf(seat), unasked: true };
+    inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1, ...made }))();
   };
-  reply.follow(computerToMove() ? request : null, think, (error) => {
-    complain(error);
-    update({ paused: true });
-  });
+  reply.follow(computerToMove() ? request : null, think, playerFailed);
 });

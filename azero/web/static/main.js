@@ -11,10 +11,12 @@ import "./paste.js";
 import "./recent.js";
 import "./records.js";
 import "./review.js";
+import { YOU } from "./seats.js";
 import "./settings.js";
 import { hasXAndO, savedState, state, subscribe, update } from "./store.js";
 import "./swap2.js";
 import "./table.js";
+import { markUntouched } from "./tree.js";
 
 for (const tab of $$("nav button")) {
   subscribe(() => tab.setAttribute("aria-pressed", tab.dataset.view === state.view));
@@ -30,12 +32,14 @@ subscribe(() => {
 });
 
 function startAfresh(setup) {
-  const seats = [null, null].with(setup.human, { player: null, level: null });
+  const seats = [null, null].with(setup.human, YOU);
   const seed = setup.seed ?? Math.floor(Math.random() * 1e9);
   const swap2 = setup.swap2 ? { humanOpens: setup.human === 0, more: false } : null;
   const { game: name, rule, moves } = setup.start;
   const choices = { seats, seed, swap2, paused: false, fromBottom: setup.from_bottom };
-  return openStudy(studyOf(moves), { setup, game: { name, rule }, ...choices });
+  const study = studyOf(moves);
+  markUntouched(study);
+  return openStudy(study, { setup, game: { name, rule }, ...choices });
 }
 
 /** Go on with the tab's game. Only a game from a user's file needs the same server as before. */

@@ -9,8 +9,9 @@ import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from 
 const DEEPEST_INDENT = 4;
 
 function item(node, ply) {
-  const { move, comment, bad, review, side } = state.study.nodes[node];
+  const { move, comment, bad, review, side, took } = state.study.nodes[node];
   const marks = [
+    took && html("i", { class: "took" }, ` takes ${took}`),
     (bad || review) && html("b", { class: "mark" }, bad === 2 || review?.mark === "missed win" ? "??" : "?"),
     comment && html("i", { class: "said", title: "Has a comment" }),
   ];
@@ -88,8 +89,6 @@ $("#promote").addEventListener(
   inTurn(() => {
     const study = copyOfStudy();
     setGame(study, state.tip);
-    study.seats = null; // They did not play this line.
-    if (study.record) study.record.continued = false;
     update({ study });
   }),
 );

@@ -32,7 +32,7 @@ async function setPosition(text) {
   const related = shared > 0 && shared >= Math.min(SHARED_MOVES, moves.length, gameMoves(study).length);
   if (!related || state.swap2) return openStudy(studyOf(moves));
   // Where nobody has played and no record was loaded, there is no game but the one that is pasted.
-  const replacesGame = !study.seats && !study.record && !(shared === moves.length && inGame(study, node));
+  const replacesGame = !study.players && !study.record && !(shared === moves.length && inGame(study, node));
   return replacesGame ? show(moves, { paused: true, played: true }) : showOnLine(moves, { paused: true });
 }
 

@@ -1,6 +1,7 @@
 // Kalah's board. Black's pits are the lower row of points, and each store is on its owner's right.
 
 import { svg } from "./dom.js";
+import { COLOURS } from "./format.js";
 
 const STEP = 100;
 const MOST_DRAWN = 18; // seeds in one pit. The number beside it is always exact
@@ -21,9 +22,11 @@ function heap(count, x, y, stretch) {
 const total = (count, x, side) => svg("text", { class: "seed-count", x, y: side === 0 ? STEP + 66 : -66 }, count);
 const storeX = (side, pits) => (side === 0 ? pits : -1) * STEP;
 
+/** Each has a stone of its owner's colour beside it. */
 export function stores(pits) {
   const box = (side) => ({ x: storeX(side, pits) - 42, y: -46, width: 84, height: STEP + 92, rx: 42 });
-  return [0, 1].map((side) => svg("rect", { class: "cell", ...box(side) }));
+  const owner = (side) => svg("circle", { class: `owner ${COLOURS[side]}`, cx: storeX(side, pits), cy: side === 0 ? -68 : STEP + 68, r: 14 });
+  return [0, 1].flatMap((side) => [svg("rect", { class: "cell", ...box(side) }), owner(side)]);
 }
 
 /** `seeds` has a row for each side: its pits in the order of sowing, and then its store. */
@@ -37,6 +40,9 @@ export function seedShapes(seeds) {
     });
   });
 }
+
+/** What a screen reader says of the stores. */
+export const storesLabel = (seeds) => `Black's store: ${seeds[0].at(-1)}. White's store: ${seeds[1].at(-1)}`;
 
 /** What a screen reader says of the pit in that column and row. */
 export function pitLabel(seeds, x, y) {

@@ -1,11 +1,12 @@
-// The last games, from every tab. Each change to a game is stored here too, so none is ever lost.
+// The last games that hold some of the user's work, from every tab. Each change is stored here too,
+// so none is ever lost.
 
-import { seatNames } from "./credits.js";
+import { isFixed, labelsOf, recordCredits, stints, yourSideInGame } from "./credits.js";
 import { $, setOptions } from "./dom.js";
-import { gameLabel } from "./format.js";
+import { COLOURS, gameLabel } from "./format.js";
 import { inTurn, openStudy } from "./game.js";
-import { state, subscribe } from "./store.js";
-import { ROOT, gameMoves, newId, restored } from "./tree.js";
+import { sideName, state, subscribe } from "./store.js";
+import { ROOT, gameMoves, isUntouched, newId, restored, winnerIn } from "./tree.js";
 
 const STORAGE_KEY = "azero-recent";
 const MOST_GAMES = 100;
@@ -32,17 +33,39 @@ function write(games) {
 
 const without = (id) => read().filter((each) => each.study.id !== id);
 
+function outcomeLabel() {
+  const { study } = state;
+  const result = recordCredits(study).result ?? winnerIn(study, study.end);
+  if (!result) return "Unfinished";
+  if (result === "draw") return "Draw";
+  const [winner, yours] = [COLOURS.indexOf(result), yourSideInGame()];
+  if (yours < 0) return `${sideName(winner)} won`;
+  return yours === winner ? "You won" : "You lost";
+}
+
+function sideLabel(side) {
+  const { study } = state;
+  const withLevel = (name) => labelsOf(name).filter(Boolean).join(" at ");
+  if (!isFixed(study) && study.players) return stints(side).map(({ name }) => withLevel(name)).join(", then ");
+  return withLevel(recordCredits(study)[COLOURS[side]]) || sideName(side);
+}
+
+/** A menu cuts off the end, so what tells games apart comes first. */
+function label() {
+  const { study, game } = state;
+  const { length } = gameMoves(study);
+  const facts = [`${length} move${length === 1 ? "" : "s"}`, gameLabel(game), game.rule !== "freestyle" && game.rule, TIME.format()];
+  return `${outcomeLabel()}: ${sideLabel(0)} – ${sideLabel(1)}; ${facts.filter(Boolean).join(", ")}`;
+}
+
 function remember() {
   const { study, game, seats, paused, swap2 } = state;
-  if (study.nodes[ROOT].children.length === 0) return;
+  if (study.nodes[ROOT].children.length === 0 || isUntouched(study)) return;
   // A duplicated tab has the same id. Whichever finds that the other has written takes a new one.
   const stored = read().find((each) => each.study.id === study.id);
   if (stored && stored.study.stamp !== study.stamp) study.id = newId();
   study.stamp = newId();
-  const { length } = gameMoves(study);
-  const facts = [`${length} move${length === 1 ? "" : "s"}`, gameLabel(game), TIME.format()];
-  const label = `${seatNames().join(" – ")}: ${facts.join(", ")}`;
-  write([{ study, game, seats, paused, swap2, label }, ...without(study.id)]);
+  write([{ study, game, seats, paused, swap2, label: label() }, ...without(study.id)]);
 }
 
 function renderMenu() {
@@ -55,7 +78,7 @@ let remembered = null;
 
 function signature() {
   const { study, game, seats, paused, swap2 } = state;
-  return JSON.stringify([study.id, study.revision, game.rule, seats, paused, swap2]);
+  return JSON.stringify([study.id, study.revision, game.rule, study.players ?? seats, paused, swap2]);
 }
 
 subscribe(() => {
@@ -67,13 +90,19 @@ subscribe(() => {
   $("#recent").value = "";
 });
 
-// Under a new id, since another tab may still be playing it.
-const bringBack = inTurn(async (id) => {
+/** The id of the latest version of that game of a kept file, if the user has changed it. */
+export const changedGame = (file, pick) =>
+  read().find(({ study: { record } }) => record?.file === file && record.pick === pick)?.study.id;
+
+/** Under a new id, since another tab may still be playing it. */
+export async function bringBack(id) {
   const { study, game, seats, paused = true, swap2 = null } = read().find((each) => each.study.id === id);
-  await openStudy({ ...restored(study), id: newId() }, { game, seats, paused, swap2, sameSeats: true });
+  const copy = { ...restored(study), id: newId() };
+  const menus = copy.players ? {} : { seats, sameSeats: true }; // Until it has players, it needs these.
+  await openStudy(copy, { game, paused, swap2, ...menus });
   write(without(id));
   renderMenu();
-});
+}
 
-$("#recent").addEventListener("change", ({ target }) => target.value && bringBack(target.value));
+$("#recent").addEventListener("change", ({ target }) => target.value && inTurn(bringBack)(target.value));
 window.addEventListener("storage", renderMenu);

@@ -4,13 +4,14 @@
 // games and all that the page does not show come back as they were.
 
 import { readRecord, writeRecord } from "./api.js";
-import { formerCredits, recordCredits, resultText, savedCredits } from "./credits.js";
+import { formerCredits, isFixed, ownPlayers, recordCredits, resultText, savedCredits } from "./credits.js";
 import { $, $$, html } from "./dom.js";
 import { keepFile, keptFile } from "./files.js";
 import { count } from "./format.js";
 import { inTurn, openStudy } from "./game.js";
+import { bringBack, changedGame } from "./recent.js";
 import { positionOf, rowsFromBottom, state, subscribe, update } from "./store.js";
-import { ROOT, addListed, edit, gameMoves, leadsTo, listNodes, newStudy, reach, setGame } from "./tree.js";
+import { ROOT, addListed, edit, gameMoves, isUntouched, leadsTo, listNodes, markUntouched, newStudy, reach, setGame } from "./tree.js";
 
 const LONGEST_NOTE = 2000;
 
@@ -27,13 +28,15 @@ async function load(file, pick = "", key = null) {
   edit(study, ROOT, { comment: found.comment });
   setGame(study, reach(study, ROOT, found.moves));
   study.reviewed = nodes.some((node) => node.review) ? study.end : null;
+  study.players = ownPlayers(found);
+  markUntouched(study);
   study.record = {
     black,
     white,
     result,
     end: study.end,
     // The user's own unfinished game may be played on. Anyone else's stays as it is.
-    isOpen: !result && ([black, white].includes("human") || !(black || white)),
+    isOpen: !result && (study.players !== null || !(black || white)),
     continued: false,
     note: [found.summary, ...found.warnings].filter(Boolean).join("\n").slice(0, LONGEST_NOTE),
     ruleKnown: found.rule_known,
@@ -44,7 +47,6 @@ async function load(file, pick = "", key = null) {
     file: key ?? (await keepFile(file)),
     pick: found.pick,
     count: found.count,
-    revision: study.revision,
   };
   await openStudy(study, { game: { name: found.game, rule: found.rule } });
 }
@@ -60,15 +62,15 @@ async function sourceOf({ file, pick, count: games, source }) {
 /** The study as a file in that format. */
 async function savedFile(suffix) {
   const study = structuredClone(state.study);
-  const { record } = study;
-  const isOtherGame = record && !record.continued && !leadsTo(study, study.end, record.end);
+  const [{ record }, credits] = [study, savedCredits()];
+  const isOtherGame = isFixed(study) && !leadsTo(study, study.end, record.end);
   if (isOtherGame && (record.black || record.white || record.result)) {
     const comment = [study.nodes[record.end].comment, formerCredits(record)].filter(Boolean).join("\n\n");
     edit(study, record.end, { comment });
   }
   const [source, pick] = record?.suffix === suffix ? await sourceOf(record) : [];
   const notes = { comment: study.nodes[ROOT].comment, nodes: listNodes(study) };
-  const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...savedCredits(study), ...notes };
+  const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...credits, ...notes };
   const keepsName = source && record.name.toLowerCase().replace(/\.gz$/, "").endsWith(suffix);
   const name = keepsName ? record.name : state.game.name.replace(/\.py$/, "") + suffix;
   return new File([await writeRecord(game, source)], name);
@@ -81,12 +83,17 @@ async function save(suffix) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Changes to this game go into the kept file first, so that one save has those to every game. */
+/**
+ * Changes to this game go into the kept file first, so that one save has those to every game. Where
+ * the server cannot edit that format, a changed game comes back from among the recent ones.
+ */
 async function pickGame(pick) {
-  const { record, revision } = state.study;
+  const { record } = state.study;
+  const changed = !record.suffix && changedGame(record.file, pick);
+  if (changed) return bringBack(changed);
   let file = await keptFile(record.file);
   if (!file) throw new Error("The browser no longer has that file: load it again.");
-  if (record.suffix && revision !== record.revision) {
+  if (record.suffix && !isUntouched(state.study)) {
     file = new File([await savedFile(record.suffix)], file.name);
     await keepFile(file, record.file);
   }

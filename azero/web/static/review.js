@@ -4,7 +4,7 @@ import { $, complain, html, setChildren } from "./dom.js";
 import { inTurn, show, visit } from "./game.js";
 import { followTheBoard, judgements } from "./searches.js";
 import { shown, shownNodes, sideName, state, subscribe, update } from "./store.js";
-import { edit, inGame, pathTo, reach } from "./tree.js";
+import { edit, inGame, pathTo, reach, sideOf } from "./tree.js";
 
 /** By ply, the review of the move that led there: {mark, verdict, better}, or nothing. */
 export const reviews = () => shownNodes().map((node) => state.study.nodes[node].review);
@@ -35,11 +35,8 @@ const finish = inTurn(() => {
   if (state.reviewing && !next) markTheLine(found);
 });
 
-/** Who made the move that led to a node. In gomoku, no node says so, and the players alternate. */
-const sideOf = (node, ply) => state.study.nodes[node].side ?? (ply + 1) % 2;
-
 function summary(side) {
-  const own = reviewedLine().filter((node, ply) => sideOf(node, ply) === side);
+  const own = reviewedLine().filter((node, ply) => sideOf(state.study, node, ply) === side);
   const counts = ["mistake", "missed win"].map((kind) => {
     const number = own.filter((node) => state.study.nodes[node].review?.mark === kind).length;
     return `${number} ${kind}${number === 1 ? "" : "s"}`;

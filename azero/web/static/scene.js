@@ -6,8 +6,8 @@ import { state } from "./store.js";
 /**
  * `stones` maps points to sides, and `points` maps each legal move to where it would be played, or
  * to null. `origins` maps a move to the point of the piece that it moves, if it moves one.
- * `forbidden` lists the points that renju denies Black. Kalah has `seeds`, and a game that has no
- * board to draw has `text`.
+ * `forbidden` lists the points that renju denies Black. Kalah has `seeds` and the last move's
+ * `capture`, a game with a score has Black's `lead`, and one that has no board to draw has `text`.
  */
 export function sceneAt(ply) {
   const scene = state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
@@ -28,8 +28,8 @@ function gomoku(moves) {
 }
 
 function fromFrames(ply) {
-  const { picture, points, seeds } = state.frames[ply];
-  const scene = { stones: new Map(), points: new Map(points), seeds };
+  const { picture, points, seeds, capture, lead } = state.frames[ply];
+  const scene = { stones: new Map(), points: new Map(points), seeds, capture, lead };
   if (typeof picture === "string") {
     return { ...scene, points: new Map(points.map(([move]) => [move, null])), text: picture };
   }

@@ -15,7 +15,7 @@ export const state = {
   // The server's answer to /api/position, for that line:
   game: null, // {name, width, height, rule, ...}; the rule is null unless it is gomoku
   moves: [], // such as "h8"
-  frames: null, // for each ply {picture, mover, points}, unless it is gomoku
+  frames: null, // for each ply {picture, mover, points, lead}, unless it is gomoku
   winner: null,
   margin: 0, // the winner's, in a game that has a score
   winning_line: [],
@@ -23,12 +23,12 @@ export const state = {
   forbidden_by_ply: null, // in renju
   players: [], // those offered for this game
 
-  seats: [], // Black's and White's {player, level}; a null player is the human
+  seats: [], // Black and White in the menus, for the next game. See seats.js
   paused: false,
   swap2: null, // {humanOpens, more} during that opening; `more` once two more stones were chosen
   fromBottom: false, // how rows are shown and typed. The state always counts them from the top
   seed: 0,
-  notice: "", // what the user must not miss. It stays until the next game
+  notice: "", // what the user must not miss. It stays until the next game, or Play on
   hint: null, // {move, move_value, proof}
   view: "play",
   analysing: false,
@@ -84,7 +84,6 @@ export function winnerAt(ply) {
 }
 
 export const finishedAt = (ply) => winnerAt(ply) !== null;
-export const isHuman = (side) => state.seats[side].player === null;
 export const offered = (name) => state.players.find((player) => player.name === name);
 
 export const hasXAndO = () => state.game.name === "tictactoe";

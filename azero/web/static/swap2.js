@@ -1,8 +1,9 @@
 // The swap2 opening. While it lasts, the seats' colours are not yet settled.
 
 import { Job, ask } from "./api.js";
-import { $, complain } from "./dom.js";
-import { inTurn, newGame, noteSwap2Step, show } from "./game.js";
+import { $ } from "./dom.js";
+import { inTurn, newGame, noteSwap2Step, playerFailed, show } from "./game.js";
+import { nameOf } from "./seats.js";
 import { positionAt, shown, state, subscribe, swap2Task, update } from "./store.js";
 
 const [BLACK, WHITE] = [0, 1];
@@ -12,7 +13,7 @@ const computer = () => state.seats.find((seat) => seat.player !== null);
 /** End the opening, in which `stones` have been placed. Returns the changes to the state. */
 function settle(humanSide, stones) {
   const seats = [computer(), computer()].with(humanSide, human());
-  Object.assign(state.study, { opening: stones, seats });
+  Object.assign(state.study, { opening: stones, players: seats.map(nameOf) });
   return { seats, swap2: null };
 }
 
@@ -42,7 +43,7 @@ function obey(stones) {
   }
   const more = stones.length === 2;
   const notice = more ? `The computer adds ${stones.map(shown).join(" and ")}, and lets you choose.` : "";
-  return show(moves, { swap2: { ...state.swap2, more }, notice, played: true });
+  return show(moves, { swap2: { ...state.swap2, more }, notice, played: true, unasked: true });
 }
 
 const job = new Job();
@@ -60,10 +61,7 @@ subscribe(() => {
     const { stones } = await ask("swap2", request, signal);
     inTurn(() => signal.aborted || obey(stones))();
   };
-  job.follow(task === "wait" ? request : null, decide, (error) => {
-    complain(error);
-    update({ swap2: null, paused: true });
-  });
+  job.follow(task === "wait" ? request : null, decide, playerFailed);
 });
 
 $("#swap2-open").addEventListener("click", () => begin(true));

@@ -2,18 +2,18 @@
 
 import { chosenOverlay } from "./analysis.js";
 import { Board } from "./board.js";
-import { isFixed, seatNames, shownSeats } from "./credits.js";
+import { isFixed, labelsOf, recordCredits, stints, yourSideInGame } from "./credits.js";
 import { $, setText } from "./dom.js";
-import { COLOURS, levelLabel, playerLabel, verdict } from "./format.js";
+import { COLOURS, standInNotice, verdict } from "./format.js";
 import * as game from "./game.js";
 import { hintRing, overlay, reviewMarks } from "./overlay.js";
 import { markedPlies, reviews } from "./review.js";
 import { sceneAt } from "./scene.js";
 import { searchAtCursor } from "./searches.js";
+import { isHuman, playingNames, playingSeats, seatNamed } from "./seats.js";
 import {
   atEnd,
   finishedAt,
-  isHuman,
   mover,
   moverAt,
   offered,
@@ -23,6 +23,8 @@ import {
   subscribe,
   swap2Task,
 } from "./store.js";
+
+const LEAD = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
 
 /** Draw the position at the cursor on `board`, under the shapes in `shapes`. */
 export function drawPosition(board, shapes) {
@@ -46,24 +48,33 @@ function renderBoard() {
   ]);
 }
 
-/** Beside a seat's name: its level, or in a loaded game who is playing on. */
-function seatNote({ player, level }) {
-  if (isFixed(state.study)) return player && !state.paused ? playerLabel(offered(player) ?? { name: player }) : "";
-  return offered(player)?.levels.length ? levelLabel(level) : "";
+/** Who has that seat at the cursor, and beside that their level, or in a loaded game who plays on. */
+function seatLabels(side) {
+  const { study, cursor, tip } = state;
+  if (state.swap2) return [sideName(side), "not chosen yet"];
+  if (isFixed(study)) {
+    const playsOn = state.paused || isHuman(side) ? "" : labelsOf(playingNames()[side])[0];
+    return [recordCredits(study)[COLOURS[side]] || sideName(side), playsOn];
+  }
+  const all = stints(side, tip);
+  return labelsOf((all.findLast(({ from }) => from <= cursor + 1) ?? all[0]).name);
+}
+
+/** That side's seeds in store, or its stones in Othello, or else its lead if the game has a score. */
+function scoreOf(side) {
+  const { seeds, stones, lead } = sceneAt(state.cursor);
+  if (seeds) return seeds[side].at(-1);
+  if (state.game.name.startsWith("othello")) return [...stones.values()].filter((each) => each === side).length;
+  return typeof lead === "number" ? LEAD.format(side === 0 ? lead : -lead).replace("-", "−") : null;
 }
 
 function renderSeat(side) {
-  const node = $(`#seat-${side}`);
-  $("b", node).textContent = seatNames()[side];
-  $("small", node).textContent = seatNote(shownSeats()[side]);
-  if (state.game.name.startsWith("othello")) {
-    const stones = [...sceneAt(state.cursor).stones.values()].filter((each) => each === side);
-    $("b", node).append(`: ${stones.length}`);
-  }
-  if (state.swap2) {
-    $("b", node).textContent = sideName(side);
-    $("small", node).textContent = "not chosen yet";
-  }
+  const [node, score] = [$(`#seat-${side}`), scoreOf(side)];
+  const [name, note] = seatLabels(side);
+  $("b :first-child", node).textContent = name;
+  $("b :last-child", node).textContent = score === null ? "" : `: ${score}`;
+  $("small", node).textContent = note;
+  node.setAttribute("aria-label", sideName(side));
   const toMove = mover() === side && !finishedAt(state.cursor);
   node.classList.toggle("to-move", toMove);
   node.classList.toggle("thinking", toMove && game.computerToMove() && state.online);
@@ -78,18 +89,26 @@ function swap2Status() {
   return texts[swap2Task()];
 }
 
-/** The side of the one human, in a game against the computer; else -1. */
+function missingPlayer() {
+  const { players } = state.study;
+  const side = players?.findIndex((name) => !seatNamed(name)) ?? -1;
+  const matters = game.goesOn(state.study) || !(state.paused || state.winner);
+  return side >= 0 && matters ? standInNotice(players[side], offered(playingSeats()[side].player)) : "";
+}
+
+/** The side that the one human plays next, against the computer; else -1. */
 function yourSide() {
   const yourGame = state.view === "play" && !(isFixed(state.study) && state.paused);
-  const humans = shownSeats().map(({ player }) => player === null);
+  const humans = [0, 1].map(isHuman);
   return yourGame && humans[0] !== humans[1] ? humans.indexOf(true) : -1;
 }
 
 function result() {
   if (state.winner === "draw") return "Draw";
   const side = COLOURS.indexOf(state.winner);
-  const toYou = yourSide() === side ? "You win" : "You lose";
-  const said = yourSide() < 0 || state.paused ? `${sideName(side)} wins` : toYou;
+  const yours = state.view === "play" && state.tip === state.study.end ? yourSideInGame() : -1;
+  const toYou = yours === side ? "You win" : "You lose";
+  const said = yours < 0 ? `${sideName(side)} wins` : toYou;
   if (state.margin) return `${said} by ${state.margin}`;
   return state.foul ? `${said}: ${shown(state.moves.at(-1))} is ${state.foul}` : said;
 }
@@ -110,8 +129,9 @@ function status() {
   if (game.computerToMove()) return `${sideName(side)} is thinking…`;
   const last = state.moves.at(-1);
   const again = last && moverAt(state.cursor - 1) === side ? " again" : "";
-  const played = last && !again ? `${sideName(1 - side)} played ${lastTurn().map(shown).join(", ")}. ` : "";
-  const { points } = sceneAt(state.cursor);
+  const { points, capture } = sceneAt(state.cursor);
+  const took = capture ? ` and took ${capture.seeds}` : "";
+  const played = last && !again ? `${sideName(1 - side)} played ${lastTurn().map(shown).join(", ")}${took}. ` : "";
   if (points.size === 1 && points.has("pass")) {
     return `${played}${yourSide() === side ? "You have" : `${sideName(side)} has`} no move, and must pass`;
   }
@@ -134,7 +154,8 @@ subscribe(() => {
   renderBoard();
   [0, 1].forEach(renderSeat);
   setText($("#status"), status());
-  setText($("#notice"), state.notice);
+  setText($("#notice"), state.notice || missingPlayer());
+  $("#seats").classList.toggle("by-stores", !!state.game.pits);
   renderButtons();
 });
 

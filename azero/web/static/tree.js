@@ -5,7 +5,10 @@
 // one that goes on from the game's last position. Only `setGame` and `remove` change the game.
 
 export const ROOT = 0;
+export const HUMAN = "human"; // the user's name in a record
 
+// A move that was played in the game also has `by`, its player's name. Once its line has been shown,
+// a node has its `side`, the seeds that it `took`, and any `winner` that it left.
 const newNode = (move, parent) => ({ move, parent, children: [], comment: "", bad: 0, review: null });
 export const newId = () => Math.random().toString(36).slice(2);
 
@@ -13,10 +16,11 @@ export function newStudy() {
   return {
     id: newId(),
     revision: 0,
+    untouchedAt: 0, // the last revision that held none of the user's work
     nodes: [newNode(null, null)],
     end: ROOT,
     redo: null, // where the game ended before moves were taken back
-    seats: null, // who made the game's last move and its reply, if it was played on this board
+    players: null, // the names of Black and White, who make its next moves. See seats.js
     record: null, // what the file said, if the game was loaded: see records.js
     reviewed: null, // the last node of the line that was last reviewed
     swap2Steps: [], // {node, swap2, seats} before each of the human's steps in that opening
@@ -26,7 +30,9 @@ export function newStudy() {
 
 /** A study from the browser's storage, which an earlier version of the page may have put there. */
 export function restored(stored) {
-  const study = { ...newStudy(), end: null, ...stored };
+  const { seats, ...rest } = stored;
+  const study = { ...newStudy(), end: null, ...rest };
+  if (seats) study.players = seats.map(({ player, level }) => (level ? `${player}:level=${level}` : (player ?? HUMAN)));
   study.end ??= endOf(study, ROOT);
   if (study.record) study.record.end ??= study.end;
   for (const node of study.nodes) {
@@ -41,6 +47,12 @@ export function edit(study, node, changes) {
   Object.assign(study.nodes[node], changes);
   study.revision += 1;
 }
+
+export const isUntouched = (study) => study.revision === study.untouchedAt;
+export const markUntouched = (study) => (study.untouchedAt = study.revision);
+
+/** Who made the move of that number, counted from 1. In gomoku no node says so, and they alternate. */
+export const sideOf = ({ nodes }, node, number) => nodes[node].side ?? (number + 1) % 2;
 
 export const childOf = ({ nodes }, node, move) => nodes[node].children.find((each) => nodes[each].move === move);
 
@@ -69,6 +81,9 @@ export const gameMoves = (study) => movesTo(study, study.end);
 export const leadsTo = (study, node, later) => pathTo(study, later).includes(node);
 export const inGame = (study, node) => leadsTo(study, node, study.end);
 
+/** Who has won on the board when the line reaches `node`, or "draw"; else null. */
+export const winnerIn = (study, node) => pathTo(study, node).map((at) => study.nodes[at].winner).find(Boolean) ?? null;
+
 /** The move that follows `node` in its own line. The game's last move has none. */
 export const nextInLine = (study, node) => (node === study.end ? undefined : study.nodes[node].children[0]);
 
@@ -86,6 +101,7 @@ function unlink(study, node, first) {
 
 /** Make the moves up to `node` the game. Those of the game before stay, as a variation. */
 export function setGame(study, node) {
+  if (node === study.end) return;
   const longest = study.redo ?? study.end;
   study.redo = node !== longest && leadsTo(study, node, longest) ? longest : null;
   study.end = node;
