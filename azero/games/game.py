@@ -144,7 +144,7 @@ class Game(Outline):
         return len(moves) % 2
 
     def score(self, moves: Moves, player: int) -> float | None:
-        """That player's margin in a finished game."""
+        """That player's margin so far, if the game can tell."""
         return None
 
     @abstractmethod

@@ -97,7 +97,7 @@ class Definition:
             raise InputError("play must change its state in place, and need return nothing")
 
     def score(self, state: State, player: int) -> float:
-        """Of a finished game, in which `player` is to move."""
+        """For `player`, who is to move."""
         mine, theirs = (self.module.score(state.copy(), side) for side in (player, 1 - player))
         if not all(
             isinstance(each, numbers.Real) and math.isfinite(each) for each in (mine, theirs)
@@ -109,7 +109,7 @@ class Definition:
                 "which is the player's points less the opponent's"
             )
         result = self.outcome(state, player)
-        if mine and result != (1 if float(mine) > 0 else -1):
+        if mine and result is not None and result != (1 if float(mine) > 0 else -1):
             raise InputError(f"score gives {mine} to a player whose outcome is {result}")
         return float(mine)
 

@@ -129,7 +129,8 @@ class FileGame(Game):
             with running(self.code):
                 margin = self.definition.score(state, to_move)
         except InputError:  # The game can be played without it.
-            warn_once(f"{self} has a wrong score, which is left out: see `azero check`")
+            if self.winner(moves):  # Before the end, a score is optional.
+                warn_once(f"{self} has a wrong score, which is left out: see `azero check`")
             return None
         return (margin if player == to_move else -margin) + 0.0  # which turns -0.0 into 0.0
 
