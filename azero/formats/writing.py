@@ -76,7 +76,7 @@ def _spliced(old: AnyStr, changes: dict[_Span, AnyStr]) -> AnyStr:
     for (start, end), new in sorted(changes.items()):
         parts += [old[at:start], new]
         at = end
-    return old[:0].join([*parts, old[at:]])
+    return old[:0].join(parts) + old[at:]
 
 
 def _words(text: str) -> set[str]:
