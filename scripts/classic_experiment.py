@@ -14,7 +14,7 @@ from pathlib import Path
 from azero.arena.games import derive_seed, play_game
 from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
 from azero.arena.statistics import score_interval
-from azero.cli.options import add_seed
+from azero.cli.options import add_overwrite, add_seed
 from azero.games.catalog import make_game
 from azero.games.game import BLACK, COLOURS, WHITE
 from azero.games.position import Position
@@ -71,9 +71,10 @@ def play(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path, default=Path("classic_experiment.png"), metavar="FILE")
+    add_overwrite(parser)
     add_seed(parser)
     args = parser.parse_args()
-    check_plot_path(args.plot)
+    check_plot_path(args.plot, args.overwrite)
 
     players = {
         "a fresh tree each move": open_player(parse_player(f"rollout:sims={SIMS},c={C}"), GAME),
@@ -83,7 +84,7 @@ def main() -> None:
     title = f"Rollout MCTS, {SIMS} simulations, moving first against random"
     figure = win_rate_plot(scores, title)
     figure.axes[0].set_ylim(0.5, 1.01)  # random moves alone would win 0.58
-    save_plot(figure, args.plot)
+    save_plot(figure, args.plot, args.overwrite)
 
     for name, games in AGAINST_PERFECT.items():
         for colour in (BLACK, WHITE):

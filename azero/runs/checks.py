@@ -16,7 +16,7 @@ from azero.runs.workers.cluster import check_cluster
 from azero.store.layout import SAVES, by_cycle, run_checkpoints
 from azero.support.errors import InputError, warn
 from azero.support.system import command_line, total_memory
-from azero.support.user_code import UserCode, blaming, read_code
+from azero.support.user_code import UserCode, read_code, running
 from azero.training.samples import blank_samples
 
 _KEPT_LAYERS_A_BLOCK = 2  # whose outputs a step keeps for its gradients; a low estimate
@@ -101,7 +101,7 @@ def _prepare_for_loss(config: Config, code: UserCode) -> None:
     blank = blank_samples(game, 2, config.selfplay.further_targets).targets
     targets = {name: torch.ones(rows.shape) / rows.shape[1] for name, rows in blank.items()}
     planes = torch.zeros(2, game.height, game.width, config.planes, dtype=torch.uint8)
-    with blaming(code):
+    with running(code):
         for is_training in (True, False):
             net.loss(net.train(is_training).heads(planes), targets)["own"].backward()
 

@@ -65,7 +65,7 @@ def run_code(
 @contextlib.contextmanager
 def running(code: UserCode) -> Iterator[None]:
     """Around a call of the user's code, which may import its neighbours, print, and fail."""
-    with beside(code), _shared(_output_to_stderr), blaming(code):
+    with beside(code), _shared(_output_to_stderr), _blaming(code):
         yield
 
 
@@ -75,14 +75,13 @@ def beside(code: UserCode) -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def blaming(code: UserCode) -> Iterator[None]:
+def _blaming(code: UserCode) -> Iterator[None]:
     """Turn any error into one message, with the last line of the user's that led to it."""
     try:
         yield
     except SyntaxError as error:
-        file = (
-            error.filename if os.path.isfile(error.filename or "") else code.path
-        )  # or a neighbour
+        is_in_a_file = os.path.isfile(error.filename or "")  # which may be a neighbour
+        file = error.filename if is_in_a_file else code.path
         line = f", line {error.lineno}" if error.lineno else ""
         raise InputError(f"{file}{line}: {printable(str(error.msg))}") from None
     except (Exception, SystemExit) as error:

@@ -202,8 +202,13 @@ def test_a_missing_file_and_an_option_are_refused(file):
         azero.load_player(f"{file}:sims=5", "tictactoe")
 
 
-def test_a_net_imports_its_neighbours_as_a_player_does(tmp_path):
+@pytest.mark.parametrize(
+    "source",
+    ["from layers import Net", "def Net(sizes):\n    import layers\n    return layers.Net(sizes)"],
+    ids=["at the top", "as it is built"],
+)
+def test_a_net_imports_its_neighbours_as_a_player_does(tmp_path, source):
     shutil.copyfile(EXAMPLE, tmp_path / "layers.py")
-    (net := tmp_path / "net.py").write_text("from layers import Net")
+    (net := tmp_path / "net.py").write_text(source)
     tiny.train(tmp_path / "run", f"net={net}", "iterations=1")
     assert type(azero.load_module(tmp_path / "run", net=net).net).__module__ == "layers"

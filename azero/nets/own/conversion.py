@@ -28,7 +28,7 @@ from azero.nets.onnx.tracing import stored_graph, to_onnx
 from azero.nets.own.model import OwnNet, Sizes, net_from_file
 from azero.nets.shape import Shape
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, blaming, summary
+from azero.support.user_code import UserCode, running, summary
 
 _POSITIONS = MAX_BATCH + 1  # so that both the largest batch and the smallest are run
 _TOLERANCE = 1e-4  # of the largest output; float32's own rounding is far smaller
@@ -46,7 +46,7 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
     with seeded(0):
         net = build()
         planes = _random_planes(net.sizes)
-        with blaming(code):
+        with running(code):
             with _NoReading():
                 net.eval()(planes)
             build().train()(planes).sum().backward()
@@ -77,7 +77,7 @@ def _graph_or_refusal(
 def check_new_net(shape: Shape, game: Outline, code: UserCode) -> None:
     with seeded(0):
         net = net_from_file(shape, game, code)
-        with blaming(code):
+        with running(code):
             net.check_gives_logits()
 
 
@@ -86,7 +86,7 @@ def check_same_net(checkpoint: Checkpoint, code: UserCode) -> None:
     with seeded(0):
         net = net_from_file(checkpoint.shape, checkpoint.game, code).eval()
     net.set_weights(checkpoint.weights)
-    with seeded(0), blaming(code):
+    with seeded(0), running(code):
         planes = _random_planes(net.sizes)
         expected = net(planes)
     stored = GraphNet(checkpoint.graph, checkpoint.weights, checkpoint.game, net.sizes.planes)

@@ -10,7 +10,7 @@ from azero.nets.module import Net
 from azero.nets.own_loss import OWN_HEAD, OwnLoss
 from azero.nets.shape import Shape
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, blaming, run_code
+from azero.support.user_code import UserCode, run_code, running
 
 _STORED_TYPES = (torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool)
 
@@ -33,7 +33,7 @@ def sizes_of(shape: Shape, game: Outline) -> Sizes:
 
 def net_from_file(shape: Shape, game: Outline, code: UserCode) -> "OwnNet":
     module, sizes = run_code(code), sizes_of(shape, game)
-    with blaming(code):
+    with running(code):
         if not callable(getattr(module, "Net", None)):
             raise InputError("it defines no Net: add `class Net(torch.nn.Module)`")
         net = OwnNet(sizes, module.Net(sizes))
