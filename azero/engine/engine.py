@@ -4,9 +4,8 @@ import contextlib
 import gc
 import math
 import random
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from azero.engine.interruption import Interruption
@@ -27,7 +26,6 @@ Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
 Handler = Callable[[str], str | None]  # from a command's argument to its reply
 _FAILURES = (InputError, RunError, Forfeit)
 _PONDERED_MOVES = 4
-_SIGN_OF_LIFE = 5.0  # seconds between two messages, while a player loads
 _PLAYING_OUT = 1.0  # seconds that must be left, for a proof's line to be followed to the end
 
 
@@ -297,30 +295,12 @@ class Brain:
         threads = max(1, self._settings.thread_num)
         if self._player is None or (self._player.game, self._threads) != (game, threads):
             self._close_player()
-            with self._showing_life():
-                self._player, self._threads = self._opener(game, threads), threads
+            self._player, self._threads = self._opener(game, threads), threads
             self._player.new_game(self._seed)
             gc.collect()  # garbage that is frozen is never freed
             self._footprint = process_footprint()
             gc.freeze()  # a full collection of Numba's objects, mid-search, would overrun the clock
         return self._player
-
-    @contextlib.contextmanager
-    def _showing_life(self) -> Iterator[None]:
-        """Compiling can take minutes, and a manager would give up on an engine that is silent."""
-        done = threading.Event()
-
-        def speak() -> None:
-            while not done.wait(_SIGN_OF_LIFE):
-                self._write("MESSAGE still loading: the first start compiles the search")
-
-        speaker = threading.Thread(target=speak, daemon=True)
-        speaker.start()
-        try:
-            yield
-        finally:
-            done.set()
-            speaker.join()
 
     def _close_player(self) -> None:
         if self._player:

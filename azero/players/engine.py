@@ -1,7 +1,6 @@
 """`engine:COMMAND`: an outside Gomocup engine as a player, with azero as its manager."""
 
 import contextlib
-import math
 import random
 import time
 from collections.abc import Iterator
@@ -19,8 +18,7 @@ from azero.search.analysis import Analysis, Limits
 from azero.support.errors import InputError, RunError
 from azero.support.text import excerpt, printable
 
-START_SECONDS = 30.0  # of silence. An engine that goes on writing messages has longer:
-LONGEST_START_SECONDS = 600.0
+START_SECONDS = 30.0
 GRACE_SECONDS = 5.0  # a late engine only forfeits after this: a busy machine is not its fault
 _DEFAULT_TURN_MS = 1000
 _LONG_TURN_MS = 30_000  # Gomocup's, for an engine that has some other budget
@@ -129,21 +127,22 @@ class EnginePlayer(Player):
         width, height = self.game.width, self.game.height
         process.send(f"START {width}" if width == height else f"RECTSTART {width},{height}")
         try:
-            refusal = self._refusal(process, LONGEST_START_SECONDS, silence=START_SECONDS)
+            refusal = self._refusal(process, START_SECONDS)
         except Forfeit as failure:  # No game has begun, so a loss would say nothing of its play.
-            raise RunError(f"{printable(str(self.spec))} failed to start: it {failure}") from None
+            raise RunError(
+                f"{printable(str(self.spec))} failed to start: it {failure}. Try it by hand, "
+                "with START 15, which also lets it finish any first compilation"
+            ) from None
         if refusal:
             raise InputError(
                 f"{self.spec} refuses a {width}x{height} board ({refusal}): use another --game"
             )
         self._started, self._sent = True, {}
 
-    def _refusal(
-        self, process: EngineProcess, seconds: float, silence: float = math.inf
-    ) -> str | None:
+    def _refusal(self, process: EngineProcess, seconds: float) -> str | None:
         """Wait for OK, and skip any banner. Returns the engine's words if it says no."""
         deadline = time.perf_counter() + seconds
-        while (line := process.reply(deadline, silence=silence)).text.upper() != "OK":
+        while (line := process.reply(deadline)).text.upper() != "OK":
             if line.command in ("ERROR", "UNKNOWN"):
                 return printable(line.text)[:200]
         process.answered()

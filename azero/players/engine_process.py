@@ -1,7 +1,6 @@
 """An outside program on the end of two pipes, which cannot outlive azero."""
 
 import contextlib
-import math
 import os
 import shlex
 import shutil
@@ -61,23 +60,14 @@ class EngineProcess:
         with contextlib.suppress(OSError):  # `reply` finds the exit, after any last words
             self._process.stdin.write(text.encode())
 
-    def reply(
-        self, deadline: float, waiting: Callable[[], None] = lambda: None, silence: float = math.inf
-    ) -> Line:
-        """The next line that is not chatter. `waiting` is called every so often until then.
-
-        Before the deadline too, the engine may write nothing for only `silence` seconds.
-        """
-        heard, heard_at = self._lines.received, time.perf_counter()
+    def reply(self, deadline: float, waiting: Callable[[], None] = lambda: None) -> Line:
+        """The next line that is not chatter. `waiting` is called every so often until then."""
         while not (line := self.next_line(_POLL)):
             if self._lines.ended or (
                 self._process.poll() is not None and not self._lines.peek(0.2)
             ):
                 raise Forfeit(self._last_words())
-            now = time.perf_counter()
-            if self._lines.received > heard:
-                heard, heard_at = self._lines.received, now
-            if now > min(deadline, heard_at + silence):
+            if time.perf_counter() > deadline:
                 raise Forfeit("did not answer in time")
             waiting()
         if line.at > deadline:

@@ -61,25 +61,6 @@ def converse(script, player="rollout"):
     return [reply for reply in replies if not reply.startswith("MESSAGE")], asked
 
 
-def test_it_shows_signs_of_life_for_as_long_as_its_player_loads(monkeypatch):
-    monkeypatch.setattr("azero.engine.engine._SIGN_OF_LIFE", 0.001)
-    replies, heard = [], threading.Semaphore(0)
-
-    def write(line):
-        replies.append(line)
-        heard.release()
-
-    def load_slowly(game, _):
-        assert all(heard.acquire(timeout=30) for _ in range(3))
-        return FirstFree("rollout", game, [])
-
-    source, sink = os.pipe()
-    os.close(sink)
-    Brain(load_slowly, LineReader(os.fdopen(source, "rb", buffering=0), b"START 15\n"), write).run()
-    assert replies[-1] == "OK"
-    assert all(reply.startswith("MESSAGE still loading") for reply in replies[:-1])
-
-
 def board(position):
     count, width = len(position.moves), position.game.width
     return [f"{m % width},{m // width},{1 + (count - i) % 2}" for i, m in enumerate(position.moves)]

@@ -53,7 +53,7 @@ for line in sys.stdin:
         width = int(argument.split(",")[0])
         if fault == "stillborn":
             sys.exit("no weights")
-        while fault == "loading" and not (folder / "loaded").exists():
+        while fault == "loading":
             say("MESSAGE loading")
             time.sleep(0.005)
         if fault != "mute":

@@ -14,7 +14,7 @@ from paths import HELPERS
 import azero
 from azero.games.catalog import make_game
 from azero.games.position import Position
-from azero.players.engine import LONGEST_START_SECONDS, START_SECONDS, EnginePlayer
+from azero.players.engine import START_SECONDS, EnginePlayer
 from azero.players.player import Forfeit
 from azero.players.spec import parse_player
 from azero.search.analysis import Limits
@@ -132,7 +132,7 @@ def test_a_fault_forfeits_one_game_and_leaves_nothing(tmp_path, monkeypatch, clo
     ("fault", "reason", "seconds"),
     [
         ("mute", "did not answer in time", START_SECONDS),
-        ("loading", "did not answer in time", LONGEST_START_SECONDS),
+        ("loading", "did not answer in time", START_SECONDS),
         ("stillborn", "exited with status 1: no weights", 0),
     ],
 )
@@ -143,19 +143,6 @@ def test_a_start_that_fails_is_an_error_and_no_result(cli, tmp_path, clock, faul
     status, out, err = cli("eval", "random", "--vs", mock(tmp_path, fault), *arguments)
     assert (status, out, f"failed to start: it {reason}" in err) == (1, "", True), err
     assert survivors(tmp_path) == []
-
-
-def test_an_engine_that_says_it_is_loading_is_waited_for(tmp_path, clock):
-    def tick():
-        if clock.now > 2 * START_SECONDS:
-            (tmp_path / "loaded").touch()
-            return 0
-        return 0.1 * has_read(tmp_path, "START")
-
-    clock.tick = tick
-    with open_mock(tmp_path, "loading") as player:
-        assert player.choose(OPENING) == 0
-    assert clock.now > 2 * START_SECONDS
 
 
 def test_a_start_that_fails_in_a_worker_is_an_error_too():
