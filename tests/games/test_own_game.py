@@ -214,7 +214,10 @@ def test_a_fault_in_mid_game_stops_a_search_and_a_run_with_its_cause(tmp_path, o
     with pytest.raises(GameFault, match=cause):
         azero.analyse(azero.load_player("rollout", file))
     status, _, err = attempt("run", file, "iterations=1")
-    assert (status, cause in err, Path("run").exists()) == (2, True, False)
+    assert (status, cause in err) == (2, True)
+    # The check sees only that a position comes back, which need not stop a run.
+    verdict = "seems to have mistakes" if "MAX_PLIES" in cause else "cannot train"
+    assert verdict in err
 
 
 @pytest.mark.parametrize("start", [b"\xef\xbb\xbf", b"# coding: cp1252\r\n# caf\xe9\r\n"])
