@@ -25,8 +25,10 @@ class Cycles:
         monitor: Monitor,
         saves: Saves,
         check: Callable[[], None],
+        crowding: float,
     ) -> None:
-        self.net, self.check = net, check
+        """`crowding` is how many times longer the learner takes for sharing its cores."""
+        self.net, self.check, self._crowding = net, check, crowding
         self._learner, self._replay, self._source = learner, replay, source
         self._monitor, self._saves = monitor, saves
 
@@ -47,4 +49,4 @@ class Cycles:
         self._saves.write(net, games, state_of(self._learner) | previous, window)
         self.net = net
         self._monitor.charge_time_to("save")
-        self._source.observe(games, time.perf_counter() - self._collected)
+        self._source.observe(games, (time.perf_counter() - self._collected) / self._crowding)

@@ -39,7 +39,7 @@ from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.last_matches import against_earlier, against_rollout
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
 from azero.runs.orders import Orders
-from azero.runs.sizing import Sizing
+from azero.runs.sizing import Sizing, crowding
 from azero.runs.source import Source
 from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
@@ -173,7 +173,9 @@ class _Run:
         _say(shown, source.describe(start.cycle + 1))
         monitor = Monitor(charts, config, self._request.swept, self.net, check, shown)
         with closing(monitor):
-            cycles = Cycles(self.net, learner, replay, source, monitor, self._saves, check)
+            cycles = Cycles(
+                self.net, learner, replay, source, monitor, self._saves, check, crowding(config)
+            )
             source.begin(start.cycle + 1, self._previous)
             loop.train(learner, replay, source, cycles, config.budget, start)
         self.net = cycles.net

@@ -60,6 +60,19 @@ def batch_follows_games(config: Config, typed: Collection[str]) -> bool:
     return config.device.name == "cuda" and not any(key in typed for key in _BATCH_KEYS)
 
 
+def crowding(config: Config) -> float:
+    """Threads for each core, while a CPU's learner works beside its workers.
+
+    Time that the learner spends waiting for a core is no reason to give it less work. If it falls
+    behind, the workers run out of jobs, and it then has the cores.
+    """
+    device = config.device
+    if config.ray.address or device.name == "cuda":
+        return 1
+    threads = (device.workers or 1) * (device.lanes or 1) + (device.threads or 1)
+    return max(1, threads / allowed_cores())
+
+
 class Sizing:
     """`typed` has the keys that the user set, which are left alone.
 

@@ -207,6 +207,19 @@ def test_workers_have_the_priority_of_any_other_program(tmp_path):
     assert set(priorities) == {psutil.Process().nice()}
 
 
+@pytest.mark.parametrize(("cores", "expected"), [(2, 6), (3, 9), (64, 9)])
+def test_the_learner_is_not_charged_for_sharing_its_cores(tmp_path, cores, expected):
+    """Two workers and the learner are three threads, and the learner's turn lasts nine seconds."""
+    clock = mock.Mock(perf_counter=mock.Mock(side_effect=[0, 9]))
+    with (
+        mock.patch("azero.runs.cycles.time", clock),
+        mock.patch("azero.runs.sizing.allowed_cores", return_value=cores),
+        mock.patch("azero.runs.sizing.Sizing.observe") as observed,
+    ):
+        tiny.train(tmp_path, "iterations=1", "device.workers=2")
+    assert observed.call_args.args[1] == expected
+
+
 def test_batches_drawn_ahead_are_whole_and_repeatable():
     config = configure("game=gomoku6")
     replay = Replay(config.rules, 1000, config.planes)
