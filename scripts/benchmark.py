@@ -196,7 +196,7 @@ def search(device: str) -> None:
 
 
 def line_net(device: str) -> None:
-    """The line net's compiled forward pass, on positions from its own self-play"""
+    """The line net's compiled forward pass, with setting up the board, on its own self-play"""
     import torch
 
     net, config = shipped("gomoku15"), compose(["game=gomoku15", "device=cpu"])

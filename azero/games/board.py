@@ -28,8 +28,13 @@ def copy_board(source: Struct, target: Struct) -> None:
 
 
 @interface
-def play(board: Struct, move: int) -> Any:
-    """The move must be legal. Returns whether the same player moves again."""
+def play(board: Struct, move: int) -> None:
+    """The move must be legal."""
+
+
+@interface
+def to_move(board: Struct) -> Any:
+    """BLACK or WHITE. It may be the player who has just moved."""
 
 
 @interface

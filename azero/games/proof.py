@@ -28,10 +28,10 @@ def proof_value(proof: int) -> int:
 
 
 @compiled
-def step_back(proof: int, again: bool) -> int:
-    """What a position's proof means for the player whose move led to it, who may move `again`."""
+def step_back(proof: int, to_move: int, mover: int) -> int:
+    """What a position's proof means for the `mover` whose move led to it."""
     longer = proof - proof_value(proof)
-    return UNPROVEN if proof == UNPROVEN else longer if again else -longer
+    return UNPROVEN if proof == UNPROVEN else longer if to_move == mover else -longer
 
 
 @compiled

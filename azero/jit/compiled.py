@@ -130,15 +130,17 @@ def interface(declared: Function) -> Function:
 
 
 def implements(
-    declared: Callable[..., Any], kind: type | np.dtype[Any]
+    declared: Callable[..., Any], kind: type | np.dtype[Any] | None
 ) -> Callable[[Function], Function]:
     """Compiled calls of the `declared` interface reach this function if given a `kind` first.
 
-    `kind` is a NamedTuple, or a struct's dtype. The choice is made as the caller compiles, so it
-    costs nothing, and unlike a function passed as an argument it suits the disk cache.
+    `kind` is a NamedTuple, a struct's dtype, or None. The choice is made as the caller compiles, so
+    it costs nothing, and unlike a function passed as an argument it suits the disk cache.
     """
 
     def matches(argument: Any) -> bool:
+        if kind is None:
+            return bool(argument == numba.none)
         if isinstance(kind, np.dtype):
             return bool(argument == numba.from_dtype(kind))
         return getattr(argument, "instance_class", None) is kind

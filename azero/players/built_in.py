@@ -18,7 +18,8 @@ from azero.players.levels import LevelPlayer, searcher_for
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
-from azero.search.rollout import DEFAULT_C, RolloutSearch
+from azero.search.rollout import RolloutSearch
+from azero.search.uct import Ucb1
 from azero.support.errors import InputError, warn_once
 
 ROLLOUT_SIMS = 10_000
@@ -133,7 +134,8 @@ class RolloutPlayer(Player):
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)
         self.tactics, self.limits = spec.option("tactics", False), spec.limits(ROLLOUT_SIMS)
-        self._search = RolloutSearch(game, spec.option("c", DEFAULT_C), bool(self.tactics))
+        selection = Ucb1(float(spec.option("c", Ucb1().c)))
+        self._search = RolloutSearch(game, selection, bool(self.tactics))
         self._analyse(Position(game), Limits(sims=2))
         self.new_game(0)
 

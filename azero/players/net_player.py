@@ -33,7 +33,7 @@ class NetPlayer(Player):
         )
         tuned = Settings() if self._evaluator.batch else FOR_A_CHEAP_NET
         self.settings = tuned._replace(
-            c=float(spec.option("c", tuned.c)),
+            selection=tuned.selection._replace(c=float(spec.option("c", tuned.selection.c))),
             tactics=bool(self.tactics),
             gumbel=spec.option("search") == "gumbel",
             threat_nodes=_THREAT_NODES if self.tactics else 0,

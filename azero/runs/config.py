@@ -216,7 +216,7 @@ class Config:
         is_tuned = self.kind.runs_in_search and recipe.tuned_search
         tuned = FOR_A_CHEAP_NET if is_tuned else Settings()
         return tuned._replace(
-            c=recipe.c,
+            selection=tuned.selection._replace(c=recipe.c),
             tactics=recipe.tactics,
             gumbel=recipe.search == "gumbel",
             gumbel_scale=recipe.gumbel_scale,

@@ -12,22 +12,21 @@ from azero.jit.compiled import Struct, inlined
 from azero.jit.rng import Rng, new_rng
 from azero.jit.vectors import aligned
 from azero.search.evaluator import RESULTS
+from azero.search.puct import Puct
+from azero.search.selection import Rule
 from azero.search.tree import EDGE, HEAD, NODE, Tree
 
 _MAX_SLOTS = 1 << 20  # for transpositions; each fresh tree has to clear them
 
 
 class Settings(NamedTuple):
-    c: float = 1.25  # PUCT's exploration constant
+    selection: Rule = Puct()
     tactics: bool = True
-    gumbel: bool = False  # at the root, in place of PUCT
+    gumbel: bool = False  # at the root, in place of `selection`
     gumbel_scale: float = 0.1
     noise: float = 0.0  # Dirichlet noise's share of a PUCT root's prior
     threat_nodes: int = 0  # for `tactics.prove` at a leaf that would wait for the net
     threats_a_visit: float = 4.0  # and how many more a node earns with each visit
-    c_growth: float = 0.0  # see `select_puct`
-    # First-play urgency: an untried move is taken to be up to this much worse than its parent.
-    fpu_reduction: float = 0.2
     policy_temperature: float = 1.0  # softens the net's priors
     # How far a node's value moves from the mean towards that of its most visited move.
     best_child_weight: float = 0.0
@@ -40,10 +39,8 @@ class Settings(NamedTuple):
 
 
 FOR_A_CHEAP_NET = Settings(
-    c=0.9,
+    selection=Puct(c=0.9, c_growth=0.3, fpu_reduction=0.1),
     threats_a_visit=0.25,
-    c_growth=0.3,
-    fpu_reduction=0.1,
     policy_temperature=1.25,
     best_child_weight=0.4,
     lcb_factor=1.0,

@@ -62,15 +62,15 @@ def scheduled_visits(moves: int, budget: int, simulation: int) -> int:
 @compiled
 def select_gumbel(tree: Tree, scale: float) -> int:
     """The best of the children that sequential halving visits next."""
-    head = tree.head
+    head, root = tree.head, tree.nodes[ROOT]
     due = scheduled_visits(head.considered, head.budget, head.started)
     weight = value_weight(tree, scale)
     best, best_score = NO_NODE, -1e18
-    index = tree.nodes[ROOT].first_child
+    index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        if child.visits + child.pending == due and noisy_score(child, weight) > best_score:
-            best, best_score = index, noisy_score(child, weight)
+        if child.visits + child.pending == due and noisy_score(root, child, weight) > best_score:
+            best, best_score = index, noisy_score(root, child, weight)
         index = child.sibling
     return best
 
@@ -89,10 +89,10 @@ def value_weight(tree: Tree, scale: float) -> float:
 
 
 @compiled
-def noisy_score(child: Struct, weight: float) -> float:
-    if is_refuted(child):
+def noisy_score(root: Struct, child: Struct, weight: float) -> float:
+    if is_refuted(root, child):
         return -1e9
-    return child.gumbel + math.log(child.prior) + weight * move_value(child)
+    return child.gumbel + math.log(child.prior) + weight * move_value(root, child)
 
 
 @compiled
@@ -106,7 +106,7 @@ def mixed_value(tree: Tree) -> float:
         if child.visits > 0:
             visits += child.visits
             mass += child.prior
-            total += child.prior * move_value(child)
+            total += child.prior * move_value(root, child)
         index = child.sibling
     return (root.net_value + visits * total / mass) / (1 + visits)
 
@@ -122,7 +122,7 @@ def improved_policy(tree: Tree, scale: float, policy: NDArray[np.float32]) -> No
     while index != NO_NODE:
         child = tree.nodes[index]
         if child.visits > 0:
-            policy[child.move] = noisy_score(child, weight) - child.gumbel
+            policy[child.move] = noisy_score(root, child, weight) - child.gumbel
         index = child.sibling
     highest = -1e18
     for index in range(len(edges)):

@@ -192,9 +192,11 @@ class NeuralSearch:
         nodes = self._tree.nodes
         node, child = nodes[index], int(nodes[index]["first_child"])
         while child != NO_NODE:
-            found, again = nodes[child], bool(nodes[child]["again"])
-            proof = step_back(int(found["proof"]), again) if self._settings.tactics else UNPROVEN
-            mean = found["value"] if again else -found["value"]
+            found = nodes[child]
+            player, mover = int(found["player"]), int(node["player"])
+            proof = int(found["proof"]) if self._settings.tactics else UNPROVEN
+            proof = step_back(proof, player, mover)
+            mean = found["value"] if player == mover else -found["value"]
             value = float(np.clip(mean, -1, 1)) if found["visits"] else None
             move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
             yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["position"])

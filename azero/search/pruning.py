@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.proof import UNPROVEN, step_back
+from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled
 from azero.search.transpositions import register
-from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree
+from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree, move_proof
 
 SCRATCH_BYTES = 24  # that pruning needs for each node
 SECONDS_A_NODE = 5e-7  # a cautious guess, for a search that is on the clock
@@ -62,7 +62,7 @@ def _drop_children(tree: Tree, node: Struct) -> None:
         kept = node.first_child
         while kept != NO_NODE:
             child = tree.nodes[kept]
-            if step_back(child.proof, child.again) == node.proof:
+            if move_proof(node, child) == node.proof:
                 child.sibling = NO_NODE
                 break
             kept = child.sibling

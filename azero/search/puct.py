@@ -1,13 +1,14 @@
 """PUCT: which move a simulation takes, and what the root's visits say."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.jit.compiled import Struct, compiled, inlined
+from azero.jit.compiled import compiled, implements
 from azero.jit.rng import Rng, random_bits
-from azero.search.forest import Settings
+from azero.search.selection import select
 from azero.search.tree import (
     NO_NODE,
     ROOT,
@@ -23,49 +24,43 @@ GROWTH_VISITS = 500  # KataGo's: beyond about this many, `c_growth` begins to te
 NOISE_ALPHA_TOTAL = 10.83  # AlphaZero's 0.03 on 361 points, shared among the legal moves
 
 
-@compiled
-def select_puct(tree: Tree, parent: int, settings: Settings) -> int:
-    """The child with the highest Q + c P sqrt(N) / (1 + n), which may be a new one.
+class Puct(NamedTuple):
+    c: float = 1.25  # the exploration constant
+    c_growth: float = 0.0  # If set, c rises with the logarithm of the visits, as in AlphaZero.
+    # First-play urgency: an untried move is taken to be up to this much worse than its parent.
+    fpu_reduction: float = 0.2
 
-    N is the parent's visits, n the move's, and P its prior. If `c_growth` is set, c rises with the
-    logarithm of N, as in AlphaZero. Another simulation that is under way counts as a virtual loss,
-    which steers this one elsewhere.
+
+@implements(select, Puct)
+def _select_puct(rule: Puct, tree: Tree, parent: int) -> int:
+    """The child with the highest Q + c P sqrt(N) / (1 + n). NO_NODE if every move is refuted.
+
+    N is the parent's visits, n the move's, and P its prior. Another simulation that is under way
+    counts as a virtual loss, which steers this one elsewhere.
     """
     node = tree.nodes[parent]
-    if node.tried < node.edges and owes_a_try(node, settings):
-        return add_child(tree, parent)
     total = max(node.searched - 1 + max(node.pending - 1, 0), 0)
-    c = settings.c
+    c = rule.c
     if total > GROWTH_VISITS // 32:  # the logarithm is slow, and is nearly 0 until then
-        c += settings.c_growth * math.log(1 + total / GROWTH_VISITS)
+        c += rule.c_growth * math.log(1 + total / GROWTH_VISITS)
     weight = c * math.sqrt(total + 0.01)  # above 0, so that the prior decides the first visit
     best, best_score, explored = NO_NODE, -1e9, 0.0
     index = node.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        if not is_refuted(child):
+        if not is_refuted(node, child):
             visits = child.visits + child.pending
-            mean = (move_value(child) * child.visits - child.pending) / max(visits, 1)
+            mean = (move_value(node, child) * child.visits - child.pending) / max(visits, 1)
             score = mean + weight * child.prior / (1 + visits)
             explored += child.prior
             if score > best_score:
                 best, best_score = index, score
         index = child.sibling
     if node.tried < node.edges:
-        mean = node.value - settings.fpu_reduction * math.sqrt(explored)
+        mean = node.value - rule.fpu_reduction * math.sqrt(explored)
         if mean + weight * tree.edges[node.first_edge + node.tried].prior > best_score:
             return add_child(tree, parent)
     return best
-
-
-@inlined
-def owes_a_try(node: Struct, settings: Settings) -> bool:
-    """Whether a node has had so many visits that it must try one more of its moves.
-
-    A net can be sure and wrong in a position that self-play never reached. PUCT alone would then
-    never try the move that wins at once, if the net gave it a prior of almost 0.
-    """
-    return 0 < settings.visits_a_move * node.tried < node.searched
 
 
 @compiled
@@ -85,8 +80,9 @@ def add_dirichlet_noise(tree: Tree, share: float, rng: Rng, draws: NDArray[np.fl
 @compiled
 def visit_policy(tree: Tree, policy: NDArray[np.float32]) -> None:
     """Write each move's visits into `policy` [actions], which starts at zero. Not normalised."""
-    index = tree.nodes[ROOT].first_child
+    root = tree.nodes[ROOT]
+    index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        policy[child.move] = 0 if is_refuted(child) else child.visits
+        policy[child.move] = 0 if is_refuted(root, child) else child.visits
         index = child.sibling

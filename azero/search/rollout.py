@@ -14,21 +14,21 @@ from azero.jit.rng import new_rng
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
 from azero.search.clock import Clock
 from azero.search.report import summarise, variations
+from azero.search.selection import Rule
 from azero.search.uct import ROOT, UCT_NODE, UctScratch, UctTactics, UctTree, run_simulations
 
-DEFAULT_C = 1.4  # sqrt(2), as in UCB1, on values from -1 to 1
 _MAX_SIMS = 2**31 - 1  # a node counts its visits in 32 bits
 _NODES_PER_SIM = 4  # at most, with the blocks that siblings have outgrown
 _CHUNK = 4096  # simulations between looks at the clock, when there is no deadline
 
 
 class RolloutSearch:
-    def __init__(self, game: Game, c: float = DEFAULT_C, use_tactics: bool = False) -> None:
-        self._game, self._c = game, float(c)
+    def __init__(self, game: Game, selection: Rule, use_tactics: bool = False) -> None:
+        self._game, self._selection = game, selection
         backend = game.backend
         root = backend.new_boards(1)[0]
         self._tactics = UctTactics(root, backend.new_workspace()) if use_tactics else None
-        self._tree = _new_tree(1)
+        self._tree = _new_tree(game, 1)
         self._proving_moves: list[int] = []  # where tactics settle the root without a tree
         self.seed(0)
 
@@ -53,14 +53,13 @@ class RolloutSearch:
             np.zeros(game.max_plies + 1, np.int32),
             np.zeros(game.actions + 1, np.int16),
             np.zeros(game.actions, np.bool_),
-            np.zeros(game.actions, np.float32),
             self._rng,
         )
         root = self._plant(position, sims, clock.memory(), scratch, clock)
         chunk = _CHUNK if limits.seconds is None else 128
         while True:
             count = min(chunk, sims - int(root["visits"]))
-            run_simulations(self._tree, scratch, self._tactics, self._c, count)
+            run_simulations(self._tree, scratch, self._tactics, self._selection, count)
             if root["visits"] >= sims or root["proof"] != UNPROVEN or clock.expired():
                 break
         self._seconds = clock.elapsed()
@@ -90,7 +89,7 @@ class RolloutSearch:
     ) -> np.void:
         wanted = min(_NODES_PER_SIM * sims, memory // (UCT_NODE.itemsize + 8))
         if len(self._tree.nodes) != wanted + 4 * self._game.actions:
-            self._tree = _new_tree(wanted + 4 * self._game.actions)
+            self._tree = _new_tree(self._game, wanted + 4 * self._game.actions)
         proof, options = UNPROVEN, len(position.legal_moves())
         if self._tactics:
             for board in (self._tactics.root, self._tactics.work.boards[0]):
@@ -98,7 +97,7 @@ class RolloutSearch:
             proof, options = _survey_root(self._tactics.work, clock.root_nodes(), scratch.moves)
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1
-        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof, False)
+        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof, position.to_move)
         return self._tree.nodes[ROOT]
 
     def _best_move(self) -> int:
@@ -109,7 +108,8 @@ class RolloutSearch:
         children = self._tree.nodes[root["first_child"] :][: root["children"]]
         keys = [children["total"], children["visits"]]
         if self._tactics:
-            exact = np.array([step_back(*child) for child in children[["proof", "again"]].tolist()])
+            proofs, mover = children[["proof", "player"]].tolist(), int(root["player"])
+            exact = np.array([step_back(proof, player, mover) for proof, player in proofs])
             keys.append(np.where(exact == UNPROVEN, 0, exact))
         return int(children["move"][np.lexsort(keys)[-1]])
 
@@ -119,10 +119,10 @@ class RolloutSearch:
             proof = nodes[ROOT]["proof"]
             for move in self._proving_moves:
                 yield Candidate(move, None, 0, float(proof_value(proof)), proof_name(proof)), None
-        first = int(nodes[index]["first_child"])
+        first, mover = int(nodes[index]["first_child"]), int(nodes[index]["player"])
         for child in range(first, first + int(nodes[index]["children"])):
-            visits, total, _, _, _, move, proof, again = nodes[child].item()
-            proof = step_back(proof, again) if self._tactics else UNPROVEN
+            visits, total, _, _, _, move, proof, player = nodes[child].item()
+            proof = step_back(proof, player, mover) if self._tactics else UNPROVEN
             value = total / visits if proof == UNPROVEN else float(proof_value(proof))
             yield Candidate(move, None, visits, value, proof_name(proof)), child
 
@@ -133,6 +133,7 @@ def _survey_root(work: Workspace, node_limit: int, moves: MoveList) -> tuple[int
     return survey_root(work, node_limit, moves)
 
 
-def _new_tree(nodes: int) -> UctTree:
+def _new_tree(game: Game, nodes: int) -> UctTree:
     mean, spread = np.empty(nodes, np.float32), np.empty(nodes, np.float32)
-    return UctTree(np.empty(nodes, UCT_NODE), mean, spread, np.zeros(1, np.int64))
+    used, scores = np.zeros(1, np.int64), np.zeros(game.actions, np.float32)
+    return UctTree(np.empty(nodes, UCT_NODE), mean, spread, used, scores)

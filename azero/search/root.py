@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games import tactics
-from azero.games.board import NO_MOVE, copy_board
-from azero.games.proof import UNPROVEN, step_back, win_in
+from azero.games.board import NO_MOVE, copy_board, to_move
+from azero.games.proof import UNPROVEN, win_in
 from azero.jit.compiled import compiled
 from azero.search.expansion import expand_without_net
 from azero.search.forest import Forest, Settings, tree_of
@@ -25,6 +25,7 @@ from azero.search.tree import (
     clear,
     edges_of,
     is_refuted,
+    move_proof,
     move_value,
     newest_child,
 )
@@ -53,6 +54,7 @@ def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int)
     root = tree.nodes[ROOT]
     if not keep or proof != UNPROVEN or root.state == SETTLED:
         clear(tree)
+    root.player = to_move(forest.roots[number])
     if root.state == NEW:
         expand_without_net(tree, root, proof, forest.moves[:count], settings.tactics)
     tree.head.budget, tree.head.started, tree.head.prepared = budget, 0, False
@@ -70,7 +72,7 @@ def is_done(tree: Tree, hurry: bool) -> bool:
         return False
     # If every move tried so far is refuted, go on until one is not, or the loss is proven.
     index = first = newest_child(root)
-    while index != NO_NODE and is_refuted(tree.nodes[index]):
+    while index != NO_NODE and is_refuted(root, tree.nodes[index]):
         index = tree.nodes[index].sibling
     return index != NO_NODE or first == NO_NODE
 
@@ -88,10 +90,10 @@ def best_child(tree: Tree, settings: Settings) -> int:
     index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        is_settled = root.proof != UNPROVEN or is_refuted(child)
-        exact = step_back(child.proof, child.again) if is_settled else 0
+        is_settled = root.proof != UNPROVEN or is_refuted(root, child)
+        exact = move_proof(root, child) if is_settled else 0
         visits = float(child.visits)
-        tie_break = noisy_score(child, weight) if settings.gumbel else move_value(child)
+        tie_break = noisy_score(root, child, weight) if settings.gumbel else move_value(root, child)
         if cautious and visits > well_visited:
             tie_break -= settings.lcb_factor / math.sqrt(visits)
             visits = well_visited + 1
@@ -105,7 +107,7 @@ def best_child(tree: Tree, settings: Settings) -> int:
 @compiled
 def best_move(tree: Tree, settings: Settings) -> int:
     root, best = tree.nodes[ROOT], best_child(tree, settings)
-    if best == NO_NODE or (is_refuted(tree.nodes[best]) and root.tried < root.edges):
+    if best == NO_NODE or (is_refuted(root, tree.nodes[best]) and root.tried < root.edges):
         return edges_of(tree, root)[root.tried].move  # the highest prior, or a proof's move
     return tree.nodes[best].move
 
@@ -117,9 +119,9 @@ def chosen_value(tree: Tree, settings: Settings) -> tuple[float, float]:
     The root's own mean is too low, since it includes every bad move that the search tried.
     """
     root, best = tree.nodes[ROOT], best_child(tree, settings)
-    if root.proof != UNPROVEN or best == NO_NODE or is_refuted(tree.nodes[best]):
+    if root.proof != UNPROVEN or best == NO_NODE or is_refuted(root, tree.nodes[best]):
         return root.value, root.draw
-    return move_value(tree.nodes[best]), tree.nodes[best].draw
+    return move_value(root, tree.nodes[best]), tree.nodes[best].draw
 
 
 @compiled
@@ -136,7 +138,7 @@ def search_policy(tree: Tree, settings: Settings, policy: NDArray[np.float32]) -
         index = root.first_child
         while index != NO_NODE:
             child = tree.nodes[index]
-            policy[child.move] = step_back(child.proof, child.again) == root.proof
+            policy[child.move] = move_proof(root, child) == root.proof
             index = child.sibling
     elif settings.gumbel:
         improved_policy(tree, settings.gumbel_scale, policy)

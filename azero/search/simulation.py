@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games import tactics
-from azero.games.board import copy_board, key_after, play
+from azero.games.board import copy_board, key_after, play, to_move
 from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
@@ -17,7 +17,8 @@ from azero.search.expansion import expand_without_net, take_outputs
 from azero.search.forest import Forest, tree_of
 from azero.search.gumbel import sample_moves, select_gumbel
 from azero.search.proving import is_due, prove_child, prove_leaf
-from azero.search.puct import add_dirichlet_noise, select_puct
+from azero.search.puct import add_dirichlet_noise
+from azero.search.selection import select
 from azero.search.transpositions import link_transposition, register
 from azero.search.tree import (
     EVALUATED,
@@ -27,10 +28,11 @@ from azero.search.tree import (
     ROOT,
     WAITING,
     Tree,
+    add_child,
     add_edges,
     back_up,
 )
-from azero.search.widening import likely_moves, needs_widening, widen
+from azero.search.widening import likely_moves, needs_widening, owes_a_try, widen
 
 Path = NDArray[np.int32]  # the nodes from the root down to a leaf
 
@@ -82,14 +84,14 @@ def _select(
             has_widened = True  # Once in a simulation bounds the memory that it can take.
             widen(forest, context, tree, position)
         else:
-            child = _choose_child(forest, tree, index)
+            child = _visit_child(forest, tree, index)
             if child == NO_NODE:  # Every move is refuted, as the backup will find.
                 step = COMPLETE
             else:
                 depth += 1
                 path[depth] = child
-                if play(board, nodes[child].move):
-                    nodes[child].again = True
+                play(board, nodes[child].move)
+                nodes[child].player = to_move(board)
     return step, depth, has_widened
 
 
@@ -180,16 +182,14 @@ def _has_value_for(position: Struct, node: Struct) -> bool:
 
 
 @inlined
-def _choose_child(forest: Forest, tree: Tree, parent: int) -> int:
-    """The child to visit, which is then pending, or NO_NODE."""
+def _visit_child(forest: Forest, tree: Tree, parent: int) -> int:
+    """Count this simulation as pending in one child, and return that child, or NO_NODE."""
     node, child = tree.nodes[parent], NO_NODE
     if is_due(forest.settings, node):
-        child = prove_child(forest, tree, parent)
+        child = prove_child(forest, tree, parent)  # A move that wins needs no selection.
     lock(node)
-    if child == NO_NODE and parent == ROOT:
-        child = _select_at_root(forest, tree)
     if child == NO_NODE:
-        child = select_puct(tree, parent, forest.settings)
+        child = _choose_child(forest, tree, parent)
     if child != NO_NODE:
         add_to(tree.nodes[child], "pending", 1)
         if parent == ROOT:
@@ -198,9 +198,21 @@ def _choose_child(forest: Forest, tree: Tree, parent: int) -> int:
     return child
 
 
+@inlined
+def _choose_child(forest: Forest, tree: Tree, parent: int) -> int:
+    """The selection rule chooses, unless a Gumbel root does, or it is time to try a new move."""
+    node, settings = tree.nodes[parent], forest.settings
+    child = _select_at_root(forest, tree) if parent == ROOT else NO_NODE
+    if child == NO_NODE and node.tried < node.edges and owes_a_try(node, settings):
+        child = add_child(tree, parent)
+    if child == NO_NODE:
+        child = select(settings.selection, tree, parent)
+    return child
+
+
 @compiled
 def _select_at_root(forest: Forest, tree: Tree) -> int:
-    """Add the root's noise, once. Returns Gumbel's choice, or NO_NODE to leave it to PUCT."""
+    """Add the root's noise, once. Returns Gumbel's choice, or else NO_NODE."""
     settings, head = forest.settings, tree.head
     if not head.prepared:
         head.prepared = True

@@ -42,7 +42,7 @@ NODE = np.dtype(
         ("draw", np.float32),  # the mean chance of a draw
         ("proof", np.int16),
         ("move", np.int16),
-        ("again", np.bool_),  # the player who made the move is also the next to move
+        ("player", np.int8),  # who is to move after it
         # The position:
         ("state", np.int8),
         ("edges", np.int16),
@@ -100,7 +100,7 @@ def reset(node: Struct, index: int) -> None:
     node.first_edge = node.edges = node.tried = node.omitted = node.lock = 0
     node.pending = node.visits = node.searched = node.examined = 0
     node.gumbel = node.net_value = node.net_draw = node.value = node.draw = 0
-    node.proof, node.state, node.again = UNPROVEN, NEW, False
+    node.proof, node.state = UNPROVEN, NEW
 
 
 @compiled
@@ -129,6 +129,7 @@ def add_child(tree: Tree, parent: int) -> int:
     child, edge = tree.nodes[index], tree.edges[node.first_edge + node.tried]
     reset(child, index)
     child.move, child.prior, child.sibling = edge.move, edge.prior, node.first_child
+    child.player = 1 - node.player  # until a simulation has played the move, and knows
     release_fence()
     node.first_child = index
     node.tried += 1
@@ -172,15 +173,21 @@ def swap_edges(one: Struct, other: Struct) -> None:
 
 
 @compiled
-def move_value(child: Struct) -> float:
-    """For the player who moves to `child`."""
-    return child.value if child.again else -child.value
+def move_value(parent: Struct, child: Struct) -> float:
+    """The child's value, for the player to move at `parent`."""
+    return child.value if child.player == parent.player else -child.value
 
 
 @compiled
-def is_refuted(child: Struct) -> bool:
+def move_proof(parent: Struct, child: Struct) -> int:
+    """Likewise its proof."""
+    return step_back(child.proof, child.player, parent.player)
+
+
+@compiled
+def is_refuted(parent: Struct, child: Struct) -> bool:
     """The move to `child` is proven to lose."""
-    return UNPROVEN < child.proof < DRAW if child.again else child.proof > DRAW
+    return UNPROVEN < child.proof < DRAW if child.player == parent.player else child.proof > DRAW
 
 
 @compiled
@@ -220,14 +227,14 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, best_child_weight: float) -
     while index != NO_NODE:
         child = tree.nodes[index]
         searched += child.visits
-        visits = 1 if is_refuted(child) else child.visits
+        visits = 1 if is_refuted(node, child) else child.visits
         weight += visits
         if visits > most:
-            most, favourite = visits, move_value(child)
-        value += visits * move_value(child)
+            most, favourite = visits, move_value(node, child)
+        value += visits * move_value(node, child)
         draw += visits * child.draw
         if child.proof != UNPROVEN:
-            best = max(best, step_back(child.proof, child.again))
+            best = max(best, move_proof(node, child))
             unproven -= 1
         index = child.sibling
     if weight > 0:  # a node that was pruned knows nothing yet

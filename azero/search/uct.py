@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.board import MoveList, copy_board, legal_moves, outcome, play, playout
+from azero.games.board import MoveList, copy_board, legal_moves, outcome, play, playout, to_move
 from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
 from azero.games.tactics import AT_LEAF, THREATS, Workspace, survey
-from azero.jit.compiled import Struct, compiled
+from azero.jit.compiled import Struct, compiled, implements
 from azero.jit.rng import Rng, random_below
+from azero.search.selection import Rule, select
 
 ROOT = 0
 _NEVER = -1e9  # the mean of a move that is proven to lose: no parent will choose it
@@ -26,10 +27,14 @@ UCT_NODE = np.dtype(
         ("children", np.int16),
         ("options", np.int16),  # moves to choose from, tried or not
         ("move", np.int16),
-        ("proof", np.int16),  # for the player to move
-        ("again", np.bool_),  # those two players are the same
+        ("proof", np.int16),  # for `player`
+        ("player", np.int8),  # who is to move after the move
     ]
 )
+
+
+class Ucb1(NamedTuple):
+    c: float = 1.4  # about sqrt(2), on values from -1 to 1
 
 
 class UctTree(NamedTuple):
@@ -37,6 +42,7 @@ class UctTree(NamedTuple):
     mean: NDArray[np.float32]  # [nodes]: total / visits
     spread: NDArray[np.float32]  # [nodes]: 1 / sqrt(visits)
     used: NDArray[np.int64]  # [1]: nodes handed out
+    scores: NDArray[np.float32]  # [actions]: room for `select` to work in
 
 
 class UctScratch(NamedTuple):
@@ -44,7 +50,6 @@ class UctScratch(NamedTuple):
     path: NDArray[np.int32]  # [max_plies + 1]: the nodes that this simulation passed
     moves: MoveList
     tried: NDArray[np.bool_]  # [actions]
-    scores: NDArray[np.float32]  # [actions]
     rng: Rng
 
 
@@ -55,7 +60,7 @@ class UctTactics(NamedTuple):
 
 @compiled
 def run_simulations(
-    tree: UctTree, scratch: UctScratch, tactics: UctTactics | None, c: float, count: int
+    tree: UctTree, scratch: UctScratch, tactics: UctTactics | None, rule: Rule, count: int
 ) -> None:
     nodes, path, board = tree.nodes, scratch.path, scratch.boards[1]
     for _ in range(count):
@@ -68,8 +73,8 @@ def run_simulations(
         # Selection
         node, depth = nodes[ROOT], 0
         while node.children == node.options and node.proof == UNPROVEN:
+            path[depth + 1] = select(rule, tree, path[depth])
             depth += 1
-            path[depth] = _select(tree, node, c, scratch.scores)
             node = nodes[path[depth]]
             play(board, node.move)
             if tactics is not None:
@@ -84,7 +89,8 @@ def run_simulations(
             depth += 1
             path[depth] = _add_child(tree, node, _untried_move(tree, node, scratch))
             node = nodes[path[depth]]
-            node.again = play(board, node.move)
+            play(board, node.move)
+            node.player = to_move(board)
             if tactics is not None:
                 play(tactics.work.boards[0], node.move)
                 node.proof, node.options = survey(tactics.work, AT_LEAF, scratch.moves)
@@ -99,19 +105,21 @@ def run_simulations(
             value = proof_value(node.proof)
 
         # Backup
-        for level in range(depth, -1, -1):
-            value = value if nodes[path[level]].again else -value
-            _add_result(tree, path[level], value)
+        nodes[ROOT].visits += 1
+        for level in range(depth):
+            mover = nodes[path[level]].player
+            _add_result(tree, path[level + 1], value if mover == node.player else -value)
         if tactics is not None:
             _spread_proof(tree, path, depth)
 
 
-@compiled
-def _select(tree: UctTree, node: Struct, c: float, scores: NDArray[np.float32]) -> int:
+@implements(select, Ucb1)
+def _select_ucb1(rule: Ucb1, tree: UctTree, parent: int) -> int:
     """The child with the highest Q + c sqrt(ln N / n)."""
+    node, scores = tree.nodes[parent], tree.scores
     first, count = node.first_child, node.children
     mean, spread = tree.mean[first : first + count], tree.spread[first : first + count]
-    weight, best = np.float32(c * math.sqrt(math.log(node.visits))), np.float32(2 * _NEVER)
+    weight, best = np.float32(rule.c * math.sqrt(math.log(node.visits))), np.float32(2 * _NEVER)
     for index in range(count):
         score = weight * spread[index] + mean[index]
         scores[index] = score
@@ -168,12 +176,13 @@ def _add_result(tree: UctTree, index: int, value: int) -> None:
 def _spread_proof(tree: UctTree, path: NDArray[np.int32], depth: int) -> None:
     """MCTS-Solver: carry the leaf's proof, if it has one, as far up the path as it decides."""
     while depth > 0 and tree.nodes[path[depth]].proof != UNPROVEN:
-        proof = step_back(tree.nodes[path[depth]].proof, tree.nodes[path[depth]].again)
+        node, child = tree.nodes[path[depth - 1]], tree.nodes[path[depth]]
+        proof = step_back(child.proof, child.player, node.player)
         tree.mean[path[depth]] = _NEVER if proof < DRAW else proof_value(proof)
         depth -= 1
-        node = tree.nodes[path[depth]]
         best, unproven = UNPROVEN, node.options
         for index in range(node.first_child, node.first_child + node.children):
-            best = max(best, step_back(tree.nodes[index].proof, tree.nodes[index].again))
-            unproven -= tree.nodes[index].proof != UNPROVEN
+            child = tree.nodes[index]
+            best = max(best, step_back(child.proof, child.player, node.player))
+            unproven -= child.proof != UNPROVEN
         node.proof = conclude(best, unproven)

@@ -9,11 +9,10 @@ import numpy as np
 from azero.games import tactics
 from azero.games.proof import UNPROVEN
 from azero.jit.atomics import lock, unlock
-from azero.jit.compiled import Struct, compiled
+from azero.jit.compiled import Struct, compiled, inlined
 from azero.search.evaluator import Context, Outputs, evaluate
 from azero.search.expansion import Moves, set_priors
 from azero.search.forest import Forest, Settings
-from azero.search.puct import owes_a_try
 from azero.search.tree import (
     EVALUATED,
     NO_NODE,
@@ -40,6 +39,16 @@ def likely_moves(moves: Moves, outputs: Outputs, gap: float) -> int:
         moves[np.uint64(count)] = move = moves[index]
         count += outputs[np.uint16(move)] >= lowest  # an `if` would be mispredicted
     return max(count, 1)
+
+
+@inlined
+def owes_a_try(node: Struct, settings: Settings) -> bool:
+    """Whether a node has had so many visits that it must try one more of its moves.
+
+    A net can be sure and wrong in a position that self-play never reached. PUCT alone would then
+    never try the move that wins at once, if the net gave it a prior of almost 0.
+    """
+    return 0 < settings.visits_a_move * node.tried < node.searched
 
 
 @compiled

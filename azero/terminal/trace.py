@@ -13,7 +13,7 @@ from azero.players.spec import PlayerSpec
 from azero.search import plain
 from azero.search.analysis import signed
 from azero.search.plain import Node, Score, Simulation
-from azero.search.rollout import DEFAULT_C
+from azero.search.uct import Ucb1
 from azero.support.errors import InputError
 from azero.terminal.board import STONES, render_board
 from azero.terminal.tables import outcome
@@ -45,13 +45,13 @@ def check_traceable(spec: PlayerSpec) -> None:
 def trace(spec: PlayerSpec, position: Position, count: int, seed: int, top: int) -> Iterator[str]:
     """The lines that tell of `count` simulations, with the `top` moves behind each choice."""
     if spec.kind == "rollout":
-        c, dice = spec.option("c", DEFAULT_C), _Dice(seed)
+        c, dice = spec.option("c", Ucb1().c), _Dice(seed)
         narrator = _Narrator(position, plain.uct(c), plain.random_playout(dice), top, dice)
         yield from narrator.tell(_UCT_RULE.format(c=c), count)
         return
     with open_player(spec, position.game) as player:
         assert isinstance(player, NetPlayer)
-        c = player.settings.c
+        c = player.settings.selection.c
         narrator = _Narrator(position, plain.puct(c), player.judge, top)
         yield from narrator.tell(_PUCT_RULE.format(c=c), count)
 

@@ -29,7 +29,7 @@ def losses_of(
     total = sum(weights.get(name, 1) * error for name, error in errors.items())
 
     policy, prior = targets["policy"].float(), logs["policy"].detach()
-    parts = {TARGETS[name].loss: error for name, error in errors.items()}
+    parts = {TARGETS[name].loss or name: error for name, error in errors.items()}
     parts["policy_entropy"] = _cross_entropy(prior.exp(), prior)
     parts["target_entropy"] = _cross_entropy(policy, policy.clamp(1e-9).log())
     if net.loss:

@@ -10,6 +10,8 @@ from azero.games.game import Game
 
 EMPTY_SHARE = 0.1  # of games start from the empty board
 
+Opening = NDArray[np.int16]  # its moves
+
 
 class Openings(NamedTuple):
     stones: int  # the most moves in one
@@ -18,7 +20,7 @@ class Openings(NamedTuple):
 
 def choose_openings(
     settings: Openings, count: int, game: Game, rng: np.random.Generator
-) -> list[NDArray[np.int16]]:
+) -> list[Opening]:
     moves = game.backend.random_moves(count, settings.spread, rng)
     most = min(settings.stones, game.max_plies - 1)
     lengths = rng.integers(min(1, most), most + 1, count)

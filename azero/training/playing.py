@@ -19,7 +19,7 @@ from azero.search.tree import ROOT, is_full
 PLY = np.dtype(
     [
         ("move", np.int16),
-        ("again", np.bool_),  # the same player makes the next move too
+        ("player", np.int8),  # who made it
         ("kept", np.bool_),  # for training, as every move after the opening is
         ("proven", np.bool_),
         ("value", np.float32),  # what the search made of the position before the move
@@ -78,7 +78,7 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
     root, ply = tree.nodes[ROOT], games.plies[number, board.ply]
     policy = games.policies[number, board.ply]
     search_policy(tree, settings, policy)
-    ply.kept, ply.proven = True, root.proof != UNPROVEN
+    ply.player, ply.kept, ply.proven = root.player, True, root.proof != UNPROVEN
     ply.value, ply.draw = chosen_value(tree, settings)
     if settings.gumbel or ply.proven:  # Gumbel's choice is a sample already
         ply.move = best_move(tree, settings)
@@ -88,7 +88,7 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
         temperature += (games.temperature - games.final_temperature) * warmth
         ply.move = sample_move(policy, temperature, forest.rng, best_move(tree, settings))
     games.simulations[0] += tree.head.started
-    ply.again = play(board, ply.move)
+    play(board, ply.move)
 
 
 @compiled

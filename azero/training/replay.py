@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.game import Game
-from azero.training.further_targets import targets_of
 from azero.training.samples import Batch, Samples, batch_of, blank_samples
+from azero.training.targets import targets_of
 
 # Batches come from a window of the newest positions. It starts at FIRST_WINDOW, and grows by GROWTH
 # for each position played, so the random play of the first cycles soon leaves it.

@@ -4,6 +4,7 @@ import time
 
 from azero.games.board import Snapshots
 from azero.games.game import Game
+from azero.games.snapshots import encode
 from azero.search.evaluator import Evaluator
 from azero.search.forest import Forest, Settings, new_forest
 
@@ -42,6 +43,10 @@ def microseconds_since(began: float) -> int:
 
 def microseconds_for(evaluations: int, evaluator: Evaluator, snapshots: Snapshots) -> int:
     """An estimate from a sample, for a net that spends its time inside the compiled search."""
+    game, sample = evaluator.game, snapshots[:_TIMED_POSITIONS]
     began = time.thread_time()
-    judged = len(evaluator.judge(snapshots[:_TIMED_POSITIONS]))
-    return microseconds_since(began) * evaluations // judged
+    encode(game, sample, game.planes(False))
+    setting_up = microseconds_since(began)  # `judge` sets up each board too, and a search does not
+    began = time.thread_time()
+    evaluator.judge(sample)
+    return max(0, microseconds_since(began) - setting_up) * evaluations // len(sample)

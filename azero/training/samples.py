@@ -10,8 +10,7 @@ from azero.games.board import Snapshots
 from azero.games.game import Game
 from azero.games.snapshots import encode, snapshots_after
 from azero.jit.compiled import Struct
-from azero.training.further_targets import targets_of
-from azero.training.targets import TARGETS, Played, size_in
+from azero.training.targets import Played, size_in, targets_of
 
 Targets = dict[str, NDArray[Any]]  # each [positions, size], by its name in `TARGETS`
 
@@ -63,13 +62,13 @@ def join(parts: Sequence[Samples]) -> Samples:
 
 def samples_of(played: Played) -> Samples:
     """The positions that self-play has marked to be kept."""
-    number, ply = np.nonzero(played.plies["kept"])
+    game, (number, ply) = played.finals[0].game, np.nonzero(played.plies["kept"])
     targets: Targets = {
-        name: target.compute(played)[number, ply].astype(target.dtype)
-        for name, target in TARGETS.items()
+        name: np.asarray(target.compute(played))[number, ply].astype(target.dtype)
+        for name, target in targets_of(game, further=False).items()
     }
     moves = played.plies["move"][number]
-    return Samples(snapshots_after(played.finals[0].game, moves, ply), targets)
+    return Samples(snapshots_after(game, moves, ply), targets)
 
 
 def origins_of(plies: Struct) -> NDArray[np.int32]:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from numpy.typing import NDArray
 
 from azero.games.game import Game
 from azero.games.position import Position
-from azero.search.evaluator import Evaluator
-from azero.search.forest import Forest, Settings
+from azero.jit.compiled import Struct
+from azero.search.evaluator import Evaluator, Outputs
+from azero.search.forest import Settings
 from azero.search.simulation import absorb
 from azero.training import resources
-from azero.training.openings import Openings, choose_openings
+from azero.training.openings import Opening, Openings, choose_openings
 from azero.training.playing import PLY, GameBatch, advance, start_game
 from azero.training.resources import microseconds_since
 from azero.training.samples import Samples, origins_of, samples_of
@@ -33,12 +35,6 @@ class SelfPlay(NamedTuple):
     final_temperature: float
     value_blend: float  # see `targets.results`
 
-    def new_forest(self, seed: tuple[int, ...]) -> Forest:
-        return resources.self_play_forest(self.game, self.search, self.games, self.sims, seed)
-
-    def cache_bytes(self) -> int:
-        return resources.cache_bytes(self.game, self.games, self.sims) if self.cache else 0
-
 
 class Games(NamedTuple):
     """`tally` counts simulations, evaluations, their batches, plies and each result.
@@ -53,41 +49,101 @@ class Games(NamedTuple):
     origins: NDArray[np.int32]  # See `origins_of`. A game's number is its place in `finals`.
 
 
+class Finished(NamedTuple):
+    """One game, with what the search found at each move."""
+
+    seat: int
+    plies: Struct  # [plies] of `PLY`
+    policies: NDArray[np.float32]  # [plies, actions]
+
+
+class Table:
+    """The games that one thread plays side by side. Each has a *seat*, with a tree of its own."""
+
+    def __init__(self, settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> None:
+        game, seats, sims = settings.game, settings.games, settings.sims
+        self.forest = resources.self_play_forest(game, settings.search, seats, sims, seed)
+        cache_bytes = resources.cache_bytes(game, seats, sims) if settings.cache else 0
+        self.context = evaluator.new_context(seats, cache_bytes)
+        self.games, self._is_taken = new_game_batch(settings), np.zeros(seats, np.bool_)
+        self.games.over[:] = True  # so that `advance` passes over the empty seats
+        self._empty_board = game.backend.new_boards(1)[0]
+
+    def start(self, seats: Iterable[int], openings: Iterator[Opening]) -> None:
+        """Start a game in each of those seats, while there are openings."""
+        for seat, opening in zip(seats, openings, strict=False):
+            self.games.over[seat], self._is_taken[seat] = False, True
+            self.forest.roots[seat] = self._empty_board
+            start_game(self.forest, self.games, seat, opening)
+
+    def step(self, outputs: Outputs) -> None:
+        """Take the net's outputs for the waiting leaves, and play until each game waits again."""
+        if len(outputs):
+            absorb(self.forest, outputs)
+        advance(self.forest, self.context, self.games)
+
+    def replace_finished(self, openings: Iterator[Opening]) -> list[Finished]:
+        games, finished = self.games, []
+        for seat in np.flatnonzero(games.over & self._is_taken).tolist():
+            length, self._is_taken[seat] = self.forest.roots["ply"][seat], False
+            plies, policies = games.plies[seat, :length], games.policies[seat, :length]
+            finished.append(Finished(seat, plies.copy(), policies.copy()))
+            plies[:] = policies[:] = 0
+        self.start((game.seat for game in finished), openings)
+        return finished
+
+
 def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> Games:
-    began, net_us, batches = time.thread_time(), 0, 0
-    forest, games = settings.new_forest((*seed, 1)), new_game_batch(settings)
-    context = evaluator.new_context(settings.games, settings.cache_bytes())
+    """One game in each seat of a new table, on this thread."""
+    began, table = time.thread_time(), Table(settings, evaluator, (*seed, 1))
     rng = np.random.default_rng((*seed, 2))
-    openings = choose_openings(settings.openings, settings.games, settings.game, rng)
-    for number, opening in enumerate(openings):
-        start_game(forest, games, number, opening)
+    openings = iter(choose_openings(settings.openings, settings.games, settings.game, rng))
+    table.start(range(settings.games), openings)
 
-    advance(forest, context, games)
-    while forest.waiting.size[0]:  # Leaves are waiting for a net that takes them in batches.
-        asked = time.thread_time()
-        outputs = evaluator.answer(context)
-        net_us, batches = net_us + microseconds_since(asked), batches + 1
-        absorb(forest, outputs)
-        advance(forest, context, games)
+    def step(tally: Counter[str]) -> None:
+        asked, outputs = time.thread_time(), evaluator.answer(table.context)
+        tally.update(net_us=microseconds_since(asked), batches=len(outputs) > 0)
+        table.step(outputs)
 
-    played = finished_games(settings, games, forest.roots["ply"].tolist())
-    tally, evaluations = played.tally, int(context.evaluations[0])
-    tally.update(simulations=int(games.simulations[0]), evaluations=evaluations, batches=batches)
+    played = play_until(settings.games, settings, [table], openings, step)
+    tally = played.tally
     if not evaluator.batch:
-        net_us = resources.microseconds_for(evaluations, evaluator, played.samples.snapshots)
-    total_us = microseconds_since(began)
-    tally.update(net_us=min(net_us, total_us), total_us=total_us)
+        snapshots = played.samples.snapshots
+        tally["net_us"] = resources.microseconds_for(tally["evaluations"], evaluator, snapshots)
+    tally["total_us"] = microseconds_since(began)
+    tally["net_us"] = min(tally["net_us"], tally["total_us"])
     return played
 
 
-def finished_games(settings: SelfPlay, games: GameBatch, lengths: list[int]) -> Games:
-    finals = [
-        Position(settings.game, tuple(row[:length]))
-        for row, length in zip(games.plies["move"].tolist(), lengths, strict=True)
-    ]
+def play_until(
+    count: int,
+    settings: SelfPlay,
+    tables: Sequence[Table],
+    openings: Iterator[Opening],
+    step: Callable[[Counter[str]], None],
+) -> Games:
+    """The self-play loop. `step` asks the net, steps every table, and tallies what that took."""
+    finished: list[Finished] = []
+    tally = Counter[str]()
+    while len(finished) < count:
+        step(tally)
+        for table in tables:
+            finished += table.replace_finished(openings)
+    for table in tables:
+        simulations, evaluations = table.games.simulations, table.context.evaluations
+        tally.update(simulations=int(simulations[0]), evaluations=int(evaluations[0]))
+        simulations[0] = evaluations[0] = 0
+    return _as_games(settings, sorted(finished, key=lambda game: game.seat), tally)
+
+
+def _as_games(settings: SelfPlay, finished: list[Finished], tally: Counter[str]) -> Games:
+    games, finals = new_game_batch(settings._replace(games=len(finished))), []
+    for number, (_, plies, policies) in enumerate(finished):
+        games.plies[number, : len(plies)], games.policies[number, : len(plies)] = plies, policies
+        finals.append(Position(settings.game, tuple(plies["move"].tolist())))
     samples = samples_of(Played(finals, games.plies, games.policies, settings.value_blend))
-    tally = Counter(str(final.winner) for final in finals)
-    tally["plies"] = sum(lengths)
+    tally.update(str(final.winner) for final in finals)
+    tally["plies"] = sum(len(final.moves) for final in finals)
     return Games(samples, finals, tally, origins_of(games.plies))
 
 

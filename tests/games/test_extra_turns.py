@@ -30,8 +30,9 @@ from azero.search.batched import BatchedEvaluator
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.search.neural import NeuralSearch
 from azero.search.rollout import RolloutSearch
+from azero.search.uct import Ucb1
 from azero.terminal.tables import render_analysis
-from azero.training.further_targets import further_targets
+from azero.training.targets import further_targets
 
 KALAH = azero.make_game("kalah")
 NAMES = {1: "win", 0: "draw", -1: "loss"}
@@ -76,7 +77,7 @@ def evaluator(game, net=None):
 
 
 def searches(game, tactics):
-    yield RolloutSearch(game, 1.4, tactics)
+    yield RolloutSearch(game, Ucb1(1.4), tactics)
     for settings in (Settings(), Settings(gumbel=True), FOR_A_CHEAP_NET._replace(logit_gap=0.0)):
         yield NeuralSearch(evaluator(game), settings._replace(tactics=tactics))
 

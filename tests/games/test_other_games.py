@@ -26,6 +26,7 @@ from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
 from azero.search.plain import result
 from azero.search.rollout import RolloutSearch
+from azero.search.uct import Ucb1
 from azero.terminal.board import render_board
 from azero.training.replay import Replay
 from azero.training.samples import Samples
@@ -47,7 +48,7 @@ def minimax(position):
 
 
 def searches(game, tactics):
-    yield RolloutSearch(game, 1.4, tactics)
+    yield RolloutSearch(game, Ucb1(1.4), tactics)
     for gumbel in (False, True):
         evaluator = BatchedEvaluator(game, flat_net(game), game.planes(True), 4)
         yield NeuralSearch(evaluator, Settings(tactics=tactics, gumbel=gumbel))

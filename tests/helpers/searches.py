@@ -16,7 +16,9 @@ from azero.search.analysis import Limits
 from azero.search.batched import BatchedEvaluator
 from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
+from azero.search.puct import Puct
 from azero.search.rollout import RolloutSearch
+from azero.search.uct import Ucb1
 
 C = 1.25
 TEXTBOOK = ("rollout", "puct", "gumbel")
@@ -58,8 +60,8 @@ def new_search(name, game, net=hashed_net, batch=1, noise=0.0):
     """Every constant is spelled out, so that tuning a default changes no test."""
     use_tactics, gumbel = "+" in name, name.startswith("gumbel")
     if name.startswith("rollout"):
-        return RolloutSearch(game, 1.4, use_tactics)
-    settings = Settings(C, use_tactics, gumbel, 0.1, noise, threat_nodes=30 * ("threats" in name))
+        return RolloutSearch(game, Ucb1(1.4), use_tactics)
+    settings = Settings(Puct(C), use_tactics, gumbel, 0.1, noise, 30 * ("threats" in name))
     return NeuralSearch(BatchedEvaluator(game, net, THREAT_PLANES, batch), settings)
 
 
@@ -69,7 +71,7 @@ def cheap_search(game, threads=1, **changes):
 
     net = random_checkpoint(game, Shape(1, 8, True, "lines"))
     net.weights["policy.weight"] *= 60
-    settings = Settings(C, True, False, 0.1, 0.0, 30, 0.25, 0.5, 0.1, 1.0, 0.4, 1.0)
+    settings = Settings(Puct(C, 0.5, 0.1), True, False, 0.1, 0.0, 30, 0.25, 1.0, 0.4, 1.0)
     settings = settings._replace(transpositions=True, logit_gap=5.0)
     return NeuralSearch(open_evaluator(net), settings._replace(**changes), threads)
 

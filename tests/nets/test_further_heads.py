@@ -20,10 +20,10 @@ from azero.formats.writing import format_records
 from azero.games.position import Position
 from azero.games.snapshots import snapshots_of
 from azero.runs.data.recorded_games import RecordedGames
-from azero.training.further_targets import further_targets
 from azero.training.gpu_replay import GpuReplay
 from azero.training.replay import Replay
 from azero.training.samples import Samples, blank_samples
+from azero.training.targets import further_targets
 
 EXAMPLE = ROOT / "docs/examples/further_heads.py"
 GAME = azero.make_game("5x5x4")

@@ -48,7 +48,7 @@ def add_target(monkeypatch):
         return usual | {"next": 2 * usual["policy"]}
 
     def add():
-        monkeypatch.setitem(TARGETS, "next", Target("next_move", np.float16, "cells", next_stones))
+        monkeypatch.setitem(TARGETS, "next", Target(np.float16, "cells", next_stones, "next_move"))
         monkeypatch.setattr(ResNet, "heads", heads)
 
     return add

@@ -24,7 +24,7 @@ def example(counts=(3, 1)):
     root, children = nodes[0], nodes[1:]
     root["first_child"], root["edges"], root["tried"], root["net_value"] = 1, 4, 2, 0.1
     children["move"], children["prior"], children["gumbel"] = [0, 1], PRIORS[:2], [2, -1]
-    children["visits"], children["value"] = counts, [-0.2, -0.6]
+    children["visits"], children["value"], children["player"] = counts, [-0.2, -0.6], 1
     return Tree(np.zeros(1, HEAD)[0], nodes, edges, np.zeros(0, np.int32))
 
 

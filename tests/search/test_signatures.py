@@ -16,6 +16,7 @@ from azero.nets.loading import open_evaluator
 from azero.nets.shape import Shape
 from azero.search.forest import Settings
 from azero.search.neural import NeuralSearch
+from azero.search.puct import Puct
 from azero.training.selfplay import play_games
 
 SIGNATURES = {
@@ -122,7 +123,9 @@ def exact_net(name):
 
 def tuned(name, without=None):
     left_out = {without, "visits_a_move" if name.startswith("gomoku") else None}
-    return Settings(**{key: value for key, value in TUNED.items() if key not in left_out})
+    kept = {key: value for key, value in TUNED.items() if key not in left_out}
+    selection = Puct(**{key: kept.pop(key) for key in Puct._fields if key in kept})
+    return Settings(selection, **kept)
 
 
 def lines_signature(name, opening, settings):

@@ -32,6 +32,7 @@ def labelled(finals, blend=0.0, **searched):
     for index, final in enumerate(finals):
         plies = games.plies[index, : len(final.moves)]
         plies["move"], plies["kept"] = final.moves, True
+        plies["player"] = [final.mover(ply) for ply in range(len(plies))]
         games.policies[index, range(len(plies)), final.moves] = 1
         for name, values in searched.items():
             plies[name] = values

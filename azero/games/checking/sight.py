@@ -15,6 +15,7 @@ from azero.games.board import (
     play,
     restore,
     snapshot,
+    to_move,
 )
 from azero.games.game import Game, Moves
 from azero.games.proof import UNPROVEN
@@ -79,7 +80,9 @@ def _look(
         if ply < len(moves):
             if not _is_legal(board, moves[ply], lists[0]):
                 return _ILLEGAL, False, 0, 0
-            again = play(board, moves[ply])
+            mover = to_move(board)
+            play(board, moves[ply])
+            again = to_move(board) == mover
     snapshot(board, snapshots[0])
     proof, legal, listed = outcome(board), 0, 0
     observe(board, planes)

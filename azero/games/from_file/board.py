@@ -78,13 +78,17 @@ def _copy_board(source: Struct, target: Struct) -> None:
 
 @implements(any_board.play, BOARD)
 @compiled
-def _play(board: Struct, move: int) -> bool:
+def _play(board: Struct, move: int) -> None:
     for index in range(board.state_bytes):
         board.before[index] = board.state[index]
     again = _ask(board, PLAY, move, 0) == 1
     board.ply += 1
     board.player = board.player if again else 1 - board.player
-    return again
+
+
+@implements(any_board.to_move, BOARD)
+def _to_move(board: Struct) -> int:
+    return board.player
 
 
 @implements(any_board.outcome, BOARD)

@@ -116,6 +116,7 @@ def copy_board(source: Struct, target: Struct) -> None:
             target.threats[player, cell] = source.threats[player, cell]
 
 
+@implements(any_board.to_move, BOARD)
 @compiled
 def to_move(board: Struct) -> int:
     return board.ply & 1
@@ -211,13 +212,12 @@ def line_offsets(board: Struct, cell: int, direction: int) -> range:
 
 @implements(any_board.play, BOARD)
 @compiled
-def play(board: Struct, cell: int) -> bool:
+def play(board: Struct, cell: int) -> None:
     if cell == PASS:
         board.ply, board.passes, board.fouled = board.ply + 1, board.passes + 1, False
     else:
         board.fouled = is_forbidden(board, to_move(board), cell)
         put(board, cell, to_move(board))
-    return False
 
 
 @implements(any_board.snapshot, BOARD)

@@ -65,10 +65,10 @@ def _copy_board(source: Struct, target: Struct) -> None:
 
 
 @implements(any_board.play, BITBOARD)
-def _play(board: Struct, cell: int) -> bool:
+def _play(board: Struct, cell: int) -> None:
     if cell == PASS:
         board.to_move ^= 1
-        return False
+        return
     index = min(cell, board.empty_count - 1)  # where it most likely is: few cells ever move
     while board.empties[index] != cell:
         index -= 1
@@ -76,7 +76,11 @@ def _play(board: Struct, cell: int) -> bool:
     board.empties[index] = board.empties[board.empty_count]
     board.won = _add_stone(board, board.to_move, cell)
     board.to_move ^= 1
-    return False
+
+
+@implements(any_board.to_move, BITBOARD)
+def _to_move(board: Struct) -> int:
+    return board.to_move
 
 
 @implements(any_board.outcome, BITBOARD)

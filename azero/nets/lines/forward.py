@@ -73,10 +73,12 @@ class Scratch(NamedTuple):
     floats: Floats  # [3, room]: the head's layers
 
 
-class Inputs(NamedTuple):
-    """For `Grid.features`, in a game other than gomoku. The weights are times SCALE."""
+class Grid(NamedTuple):
+    """`grid_model.Grid`, with room for one position. The last two are weights, times SCALE."""
 
     planes: NDArray[np.uint8]  # [cells, planes]: the position
+    stones: NDArray[np.int8]  # [cells]: its stones
+    stone_values: Floats  # see `grids.stone_values`
     of_planes: Floats  # [planes, channels]
     of_cells: Floats  # [cells, channels]
 
@@ -101,16 +103,16 @@ def forward(
     scratch: Scratch,
     stones: NDArray[np.int8],
     mover: int,
-    inputs: Inputs | None,
+    grid: Grid | None,
     outputs: Floats,
 ) -> None:
     """`stones` [cells] and `mover` are 1 for Black and 2 for White. `outputs` is [actions + 3]."""
     view = min(mover, len(table)) - 1
     count = find_cells(scratch.reader, stones, mover, scratch.cells)
     cells, trunk = scratch.cells[:count], scratch.trunk
-    if inputs is not None:
-        _take_inputs(inputs, cells, scratch)
-    _stem(table[view], cells, trunk, inputs)
+    if grid is not None:
+        _take_features(grid, cells, scratch)
+    _stem(table[view], cells, trunk, grid)
     for block in range(len(blocks.mix_shift)):
         _spread(blocks.spread[block], table[view], cells, trunk, scratch.spread)
         _mix(blocks, block, scratch.spread, scratch.cells[: count + count % 2], trunk)
@@ -123,17 +125,17 @@ def forward(
 
 
 @compiled
-def _take_inputs(inputs: Inputs, cells: Cells, scratch: Scratch) -> None:
+def _take_features(grid: Grid, cells: Cells, scratch: Scratch) -> None:
     """Start the trunk with each cell's own features."""
     channels, limit = len(scratch.sums), np.float32(TABLE_LIMIT * SCALE)
     floats, shorts = scratch.floats[0], scratch.spread[0]
     for cell in range(len(cells)):
         number = number_at(scratch.reader, cells[cell, PLACE])
-        planes = inputs.planes[number]
+        planes = grid.planes[number]
         for at in range(0, channels, LANES):
-            total = load(inputs.of_cells, number * channels + at)
+            total = load(grid.of_cells, number * channels + at)
             for plane in range(len(planes)):
-                weights = load(inputs.of_planes, plane * channels + at)
+                weights = load(grid.of_planes, plane * channels + at)
                 total += repeat(np.float32(planes[plane])) * weights
             store(floats, 0, total)
             for lane in range(LANES):
@@ -142,8 +144,8 @@ def _take_inputs(inputs: Inputs, cells: Cells, scratch: Scratch) -> None:
 
 
 @compiled
-def _stem(table: Shorts, cells: Cells, trunk: Shorts, inputs: Inputs | None) -> None:
-    """Sum what each cell's four windows say. With `inputs`, their features are in the trunk."""
+def _stem(table: Shorts, cells: Cells, trunk: Shorts, grid: Grid | None) -> None:
+    """Sum what each cell's four windows say. With `grid`, their features are in the trunk."""
     channels = len(trunk) * LANES
     for at in range(0, channels, LANES):
         for cell in range(len(cells)):
@@ -151,7 +153,7 @@ def _stem(table: Shorts, cells: Cells, trunk: Shorts, inputs: Inputs | None) -> 
             for direction in range(len(STEPS)):
                 total += load(table, cells[cell, ROWS + direction] * 2 * channels + at)
             index = at * PLACES + cells[cell, PLACE]
-            if inputs is not None:  # Numba settles this when it compiles.
+            if grid is not None:  # Numba settles this when it compiles.
                 total = saturating_add(load(trunk, index), total)
             store(trunk, index, _clip(total, repeat(np.int16(CEILING * SCALE))))
 

@@ -79,9 +79,8 @@ class LinesKind(Kind):
 
     def evaluator(self, checkpoint: Checkpoint, game: Game, int8: bool, threads: int) -> Evaluator:
         from azero.nets.lines.evaluator import LineEvaluator
-        from azero.nets.lines.grid_evaluator import GridEvaluator
 
-        return (LineEvaluator if game.line_rule else GridEvaluator)(checkpoint, game)
+        return LineEvaluator(checkpoint, game)
 
     def blank_evaluator(self, shape: Shape, game: Game) -> Evaluator:
         sizes = weight_shapes(shape, game)

@@ -20,8 +20,8 @@ from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT, digest_of
 from azero.runs.data.record_files import record_files
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
-from azero.training.further_targets import further_targets
 from azero.training.samples import Samples, blank_samples
+from azero.training.targets import further_targets
 
 _WIN, _DRAW, _LOSS = range(3)
 

@@ -27,9 +27,9 @@ from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
 from azero.support.system import PARTIAL, command_line, despite_holds, write_atomically
 from azero.support.validation import Checked
-from azero.training.further_targets import targets_of
 from azero.training.samples import Samples, blank_samples
 from azero.training.selfplay import Games
+from azero.training.targets import targets_of
 
 AHEAD = "ahead"
 KEPT_SAVES, KEPT_NETS, SAMPLE_GAMES = 2, 20, 8

@@ -22,10 +22,10 @@ from azero.nets.shape import Shape
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.training.full_batches import FullBatches
-from azero.training.further_targets import further_targets
 from azero.training.resources import microseconds_since
 from azero.training.samples import join
 from azero.training.selfplay import Games, SelfPlay, play_games
+from azero.training.targets import further_targets
 
 
 class Job(NamedTuple):
