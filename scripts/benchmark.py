@@ -30,8 +30,9 @@ from azero.games.snapshots import encode
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint, open_evaluator
-from azero.runs.composing import compose, resolve_device, typed_keys
+from azero.runs.composing import compose
 from azero.runs.config import Config
+from azero.runs.sizing import Facts, fit
 from azero.runs.workers.jobs import Job, run_job, warm_up
 from azero.runs.workers.local import LocalWorkers
 from azero.search.evaluator import split_outputs
@@ -151,9 +152,8 @@ def resnet_self_play(device: str) -> None:
 
 
 def preset_of(net: Checkpoint, *settings: str) -> Config:
-    words = [f"game={net.game.name}", f"net={net.shape.kind}", *settings]
-    resolve_device(config := compose(words), typed_keys(words))
-    return config
+    asked = compose([f"game={net.game.name}", f"net={net.shape.kind}", *settings])
+    return fit(asked, Facts(allowed_cores(), asked.device.name))
 
 
 def compare_self_play(who: str) -> None:
@@ -169,7 +169,7 @@ def compare_gpu_self_play(who: str, *settings: str) -> None:
     net = shipped(who)
     config = preset_of(net, "device=cuda", *settings)
     (bare,) = race(torch_forward(net, config.games_per_job, "cuda"))
-    with closing(LocalWorkers(config)) as workers:
+    with closing(LocalWorkers(config.crew())) as workers:
         threads, in_play = config.device.lanes or 1, config.games_per_thread
         jobs = [
             workers.submit(Job(config.self_play(), net, (seed,), threads, most_in_play=in_play))

@@ -13,12 +13,13 @@ from unittest import mock
 
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.module import torch_threads
-from azero.runs.composing import compose, resolve_device, typed_keys
+from azero.runs.composing import compose
 from azero.runs.config import Config
 from azero.runs.orders import Orders
-from azero.runs.sizing import Sizing
+from azero.runs.pacing import Pacing
+from azero.runs.sizing import Facts, fit
 from azero.runs.workers.local import LocalWorkers
-from azero.support.system import keep_freed_memory
+from azero.support.system import allowed_cores, keep_freed_memory
 from azero.training import loop
 from azero.training.learner import Learner
 from azero.training.replay import Replay
@@ -57,23 +58,13 @@ class Clock:
         self.net, self.last_games = net, len(games.finals)
 
 
-def settings_on(device: str, cores: int, words: list[str]) -> Config:
-    with (
-        mock.patch("azero.nets.cuda.choose_device", return_value=device),
-        mock.patch("azero.runs.composing.allowed_cores", return_value=cores),
-    ):
-        resolve_device(config := compose(words), typed_keys(words))
-    return config
-
-
 def rehearse(words: list[str], device: str, cores: int, step_seconds: float) -> Checkpoint:
-    config, here = settings_on(device, cores, words), compose([*words, "device=cpu"])
-    resolve_device(here)
-    sizing, learner = Sizing(config, typed_keys(words)), Learner(here.learning())
-    with closing(LocalWorkers(here)) as workers, torch_threads(here.device.threads or 1):
+    asked = compose(words)
+    config, here = fit(asked, Facts(cores, device)), fit(asked, Facts(allowed_cores()))
+    learner = Learner(here.learning())
+    with closing(LocalWorkers(here.crew())) as workers, torch_threads(here.device.threads or 1):
         workers.count = config.device.workers or 1
-        config.learner.window = sizing.window(workers.count)
-        orders = Orders(config, sizing, workers, lambda: None)
+        orders = Orders(config.budget, Pacing(config), workers, lambda: None)
         replay = Replay(config.rules, orders.window, config.planes)
         clock = Clock(config, orders, cores, step_seconds)
         with mock.patch.object(loop, "time", clock):

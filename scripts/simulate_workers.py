@@ -19,9 +19,8 @@ import psutil
 import azero
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint, open_evaluator
-from azero.runs.composing import compose, resolve_device
-from azero.runs.config import Config
-from azero.runs.workers.jobs import Job, merge, thin_out, warm_up
+from azero.runs.composing import compose
+from azero.runs.workers.jobs import Crew, Job, merge, thin_out, warm_up
 from azero.store.metrics_file import read_metrics
 from azero.support.system import keep_freed_memory
 from azero.training.selfplay import Games, play_games
@@ -34,7 +33,6 @@ Recorded = tuple[Games, float]  # one game, and its seconds for each simulation 
 
 def record(game: str) -> list[Recorded]:
     config = compose([f"game={game}", "device=cpu", "selfplay.games=1"])
-    resolve_device(config)
     warm_up(config.self_play(), config.shape)
     evaluator = open_evaluator(load_checkpoint(find_checkpoint(game)))
     games = (play_games(config.self_play(), evaluator, (seed,)) for seed in range(RECORDED_GAMES))
@@ -42,8 +40,8 @@ def record(game: str) -> list[Recorded]:
 
 
 class SimulatedWorkers:
-    def __init__(self, recorded: list[Recorded], config: Config) -> None:
-        self.count, self._recorded = config.device.workers or 1, recorded
+    def __init__(self, recorded: list[Recorded], crew: Crew) -> None:
+        self.count, self._recorded = crew.workers or 1, recorded
         self._tasks = Tasks("a simulated worker has died", lives=1)
         self.waits: list[float] = []  # seconds without a job, from the first order to the last
         self._first_order = self._last_order = 0.0
@@ -90,8 +88,8 @@ def simulate(recorded: list[Recorded], game: str, workers: int, minutes: float) 
     megabytes: list[float] = []
     ended = threading.Event()
 
-    def open_workers(config: Config) -> SimulatedWorkers:
-        made.append(SimulatedWorkers(recorded, config))
+    def open_workers(crew: Crew) -> SimulatedWorkers:
+        made.append(SimulatedWorkers(recorded, crew))
         return made[0]
 
     def watch_memory() -> None:

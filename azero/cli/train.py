@@ -52,7 +52,7 @@ def _describe(flags: argparse.Namespace) -> None:
     """The job's settings are those that the run would use, and Hydra's are as it shows them."""
     from omegaconf import OmegaConf
 
-    from azero.runs.composing import settle
+    from azero.runs.composing import compose
     from azero.runs.hydra_app import for_hydra, hydra_errors, open_hydra
 
     overrides, source, package = for_hydra(flags.words), flags.source, flags.package
@@ -65,7 +65,7 @@ def _describe(flags: argparse.Namespace) -> None:
             hydra.show_cfg(source.name, overrides, "hydra", package, flags.resolve)
         if flags.cfg == "hydra" or (package and shows_hydra):
             return
-        shown = OmegaConf.structured(settle(overrides, source)[0])
+        shown = OmegaConf.create(compose(overrides, source).model_dump())
         if package not in (None, "_global_"):
             shown = OmegaConf.select(shown, package, default=...)
     if shown is ...:

@@ -7,15 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 
-import azero.runs.composing  # noqa: F401 - the presets need its schema and its resolver
 from azero.arena.curves import by_training
 from azero.games.catalog import game_flags
 from azero.games.game import Game
 from azero.report.findings import Findings, Run
 from azero.runs.commands import as_argument, training
+from azero.runs.composing import from_hydra
 from azero.runs.config import flatten
 from azero.runs.folder.history import (
     Period,
@@ -24,7 +23,7 @@ from azero.runs.folder.history import (
     periods,
     training_steps,
 )
-from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra
+from azero.runs.hydra_app import Source, for_hydra, hydra_errors
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
 from azero.support.system import command_line
@@ -96,10 +95,9 @@ def _beyond_the_presets(step: Period, words: list[str]) -> list[str]:
 @functools.cache
 def _given(*presets: str) -> dict[str, Any]:
     """Only azero's own files are read, since a run's folder may be anyone's."""
-    source = Source()
     try:
-        with hydra_errors(presets, source), open_hydra(source) as hydra:
-            settings = hydra.compose_config(source.name, list(presets), RunMode.RUN)
+        with hydra_errors(presets, Source()):
+            settings, _ = from_hydra(presets)
             groups = {
                 name: OmegaConf.to_container(settings[name], resolve=True) for name in _GROUPS
             }

@@ -26,21 +26,20 @@ _BYTES_A_NUMBER = 4
 class Start(NamedTuple):
     init: Checkpoint | None  # the net to start from
     code: UserCode | None  # of a user's own net
+    further_targets: bool  # whether its loss reads them
 
 
-def check_run(config: Config) -> Start:
-    """Raise for whatever would stop the run from starting."""
-    _check_memory(config)
+def check_start(config: Config) -> Start:
+    """Read what the run starts from: its folder, its cluster, and the files of its net."""
     if config.run:
         check_folder(Path(config.run), config)
     if config.ray.address:
         check_cluster(config.ray.address)
-    code = _own_code(config) if config.kind.from_file else None
-    if code:  # Its loss may have made the positions larger, with further targets.
-        _check_memory(config)
-    if not config.init or (config.run and by_cycle(Path(config.run, SAVES))):
-        return Start(None, code)
-    return Start(_starting_net(config, load_init(config.init, config.rules), code), code)
+    init, code = None, _own_code(config) if config.kind.from_file else None
+    further_targets = _try_loss(config, code) if code else False
+    if config.init and not (config.run and by_cycle(Path(config.run, SAVES))):
+        init = _starting_net(config, load_init(config.init, config.rules), code)
+    return Start(init, code, further_targets)
 
 
 def _starting_net(config: Config, init: Checkpoint, code: UserCode | None) -> Checkpoint:
@@ -85,25 +84,24 @@ def _own_code(config: Config) -> UserCode:
         config.kind.check_code(load_checkpoint(newest), code)
     else:
         config.kind.check_new_code(config.shape, config.rules, code)
-    _prepare_for_loss(config, code)
     return code
 
 
-def _prepare_for_loss(config: Config, code: UserCode) -> None:
-    """Have the run keep the targets that the user's loss reads, and try it as the learner will."""
+def _try_loss(config: Config, code: UserCode) -> bool:
+    """Call the user's loss as the learner will. Returns whether it reads further targets."""
     import torch  # slow to import
 
     game = config.rules
     net = new_net(config.shape, game, 0, code=code)
     if not net.loss:
-        return
-    config.selfplay.further_targets |= net.loss.takes_targets
-    blank = blank_samples(game, 2, config.selfplay.further_targets).targets
+        return False
+    blank = blank_samples(game, 2, net.loss.takes_targets).targets
     targets = {name: torch.ones(rows.shape) / rows.shape[1] for name, rows in blank.items()}
     planes = torch.zeros(2, game.height, game.width, config.planes, dtype=torch.uint8)
     with running(code):
         for is_training in (True, False):
             net.loss(net.train(is_training).heads(planes), targets)["own"].backward()
+    return net.loss.takes_targets
 
 
 def warn_of_mistakes(game: Game) -> None:
@@ -116,7 +114,7 @@ def warn_of_mistakes(game: Game) -> None:
         warn(f"{game} seems to have mistakes ({kinds}): see {check}")
 
 
-def _check_memory(config: Config) -> None:
+def check_memory(config: Config) -> None:
     """Each estimate is low, so that nothing is refused that could have run."""
     cells, net = config.rules.cells, config.net
     position = config.position_bytes

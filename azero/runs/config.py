@@ -1,12 +1,15 @@
 """Every setting of a run, with its type and its range. The values are in `configs/`.
 
-The method never sees a `Config`. It gets the pieces that `learning` and `self_play` make.
+A `Config` never changes. `composing.py` makes the one that the user asks for, `sizing.py` makes
+from it the one that suits the machine, and `checks.py` refuses whatever could not run. The method
+never sees a `Config`. It gets the pieces that `learning`, `self_play` and `crew` make.
 """
 
-import math
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import pydantic
+from pydantic import AfterValidator
 
 from azero.games.catalog import configured_game
 from azero.games.game import Game
@@ -14,6 +17,7 @@ from azero.games.gomoku.rules import GOMOKU
 from azero.nets.kind import Kind
 from azero.nets.loading import built_in_kinds, input_planes, kind_name, kind_named
 from azero.nets.shape import Shape
+from azero.runs.workers.jobs import Crew
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
 from azero.support.errors import InputError
 from azero.support.user_code import is_python_file
@@ -29,16 +33,22 @@ MAX_JOB_BYTES = 16 << 30
 _EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
 
 
-def _within(low: float, high: float = math.inf) -> Any:
-    return field(metadata={"range": (low, high)})
+def _within(low: float, high: float) -> AfterValidator:
+    def check(value: float) -> float:
+        if not low <= value <= high:
+            raise ValueError(f"out of range: use {low:,} to {high:,}")
+        return value
+
+    return AfterValidator(check)
 
 
-def _one_of(*choices: str) -> Any:
-    return field(metadata={"choices": choices})
+class Group(pydantic.BaseModel):
+    """Settings whose keys have one prefix."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
-@dataclass
-class GameConfig:
+class GameConfig(Group):
     width: int | None = None  # only gomoku has these four
     height: int | None = None
     connect: int | None = None
@@ -46,84 +56,78 @@ class GameConfig:
     kind: str = GOMOKU  # or another built-in game's name, or the path of a user's Python file
 
 
-@dataclass
-class NetConfig:
+class NetConfig(Group):
     kind: str  # lines, resnet, or the path of a user's Python file
     blocks: int
     channels: int
     radius: int = 0  # only the line net has one: see `Shape`
 
 
-@dataclass(kw_only=True)
-class SelfPlayConfig:
-    games: int = _within(1, 100_000)
-    sims: int = _within(1, 100_000)
-    threat_nodes: int = _within(0, 100_000)
-    opening_stones: int = _within(0, 484)
-    opening_spread: float = _within(0.1, 1000)
-    temperature: float = _within(0.001, 1000)
-    final_temperature: float = _within(0.001, 1000)
+class SelfPlayConfig(Group):
+    games: Annotated[int, _within(1, 100_000)]
+    sims: Annotated[int, _within(1, 100_000)]
+    threat_nodes: Annotated[int, _within(0, 100_000)]
+    opening_stones: Annotated[int, _within(0, 484)]
+    opening_spread: Annotated[float, _within(0.1, 1000)]
+    temperature: Annotated[float, _within(0.001, 1000)]
+    final_temperature: Annotated[float, _within(0.001, 1000)]
     further_targets: bool
 
 
-@dataclass
-class LearnerConfig:
-    rate: float = _within(0, 1e30)
-    decay_steps: int | None = _within(1, 10**12)
-    batch: int = _within(1, 65_536)
-    reuse: float = _within(0.01, 1000)
-    window: int = _within(1, 100_000_000)
-    weight_decay: float = _within(0, 10)
-    policy_weight: float = _within(0, 1000)
-    value_weight: float = _within(0, 1000)
+class LearnerConfig(Group):
+    rate: Annotated[float, _within(0, 1e30)]
+    decay_steps: Annotated[int, _within(1, 10**12)] | None
+    batch: Annotated[int, _within(1, 65_536)]
+    reuse: Annotated[float, _within(0.01, 1000)]
+    window: Annotated[int, _within(1, 100_000_000)]
+    weight_decay: Annotated[float, _within(0, 10)]
+    policy_weight: Annotated[float, _within(0, 1000)]
+    value_weight: Annotated[float, _within(0, 1000)]
 
 
-@dataclass(kw_only=True)
-class RecipeConfig:
-    search: str = _one_of("gumbel", "puct")
-    c: float = _within(0, 1000)
-    gumbel_scale: float = _within(0, 1000)
-    noise: float = _within(0, 1)
+class RecipeConfig(Group):
+    search: Literal["gumbel", "puct"]
+    c: Annotated[float, _within(0, 1000)]
+    gumbel_scale: Annotated[float, _within(0, 1000)]
+    noise: Annotated[float, _within(0, 1)]
     tactics: bool
     threat_planes: bool
-    value_blend: float = _within(0, 1)
+    value_blend: Annotated[float, _within(0, 1)]
     cache: bool
     tuned_search: bool
     int8: bool
-    optimiser: str = _one_of("muon", "adamw")
-    average: float = _within(0, 0.99999)
+    optimiser: Literal["muon", "adamw"]
+    average: Annotated[float, _within(0, 0.99999)]
 
 
-@dataclass
-class DeviceConfig:
-    name: str = _one_of("auto", "cpu", "cuda")
-    workers: int | None = _within(1, 1024)
-    lanes: int | None = _within(1, 256)
-    games_factor: int | None = _within(1, 1024)
-    batch_factor: int | None = _within(1, 1024)
-    threads: int | None = _within(1, 256)
+class DeviceConfig(Group):
+    """`sizing.fit` fills in `auto` and each None."""
+
+    name: Literal["auto", "cpu", "cuda"]
+    workers: Annotated[int, _within(1, 1024)] | None
+    lanes: Annotated[int, _within(1, 256)] | None
+    games_factor: Annotated[int, _within(1, 1024)] | None
+    batch_factor: Annotated[int, _within(1, 1024)] | None
+    threads: Annotated[int, _within(1, 256)] | None
 
 
-@dataclass
-class MonitorConfig:
-    share: float = _within(0, 0.9)
-    opponents: list[int] = _within(1, 100_000_000)  # noqa: RUF009 - a field, not a default
+class MonitorConfig(Group):
+    share: Annotated[float, _within(0, 0.9)]
+    opponents: list[Annotated[int, _within(1, 100_000_000)]]
 
 
-@dataclass
-class RayConfig:
+class RayConfig(Group):
     address: str | None
     gpus: bool
 
 
-@dataclass(kw_only=True)
-class Config:
+class Config(Group):
     run: str | None
     init: str | None
     data: str | None
-    seed: int = _within(0, 2**63 - 1)
-    minutes: float | None = _within(1e-6, 1e7)
-    iterations: int | None = _within(1, 10**9)
+    seed: Annotated[int, _within(0, 2**63 - 1)]
+    minutes: Annotated[float, _within(1e-6, 1e7)] | None
+    iterations: Annotated[int, _within(1, 10**9)] | None
     game: GameConfig
     net: NetConfig
     selfplay: SelfPlayConfig
@@ -132,9 +136,11 @@ class Config:
     device: DeviceConfig
     monitor: MonitorConfig
     ray: RayConfig
+    # The keys that the user has set, now or earlier in the run. azero leaves their sizes alone.
+    typed: frozenset[str] = pydantic.Field(frozenset(), exclude=True)
 
-    def __post_init__(self) -> None:
-        _check_ranges(self)
+    @pydantic.model_validator(mode="after")
+    def _check_together(self) -> "Config":
         if not is_python_file(self.net.kind) and self.net.kind not in built_in_kinds():
             kinds = " or ".join(built_in_kinds())
             raise InputError(f"net.kind={self.net.kind}: use {kinds}, or a FILE.py")
@@ -151,11 +157,12 @@ class Config:
                 f"a worker's trees could need {self.job_bytes >> 30} GB, and the limit is "
                 f"{MAX_JOB_BYTES >> 30}: lower selfplay.games or selfplay.sims"
             )
+        return self
 
     @cached_property
     def rules(self) -> Game:
         """A user's file is read once, as the config is made, and its text goes to the workers."""
-        return configured_game(**asdict(self.game))
+        return configured_game(**self.game.model_dump())
 
     @property
     def planes(self) -> int:
@@ -163,7 +170,7 @@ class Config:
 
     def recorded(self) -> dict[str, Any]:
         """As `run.json` has it."""
-        return asdict(self) | {"game": self.rules.facts()}
+        return self.model_dump() | {"game": self.rules.facts()}
 
     @property
     def kind(self) -> Kind:
@@ -211,6 +218,10 @@ class Config:
             value_blend=recipe.value_blend,
         )
 
+    def crew(self) -> Crew:
+        device, workers, lanes = self.workers_device, self.device.workers, self.device.lanes or 1
+        return Crew(self.self_play(), self.shape, device, workers, lanes, self.ray.address)
+
     def _search(self) -> Settings:
         recipe = self.recipe
         is_tuned = self.kind.runs_in_search and recipe.tuned_search
@@ -249,23 +260,39 @@ class Config:
         return self.games_per_job * game.actions * a_move
 
     @property
+    def workers_device(self) -> str:
+        return ("cuda" if self.ray.gpus else "cpu") if self.ray.address else self.device.name
+
+    @property
     def plays_on_gpu(self) -> bool:
         """Whether self-play does. A line net plays on the cores, wherever it learns."""
-        offered = self.ray.gpus if self.ray.address else self.device.name == "cuda"
-        return offered and not self.kind.runs_in_search
+        return self.workers_device == "cuda" and not self.kind.runs_in_search
 
     @property
     def batch(self) -> int:
-        """A GPU's may be smaller: see `sizing.batch_follows_games`."""
+        """The positions in a step. If `batch_follows_games`, it is only their limit."""
         return self.learner.batch * (self.device.batch_factor or 1)
 
+    @property
+    def batch_follows_games(self) -> bool:
+        """If so, the batch starts at `learner.batch`, and `pacing.py` lets it grow."""
+        is_fixed = self.data or self.typed & {"learner.batch", "device.batch_factor"}
+        return self.device.name == "cuda" and not is_fixed
 
-def all_keys(group: Any = Config, prefix: str = "") -> list[str]:
-    keys = []
-    for item in fields(group):
-        key = prefix + item.name
-        keys += all_keys(item.type, f"{key}.") if is_dataclass(item.type) else [key]
-    return keys
+
+def schema(group: Any = Config) -> dict[str, Any]:
+    """Every key, with its default or else OmegaConf's mark for a missing value."""
+    found: dict[str, Any] = {}
+    for name, field in group.model_fields.items():
+        if field.annotation in Group.__subclasses__():
+            found[name] = schema(field.annotation)
+        elif not field.exclude:
+            found[name] = "???" if field.is_required() else field.default
+    return found
+
+
+def all_keys() -> list[str]:
+    return list(flatten(schema()))
 
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -276,18 +303,3 @@ def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
             flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
         )
     return flat
-
-
-def _check_ranges(group: Any, prefix: str = "") -> None:
-    for item in fields(group):
-        key, value = prefix + item.name, getattr(group, item.name)
-        if is_dataclass(value):
-            _check_ranges(value, f"{key}.")
-        elif "choices" in item.metadata and value not in item.metadata["choices"]:
-            raise InputError(f"{key}={value}: use {' or '.join(item.metadata['choices'])}")
-        elif "range" in item.metadata and value is not None:
-            low, high = item.metadata["range"]
-            if not all(
-                low <= one <= high for one in (value if isinstance(value, list) else [value])
-            ):
-                raise InputError(f"{key}={value} is out of range: use {low:,} to {high:,}")

@@ -1,7 +1,7 @@
 """Times the learner for a moment, to find whether this machine's GPU helps, and at which batch."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ import torch
 
 from azero.nets.cuda import is_out_of_memory, queued_work
 from azero.nets.module import torch_threads
-from azero.runs.composing import resolve_device
+from azero.runs.checks import check_memory
 from azero.runs.config import Config
-from azero.runs.sizing import batch_follows_games
+from azero.runs.sizing import Facts, fit
 from azero.runs.workers.jobs import warm_up
 from azero.support.user_code import UserCode
 from azero.training.gpu_replay import new_replay
@@ -32,38 +32,32 @@ class Cost(NamedTuple):
     share_of_gpu_memory: float = 0.0
 
 
-def try_gpu(config: Config, typed: Collection[str], code: UserCode | None, is_auto: bool) -> str:
-    """Move the run to the CPU if that learns faster, or else limit the batch to what suits the GPU.
+def try_gpu(asked: Config, facts: Facts, code: UserCode | None) -> tuple[Facts, str]:
+    """The facts with the device that `auto` should take, and the batch that suits the GPU.
 
-    Returns a line for the terminal, if there was a choice.
+    Also returns a line for the terminal, if there was a choice.
     """
-    samples = _some_samples(config)
-    batch = config.learner.batch if batch_follows_games(config, typed) else config.batch
+    config, is_auto = fit(asked, facts), asked.device.name == "auto"
+    without_gpu, samples = facts._replace(device="cpu"), _some_samples(config)
+    batch = config.learner.batch if config.batch_follows_games else config.batch
     try:
         on_gpu = cost_of_step(config, code, samples, batch)
     except RuntimeError as error:
         if not (is_auto and is_out_of_memory(error)):
             raise
-        _move_to("cpu", config, typed)
-        return "Device:     cpu, since a step does not fit the GPU's free memory"
+        return without_gpu, "Device:     cpu, since a step does not fit the GPU's free memory"
 
     choice = ""
     if is_auto:
-        _move_to("cpu", config, typed)
-        on_cpu = cost_of_step(config, code, samples, batch)
-        _move_to("cuda" if on_gpu.seconds < on_cpu.seconds else "cpu", config, typed)
+        on_cpu = cost_of_step(fit(asked, without_gpu), code, samples, batch)
+        facts = facts if on_gpu.seconds < on_cpu.seconds else without_gpu
         choice = (
-            f"Device:     {config.device.name}, since a step takes {1000 * on_gpu.seconds:.1f} ms "
+            f"Device:     {facts.device}, since a step takes {1000 * on_gpu.seconds:.1f} ms "
             f"on the GPU and {1000 * on_cpu.seconds:.1f} ms on the CPU"
         )
-    if batch_follows_games(config, typed):
-        config.device.batch_factor = _largest_factor(config, code, samples, on_gpu)
-    return choice
-
-
-def _move_to(device: str, config: Config, typed: Collection[str]) -> None:
-    config.device.name = device
-    resolve_device(config, typed)
+    if facts.device == "cuda" and config.batch_follows_games:
+        facts = facts._replace(largest_batch_factor=_largest_factor(config, code, samples, on_gpu))
+    return facts, choice
 
 
 def _largest_factor(config: Config, code: UserCode | None, samples: Samples, first: Cost) -> int:
@@ -87,6 +81,7 @@ def _some_samples(config: Config) -> Samples:
 
 def cost_of_step(config: Config, code: UserCode | None, samples: Samples, batch_size: int) -> Cost:
     """For a new learner, on the config's device."""
+    check_memory(config)
     device, further = config.device.name, config.selfplay.further_targets
     replay = new_replay(config.rules, samples.size, config.planes, device, further)
     replay.add(samples)

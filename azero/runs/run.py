@@ -3,7 +3,7 @@
 import errno
 import json
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 import torch
 
 from azero.nets.checkpoint import Checkpoint, Progress
-from azero.nets.cuda import is_out_of_memory
+from azero.nets.cuda import choose_device, is_out_of_memory
 from azero.nets.loading import load_checkpoint
 from azero.nets.module import torch_threads
 from azero.runs import commands
-from azero.runs.checks import Start, check_run, warn_of_mistakes
-from azero.runs.composing import resolve_device
+from azero.runs.checks import Start, check_memory, check_start, warn_of_mistakes
 from azero.runs.config import Config
 from azero.runs.cycles import Cycles
 from azero.runs.data.dataset import Dataset
@@ -39,16 +38,17 @@ from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.last_matches import against_earlier, against_rollout
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
 from azero.runs.orders import Orders
-from azero.runs.sizing import Sizing, crowding
+from azero.runs.pacing import Pacing, crowding
+from azero.runs.sizing import Facts, fit
 from azero.runs.source import Source
 from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
-from azero.runs.workers.jobs import warm_up
+from azero.runs.workers.jobs import Crew, warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
 from azero.store.metrics_file import read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, RunError, Stopped, warn
-from azero.support.system import command_line
+from azero.support.system import allowed_cores, command_line
 from azero.support.text import counted, printable
 from azero.training import loop
 from azero.training.gpu_replay import new_replay
@@ -63,23 +63,26 @@ _VERDICT_SHARE, _VERDICT_SECONDS = 1 / 6, 10.0
 
 class Request(NamedTuple):
     overrides: list[str]  # which are only recorded
-    typed: Collection[str]  # The run chooses the sizes that these keys leave open.
     swept: Mapping[str, str] = {}  # the values that tell it from the other runs of its sweep
     shown: bool = True
 
 
-def train(config: Config, request: Request) -> Path:
+def train(asked: Config, request: Request) -> Path:
     """Start or continue the run, and return its folder."""
-    is_auto = config.device.name == "auto"
-    resolve_device(config, request.typed)
-    start, shown = check_run(config), request.shown
-    warn_of_mistakes(config.rules)
+    start, shown = check_start(asked), request.shown
+    warn_of_mistakes(asked.rules)
+    facts = Facts(allowed_cores(), choose_device(asked.device.name), None, start.further_targets)
+    if facts.device == "cuda":
+        with _gpu_memory_explained():
+            facts, choice = try_gpu(asked, facts, start.code)
+        _say(shown, choice)
+    config = fit(asked, facts)
+    check_memory(config)
+
     data = load_data(config) if config.data else None
     folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
-    with locked(folder), _failures_explained(folder):
+    with locked(folder), _disk_failures_explained(folder), _gpu_memory_explained():
         check_folder(folder, config)  # again, now that nobody else can change it
-        if config.device.name == "cuda":
-            _say(shown, try_gpu(config, request.typed, start.code, is_auto))
         try:
             _train_in(folder, config, request, start, data)
         except Stopped:
@@ -99,7 +102,7 @@ def _train_in(
         warm_up(config.self_play(), config.shape)
     with stop_requests() as check, torch_threads(config.device.threads or 1), ExitStack() as stack:
         charts = None
-        with _open_source(config, request, data, check) as source:
+        with _open_source(config, data, check) as source:
             run = _Run(folder, config, request, given, saves, save, source, data)
             if not config.budget.spent(run.net.progress):
                 charts = stack.enter_context(closing(Charts(folder, run.net.progress.cycle)))
@@ -114,15 +117,13 @@ def _train_in(
 
 @contextmanager
 def _open_source(
-    config: Config, request: Request, data: Dataset | None, check: Callable[[], None]
+    config: Config, data: Dataset | None, check: Callable[[], None]
 ) -> Iterator[Source]:
     if data:
-        yield Feed(config, data)
+        yield Feed(data, config.batch, config.seed)
         return
-    sizing = Sizing(config, request.typed)
-    with closing(open_workers(config)) as workers:
-        config.learner.window = sizing.window(workers.count)
-        yield Orders(config, sizing, workers, check)
+    with closing(open_workers(config.crew())) as workers:
+        yield Orders(config.budget, Pacing(config), workers, check)
 
 
 class _Run:
@@ -139,12 +140,12 @@ class _Run:
         source: Source,
         data: Dataset | None,
     ) -> None:
-        self._source = source
+        self._source, self._window = source, config.learner.window if data else source.window
         self._folder, self._config, self._request, self._saves = folder, config, request, saves
         cycle = save.progress.cycle if save else 0
         gpu = torch.cuda.get_device_name() if config.device.name == "cuda" else None
         digest = data.digest if data else None
-        record = new_record(folder, config, request.overrides, request.typed, gpu, cycle, digest)
+        record = new_record(folder, config, request.overrides, self._window, gpu, cycle, digest)
         command = " && ".join(training_commands(record))
         command += f"  # It learned from {printable(data.summary)}." if data else ""
         self._learner = Learner(config.learning(), command, given.code)
@@ -171,7 +172,7 @@ class _Run:
         config, shown, start = self._config, self._request.shown, self.net.progress
         learner, replay, source = self._learner, self._replay, self._source
         _say(shown, source.describe(start.cycle + 1))
-        monitor = Monitor(charts, config, self._request.swept, self.net, check, shown)
+        monitor = Monitor(charts, config, self._window, self._request.swept, self.net, check, shown)
         with closing(monitor):
             cycles = Cycles(
                 self.net, learner, replay, source, monitor, self._saves, check, crowding(config)
@@ -196,10 +197,8 @@ class _Run:
         self._saves.mend(self.net)
 
 
-def open_workers(config: Config) -> Workers:
-    if config.ray.address:
-        return RayWorkers(config)
-    return LocalWorkers(config)
+def open_workers(crew: Crew) -> Workers:
+    return RayWorkers(crew) if crew.address else LocalWorkers(crew)
 
 
 def _deal_with_later_files(folder: Path, saves: Saves, cycle: int, training_on: bool) -> None:
@@ -266,11 +265,9 @@ def _last_matches(
 
 
 @contextmanager
-def _failures_explained(folder: Path) -> Iterator[None]:
+def _gpu_memory_explained() -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except RuntimeError as error:
         if not is_out_of_memory(error):
             raise
@@ -278,6 +275,14 @@ def _failures_explained(folder: Path) -> Iterator[None]:
             "the GPU is out of memory: stop other programs that use it, or lower learner.batch or "
             "learner.window, and repeat the command"
         ) from None
+
+
+@contextmanager
+def _disk_failures_explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         raise RunError(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from azero.runs.composing import settle
+from azero.runs.composing import compose
 from azero.runs.hydra_app import for_hydra, read_flags
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
@@ -16,8 +16,8 @@ def train(words: list[str], shown: bool = True) -> Path:
     for key in map(key_of, words):
         if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
             raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
-    config, typed = settle(for_hydra(words), source)
+    config = compose(for_hydra(words), source)
     from azero.runs import run  # only now, since a mistake should not wait for torch
 
     recorded = [word for word in words if key_of(word) != "run"]
-    return run.train(config, run.Request([*source.flags(), *recorded], typed, shown=shown))
+    return run.train(config, run.Request([*source.flags(), *recorded], shown=shown))

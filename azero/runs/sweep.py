@@ -18,7 +18,7 @@ from azero.games.game import Game
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
 from azero.runs import commands
-from azero.runs.composing import compose, settle
+from azero.runs.composing import compose, from_hydra
 from azero.runs.folder.record import make_folder, new_folder
 from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted
 from azero.store.layout import is_run
@@ -121,7 +121,7 @@ def _check_jobs(
     fixed: list[str], swept: dict[str, list[str]], source: Source, searching: bool
 ) -> tuple[str | None, set[Game]]:
     """Returns the value of `run=`, and the jobs' games."""
-    from azero.runs.checks import check_run
+    from azero.runs.checks import check_memory, check_start
 
     count = math.prod(map(len, swept.values()))
     if count == 0 or (count > MAX_JOBS and not searching):
@@ -130,11 +130,13 @@ def _check_jobs(
     games = set()
     for values in jobs:
         settings = sorted(f"{key}={value}" for key, value in zip(swept, values, strict=True))
-        config = compose([*fixed, *settings], source)
-        parent = config.run
-        games.add(config.rules)
+        with hydra_errors(words := [*fixed, *settings], source):
+            parent = from_hydra(words, source)[0].run
         folder = parent and os.path.join(parent, _folder_name(",".join(settings)) or "0")
-        check_run(settle([*fixed, *settings], source, folder)[0])
+        config = compose(words, source, folder)
+        check_memory(config)
+        check_start(config)
+        games.add(config.rules)
     return parent, games
 
 
@@ -163,7 +165,7 @@ def _job(source: Source, _: DictConfig) -> float | None:
     folder = os.path.join(job.sweep.dir, job.sweep.subdir)
     # Reading them one by one would resolve a `${` in a path, which composing does again.
     overrides = cast(list[str], OmegaConf.to_container(job.overrides.task, resolve=False))
-    config, typed = settle(overrides, source, folder)
+    config = compose(overrides, source, folder)
     paths = {"init": config.init, "data": config.data}  # which Hydra's words have in quotes
     words = [
         f"{key}={paths[key]}" if paths.get(key := key_of(word)) else word
@@ -172,7 +174,7 @@ def _job(source: Source, _: DictConfig) -> float | None:
     ]
     fixed = job.job.config.override_dirname.exclude_keys
     swept = {key_of(word): word.partition("=")[2] for word in words if key_of(word) not in fixed}
-    train(config, Request([*source.flags(), *words], typed, swept))
+    train(config, Request([*source.flags(), *words], swept))
     if _is_grid(job.sweeper):
         return None
     net = load_checkpoint(find_checkpoint(folder))

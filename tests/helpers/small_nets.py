@@ -1,7 +1,6 @@
 """Small nets, inputs and settings for the tests of the net and the learner."""
 
 import random
-from unittest import mock
 
 import numpy as np
 import reference
@@ -12,10 +11,12 @@ from azero.games.position import Position
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.loading import graph_of, new_net
 from azero.nets.module import get_weights
-from azero.runs.composing import compose, resolve_device, typed_keys
+from azero.runs.composing import compose
 from azero.runs.hydra_app import for_hydra
-from azero.runs.sizing import Sizing
+from azero.runs.pacing import Pacing
+from azero.runs.sizing import Facts, fit
 from azero.search.batched import BatchedEvaluator
+from azero.support.system import allowed_cores
 from azero.training.samples import batch_of
 from azero.training.selfplay import play_games
 
@@ -34,19 +35,12 @@ def random_stones(game, count):
 
 def configure(*overrides):
     small = ["net.blocks=1", "net.channels=16", "selfplay.games=8", "selfplay.sims=16"]
-    words = for_hydra(["device=cpu", *small, *overrides])
-    resolve_device(config := compose(words), typed_keys(words))
-    return config
+    return fit(compose(for_hydra(["device=cpu", *small, *overrides])), Facts(allowed_cores()))
 
 
 def sized(*words, cores=2, gpu=False):
-    config, typed = compose(words), typed_keys(words)
-    with (
-        mock.patch("azero.runs.composing.allowed_cores", return_value=cores),
-        mock.patch("azero.nets.cuda.choose_device", return_value="cuda" if gpu else "cpu"),
-    ):
-        resolve_device(config, typed)
-    return config, Sizing(config, typed)
+    config = fit(compose(words), Facts(cores, "cuda" if gpu else "cpu"))
+    return config, Pacing(config)
 
 
 def as_batch(config, samples):

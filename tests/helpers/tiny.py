@@ -54,8 +54,8 @@ class Outcome(NamedTuple):
 class WorkersHere:
     """Does the real jobs, without the seconds that it takes to start a process."""
 
-    def __init__(self, config):
-        self.count = config.device.workers
+    def __init__(self, crew):
+        self.count = crew.workers
 
     def submit(self, job):
         future = Future()

@@ -36,6 +36,10 @@ DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 EIGHT, SHAPE = make_game("gomoku8"), Shape(2, 16, True)
 
 
+def learner_on(device, config):
+    return Learner(config.learning()._replace(device=device))
+
+
 @pytest.fixture(scope="module")
 def net():
     return random_checkpoint(EIGHT, SHAPE)
@@ -184,8 +188,7 @@ def test_the_evaluator_computes_on_its_device(net, planes, fake_tensors):
 @pytest.mark.parametrize("recipe", ["fast", "alphazero"])
 def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
     config = configure("game=gomoku6", f"recipe={recipe}")
-    samples, config.device.name = self_play(config).samples, "meta"
-    learner = Learner(config.learning())
+    samples, learner = self_play(config).samples, learner_on("meta", config)
     with fake_tensors:
         losses = learner.step(as_batch(config, samples), 0.01)
     assert {tensor.device.type for tensor in (*losses.values(), *learner.net.parameters())} == {
@@ -208,8 +211,8 @@ def test_a_step_is_the_same_with_its_rates_in_tensors_as_a_gpu_records_it():
 @pytest.mark.parametrize("setting", ["recipe=fast", "recipe=alphazero", "net=lines"])
 def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
     config = configure("game=gomoku6", setting)
-    samples, config.device.name = self_play(config).samples, "cuda"
-    learner, resumed = Learner(config.learning()), Learner(config.learning())
+    samples = self_play(config).samples
+    learner, resumed = learner_on("cuda", config), learner_on("cuda", config)
     before = learner.measure(samples)
     learner.fit([as_batch(config, samples)] * 100, 0)
     assert learner.measure(samples)["value"] < before["value"]
@@ -223,8 +226,8 @@ def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
 def test_a_gpus_gradient_points_the_way_of_a_cpus(kind):
     config = configure("game=gomoku9", f"net={kind}")
     batch, gradients = as_batch(config, self_play(config).samples), []
-    for config.device.name in ("cpu", "cuda"):
-        learner = Learner(config.learning())
+    for device in ("cpu", "cuda"):
+        learner = learner_on(device, config)
         learner._run(batch)
         gradients.append(torch.cat([p.grad.cpu().flatten() for p in learner.net.parameters()]))
     assert torch.cosine_similarity(*gradients, dim=0) > 0.99
@@ -240,9 +243,9 @@ def test_recorded_steps_learn_what_ordinary_steps_do(setting, monkeypatch):
     config = configure("game=gomoku9", *setting.split())
     replay = Replay(config.rules, 999, config.planes)
     replay.add(self_play(config).samples)
-    rng, config.device.name = np.random.default_rng(0), "cuda"
+    rng = np.random.default_rng(0)
     batches = [replay.draw(size, 0, rng) for size in [32] * 8 + [64] * 8]
-    recorded, ordinary = Learner(config.learning()), Learner(config.learning())
+    recorded, ordinary = learner_on("cuda", config), learner_on("cuda", config)
     ordinary._gpu_steps._can_record, start = False, get_weights(ordinary.net)
     losses = [
         [learner.step(batch, 0.001 * (1 + n % 3))["policy"] for n, batch in enumerate(batches)]
@@ -263,8 +266,8 @@ def test_recorded_steps_learn_what_ordinary_steps_do(setting, monkeypatch):
 @needs_gpu
 def test_the_learner_sleeps_while_the_gpu_is_busy():
     config = configure("game=gomoku9", "net=resnet", "net.blocks=12", "net.channels=128")
-    samples, config.device.name = self_play(config).samples, "cuda"
-    learner, replay = Learner(config.learning()), GpuReplay(config.rules, 99, config.planes, "cuda")
+    samples = self_play(config).samples
+    learner, replay = learner_on("cuda", config), GpuReplay(config.rules, 99, config.planes, "cuda")
     replay.add(samples)
     batch = replay.draw(4096, 0, np.random.default_rng(0))
     learner.fit([batch] * (STEPS_BEFORE_RECORDING + 1), 0.99)
@@ -277,8 +280,8 @@ def test_the_learner_sleeps_while_the_gpu_is_busy():
 @pytest.mark.parametrize("kind", ["resnet", "lines"])
 def test_neither_a_draw_nor_a_step_waits_until_the_gpu_is_idle(kind):
     config = configure("game=gomoku9", f"net={kind}")
-    samples, config.device.name = self_play(config).samples, "cuda"
-    learner, replay = Learner(config.learning()), GpuReplay(config.rules, 99, config.planes, "cuda")
+    samples = self_play(config).samples
+    learner, replay = learner_on("cuda", config), GpuReplay(config.rules, 99, config.planes, "cuda")
     replay.add(samples)
     for _ in range(STEPS_BEFORE_RECORDING + 1):
         learner.step(replay.draw(64, 0, np.random.default_rng(0)), 0.01)

@@ -18,7 +18,7 @@ from azero.nets.lines import grids
 from azero.nets.lines.fused.passes import FusedPasses
 from azero.nets.loading import kind_named, new_net, open_evaluator, torch_net
 from azero.nets.shape import Shape
-from azero.runs.composing import settle
+from azero.runs.composing import compose
 from azero.runs.hydra_app import for_hydra
 
 OWN_STONES = "        planes[y, x, 0] = state[y, x] == 1 + player\n"
@@ -137,7 +137,7 @@ def test_a_game_that_it_cannot_serve_is_told_why(cli, tmp_path, source, changes,
     ids=["square", "columns", "textbook", "chosen", "two passes", "unseen", "hex", "pawns", "nim"],
 )
 def test_a_user_s_game_gets_the_line_net_if_that_suits_it(tmp_path, source, changes, words, kind):
-    config, _ = settle(for_hydra([f"game={write_game(tmp_path, source, *changes)}", *words]))
+    config = compose(for_hydra([f"game={write_game(tmp_path, source, *changes)}", *words]))
     assert (config.net.kind, config.net.radius) == (kind, 0)
 
 

@@ -13,8 +13,9 @@ import torch
 
 from azero import configs, make_game
 from azero.games.catalog import NAMED_GAMES
-from azero.runs.composing import compose, resolve_device, typed_keys
+from azero.runs.composing import compose
 from azero.runs.hydra_app import for_hydra
+from azero.runs.sizing import Facts, fit
 
 RECIPES = [path.stem for path in Path(configs.__file__).with_name("recipe").glob("*.yaml")]
 
@@ -52,6 +53,11 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("selfplay.games=100000 selfplay.sims=100000", "lower selfplay.games"),
         ("net.blocks=0", "net.blocks=0"),
         ("net=3", "net"),
+        ("net.kind=3", "net.kind=3"),
+        ("game.width=wide", "game.width=wide"),
+        ("game=gomoku8 game.width=wide", "game.width=wide"),
+        ("recipe.search=best", "'gumbel' or 'puct'"),
+        ("+typed=[seed]", "unknown key 'typed'"),
         ("iterations=0", "iterations=0"),
         ("iterations=2.5", "iterations"),
         ("minutes=-1", "minutes=-1"),
@@ -68,7 +74,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("seed=1,2", "--multirun"),
         ("monitor.opponents=5", "monitor.opponents"),
         ("monitor.opponents=[0]", "monitor.opponents"),
-        ("monitor.opponents=[[1]]", "cannot read"),
+        ("monitor.opponents=[[1]]", "monitor.opponents"),
         ("run=", "needs a path"),
         ("init=nowhere", "'nowhere'"),
         ("ray.gpus=true", "ray.address"),
@@ -153,9 +159,16 @@ def test_the_settings_can_be_printed_without_training(cli, tmp_path):
 
 def resolved(*words):
     config = compose(for_hydra(words))
-    with mock.patch("azero.nets.cuda.choose_device", lambda name: name):
-        resolve_device(config, typed_keys(words))
-    return config.device
+    return fit(config, Facts(2, config.device.name)).device
+
+
+def test_settings_cannot_be_changed_and_fitting_leaves_them_as_they_were_asked():
+    asked = compose(["game=gomoku8"])
+    before = asked.model_dump()
+    assert fit(asked, Facts(cores=8, further_targets=True)).model_dump() != before
+    assert asked.model_dump() == before
+    with pytest.raises(ValueError, match="frozen"):
+        asked.learner.window = 1
 
 
 def test_a_clusters_batches_suit_its_workers_and_not_the_learner():

@@ -13,18 +13,20 @@ from hypothesis import strategies as st
 from small_nets import configure, sized
 
 from azero.runs import gpu_trial
+from azero.runs.composing import compose
 from azero.runs.gpu_trial import Cost, try_gpu
+from azero.runs.sizing import Facts, fit
 from azero.runs.workers import local
 
 GAMES = ["game=gomoku15", "game=gomoku8 net=resnet", "game=gomoku15 net=resnet", "game=kalah"]
 
 
-def settle(sizing, workers, positions_a_second, step_seconds, cycles=30):
+def settle(pacing, workers, positions_a_second, step_seconds, cycles=30):
     """Cycles of 10,000 positions, for a learner whose steps take the same time at any batch."""
     for _ in range(cycles):
-        steps = sizing.reuse(workers) * 10_000 / sizing.batch(workers)
+        steps = pacing.reuse(workers) * 10_000 / pacing.batch(workers)
         tally = Counter(wall_us=1e6 * workers * 10_000 / positions_a_second)
-        sizing.observe(tally, steps * step_seconds, workers)
+        pacing.observe(tally, steps * step_seconds, workers)
 
 
 @pytest.mark.parametrize("words", GAMES)
@@ -39,18 +41,18 @@ def test_with_two_cores_a_gpu_starts_with_the_cpus_own_sizes(words):
     [(2, 0.003, 256), (2, 0.02, 256), (16, 0.003, 256), (16, 0.02, 1024), (256, 0.02, 2048)],
 )
 def test_the_batch_follows_the_rate_at_which_games_arrive(cores, step_seconds, batch):
-    _, sizing = sized("game=gomoku15", cores=cores, gpu=True)
-    settle(sizing, cores, 1500 * cores, step_seconds)
-    assert sizing.batch(cores) == batch
+    _, pacing = sized("game=gomoku15", cores=cores, gpu=True)
+    settle(pacing, cores, 1500 * cores, step_seconds)
+    assert pacing.batch(cores) == batch
 
 
 @given(rate=st.floats(100, 1e6), step_seconds=st.floats(1e-4, 0.1), cores=st.integers(2, 64))
 def test_a_larger_batch_never_costs_a_step(rate, step_seconds, cores):
     steps = []
     for words in ([], ["device.batch_factor=1"]):
-        _, sizing = sized("game=gomoku15", *words, cores=cores, gpu=True)
-        settle(sizing, cores, rate, step_seconds)
-        wanted = sizing.reuse(cores) * rate / sizing.batch(cores)
+        _, pacing = sized("game=gomoku15", *words, cores=cores, gpu=True)
+        settle(pacing, cores, rate, step_seconds)
+        wanted = pacing.reuse(cores) * rate / pacing.batch(cores)
         steps.append(min(wanted, 1 / (1.1 * step_seconds)))
     assert steps[0] >= 0.999 * steps[1]
 
@@ -59,9 +61,9 @@ def test_a_larger_batch_never_costs_a_step(rate, step_seconds, cores):
     ("word", "batch"), [("learner.batch=100", 100), ("device.batch_factor=3", 768)]
 )
 def test_a_typed_batch_is_left_alone_on_a_gpu(word, batch):
-    _, sizing = sized("game=gomoku15", word, cores=64, gpu=True)
-    settle(sizing, 64, 1e6, 0.02)
-    assert sizing.batch(64) == batch
+    _, pacing = sized("game=gomoku15", word, cores=64, gpu=True)
+    settle(pacing, 64, 1e6, 0.02)
+    assert pacing.batch(64) == batch
 
 
 def test_fixed_data_gets_the_presets_batch_on_a_gpu():
@@ -73,12 +75,12 @@ def test_fixed_data_gets_the_presets_batch_on_a_gpu():
 )
 def test_games_in_play_grow_for_as_long_as_that_is_nearly_free(call, least, most):
     """A batch takes the time of a call, and 2 microseconds for each leaf."""
-    _, sizing = sized("game=gomoku8", "net=resnet", gpu=True)
+    _, pacing = sized("game=gomoku8", "net=resnet", gpu=True)
     sizes = []
     for cycle in range(1, 80):
-        sizes.append(games := sizing.plan(cycle, 2).self_play.games)
+        sizes.append(games := pacing.plan(cycle, 2).self_play.games)
         wall_us = 1000 * (1e6 * call + 2 * games)
-        sizing.observe(Counter(batches=1000, evaluations=1000 * games, wall_us=wall_us), 1e-3, 2)
+        pacing.observe(Counter(batches=1000, evaluations=1000 * games, wall_us=wall_us), 1e-3, 2)
     assert sizes[:3] == [40, 44, 48]
     assert least <= sizes[-1] <= most
 
@@ -89,14 +91,13 @@ def tried(*words, gpu, cpu=0.02, is_auto=True):
     def cost(config, code, samples, batch):
         return gpu(batch) if config.device.name == "cuda" else Cost(cpu)
 
-    config, _ = sized(*words, gpu=True)
+    asked = compose([*words, f"device={'auto' if is_auto else 'cuda'}"])
     with (
         mock.patch.object(gpu_trial, "cost_of_step", cost),
         mock.patch.object(gpu_trial, "_some_samples"),
-        mock.patch("azero.nets.cuda.choose_device", lambda name: name),
-        mock.patch("azero.runs.composing.allowed_cores", return_value=2),
     ):
-        return config, try_gpu(config, (), None, is_auto)
+        facts, said = try_gpu(asked, Facts(2, "cuda"), None)
+    return fit(asked, facts), said
 
 
 @pytest.mark.parametrize("words", GAMES)

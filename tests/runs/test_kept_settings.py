@@ -10,7 +10,7 @@ from own_games import NIM, write_game
 
 from azero.nets.finding import find_checkpoint, shipped_names
 from azero.nets.loading import load_checkpoint
-from azero.runs.composing import settle
+from azero.runs.composing import compose
 from azero.runs.config import flatten
 from azero.runs.folder.history import periods
 from azero.runs.hydra_app import Source, for_hydra
@@ -36,7 +36,7 @@ def settings(run):
 
 
 def config_of(*words, folder=None):
-    return settle(for_hydra(words), Source(folder and str(folder)))[0]
+    return compose(for_hydra(words), Source(folder and str(folder)))
 
 
 def test_naming_only_the_folder_changes_nothing(cli, run):

@@ -28,44 +28,44 @@ from azero.workers import tasks
 from azero.workers.tasks import Tasks
 
 
-def observe(sizing, workers, play_seconds, learn_seconds):
+def observe(pacing, workers, play_seconds, learn_seconds):
     """Nine cycles whose games took `play_seconds`, and `learn_seconds` at the preset's reuse."""
     for _ in range(9):
-        fewer_steps = sizing.reuse(workers) / 2.5
-        sizing.observe(Counter(wall_us=1e6 * play_seconds), learn_seconds * fewer_steps, workers)
+        fewer_steps = pacing.reuse(workers) / 2.5
+        pacing.observe(Counter(wall_us=1e6 * play_seconds), learn_seconds * fewer_steps, workers)
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "gomoku8", "gomoku15", "connect4"])
 def test_two_cores_get_the_presets_as_they_were_tuned(game):
-    config, sizing = sized(f"game={game}")
+    config, pacing = sized(f"game={game}")
     for cycle in (1, 500):
-        plan = sizing.plan(cycle, 2)
+        plan = pacing.plan(cycle, 2)
         assert (plan.self_play, plan.jobs, plan.lag) == (config.self_play(), 2, 2)
-    assert sizing.reuse(2) == config.learner.reuse
-    assert (sizing.window(2), config.batch) == (config.learner.window, config.learner.batch)
+    assert pacing.reuse(2) == config.learner.reuse
+    assert (pacing.window(2), config.batch) == (config.learner.window, config.learner.batch)
 
 
 @pytest.mark.parametrize("workers", [16, 64, 256])
 def test_surplus_workers_play_more_games_and_send_what_the_learner_can_use(workers):
-    config, sizing = sized("game=gomoku15", f"device.workers={workers}")
-    observe(sizing, workers, play_seconds=4.4, learn_seconds=1)  # it serves four, with headroom
-    plan, preset_games = sizing.plan(50, workers), 2 * config.selfplay.games
+    config, pacing = sized("game=gomoku15", f"device.workers={workers}")
+    observe(pacing, workers, play_seconds=4.4, learn_seconds=1)  # it serves four, with headroom
+    plan, preset_games = pacing.plan(50, workers), 2 * config.selfplay.games
     assert plan.self_play.sims == config.selfplay.sims
-    assert sizing.reuse(workers) == plan.sent_share == pytest.approx(2.5 * 4 / workers)
-    assert sizing.draws(workers) == 1
+    assert pacing.reuse(workers) == plan.sent_share == pytest.approx(2.5 * 4 / workers)
+    assert pacing.draws(workers) == 1
     assert plan.games == preset_games * workers / 4
     assert plan.jobs * plan.lag >= 1.5 * workers
-    assert f"the learner, which serves about 4.0 of {workers}" in sizing.limit(workers)
+    assert f"the learner, which serves about 4.0 of {workers}" in pacing.limit(workers)
 
 
 def test_no_position_is_left_out_while_the_reuse_is_above_one_or_is_typed():
-    config, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5")
-    plan, games = sizing.plan(50, 4), config.selfplay.games
-    assert (sizing.reuse(4), sizing.draws(4)) == (1.25, 1.25)
+    config, pacing = sized("game=gomoku15", "device.workers=4", "iterations=5")
+    plan, games = pacing.plan(50, 4), config.selfplay.games
+    assert (pacing.reuse(4), pacing.draws(4)) == (1.25, 1.25)
     assert (plan.games, plan.sent_share) == (4 * games, 1)
-    _, sizing = sized("game=gomoku15", "device.workers=4", "iterations=5", "learner.reuse=0.5")
-    plan = sizing.plan(50, 4)
-    assert (sizing.draws(4), plan.games, plan.sent_share) == (0.5, 2 * games, 1)
+    _, pacing = sized("game=gomoku15", "device.workers=4", "iterations=5", "learner.reuse=0.5")
+    plan = pacing.plan(50, 4)
+    assert (pacing.draws(4), plan.games, plan.sent_share) == (0.5, 2 * games, 1)
 
 
 def test_a_job_sends_its_share_of_positions_and_all_of_its_games():
@@ -81,20 +81,20 @@ def test_a_job_sends_its_share_of_positions_and_all_of_its_games():
 
 
 def test_the_clock_never_sizes_a_repeatable_run():
-    _, sizing = sized("game=gomoku15", "device.workers=16", "iterations=5")
-    before = sizing.plan(3, 16)
-    observe(sizing, 16, play_seconds=0.1, learn_seconds=9)
-    assert sizing.plan(3, 16) == before
+    _, pacing = sized("game=gomoku15", "device.workers=16", "iterations=5")
+    before = pacing.plan(3, 16)
+    observe(pacing, 16, play_seconds=0.1, learn_seconds=9)
+    assert pacing.plan(3, 16) == before
     assert (before.jobs, before.lag, before.sent_share) == (16, 2, 2.5 / 8)
 
 
 def test_typed_sizes_win_with_a_warning(capsys):
     words = ("selfplay.sims=10", "selfplay.games=7", "learner={window:50}", "learner.batch=16")
-    config, sizing = sized("game=gomoku15", *words, cores=32)
-    observe(sizing, 32, play_seconds=1, learn_seconds=1)
-    plan = sizing.plan(50, 32)
+    config, pacing = sized("game=gomoku15", *words, cores=32)
+    observe(pacing, 32, play_seconds=1, learn_seconds=1)
+    plan = pacing.plan(50, 32)
     assert (plan.self_play.sims, plan.games, plan.sent_share) == (10, 7 * 32, 1)
-    assert (sizing.window(32), config.batch) == (50, 16)
+    assert (pacing.window(32), config.batch) == (50, 16)
     assert capsys.readouterr().err.count("with selfplay.games set") == 1
 
 
@@ -115,12 +115,12 @@ def test_a_users_config_file_counts_as_typed(tmp_path):
     ],
 )
 def test_the_first_cycles_are_short_and_the_window_holds_several_of_the_last(words, machine):
-    config, sizing = sized(*words.split(), **machine)
+    config, pacing = sized(*words.split(), **machine)
     workers = config.device.workers
-    plans = (sizing.plan(cycle, workers) for cycle in (1, 1000))
+    plans = (pacing.plan(cycle, workers) for cycle in (1, 1000))
     first, last = (plan.games * plan.sent_share for plan in plans)
     assert first <= 256 < last
-    assert sizing.window(workers) >= 3 * last * min(config.rules.cells, 64)
+    assert pacing.window(workers) >= 3 * last * min(config.rules.cells, 64)
     assert workers * config.device.lanes >= machine.get("cores", 2)
 
 
@@ -213,8 +213,8 @@ def test_the_learner_is_not_charged_for_sharing_its_cores(tmp_path, cores, expec
     clock = mock.Mock(perf_counter=mock.Mock(side_effect=[0, 9]))
     with (
         mock.patch("azero.runs.cycles.time", clock),
-        mock.patch("azero.runs.sizing.allowed_cores", return_value=cores),
-        mock.patch("azero.runs.sizing.Sizing.observe") as observed,
+        mock.patch("azero.runs.pacing.allowed_cores", return_value=cores),
+        mock.patch("azero.runs.pacing.Pacing.observe") as observed,
     ):
         tiny.train(tmp_path, "iterations=1", "device.workers=2")
     assert observed.call_args.args[1] == expected

@@ -73,9 +73,9 @@ def report_unused(data: Dataset, folder: Path) -> None:
 class Feed:
     """A cycle is a fixed number of steps, on positions that are drawn from all of the data."""
 
-    def __init__(self, config: Config, data: Dataset) -> None:
-        self._seed, self._batch, self._data = config.seed, config.batch, data
-        self.window = _STEPS_A_CYCLE * config.batch
+    def __init__(self, data: Dataset, batch: int, seed: int) -> None:
+        self._data, self._batch, self._seed = data, batch, seed
+        self.window = _STEPS_A_CYCLE * batch
 
     def begin(self, cycle: int, net: Checkpoint) -> None:
         pass

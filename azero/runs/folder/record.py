@@ -5,7 +5,7 @@ import json
 import os
 import platform
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from importlib import metadata
 from itertools import count
 from pathlib import Path
@@ -109,13 +109,14 @@ def new_record(
     folder: Path,
     config: Config,
     overrides: list[str],
-    typed: Collection[str],
+    window: int,
     gpu: str | None,
     cycle: int,
     data_digest: str | None,
 ) -> dict[str, Any]:
     """What `run.json` holds once the run has trained on from `cycle`."""
     settings, earlier = config.recorded(), []
+    settings["learner"]["window"] = window
     before = read_run_file(folder) if is_run(folder) else {"overrides": []}
     if cycle:
         settings["init"], earlier = before["config"].get("init"), before["earlier"]
@@ -130,7 +131,7 @@ def new_record(
     return {
         "format_version": FORMAT_VERSION,
         "overrides": merged_overrides(before["overrides"], overrides),
-        "typed": sorted(set(typed) - {"run"}),
+        "typed": sorted(config.typed - {"run"}),
         "config": settings,
         "data_digest": data_digest,
         "earlier": earlier,

@@ -28,6 +28,7 @@ class Monitor:
         self,
         charts: Charts,
         config: Config,
+        window: int,
         swept: Mapping[str, str],
         net: Checkpoint,
         check: Callable[[], None],
@@ -40,6 +41,7 @@ class Monitor:
         self._seconds: dict[str, float] = defaultdict(float)  # this thread's, since the last report
         self._score: tuple[int, str] | None = None  # for the bar, with the cycle that it is of
         self._charts, self._curve_due, self._swept = charts, 0.0, swept
+        self._settings = flatten(config.model_dump(exclude={"run"})) | {"learner.window": window}
         self._judges: tuple[Strength, Evaluation] | None = None
         game, shipped = config.rules, shipped_net(config.rules)
         charts.compare_by(_yardstick(config, bool(shipped)))
@@ -103,12 +105,10 @@ class Monitor:
         self._bar.update(done - self._bar.n)
 
     def _describe(self, cycle: int) -> None:
-        config = self._config
-        settings = {key: value for key, value in flatten(asdict(config)).items() if key != "run"}
-        scores = [f"strength/vs_rollout_{sims}" for sims in config.monitor.opponents]
+        scores = [f"strength/vs_rollout_{sims}" for sims in self._config.monitor.opponents]
         metrics = [VS_SHIPPED, *scores, "held_out/policy", "held_out/value"]
         # A swept preset, such as `recipe`, is no key of the config.
-        self._charts.describe(cycle, dict(self._swept) | settings, self._swept, metrics)
+        self._charts.describe(cycle, dict(self._swept) | self._settings, self._swept, metrics)
 
     def _last_score(self, cycle: int) -> str:
         """Its age comes first, since a narrow terminal cuts off the end."""

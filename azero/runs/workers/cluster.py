@@ -17,8 +17,7 @@ from typing import Any
 from azero import __version__
 from azero.jit import compiled
 from azero.nets.checkpoint import Checkpoint
-from azero.runs.config import Config
-from azero.runs.workers.jobs import Job, warm_up
+from azero.runs.workers.jobs import Crew, Job, warm_up
 from azero.runs.workers.local import ATTEMPTS, KEEP_DYING, answer_to
 from azero.support.errors import InputError, RunError, warn
 from azero.training.selfplay import Games
@@ -46,16 +45,16 @@ def check_cluster(address: str) -> None:
 class Actor:
     """It does jobs as a local worker does."""
 
-    def start(self, config: Config, version: str) -> None:
+    def start(self, crew: Crew, version: str) -> None:
         if version != __version__:
             raise RunError(f"it has azero {__version__}, and the learner has {version}")
-        self._device = "cuda" if config.ray.gpus else "cpu"
-        if config.ray.gpus:
+        self._device = crew.device
+        if crew.device == "cuda":
             from azero.nets.cuda import choose_device
 
             choose_device("cuda")
         compiled.silence()
-        warm_up(config.self_play(), config.shape)
+        warm_up(crew.self_play, crew.shape)
 
     def ping(self) -> None:
         """Raises in the caller if this actor has died."""
@@ -74,16 +73,16 @@ class _Seat:
 
 
 class RayWorkers:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, crew: Crew) -> None:
         import ray
 
-        self._ray, self._config = ray, config
+        self._ray, self._crew = ray, crew
         self._connected_here = not ray.is_initialized()
         if self._connected_here:
-            _connect(config.ray.address or "auto")
-        threads = config.device.lanes or 1
-        self._resource, self._each = ("GPU", 1) if config.ray.gpus else ("CPU", threads)
-        needs: Any = {"num_cpus": 0, "num_gpus": 1} if config.ray.gpus else {"num_cpus": threads}
+            _connect(crew.address or "auto")
+        threads, on_gpus = crew.lanes, crew.device == "cuda"
+        self._resource, self._each = ("GPU", 1) if on_gpus else ("CPU", threads)
+        needs: Any = {"num_cpus": 0, "num_gpus": 1} if on_gpus else {"num_cpus": threads}
         self._actors: Any = ray.remote(**needs)(Actor)
         self._tasks = Tasks(KEEP_DYING, ATTEMPTS)
         self._net: tuple[Checkpoint | None, Any] = (None, None)  # the newest, and Ray's copy
@@ -116,7 +115,7 @@ class RayWorkers:
 
     def _add_seats(self) -> int:
         """As many as `device.workers` asks for, or as the cluster now has room for."""
-        wanted = self._config.device.workers or max(
+        wanted = self._crew.workers or max(
             1, int(self._ray.cluster_resources().get(self._resource, 0)) // self._each
         )
         added = [_Seat() for _ in range(wanted - len(self._seats))]
@@ -148,7 +147,7 @@ class RayWorkers:
             if self._closed.is_set():
                 return
             seat.actor = self._actors.remote()
-            started = seat.actor.start.remote(self._config, __version__).future()
+            started = seat.actor.start.remote(self._crew, __version__).future()
         while wait([started], 0.2).not_done:
             if self._closed.is_set():
                 return

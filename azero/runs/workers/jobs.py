@@ -28,6 +28,17 @@ from azero.training.selfplay import Games, SelfPlay, play_games
 from azero.training.targets import further_targets
 
 
+class Crew(NamedTuple):
+    """What it takes to start the workers."""
+
+    self_play: SelfPlay  # with `shape`, it says what they have to compile
+    shape: Shape
+    device: str
+    workers: int | None  # None for as many as the cluster has room for
+    lanes: int  # threads in each
+    address: str | None  # of a Ray cluster
+
+
 class Job(NamedTuple):
     self_play: SelfPlay  # for each thread
     net: Checkpoint

@@ -9,8 +9,7 @@ from typing import Protocol
 
 from azero.games.from_file.board import GameFault
 from azero.jit import compiled
-from azero.runs.config import Config
-from azero.runs.workers.jobs import Job, run_job, warm_up
+from azero.runs.workers.jobs import Crew, Job, run_job, warm_up
 from azero.support.errors import RunError
 from azero.training.selfplay import Games
 from azero.workers.pool import Pool
@@ -41,9 +40,9 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, config: Config) -> None:
-        self.count = config.device.workers or 1
-        self._pool = Pool(partial(_worker, config), KEEP_DYING, ATTEMPTS)
+    def __init__(self, crew: Crew) -> None:
+        self.count = crew.workers or 1
+        self._pool = Pool(partial(_worker, crew), KEEP_DYING, ATTEMPTS)
         self._pool.grow(self.count)
 
     def submit(self, job: Job) -> Future[Games]:
@@ -75,10 +74,10 @@ def _explained(error: Exception, device: str) -> str:
 
 
 @contextlib.contextmanager
-def _worker(config: Config) -> Iterator[Callable[[Job], Games | Exception]]:
+def _worker(crew: Crew) -> Iterator[Callable[[Job], Games | Exception]]:
     compiled.silence()
     for name in ("SIGUSR1", "SIGUSR2"):  # a scheduler signals the whole job; the parent decides
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
-    warm_up(config.self_play(), config.shape)
-    yield partial(answer_to, device=config.device.name)
+    warm_up(crew.self_play, crew.shape)
+    yield partial(answer_to, device=crew.device)
