@@ -123,11 +123,11 @@ def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
     if not drawn:  # The rules may fail in this game, so it is not played through.
         return f"{title}: {_text(game, moves)}"
     position = Position(game, moves)
-    line = line_text(Position(game), moves) or game.format_moves(())
+    line = line_text(Position(game), moves) or game.notation.format(())
     return (
         f"{title}: {line}, {outcome(position)}\n{render_board(position, wants_colour(sys.stdout))}"
     )
 
 
 def _text(game: Game, moves: Moves) -> str:
-    return " ".join(map(game.move_name, moves)) or game.format_moves(())
+    return " ".join(map(game.move_name, moves)) or game.notation.format(())

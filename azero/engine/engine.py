@@ -19,6 +19,7 @@ from azero.games.gomoku.stones import alternate, either_has_line, in_playable_or
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.search.analysis import Limits, Variation, signed
+from azero.search.report import played_out
 from azero.support.errors import InputError, RunError
 from azero.support.text import counted, excerpt, printable
 
@@ -32,7 +33,7 @@ _PLAYING_OUT = 1.0  # seconds that must be left, for a proof's line to be follow
 def _played_out(position: Position, line: Variation) -> Variation:
     if not line.proof:
         return line
-    return replace(line, moves=position.game.play_out(position.moves, line.moves, line.proof))
+    return replace(line, moves=played_out(position, line.moves, line.proof))
 
 
 def _score(line: Variation) -> str:

@@ -11,6 +11,7 @@ from azero.players.built_in import games_of, open_player
 from azero.players.opponents import best_shipped
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
+from azero.search.report import played_out
 from azero.support.errors import InputError
 from azero.support.system import allowed_cores
 
@@ -22,10 +23,9 @@ def check_player(spec: PlayerSpec | None) -> None:
         return
     for game in games_of([spec]).values():
         if not gomocup.can_play(game):
-            plays = f"{game.line_rule.connect} in a row" if game.line_rule else game
             raise InputError(
-                f"{spec.who} plays {plays}, but the Gomocup protocol is always five in a row: "
-                "use a net trained on gomoku8, gomoku9 or gomoku15"
+                f"{spec.who} plays {game.summary}, but the Gomocup protocol is always "
+                "five in a row: use a net trained on gomoku8, gomoku9 or gomoku15"
             )
 
 
@@ -56,5 +56,5 @@ def _warm_up() -> None:
     A manager may name the rule only after START.
     """
     three = Position.parse(built_in_game("renju15"), "h8a1i8a3j8a5")
-    three.game.forbidden(three.moves)
-    three.game.play_out(three.moves, (three.game.read_move("g8"),), "win")
+    _ = three.forbidden
+    played_out(three, (three.game.notation.read("g8"),), "win")

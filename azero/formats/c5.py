@@ -53,7 +53,7 @@ def _read(text: str, from_bottom: bool) -> Record:
     game = labelled_game(_SIDE, _SIDE, "renju")
     return judged(
         game.with_rows(from_bottom),
-        game.with_rows(True).parse_moves(" ".join(points)),
+        game.with_rows(True).notation.parse(" ".join(points)),
         "renju",
         black=printable(black),
         white=printable(white),

@@ -46,4 +46,4 @@ def listed_gomoku(
     if not (game is None or isinstance(game, Gomoku)):
         return None
     label, board = rule_label(game) if game else "", (game or USUAL_GAME).with_rows(from_bottom)
-    return judged(board, board.parse_moves(text), label, result=result_named(result), **names)
+    return judged(board, board.notation.parse(text), label, result=result_named(result), **names)

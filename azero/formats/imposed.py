@@ -34,7 +34,7 @@ def with_opening_stated(record: Record) -> Record:
     root = record.tree()
     if _stated_stones(replace(record, comment=root.comment)) >= record.set_up:
         return record
-    sentence = f"{_STATED}{record.game.format_moves(record.moves[: record.set_up])}."
+    sentence = f"{_STATED}{record.game.notation.format(record.moves[: record.set_up])}."
     return replace(
         record.whole(), variations=replace(root, comment=f"{sentence}\n\n{root.comment}".strip())
     )
@@ -43,7 +43,7 @@ def with_opening_stated(record: Record) -> Record:
 def _stated_stones(record: Record) -> int:
     rest, stones = record.comment.partition(_STATED)[2], 0
     for count in range(1, len(record.moves) + 1 if rest else 0):
-        if not rest.startswith(opening := record.game.format_moves(record.moves[:count])):
+        if not rest.startswith(opening := record.game.notation.format(record.moves[:count])):
             break
         if rest.startswith(f"{opening}."):
             stones = count

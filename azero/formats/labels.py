@@ -2,7 +2,6 @@
 
 import re
 
-from azero.games.game import Game
 from azero.games.gomoku.game import Gomoku
 from azero.games.gomoku.rules import FIVE
 from azero.support.errors import InputError
@@ -37,13 +36,11 @@ _DRAW = rf"(a |game )?(draw|drawn|jigo|tie){_HOW}|[和平][棋局]?|引き?分�
 _OTHER = {"black": "white", "white": "black"}
 
 
-def rule_label(game: Game, known: bool = True) -> str:
+def rule_label(game: Gomoku, known: bool = True) -> str:
     """No format has a field for K, so it goes here. To Gomocup, a plain `Caro` is the exact one."""
-    assert game.rule and game.line_rule, "only gomoku has a rule to state"
-    connect = game.line_rule.connect
     label = "Caro with overlines" if game.rule == "caro" else game.rule.capitalize()
     label = label if known else UNKNOWN_RULE
-    return label if connect == FIVE else f"{label} {connect} in a row"
+    return label if game.connect == FIVE else f"{label} {game.connect} in a row"
 
 
 def rule_named(label: str) -> str | None:

@@ -38,8 +38,6 @@ _LINE = re.compile(r"(?=[^\r\n]|\r{0,2}\n|\r)([^#\r\n]*+)(?:#([^\r\n]*+))?(?:\r{
 _A_POINT = re.compile(rf"({MOVE_NUMBER}\s*)?[a-z][0-9]{{1,2}}", re.IGNORECASE)
 _LATER_NUMBER = re.compile(rf"(?!1\D){MOVE_NUMBER}")
 _RESULT = re.compile(r"\s(1/2-1/2|[0-9]{1,2}-[0-9]{1,2})$")
-# Connect Four's test sets have the moves, a space, and a score from -21 to 21.
-_SCORED = re.compile(r"([1-7]{2,})\s+([-+]?(?:1?[0-9]|2[01]))")
 _FIELD = re.compile(r'\s*(Game|Black|White|Result): ("(?:[^"\\]|\\.)*+"|.*?)\.(?: |$)')
 _NOTES = ">"
 _USUAL_RESULTS = ("1-0", "0-1", "1/2-1/2")
@@ -73,7 +71,8 @@ def lines_of(text: str) -> Iterator[TextLine]:
 
 
 def without_score(game: Game, text: str) -> str:
-    scored = _SCORED.fullmatch(text) if game.name == "connect4" else None
+    pattern = game.notation.records.scored_line
+    scored = re.fullmatch(pattern, text) if pattern else None
     return scored[1] if scored else text
 
 
@@ -94,7 +93,7 @@ def _first_game(text: str) -> TextLine | None:
 def looks_like_moves(text: str, expected: Expected) -> bool:
     if (first := _first_game(text)) is None:
         return False
-    could_be_anything = expected.game and not expected.game.places_stones
+    could_be_anything = expected.game and not expected.game.notation.are_points
     is_known = _A_POINT.match(first.moves) or re.match("[1-7]", first.moves)
     return bool(could_be_anything or is_known or _FIELD.match(first.remark))
 
@@ -149,7 +148,7 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
 def _is_no_result(game: Game, word: str) -> bool:
     """In a user's game, a last word such as `11-15` may be a move, or a mistake for one."""
     with contextlib.suppress(InputError):
-        return bool(game.parse_moves(word))
+        return bool(game.notation.parse(word))
     return bool(game_flags(game)) and not (game.has_score or word in _USUAL_RESULTS)
 
 
@@ -193,7 +192,7 @@ def _read_note(line: TextLine, game: Game) -> tuple[Moves, Node]:
             Position.parse(game, text).moves,
             _Notes.read(json.loads(brace + rest or "{}")),
         )
-        better = tuple(game.parse_moves(notes.better))
+        better = tuple(game.notation.parse(notes.better))
     except (ValueError, RecursionError) as error:
         raise InputError(f"line {line.number}: cannot read this note: {error}") from None
     review = Review(printable(notes.review), better) if notes.review else None
@@ -230,7 +229,7 @@ def _game_line(record: Record) -> str:
     fields["Result"] = record.result or ""
     remark = "".join(f"{key}: {_quoted(text, '. ')}. " for key, text in fields.items() if text)
     remark += _quoted(printable_lines(record.tree().comment), ": ")
-    return f"{game.format_moves(record.moves)}  # {remark}".rstrip()
+    return f"{game.notation.format(record.moves)}  # {remark}".rstrip()
 
 
 def _note_lines(record: Record) -> dict[Moves, str]:
@@ -238,13 +237,13 @@ def _note_lines(record: Record) -> dict[Moves, str]:
     for moves, node in record.tree().walk():
         notes: dict[str, Any] = {"comment": printable_lines(node.comment), "bad": node.bad}
         if node.review:
-            better = game.format_moves(node.review.better)
+            better = game.notation.format(node.review.better)
             notes |= {"review": node.review.verdict, "better": better}
         notes = {key: value for key, value in notes.items() if value}
         ends_a_variation = not node.children and moves != record.moves
         if moves and (notes or ends_a_variation):
             # A space and a brace begin the JSON, so a name with a brace gets a comma instead.
-            path = f" {game.format_moves(moves)}".replace(" {", ",{")
+            path = f" {game.notation.format(moves)}".replace(" {", ",{")
             said = f" {json.dumps(notes, ensure_ascii=False)}" if notes else ""
             lines[moves] = f"#{_NOTES}{path}{said}"
     return lines

@@ -40,7 +40,7 @@ def parse_openings(data: bytes, game: Game) -> list[Position]:
 
 
 def _opening(text: str, game: Game) -> Position:
-    is_offsets = game.places_stones and re.match(r"[-+]?[0-9]", text)
+    is_offsets = game.notation.are_points and re.match(r"[-+]?[0-9]", text)
     position = _from_offsets(text, game) if is_offsets else parse_line(game, text)
     if PASS in position.moves:
         raise InputError("an opening of gomoku has no passes")

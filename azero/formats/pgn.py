@@ -52,7 +52,7 @@ def _read(tag_text: str, move_text: str, from_bottom: bool) -> Record:
         raise InputError("the record has tags, but no moves")
     moves, kind = " ".join(words), tags.get("GameType", "")
     othello = None if kind.startswith("61") else othello_of(moves)
-    if othello and othello.name == "othello":
+    if othello and othello.width == 8:
         return _othello(othello, tags, moves)
     if not kind and re.fullmatch(r"([a-h][1-8]\s*|pass\s*)+", moves):
         raise InputError("the record does not name its game, and its moves are not Othello's")
@@ -98,7 +98,7 @@ def _playok(tags: dict[str, str], words: list[str], from_bottom: bool) -> Record
         result = result_named(tags.get("Termination", ""))
     return judged(
         game.with_rows(from_bottom),
-        game.with_rows(True).parse_moves(" ".join(stones)),
+        game.with_rows(True).notation.parse(" ".join(stones)),
         "standard" if is_playok else "",
         black=black,
         white=white,

@@ -69,7 +69,7 @@ class Record:
     def position(self, game: Game | None = None) -> Position:
         """The last position, in the record's own game or under another rule of gomoku."""
         own, game = self.game, game or self.game
-        if not (own.places_stones and game.places_stones):
+        if not (own.rule and game.rule):
             if game != own:
                 raise InputError(f"the record is a game of {own.name}, not of {game.name}")
         elif (game.width, game.height) != (own.width, own.height):

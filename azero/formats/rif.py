@@ -38,7 +38,7 @@ def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
         game = labelled_game(_SIDE, _SIDE, label)
         return judged(
             game.with_rows(from_bottom),
-            game.with_rows(True).parse_moves(moves.replace("--", "pass")),
+            game.with_rows(True).notation.parse(moves.replace("--", "pass")),
             label,
             black=names.get(("player", facts.get("black", "")), ""),
             white=names.get(("player", facts.get("white", "")), ""),

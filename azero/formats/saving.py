@@ -7,7 +7,7 @@ from pathlib import Path
 
 from azero.formats.record import Record
 from azero.formats.writing import check_format, format_records
-from azero.games.game import Outline
+from azero.games.game import Game
 from azero.support.errors import InputError, warn
 from azero.support.outputs import check_writable, write_file
 from azero.support.text import printable
@@ -16,9 +16,7 @@ from azero.support.text import printable
 class Destination:
     """A file for records. It is checked now, before the work that it is to hold."""
 
-    def __init__(
-        self, path: Path, game: Outline, may_replace: bool = False, suffix: str = ""
-    ) -> None:
+    def __init__(self, path: Path, game: Game, may_replace: bool = False, suffix: str = "") -> None:
         """`suffix` names the format, if the path's own does not."""
         self.suffix = suffix or path.suffix
         check_format(self.suffix, 1, game)

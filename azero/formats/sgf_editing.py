@@ -12,12 +12,13 @@ from azero.formats.imposed import with_opening_stated
 from azero.formats.labels import rule_label
 from azero.formats.record import Record, Source
 from azero.formats.sgf import SUFFIX, SgfGame
-from azero.formats.sgf_kinds import GOMOKU, OTHELLO
+from azero.formats.sgf_kinds import GOMOKU
 from azero.formats.sgf_moves import STONE_KEYS
 from azero.formats.sgf_syntax import Property, SgfNode, escape
 from azero.formats.sgf_variations import REVIEW_KEY, read_variations
 from azero.formats.variations import MISSED_WIN, VERDICT, Node
 from azero.games.game import Moves
+from azero.games.gomoku.game import Gomoku
 from azero.games.gomoku.rules import FIVE
 from azero.games.points import PASS
 from azero.support.text import printable
@@ -42,9 +43,9 @@ def format_sgf(record: Record) -> str:
 def _blank_game(record: Record) -> Source:
     game = record.game
     size = str(game.width) if game.width == game.height else f"{game.width}:{game.height}"
-    text = f"(;FF[4]GM[{GOMOKU if game.line_rule else OTHELLO}]CA[UTF-8]AP[azero:{__version__}]"
+    text = f"(;FF[4]GM[{game.notation.records.sgf_number}]CA[UTF-8]AP[azero:{__version__}]"
     text += f"SZ[{size}]"
-    if game.line_rule and (record.rule_known or game.line_rule.connect != FIVE):
+    if isinstance(game, Gomoku) and (record.rule_known or game.connect != FIVE):
         text += f"RU[{rule_label(game, record.rule_known)}]"
     return Source(Decoded(f"{text})"), SUFFIX, 0, len(text) + 1)
 
@@ -77,7 +78,7 @@ class _Editor:
     def _edit_header(self) -> None:
         old, new, changes = self._old, self._new, dict[str, str]()
         has_new_rule = new.rule_known and (new.game != old.game or not old.rule_known)
-        if has_new_rule and new.game.rule:
+        if has_new_rule and isinstance(new.game, Gomoku):
             changes["RU"] = rule_label(new.game)
         if self._may_be_go and new.moves != old.moves:  # Only the old moves showed that it is not.
             changes["GM"] = GOMOKU
@@ -114,7 +115,7 @@ class _Editor:
         game, colour = self._new.game, "BW"[ply % 2]
         if move == PASS:  # Gomoku has no passes, so the turn is handed over in so many words.
             return [Property.of(colour, ""), Property.of("PL", "WB"[ply % 2])]
-        if move == game.pass_move:
+        if move == game.notation.pass_move:
             return [Property.of(colour, "")]
         y, x = divmod(move, game.width)
         return [Property.of(colour, ascii_lowercase[x] + ascii_lowercase[y])]
@@ -136,7 +137,7 @@ class _Editor:
         added = [] if kept else [escape(new.comment)]
         if new.review:
             added.append(escape(new.review.verdict))
-            better = self._new.game.format_moves(new.review.better)
+            better = self._new.game.notation.format(new.review.better)
             if new.bad:
                 first.put(REVIEW_KEY, better)
             else:

@@ -59,8 +59,8 @@ class OthelloLine:
 
     def _move(self, colour: int, text: str) -> None:
         """A pass may be left out, and there may be some after the end."""
-        position, passing = self._position, self.game.pass_move
-        move = passing if text in ("", "tt") else self.game.read_move(_point(text))
+        position, passing = self._position, self.game.notation.pass_move
+        move = passing if text in ("", "tt") else self.game.notation.read(_point(text))
         if move == passing and position.finished:
             return
         if colour != position.to_move:
@@ -70,7 +70,7 @@ class OthelloLine:
         self._position = position.play("pass" if move is None else move)
 
     def _is_usual_start(self, key: str, values: list[str]) -> bool:
-        stones, side = self.game.picture(()), self.game.width
+        stones, side = self.game.view.picture(()), self.game.width
         if key == "BO":  # the side, each cell, and who is to move
             cells = "".join(_GGF_STONES[int(stone)] for stone in stones)
             return "".join(values[0].split()) == f"{side}{cells}*"

@@ -99,5 +99,5 @@ def read_variations(places: Places, game: Game, main: Moves) -> Node:
 
 def _better_line(game: Game, review: list[str]) -> Moves:
     with contextlib.suppress(InputError):
-        return tuple(game.with_rows(False).parse_moves(review[0] if review else ""))
+        return tuple(game.with_rows(False).notation.parse(review[0] if review else ""))
     return ()

@@ -11,7 +11,7 @@ from azero.formats.decoding import WIDE, Decoded, decode
 from azero.formats.record import Record
 from azero.formats.sgf_charsets import common_label, labelled_utf8, labels_cover
 from azero.formats.sgf_editing import format_sgf
-from azero.games.game import Outline
+from azero.games.game import Game
 from azero.support.errors import InputError
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -20,8 +20,8 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _Span = tuple[int, int]
 
 
-def check_format(suffix: str, games: int, game: Outline) -> None:
-    if suffix.lower() not in (known := game.record_suffixes):
+def check_format(suffix: str, games: int, game: Game) -> None:
+    if suffix.lower() not in (known := game.notation.records.suffixes):
         raise InputError(f"cannot save games with the suffix {suffix!r}: use {' or '.join(known)}")
     if suffix.lower() == psq.SUFFIX and games != 1:
         raise InputError(f"a .psq file holds one game, not {games}: use .sgf")

@@ -3,39 +3,59 @@
 import os
 import re
 import reprlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from azero.games.from_file.chance import check_same_in_every_process
-from azero.games.from_file.game import FileGame, file_game
+from azero.games.from_file.game import Extras, FileGame, file_game
 from azero.games.from_file.outline import OWN
 from azero.games.game import Game, Outline
 from azero.games.gomoku.game import Gomoku
 from azero.games.gomoku.rules import GOMOKU, NAMED_RULES, NAMED_SIZES
+from azero.games.notation import Records
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, is_python_file, read_code
+from azero.support.user_code import is_python_file, read_code, with_constants
 
-FILE_GAMES = ("connect4", "kalah", "othello", "othello6")
+
+class _BuiltIn(NamedTuple):
+    """A game in a file like a user's."""
+
+    file: str
+    extras: Extras
+    constants: Mapping[str, int] = {}  # in place of the file's own
+
+
+_OTHELLO = Extras(Records((".txt", ".sgf"), sgf_number="2"))
+_SCORED_COLUMNS = r"([1-7]{2,})\s+([-+]?(?:1?[0-9]|2[01]))"  # from -21 to 21
+FILE_GAMES = {
+    "connect4": _BuiltIn("connect4.py", Extras(Records(scored_line=_SCORED_COLUMNS))),
+    "kalah": _BuiltIn("kalah.py", Extras(has_pits=True)),
+    "othello": _BuiltIn("othello.py", _OTHELLO),
+    "othello6": _BuiltIn("othello.py", _OTHELLO, {"SIDE": 6}),
+}
 NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 
 
 def make_game(name: str | os.PathLike[str] | Game, rule: str | None = None) -> Game:
     """A built-in game such as `gomoku8`, `9x4x4` or `connect4`, or the game in a Python file."""
     if isinstance(name, Game):
-        return name.with_rule(rule)
+        return _under(rule, name)
     if not isinstance(name, str | os.PathLike):
         raise InputError(f"{reprlib.repr(name)} is not a game: give its name, its file or a Game")
     if not is_python_file(name := os.fspath(name)):
         return built_in_game(name, rule)
-    game = file_game(read_code(name), OWN)
+    game = file_game(read_code(name), OWN, Extras())
     check_same_in_every_process(game.code)
-    return game.with_rule(rule)
+    return _under(rule, game)
 
 
 def built_in_game(name: str, rule: str | None = None) -> Game:
     """It never runs a user's file, so `name` may come from anyone."""
     if name in FILE_GAMES:
-        return file_game(_built_in_code(name), name).with_rule(rule)
+        file, extras, constants = FILE_GAMES[name]
+        code = with_constants(read_code(str(Path(__file__).with_name(file))), constants)
+        return _under(rule, file_game(code, name, extras))
     if name in NAMED_RULES:
         name, rule = "gomoku15", rule or NAMED_RULES[name]
     rule = rule or "freestyle"
@@ -72,9 +92,10 @@ def game_flags(game: Outline) -> list[str]:
     return ["--game", game.code.path] if isinstance(game, FileGame) and game.kind == OWN else []
 
 
-def _built_in_code(name: str) -> UserCode:
-    """Each is a file like a user's. Othello's two boards differ in one line of it."""
-    code = read_code(str(Path(__file__).with_name(f"{name.removesuffix('6')}.py")))
-    if name == "othello6":
-        return code._replace(source=code.source.replace(b"SIDE = 8", b"SIDE = 6"))
-    return code
+def _under(rule: str | None, game: Game) -> Game:
+    """None keeps the game's rule."""
+    if isinstance(game, Gomoku):
+        return game.with_rule(rule)
+    if rule not in (None, "freestyle"):
+        raise InputError(f"only gomoku has a choice of rules, and {game} does not: leave it out")
+    return game

@@ -16,7 +16,7 @@ _LABELLED = 0.05  # Smaller shares get a colour, and no number.
 
 def position_html(game: Game, moves: Moves, shares: Mapping[int, float] | None = None) -> str:
     """The picture, or else the game's own text."""
-    picture = game.picture(moves)
+    picture = game.view.picture(moves)
     if isinstance(picture, str):
         return f"<pre>{escape(picture)}</pre>"
     return board_svg(game, moves, shares)
@@ -26,10 +26,10 @@ def board_svg(
     game: Game, moves: Moves, shares: Mapping[int, float] | None = None, numbered: bool = False
 ) -> str:
     """For a game whose `picture` is stones. Moves are shaded by their `shares`, from 0 to 1."""
-    winning_cells = game.winning_cells(moves)
-    played = {game.cell_of(moves[:ply], move): ply + 1 for ply, move in enumerate(moves)}
+    winning_cells = game.view.winning_cells(moves)
+    played = {game.view.cell_of(moves[:ply], move): ply + 1 for ply, move in enumerate(moves)}
     shapes = _background(game)
-    for cell, stone in enumerate(game.picture(moves)):
+    for cell, stone in enumerate(game.view.picture(moves)):
         if stone:
             x, y = _place(game, cell)
             colour, other = _STONES if stone == 1 else _STONES[::-1]
@@ -43,7 +43,7 @@ def board_svg(
                 shapes.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_HOT}"/>')
     by_cell: dict[int | None, float] = defaultdict(float)  # Several pieces may reach one cell.
     for move, share in (shares or {}).items():
-        by_cell[game.cell_of(moves, move)] += share
+        by_cell[game.view.cell_of(moves, move)] += share
     for target, share in by_cell.items():
         if share >= _LABELLED / 10 and target is not None:
             x, y = _place(game, target)
@@ -54,7 +54,7 @@ def board_svg(
                 shapes.append(_text(x, y, label, colour, 21 if len(label) < 3 else 17))
     width, height = (side + _MARGIN for side in _place(game, game.cells - 1))
     scale = min(1.25, _PIXELS / max(width, height))
-    title = escape(f"{game}: {game.format_moves(moves)}")
+    title = escape(f"{game}: {game.notation.format(moves)}")
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
         f'width="{scale * width:.0f}" height="{scale * height:.0f}" font-family="sans-serif" '
@@ -65,10 +65,10 @@ def board_svg(
 
 def _background(game: Game) -> list[str]:
     """Gomoku is played where lines cross, and other games in cells."""
-    shapes, columns = [], game.column_moves()
+    shapes, columns = [], game.view.column_moves()
     for cell in range(game.cells):
         (x, y), (row, column) = _place(game, cell), divmod(cell, game.width)
-        if not game.places_stones:
+        if not game.view.on_lines:
             shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{_INK}" opacity="0.15"/>')
         else:
             right, down = _STEP * (column < game.width - 1), _STEP * (row < game.height - 1)
@@ -77,13 +77,13 @@ def _background(game: Game) -> list[str]:
             heading = columns[column] if columns else chr(ord("a") + column)
             shapes.append(_text(x, y - 33, heading, _INK))
         if column == 0 and not columns:
-            shapes.append(_text(x - 34, y, str(game.row_number(row)), _INK))
+            shapes.append(_text(x - 34, y, str(game.notation.row_number(row)), _INK))
     return shapes
 
 
 def _place(game: Game, cell: int) -> tuple[int, int]:
     row, column = divmod(cell, game.width)
-    x, y = (column + row / 2, row * _HEX_ROW) if game.hexagonal else (column, row)
+    x, y = (column + row / 2, row * _HEX_ROW) if game.view.hexagonal else (column, row)
     return round(_MARGIN + _STEP * x), round(_MARGIN + _STEP * y)
 
 

@@ -2,16 +2,18 @@
 
 Black begins, and the players alternate unless a move earns an extra turn. A pass is a move like any
 other. A move is a number below `actions`. A net sees a grid of cells, numbered from the top left.
+
+`Game` has the rules. How a game is written and drawn, and whatever only some games have, are
+objects that it offers. Code outside a game never tests its class or its name.
 """
 
-import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.games.notation import Notation
 from azero.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 
 BLACK, WHITE = 0, 1
 COLOURS = ("black", "white")
-EMPTY_BOARD = "-"  # as text, the position before any move
 
 Moves = tuple[int, ...]  # all of a game's so far
 
@@ -41,17 +42,10 @@ class LineRule(NamedTuple):
 
 
 class Outline(ABC):
-    """What a net needs to know of a game, which is all that a checkpoint records.
-
-    Code outside a game never tests its class. Whatever only some games have is asked of the game,
-    and the defaults here and in `Game` are for a game that lacks it.
-    """
+    """What a net needs to know of a game, which is all that a checkpoint records."""
 
     width: int
     height: int
-    # Whether each move puts one stone on the empty cell of that number, where it then stays.
-    places_stones = False
-    record_suffixes: tuple[str, ...] = (".txt",)  # the formats that can hold it, the usual first
     rule: str | None = None  # the name of its variant, if it has several
 
     @property
@@ -89,15 +83,85 @@ class Outline(ABC):
         return self.name
 
 
+class Suitability(NamedTuple):
+    """What a net that was trained on another game can do in this one."""
+
+    problem: str = ""  # If it cannot play, why not. The text follows the net's name.
+    can_start_from: bool = True  # whether training can begin with its weights
+    distance: float = 0.0  # how unlike the games are, to choose the best net by; inf if unrelated
+
+
+class Pits(Protocol):
+    """A board of two rows of pits, whose seeds are the game's state."""
+
+    def cell_of(self, player: int, move: int) -> int: ...
+
+    def capture(self, moves: Moves) -> tuple[int, list[int]] | None:
+        """How many seeds the last move took, and the cells of the pits that held them."""
+
+
+class View(ABC):
+    """How a game is drawn."""
+
+    description: str  # the rules, in a sentence or two
+    on_lines = False  # whether stones stand where lines cross, and any empty point is a move
+    hexagonal = False  # if so, each row is drawn half a cell to the right of the one above
+    pits: Pits | None = None
+
+    @abstractmethod
+    def picture(self, moves: Moves) -> list[int] | str:
+        """Each cell's stone, as 0 for none, 1 for Black and 2 for White. Failing that, text."""
+
+    @abstractmethod
+    def cell_of(self, moves: Moves, move: int) -> int | None:
+        """Where the legal `move` would put a stone, if anywhere."""
+
+    def origin_of(self, moves: Moves, move: int) -> int | None:
+        """If the legal `move` moves a piece, where that piece stands."""
+        return None
+
+    @abstractmethod
+    def winning_cells(self, moves: Moves) -> tuple[int, ...]:
+        """The cells to mark in a game that has been won."""
+
+    def column_moves(self) -> list[str] | None:
+        """If each move is a column, as in Connect Four, their names from the left."""
+        return None
+
+
+class Referee(Protocol):
+    """For a game in which a move can be a foul."""
+
+    def foul(self, moves: Moves) -> str | None:
+        """If the last move lost the game by a foul, what it was."""
+
+    def forbidden(self, moves: Moves) -> list[int]:
+        """The moves that would be fouls for Black, whoever is to move."""
+
+
+class Theory(Protocol):
+    """What azero knows of a game beyond its rules."""
+
+    offers_swap2: bool  # whether a game can begin with that opening: see `players/swap2.py`
+
+    def minimax(self, moves: Moves) -> int:
+        """An unfinished game's value for the mover, as 1, 0 or -1. It suits only a tiny board."""
+
+    def play_out(self, moves: Moves, line: Moves, proof: str) -> Moves:
+        """A tree's best `line` after `moves`, with the rest of the proof that only tactics saw."""
+
+    def puzzles(self) -> dict[str, list[tuple[Moves, int]]]:
+        """Named sets of positions, each with its one right move, to chart a net's accuracy by."""
+
+    def other_likely_rules(self) -> list["Game"]:
+        """The other games that a record could be of, if it does not state its rule."""
+
+
 class Game(Outline):
     """A game that can be played. It is immutable, and can be hashed and pickled."""
 
-    pass_move: int | None = None
     extra_turns = False  # whether a player may move twice in a row
     has_score = False
-    hexagonal = False  # if so, each row is drawn half a cell to the right of the one above
-    separator = ""  # between the names of two moves
-    from_bottom = False  # whether its moves' names count rows from the bottom: see `with_rows`
 
     @property
     @abstractmethod
@@ -109,34 +173,11 @@ class Game(Outline):
     def backend(self) -> "Backend":
         """The game's compiled side, which is slow to import."""
 
-    @property
-    @abstractmethod
-    def description(self) -> str:
-        """The rules, in a sentence or two."""
-
     @abstractmethod
     def symmetries(self) -> Symmetries: ...
 
-    # Nets from other games
-
     @abstractmethod
-    def suits(self, trained_on: Outline) -> bool:
-        """Whether a net that was trained on that game can play this one."""
-
-    def why_unsuited(self, trained_on: Outline) -> str:
-        """For a net that cannot. The text follows the net's name."""
-        return (
-            f"was trained on {trained_on}, and cannot play {self}, whose moves or observation "
-            "differ: choose the net's own game"
-        )
-
-    def can_start_from(self, trained_on: Outline) -> bool:
-        """Whether training on this game can begin with the weights of that game's net."""
-        return self.suits(trained_on)
-
-    def distance_to(self, other: Outline) -> float | None:
-        """How unlike the two games are, to choose the best net by. None if they are unrelated."""
-        return 0 if other == self else None
+    def suitability(self, trained_on: Outline) -> Suitability: ...
 
     # The rules
 
@@ -159,31 +200,6 @@ class Game(Outline):
     def check_move(self, moves: Moves, move: int) -> None:
         """Raise an `InputError` that says why, if `move` is illegal in this unfinished game."""
 
-    def foul(self, moves: Moves) -> str | None:
-        """If the last move lost the game by a foul, what it was."""
-        return None
-
-    def forbidden(self, moves: Moves) -> list[int]:
-        """The moves that would be fouls for Black, whoever is to move."""
-        return []
-
-    @property
-    def offers_swap2(self) -> bool:
-        """Whether a game can begin with that opening: see `players/swap2.py`."""
-        return False
-
-    def with_rule(self, rule: str | None) -> "Game":
-        """The same game under another of its rules. None keeps the rule."""
-        if rule not in (None, "freestyle"):
-            raise InputError(
-                f"only gomoku has a choice of rules, and {self.name} does not: leave it out"
-            )
-        return self
-
-    def other_likely_rules(self) -> list["Game"]:
-        """The other games that a record could be of, if it does not state its rule."""
-        return []
-
     # Positions as arrays
 
     @abstractmethod
@@ -196,49 +212,26 @@ class Game(Outline):
     def with_usual_start(self) -> "Game":
         return self
 
-    # Exact answers
+    # What it offers
 
-    def minimax(self) -> Callable[[Moves], int] | None:
-        """A function that gives an unfinished game's value for the mover, as 1, 0 or -1."""
+    @property
+    @abstractmethod
+    def notation(self) -> Notation: ...
+
+    @property
+    @abstractmethod
+    def view(self) -> View: ...
+
+    @property
+    def referee(self) -> Referee | None:
         return None
 
-    def play_out(self, moves: Moves, line: Moves, proof: str) -> Moves:
-        """A tree's best `line` after `moves`, with the rest of the proof that only tactics saw."""
-        return line
+    @property
+    def theory(self) -> Theory | None:
+        return None
 
-    def puzzles(self) -> dict[str, list[tuple[Moves, int]]]:
-        """Named sets of positions, each with its one right move, to chart a net's accuracy by."""
-        return {}
-
-    # Notation
-
-    @abstractmethod
     def move_name(self, move: int) -> str:
-        """Raises an `InputError` for a number that is no move."""
-
-    @abstractmethod
-    def parse_moves(self, text: str) -> list[int]:
-        """The moves that `text` names. Whether they make a legal game is not checked."""
-
-    def read_move(self, move: object) -> int:
-        """One move, from its name or its number. Whether it is legal is not checked."""
-        if isinstance(move, str):
-            if len(moves := self.parse_moves(move)) == 1:
-                return moves[0]
-        elif isinstance(move, int | np.integer) and not isinstance(move, bool):
-            self.move_name(int(move))
-            return int(move)
-        example = self.legal_moves(())[0]
-        raise InputError(
-            f"{reprlib.repr(move)} is not one move: write its name, as "
-            f"{self.move_name(example)!r}, or its number, as {example}"
-        )
-
-    def format_moves(self, moves: Iterable[int]) -> str:
-        return self.separator.join(map(self.move_name, moves)) or EMPTY_BOARD
-
-    def row_number(self, y: int) -> int:
-        return y + 1
+        return self.notation.name(move)
 
     def with_rows(self, from_bottom: bool) -> "Game":
         """An equal game, in whose names of moves the rows count from the bottom or the top."""
@@ -246,29 +239,10 @@ class Game(Outline):
             raise InputError(f"only gomoku can count rows from the bottom, and not {self}")
         return self
 
-    # Drawing
 
-    def column_moves(self) -> list[str] | None:
-        """If each move is a column, as in Connect Four, their names from the left."""
-        if not self.actions == self.width < self.cells:
-            return None
-        moves = self.legal_moves(())
-        cells = [self.cell_of((), move) for move in moves]
-        columns = [None if cell is None else cell % self.width for cell in cells]
-        return list(map(self.move_name, moves)) if columns == list(range(self.width)) else None
-
-    @abstractmethod
-    def picture(self, moves: Moves) -> list[int] | str:
-        """Each cell's stone, as 0 for none, 1 for Black and 2 for White. Failing that, text."""
-
-    @abstractmethod
-    def cell_of(self, moves: Moves, move: int) -> int | None:
-        """Where the legal `move` would put a stone, if anywhere."""
-
-    def origin_of(self, moves: Moves, move: int) -> int | None:
-        """If the legal `move` moves a piece, where that piece stands."""
-        return None
-
-    @abstractmethod
-    def winning_cells(self, moves: Moves) -> tuple[int, ...]:
-        """The cells to mark in a game that has been won."""
+def unrelated(trained_on: Outline, game: Game) -> Suitability:
+    problem = (
+        f"was trained on {trained_on}, and cannot play {game}, whose moves or observation "
+        "differ: choose the net's own game"
+    )
+    return Suitability(problem, can_start_from=False, distance=np.inf)

@@ -2,7 +2,7 @@
 
 import re
 
-from azero.games.game import EMPTY_BOARD
+from azero.games.notation import EMPTY_BOARD
 from azero.support.errors import InputError
 
 MAX_COLUMNS = 26

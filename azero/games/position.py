@@ -39,8 +39,10 @@ class Position:
             game = make_game(game)
         if isinstance(text, bytes) or not isinstance(text, Iterable):
             raise InputError(f"{reprlib.repr(text)} is no position: give moves, as text or a list")
-        position, passing = cls(game), game.pass_move
-        for move in game.parse_moves(text) if isinstance(text, str) else map(game.read_move, text):
+        position, passing = cls(game), game.notation.pass_move
+        for move in (
+            game.notation.parse(text) if isinstance(text, str) else map(game.notation.read, text)
+        ):
             if passing is not None and move != passing and position.legal_moves() == [passing]:
                 position = position.play(passing)
             position = position.play(move)
@@ -62,7 +64,7 @@ class Position:
         return cls(*game.set_up(fitted, int(to_move)))
 
     def __str__(self) -> str:
-        return self.game.format_moves(self.moves)
+        return self.game.notation.format(self.moves)
 
     def _repr_html_(self) -> str:
         """For a notebook."""
@@ -88,7 +90,7 @@ class Position:
     @cached_property
     def winning_line(self) -> tuple[int, ...]:
         """The cells of the line that the last move won with, if it did."""
-        return self.game.winning_cells(self.moves)
+        return self.game.view.winning_cells(self.moves)
 
     @cached_property
     def winner(self) -> str | None:
@@ -98,12 +100,14 @@ class Position:
     @property
     def foul(self) -> str | None:
         """In renju, what Black's last move lost by, as in `a double three`."""
-        return self.game.foul(self.moves)
+        referee = self.game.referee
+        return referee.foul(self.moves) if referee else None
 
     @property
     def forbidden(self) -> list[int]:
         """In renju, the points that Black may not play, whoever is to move."""
-        return [] if self.finished else self.game.forbidden(self.moves)
+        referee = self.game.referee
+        return referee.forbidden(self.moves) if referee and not self.finished else []
 
     @property
     def finished(self) -> bool:
@@ -114,7 +118,7 @@ class Position:
 
     def play(self, move: int | str) -> "Position":
         """The position after the move of that number or name. White may play on after a foul."""
-        move = self.game.read_move(move)
+        move = self.game.notation.read(move)
         name = self.game.move_name(move)
         if self.finished and not self.foul:
             raise InputError(f"{name} comes after the end of the game")

@@ -1,4 +1,4 @@
-"""Perfect play on a tiny board, for a game that offers `minimax`."""
+"""Perfect play on a tiny board, for a game that offers a `Theory`."""
 
 from azero.games.game import Game
 from azero.games.position import Position
@@ -8,19 +8,19 @@ MAX_SOLVED_CELLS = 16
 
 
 def is_solvable(game: Game, most_cells: int = MAX_SOLVED_CELLS) -> bool:
-    return game.cells <= most_cells and game.minimax() is not None
+    return game.cells <= most_cells and game.theory is not None
 
 
 class Solver:
     def __init__(self, game: Game) -> None:
-        if not (minimax := game.minimax()):
+        if not (theory := game.theory):
             raise InputError(f"perfect plays only tiny gomoku, not {game}: use rollout:sims=100000")
         if game.cells > MAX_SOLVED_CELLS:
             raise InputError(
                 f"{game} has {game.cells} cells, and perfect play is limited to "
                 f"{MAX_SOLVED_CELLS}: use a smaller board, or rollout:sims=100000"
             )
-        self._minimax = minimax
+        self._minimax = theory.minimax
 
     def value(self, position: Position) -> int:
         """1, 0 or -1 for the player to move."""

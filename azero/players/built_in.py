@@ -81,7 +81,7 @@ def choose_game(
     for who, trained_on in nets.items():
         then, now = trained_on.facts(), game.facts()
         edited = OWN in (then.get("kind"), now.get("kind")) and not same_rules(then, now)
-        if edited and game.suits(trained_on):
+        if edited and not game.suitability(trained_on).problem:
             warn_once(f"{who} was trained on other rules, or another observation, than {game} has")
     return game
 

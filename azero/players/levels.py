@@ -87,7 +87,7 @@ class LevelPlayer(Player):
 
 def _near_the_last(position: Position) -> list[int]:
     game, legal = position.game, position.legal_moves()
-    if not game.places_stones:
+    if not game.notation.are_points:
         return legal
     last = next((move for move in reversed(position.moves) if move != PASS), game.cells // 2)
     last_row, last_column = divmod(last, game.width)

@@ -24,8 +24,8 @@ _THREAT_NODES = 30  # with tactics; see `Settings`
 class NetPlayer(Player):
     def __init__(self, spec: PlayerSpec, game: Game, checkpoint: Checkpoint) -> None:
         super().__init__(spec, game)
-        if not game.suits(checkpoint.game):
-            raise InputError(f"{spec.who} {game.why_unsuited(checkpoint.game)}")
+        if problem := game.suitability(checkpoint.game).problem:
+            raise InputError(f"{spec.who} {problem}")
         self.tactics, self.limits = spec.option("tactics", True), spec.limits(NET_SIMS)
         threads, device = spec.option("threads", 1), spec.option("device", "cpu")
         self._evaluator = open_evaluator(

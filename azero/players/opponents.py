@@ -28,7 +28,7 @@ class Opponent:
 
     def can_play(self, game: Game) -> bool:
         if self.trained_on:
-            return game.suits(self.trained_on)
+            return not game.suitability(self.trained_on).problem
         if self.spec.kind == "engine":
             return gomocup.can_play(game)
         return self.spec.kind != "perfect" or is_solvable(game)
@@ -44,14 +44,14 @@ def suited_to(game: Game, opponents: Sequence[Opponent]) -> list[Opponent]:
     able = [each for each in opponents if each.can_play(game)]
     nets = [(_misfit(net.trained_on, game), net) for net in able if net.trained_on]
     nets.sort(key=lambda pair: pair[0])
-    related = [net for misfit, net in nets if misfit[0] < math.inf]  # Sizes may agree by chance.
+    related = [net for misfit, net in nets if misfit[0] < math.inf]
     return related + [each for each in able if not each.trained_on]
 
 
 def best_shipped(game: Game) -> str:
     """The shipped five-in-a-row net that suits the board and the rule best."""
     boards = {n: built_in_game(n) for n in shipped_names() if n in NAMED_SIZES | NAMED_RULES}
-    names = [name for name, board in boards.items() if game.suits(board)]
+    names = [name for name, board in boards.items() if not game.suitability(board).problem]
     if not names:
         raise InputError("no five-in-a-row net is installed: name a player, such as rollout")
     return min(names, key=lambda name: _misfit(boards[name], game))
@@ -59,5 +59,4 @@ def best_shipped(game: Game) -> str:
 
 def _misfit(trained_on: Outline, game: Game) -> tuple[float, int]:
     """Lowest for the net whose own rule and board are nearest; of two, the larger."""
-    distance = game.distance_to(trained_on)
-    return math.inf if distance is None else distance, -trained_on.cells
+    return game.suitability(trained_on).distance, -trained_on.cells

@@ -28,7 +28,7 @@ _SPREAD = 2.0  # of an opening's stones about a random point
 
 
 def check_game(game: Game) -> None:
-    if not game.offers_swap2:
+    if not (game.theory and game.theory.offers_swap2):
         raise InputError(f"swap2 is for gomoku with four or more in a row, and not for {game}")
 
 

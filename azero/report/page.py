@@ -165,7 +165,7 @@ def _link(data: bytes, kind: str) -> str:
 
 
 def _board(name: str, caption: str, position: Position, **marks: Any) -> Picture:
-    picture = position.game.picture(position.moves)
+    picture = position.game.view.picture(position.moves)
     if isinstance(picture, str):
         return Picture(name, caption, {}, picture)
     svg = board_svg(position.game, position.moves, **marks)

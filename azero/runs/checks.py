@@ -70,7 +70,7 @@ def load_init(name: str, game: Game) -> Checkpoint:
     init = load_checkpoint(find_checkpoint(name))
     if not kind_named(init.shape.kind).can_train:
         raise InputError(f"init={name} is an export, which can only play: use a checkpoint")
-    if not game.can_start_from(init.game):
+    if not game.suitability(init.game).can_start_from:
         raise InputError(f"init={name} is a net for {init.game}, and not for {game}")
     return init
 

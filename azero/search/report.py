@@ -33,8 +33,13 @@ def summarise(
         )
 
     line = _line_from(children, *ranked(_ROOT)[0], longest, bool(proof))
-    whole = position.game.play_out(position.moves, line, proof) if proof else line
-    return describe(_ROOT, 0), whole
+    return describe(_ROOT, 0), played_out(position, line, proof)
+
+
+def played_out(position: Position, line: tuple[int, ...], proof: str | None) -> tuple[int, ...]:
+    """A tree's line, with the rest of its proof if only tactics saw that."""
+    theory = position.game.theory
+    return theory.play_out(position.moves, line, proof) if theory and proof else line
 
 
 def variations(children: Children, chosen: int, count: int) -> list[Variation]:

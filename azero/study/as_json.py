@@ -11,7 +11,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     """Its rows count from the top, however the game's do."""
     game, moves = analysis.position.game.with_rows(False), analysis.position.moves
     return {
-        "position": game.format_moves(moves),
+        "position": game.notation.format(moves),
         "rule": game.rule,
         "to_move": COLOURS[analysis.position.to_move],
         "forbidden": [game.move_name(move) for move in analysis.position.forbidden],

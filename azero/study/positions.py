@@ -58,7 +58,7 @@ class PositionReader:
         self._choose = functools.cache(functools.partial(choose_game, specs))
         known = [make_game(game)] if game else games_of(specs).values()
         self._has_game = bool(known or default)
-        self._moves_are_points = all(each.places_stones for each in known)
+        self._moves_are_points = all(each.rule for each in known)  # Only gomoku has rules.
 
     def names_file(self, text: str) -> bool:
         """Moves win over a file of the same name, as a shipped net's name does."""

@@ -212,7 +212,8 @@ def worst_moves(end: Position, values: dict[int, tuple[float, float]]) -> Iterat
 
 def _under_other_rules(position: Position) -> Iterator[Position]:
     """The same position under each other rule that its record may mean, if it can arise there."""
-    for game in position.game.other_likely_rules():
+    theory = position.game.theory
+    for game in theory.other_likely_rules() if theory else []:
         other = Position(game)
         try:
             for move in position.moves:

@@ -6,12 +6,13 @@ import ctypes
 import functools
 import hashlib
 import os
+import re
 import sys
 import threading
 import traceback
 import types
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,14 @@ def read_code(path: str) -> UserCode:
     if b"\0" in source:
         raise InputError(f"{path} is binary or UTF-16, which Python cannot read: save it as UTF-8")
     return UserCode(str(file), source)
+
+
+def with_constants(code: UserCode, constants: Mapping[str, int]) -> UserCode:
+    """As if the line that sets each one said so. Whatever follows from it then changes too."""
+    source = code.source
+    for name, value in constants.items():
+        source = re.sub(rf"(?m)^{name} = \w+".encode(), f"{name} = {value}".encode(), source)
+    return code._replace(source=source)
 
 
 @functools.cache

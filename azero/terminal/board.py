@@ -33,7 +33,7 @@ def render_board(
     Of two for one cell, the first is shown.
     """
     game, moves = position.game, position.moves
-    stones = game.picture(moves)
+    stones = game.view.picture(moves)
     if isinstance(stones, str):
         return stones
 
@@ -41,8 +41,8 @@ def render_board(
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
     labels = dict.fromkeys(position.forbidden, FORBIDDEN) | dict(labels or {})
-    marks = {game.cell_of(moves, move): label for move, label in reversed(labels.items())}
-    last = game.cell_of(moves[:-1], moves[-1]) if moves else None
+    marks = {game.view.cell_of(moves, move): label for move, label in reversed(labels.items())}
+    last = game.view.cell_of(moves[:-1], moves[-1]) if moves else None
     cells = []
     for cell, stone in enumerate(stones):
         left, right = "[]" if cell in position.winning_line else "()" if cell == last else "  "
@@ -53,11 +53,11 @@ def render_board(
                 f" {paint(marks[cell], _LABEL_STYLE) if cell in marks else paint('.', _DIM)} "
             )
 
-    columns = game.column_moves()
+    columns = game.view.column_moves()
     headings = columns or [chr(ord("a") + x) for x in range(game.width)]
-    gap, shift = (" ", "  ") if game.hexagonal else ("", "")
+    gap, shift = (" ", "  ") if game.view.hexagonal else ("", "")
     lines = ["   " + gap.join(f"{heading:^3}" for heading in headings)]
     for y in range(game.height):
         row = gap.join(cells[y * game.width : (y + 1) * game.width])
-        lines.append(f"{shift * y}{'' if columns else game.row_number(y):2} {row}")
+        lines.append(f"{shift * y}{'' if columns else game.notation.row_number(y):2} {row}")
     return "\n".join(line.rstrip() for line in lines)

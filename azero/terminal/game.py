@@ -66,11 +66,13 @@ class TerminalGame:
     @property
     def _on_points(self) -> bool:
         """Whether every empty point is a move, so that none needs listing."""
-        return self.game.places_stones
+        return self.game.view.on_lines
 
     def run(self) -> None:
         """Play until the human quits or the input ends."""
-        print(f"{self.game.name}: {self.game.description}", end=" " if self._on_points else "\n")
+        print(
+            f"{self.game.name}: {self.game.view.description}", end=" " if self._on_points else "\n"
+        )
         role = "play swap2" if self.swap2 else f"are {side_name(self.human)}"
         print(f"You {role} against {self.opponent.spec}.")
         print(f"Type {self._a_move()}, or: {_COMMANDS}.")
@@ -106,12 +108,12 @@ class TerminalGame:
         how = "make that move"
         if self._on_points:
             how = "place a stone: the column's letter, then the row's number"
-        suffixes = " or ".join(self.game.record_suffixes)
+        suffixes = " or ".join(self.game.notation.records.suffixes)
         print(_HELP.format(example=self._example(), how=how, suffixes=suffixes))
 
     def _move(self, line: str) -> None:
         try:
-            moves = self.game.parse_moves(line)
+            moves = self.game.notation.parse(line)
         except InputError:
             if self._on_points and any(character.isdigit() for character in line):
                 raise
@@ -185,7 +187,9 @@ class TerminalGame:
 
     def _save(self, name: str) -> None:
         if not name:
-            raise InputError(f"name the file too, as in: save game{self.game.record_suffixes[0]}")
+            raise InputError(
+                f"name the file too, as in: save game{self.game.notation.records.suffixes[0]}"
+            )
         if printable(name) != name:  # as after an arrow key where there is no line editing
             raise InputError(f"cannot write {name!r}: leave out the control characters")
         path = Path(os.path.expanduser(name.strip("\"'")))

@@ -50,6 +50,8 @@ def agree_opening(
 def _read_decision(position: Position, line: str) -> Moves:
     if line.lower() in ("", "white", "help", "?"):
         raise InputError(_QUESTIONS[len(position.moves)])
-    decision = () if line.lower() in ("black", "swap") else tuple(position.game.parse_moves(line))
+    decision = (
+        () if line.lower() in ("black", "swap") else tuple(position.game.notation.parse(line))
+    )
     swap2.after(position, decision)
     return decision

@@ -43,7 +43,7 @@ def render_analysis(analysis: Analysis, top: int = DEFAULT_TOP, colour: bool = F
     position, shown = analysis.position, analysis.moves[:top]
     game = position.game
     ranks = {c.move: str(rank) for rank, c in enumerate(shown[:_RANKS_ON_BOARD], 1)}
-    if game.column_moves():  # a rank would pass for a column's name
+    if game.view.column_moves():  # a rank would pass for a column's name
         ranks = {}
     lines = [
         f"{game}, position {position}, {outcome(position)}",

@@ -87,7 +87,7 @@ def final_board(final: Position, ply: int) -> ArrayLike:
 
 @functools.lru_cache(maxsize=1)  # A game's positions come one after another.
 def _stones_for_black(final: Position) -> NDArray[np.int8]:
-    stones = final.game.picture(final.moves)
+    stones = final.game.view.picture(final.moves)
     if isinstance(stones, str):
         return np.zeros(final.game.cells, np.int8)
     return np.array([0, 1, -1], np.int8)[stones]
@@ -104,7 +104,7 @@ def score(final: Position, ply: int) -> ArrayLike:
 
 
 def _has_stones(game: Game) -> bool:
-    return not isinstance(game.picture(()), str)
+    return not isinstance(game.view.picture(()), str)
 
 
 # A name must differ from those of the other arrays in a replay file and in `azero.load_samples`.

@@ -56,7 +56,7 @@ def create_app(
 
     `host` is where the server listens, and `command` would start it again.
     """
-    from_bottom = start.game.from_bottom
+    from_bottom = start.game.notation.from_bottom
     start = Position(start.game.with_rows(False), start.moves)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which won't load
     app = Flask(__name__)
@@ -122,14 +122,14 @@ def create_app(
         position = games.position(body)
         game, marks, after = position.game, {}, None
         if body.after:
-            line = tuple(map(game.read_move, body.after.line))
+            line = tuple(map(game.notation.read, body.after.line))
             after = Standing(body.after.value, body.after.proof, line)
         reviewer = _reviewer(roster, body, game)
         if body.played is None:
             best = standing_in(analysis := reviewer.analyse(position))
         else:
             bar = SMALL_LOSS if body.closer else MISTAKE_LOSS
-            judgement = reviewer.judge(position, game.read_move(body.played), after, bar)
+            judgement = reviewer.judge(position, game.notation.read(body.played), after, bar)
             analysis, best = judgement.analysis, judgement.best
             marks = judgement_json(judgement) | {"verdict": judgement.comment}
         line_names = [game.move_name(move) for move in best.line]
@@ -209,4 +209,4 @@ def _answer_errors_in_json(app: Flask) -> None:
 
 def _listed(game: Game) -> Json:
     """For the menu. Any other game would have to be compiled to be described in full."""
-    return game_json(game) if game.places_stones else {"name": game.name, "rule": None}
+    return game_json(game) if game.view.on_lines else {"name": game.name, "rule": None}

@@ -74,7 +74,7 @@ def add_record_routes(app: Flask, games: Games) -> None:
         """It takes two files: the `game` as JSON, and the `source` that it was loaded from."""
         body = read_json(_SaveRequest, request.files["game"].read(MAX_SAVED_BYTES))
         game = games.find(body.game, body.rule)
-        moves = tuple(game.parse_moves(body.position))
+        moves = tuple(game.notation.parse(body.position))
         record = Record(game, moves, body.black, body.white, body.result, body.comment)
         tree = _read_nodes(body.nodes, game, body.comment)
         record = replace(record, rule_known=body.rule_known, variations=tree)
@@ -99,11 +99,11 @@ def _read_nodes(listed: list[_NodeJson], game: Game, comment: str) -> Node:
     for each in listed:
         if not 0 <= each.parent < len(nodes):
             raise InputError("a move must come after its parent")
-        nodes.append(node := nodes[each.parent].reach([game.read_move(each.move)]))
+        nodes.append(node := nodes[each.parent].reach([game.notation.read(each.move)]))
         node.comment, node.bad = each.comment, each.bad
         if each.review:
             node.review = Review(
-                each.review.verdict, tuple(map(game.read_move, each.review.better))
+                each.review.verdict, tuple(map(game.notation.read, each.review.better))
             )
     return nodes[0]
 

@@ -86,7 +86,7 @@ class Games:
         written = game.with_rows(body.from_bottom)
         if not body.cut:
             return Position(game, Position.parse(written, body.position).moves)
-        position, moves = Position(game), written.parse_moves(body.position)
+        position, moves = Position(game), written.notation.parse(body.position)
         with contextlib.suppress(InputError):
             for move in moves:
                 position = position.play(move)

@@ -85,7 +85,7 @@ def test_given_openings_are_played_with_both_colours_and_saved(rows, tmp_path):
         *("--openings", "五子棋 (1).txt", "--save", "lr=0.01.sgf", "--plot", "best (1).png"),
     )
     games = read_records(tmp_path / "lr=0.01.sgf")
-    assert {(game.game.format_moves(game.moves[:2]), game.black) for game in games} == {
+    assert {(game.game.notation.format(game.moves[:2]), game.black) for game in games} == {
         (opening, black) for opening in ("d4e5", "e5f5") for black in ("rollout:sims=200", "random")
     }
     winners = [getattr(game, game.winner, None) for game in games]

@@ -1,5 +1,6 @@
 """Whatever a user's game calls its moves, a saved game comes back whole."""
 
+import copy
 import json
 
 import pytest
@@ -14,7 +15,7 @@ from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.formats.variations import Node, Review
 from azero.formats.writing import edit_file, format_records
-from azero.games.from_file.notation import Notation
+from azero.games.from_file.names import Names
 
 STICKS = """
 import numpy as np
@@ -55,11 +56,11 @@ def sticks(tmp_path_factory):
 
 def renamed(path, names):
     """As if the file had those names. A file for each example would have to be compiled."""
-    real, notation = azero.make_game(path), Notation(names)
+    real, notation = azero.make_game(path), Names(names)
     assert real.legal_moves(())
     vars(game := object.__new__(type(real))).update(vars(real))  # `copy` would give the same game
-    game._notation, game.separator = notation, notation.separator
-    game.pass_move = notation.numbers.get("pass")
+    game.definition = copy.copy(real.definition)
+    game.definition.notation = notation
     return game
 
 

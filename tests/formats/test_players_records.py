@@ -50,7 +50,7 @@ def test_each_format(name, side, rule, moves, black, result):
 
 def test_a_damaged_file_is_read_or_refused():
     def check(records):
-        assert all(record.position().game.picture(record.moves) for record in records)
+        assert all(record.position().game.view.picture(record.moves) for record in records)
 
     fuzz(damaged(FILES.iterdir(), 40), parse_records, check, 100)
 
@@ -109,7 +109,7 @@ def test_a_puzzle_has_its_stones_and_its_player_to_move(rule, seed, mover):
     }
     record = only(f"(;SZ[9]RU[{rule}]AB[]{points[1]}AW[]{points[2]}PL[{mover}])")
     for each in (record, only(format_records([record], ".sgf").decode())):
-        assert game.picture(each.moves) == stones
+        assert game.view.picture(each.moves) == stones
         assert each.position().to_move == "BW".index(mover)
 
 

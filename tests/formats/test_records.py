@@ -39,7 +39,7 @@ def only(text, name=""):
 
 
 def psq(moves, trailer=""):
-    cells = GOMOKU.parse_moves(moves)
+    cells = GOMOKU.notation.parse(moves)
     lines = "".join(f"{cell % 15 + 1},{cell // 15 + 1},7\n" for cell in cells)
     return f"Piskvorky 15x15, 11:11, 0\n{lines}{trailer}"
 
@@ -389,10 +389,10 @@ def test_fuzzed_files_are_read_soundly_or_refused():
 
     def check(records):
         for record in (each for each in records if isinstance(each.game, Gomoku)):
-            stones = record.game.picture(record.moves)
+            stones = record.game.view.picture(record.moves)
             again = only(format_records([record], ".sgf"))
             assert sum(map(bool, stones)) == len(record.moves) - record.moves.count(PASS)
-            assert (again.game, again.game.picture(again.moves)) == (record.game, stones)
+            assert (again.game, again.game.view.picture(again.moves)) == (record.game, stones)
 
     fuzz(make, read, check, 600)
 

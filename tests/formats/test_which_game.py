@@ -34,7 +34,7 @@ OTHELLO = "c4e3f4c5e6b4d2g4b5c1e2a6"
 )
 def test_whole_games_of_othello(name, number, start, end, discs, result):
     record = read_records(CASES / name)[number]
-    moves, stones = str(record.position()), record.game.picture(record.moves)
+    moves, stones = str(record.position()), record.game.view.picture(record.moves)
     assert (record.game.name, moves.startswith(start), moves.endswith(end)) == ("othello", 1, 1)
     assert ((stones.count(1), stones.count(2)), record.result) == (discs, result)
 
@@ -66,7 +66,7 @@ def test_renlib_has_variations_comments_and_text_for_the_board():
     ]:
         record = parse_records(data)[0].whole()
         leaves = [moves for moves, node in record.tree().walk() if not node.children]
-        assert list(map(record.game.format_moves, leaves)) == [first, "h8i7j9"]
+        assert list(map(record.game.notation.format, leaves)) == [first, "h8i7j9"]
     assert [node.comment for _, node in record.tree().walk()][:3] == ["", "Title\nBoth", "ab"]
 
 
@@ -75,7 +75,7 @@ def test_a_damaged_file_is_read_or_refused():
         return [record.whole() for record in parse_records(content)]
 
     def check(records):
-        assert all(record.game.picture(record.moves) for record in records)
+        assert all(record.game.view.picture(record.moves) for record in records)
 
     fuzz(damaged(CASES.iterdir(), 9), read, check, 100)
 

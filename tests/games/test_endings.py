@@ -60,7 +60,9 @@ def test_every_proof_in_a_game_plays_out(who, game, games, memory):
 def test_a_line_that_strays_from_the_proof_is_followed_only_as_far_as_it_wins():
     game = azero.make_game("gomoku9", "standard")
     position = Position.parse(game, "f4b3i8e6d5f1d4d3e4g4e3c5g5h6f5f6g6")
-    line = game.play_out(position.moves, (61, 12, 2, 23, 15, 40, 43, 13, 4, 47, 55, 28, 29), "loss")
+    line = game.theory.play_out(
+        position.moves, (61, 12, 2, 23, 15, 40, 43, 13, 4, 47, 55, 28, 29), "loss"
+    )
     assert line[:3] == (61, 12, 2)
     assert Position(game, position.moves + line).winner == "black"
 

@@ -200,7 +200,7 @@ def test_a_review_blames_exactly_the_moves_that_lose_value(game, cli):
         rows = list(map(json.loads, out.splitlines()))
         for position, row in list(zip(positions, rows, strict=False))[-7:]:
             values = move_values(game, position.state, position.to_move)
-            played = values[game.read_move(row["played"])]
+            played = values[game.notation.read(row["played"])]
             assert (row["to_move"], round(row["played_value"])) == (
                 COLOURS[position.to_move],
                 played,
@@ -221,7 +221,7 @@ def test_the_terminal_gives_each_side_its_extra_turns(cli, monkeypatch):
 
 def test_a_line_says_whose_each_turn_is():
     found = azero.analyse("rollout:sims=10", "-", "kalah")
-    line = tuple(KALAH.parse_moves("3 6 1"))
+    line = tuple(KALAH.notation.parse("3 6 1"))
     assert "Line: X 3 6, O 1\n" in render_analysis(dataclasses.replace(found, line=line))
 
 

@@ -14,7 +14,7 @@ from small_nets import arrays, configure, random_checkpoint, self_play
 
 import azero
 from azero.arena.openings import random_openings
-from azero.games.from_file.notation import Notation
+from azero.games.from_file.names import Names
 from azero.games.game import COLOURS
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
@@ -62,7 +62,7 @@ def test_connect_four_is_four_in_a_row_with_gravity(seed):
         heights[column] += 1
         plain = plain.play((6 - heights[column]) * 7 + column)
         assert position.winner == plain.winner
-    assert CONNECT4.picture(position.moves) == plain.game.picture(plain.moves)
+    assert CONNECT4.view.picture(position.moves) == plain.game.view.picture(plain.moves)
     assert len(position.winning_line) == (0 if position.winner == "draw" else 4)
 
 
@@ -86,7 +86,7 @@ def test_othello_starts_turns_and_ends_as_its_rules_say():
         "e6",
     ]
     end = Position.parse(OTHELLO, WIPE_OUT)
-    stones = OTHELLO.picture(end.moves)
+    stones = OTHELLO.view.picture(end.moves)
     assert (end.winner, stones.count(1), stones.count(2)) == ("black", 13, 0)
 
 
@@ -97,7 +97,7 @@ def test_othello_s_tactics_see_a_wipe_out_without_a_search():
 
 def test_a_search_finds_the_winning_move_that_its_net_rules_out(tmp_path):
     """This net gives the last move of the wipe-out a logit far below any other's."""
-    before, winning = WIPE_OUT[:-2], OTHELLO.parse_moves(WIPE_OUT[-2:])[0]
+    before, winning = WIPE_OUT[:-2], OTHELLO.notation.parse(WIPE_OUT[-2:])[0]
     net = random_checkpoint(OTHELLO, Shape(1, 8, True, "lines"))
     for name, weight in net.weights.items():
         weight *= name == "grid.stone_values"
@@ -145,24 +145,24 @@ def test_an_othello_game_reads_back_with_or_without_its_passes(seed):
     end = random_game(OTHELLO6, seed)[-1]
     assert Position.parse(OTHELLO6, str(end)) == end
     assert Position.parse(OTHELLO6, str(end).replace("pass", "").upper()) == end
-    black, white = map(OTHELLO6.picture(end.moves).count, (1, 2))
+    black, white = map(OTHELLO6.view.picture(end.moves).count, (1, 2))
     assert end.winner == ("draw" if black == white else COLOURS[white > black])
 
 
 @given(st.lists(st.text("ab1.(", min_size=1, max_size=3), min_size=1, unique=True), st.data())
 def test_any_names_of_moves_read_back(names, data):
-    notation = Notation(names)
+    notation = Names(names)
     moves = data.draw(st.lists(st.integers(0, len(names) - 1), min_size=1))
     assert notation.parse(notation.separator.join(map(notation.name, moves))) == moves
 
 
 def test_long_names_are_written_apart_and_may_be_typed_without_their_sign():
-    notation = Notation(["b5-a4", "b5xd3", "pass"])
-    assert notation.separator == " " and Notation(["a1", "h10", "pass"]).separator == ""
+    notation = Names(["b5-a4", "b5xd3", "pass"])
+    assert notation.separator == " " and Names(["a1", "h10", "pass"]).separator == ""
     assert notation.parse("b5a4 B5D3 pa b5-a4b5xd3") == [0, 1, 2, 0, 1]
-    assert Notation(["a1", "b2", "a1-b2"]).parse("a1b2") == [0, 1]
+    assert Names(["a1", "b2", "a1-b2"]).parse("a1b2") == [0, 1]
     with pytest.raises(azero.InputError, match="cannot read 'a1b2'"):
-        Notation(["a1-b2", "a1xb2"]).parse("a1b2")
+        Names(["a1-b2", "a1xb2"]).parse("a1b2")
 
 
 @pytest.mark.parametrize("game", [CONNECT4, OTHELLO6], ids=str)
@@ -175,7 +175,7 @@ def test_every_search_proves_what_minimax_finds_and_shows_it_to_the_end(game):
             found = search.report(position, search.search(position, Limits(sims=20_000)))
             value = 1 if len(position.moves) == 6 else minimax(position)
             assert found.proof == NAMES[value], position
-            end = Position.parse(game, game.format_moves(position.moves + found.line))
+            end = Position.parse(game, game.notation.format(position.moves + found.line))
             assert (
                 end.winner
                 == {1: COLOURS, 0: ["draw"] * 2, -1: COLOURS[::-1]}[value][position.to_move]
@@ -229,7 +229,7 @@ def test_replay_turns_the_columns_with_the_board():
     def sample(moves, best):
         policy = np.eye(7, dtype=np.float16)[[best]]
         return Samples(
-            snapshots_of(CONNECT4, [CONNECT4.parse_moves(moves)]),
+            snapshots_of(CONNECT4, [CONNECT4.notation.parse(moves)]),
             {"policy": policy, "wdl": np.ones((1, 3))},
         )
 
@@ -247,7 +247,7 @@ def test_replay_turns_the_columns_with_the_board():
 def test_match_openings_differ_beyond_their_mirror_images(game):
     openings = random_openings(game, 60, 0)
     assert openings[:10] == random_openings(game, 10, 0) != random_openings(game, 10, 1)
-    stones = [np.array(game.picture(opening.moves)) for opening in openings]
+    stones = [np.array(game.view.picture(opening.moves)) for opening in openings]
     shapes = {min(map(bytes, each[game.symmetries().cells])) for each in stones}
     assert len(shapes) == 60
 

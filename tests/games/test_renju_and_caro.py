@@ -37,7 +37,7 @@ def test_both_judges_follow_the_definition_in_dense_positions():
     for _ in range(150):
         cells = rng.sample(range(game.cells), 2 * rng.randrange(12, 30))
         white = [
-            cell if rng.random() < 0.3 else game.parse_moves("pass")[0] for cell in cells[1::2]
+            cell if rng.random() < 0.3 else game.notation.parse("pass")[0] for cell in cells[1::2]
         ]
         moves = tuple(move for pair in zip(cells[::2], white, strict=True) for move in pair)
         board = reference.board_of(azero.Position(game, moves))
@@ -51,7 +51,7 @@ def test_both_judges_follow_the_definition_in_dense_positions():
 
 
 def test_a_foul_can_be_recorded_and_loses_but_is_no_legal_move():
-    position, (h8,) = azero.Position.parse(RENJU, DOUBLE_THREE), RENJU.parse_moves("h8")
+    position, (h8,) = azero.Position.parse(RENJU, DOUBLE_THREE), RENJU.notation.parse("h8")
     assert h8 not in position.legal_moves()
     assert (position.play(h8).winner, survey(position.play(h8))[0]) == ("white", win_in(0))
     assert h8 in position.play(200).legal_moves()  # White's
@@ -62,9 +62,9 @@ def test_a_foul_can_be_recorded_and_loses_but_is_no_legal_move():
 def test_white_wins_by_a_four_that_black_may_not_block():
     moves = "f8e5g8f6h9g7h11a15d4"  # White's i9 leaves h8, where Black has a double three
     position = azero.Position.parse(RENJU, moves)
-    assert survey(position) == (win_in(3), RENJU.parse_moves("i9"))
-    proof, listed = survey(position.play(*RENJU.parse_moves("i9")))
-    assert proof == loss_in(2) and RENJU.parse_moves("h8")[0] not in listed
+    assert survey(position) == (win_in(3), RENJU.notation.parse("i9"))
+    proof, listed = survey(position.play(*RENJU.notation.parse("i9")))
+    assert proof == loss_in(2) and RENJU.notation.parse("h8")[0] not in listed
     assert survey(azero.Position.parse(azero.make_game("standard15"), moves))[0] == UNPROVEN
 
 
@@ -82,8 +82,8 @@ def test_caro_has_its_own_fives(moves, caro, exact):
 
 
 def test_a_caro_four_can_be_met_by_closing_its_line():
-    assert survey(azero.Position.parse(CARO, "c1b1d1a5e1a7f1"))[1] == CARO.parse_moves("g1h1")
-    assert survey(azero.Position.parse(CARO, "c1a1d1a5e1a7f1"))[1] == CARO.parse_moves("g1")
+    assert survey(azero.Position.parse(CARO, "c1b1d1a5e1a7f1"))[1] == CARO.notation.parse("g1h1")
+    assert survey(azero.Position.parse(CARO, "c1a1d1a5e1a7f1"))[1] == CARO.notation.parse("g1")
 
 
 def late_positions(game, empties, count):

@@ -78,17 +78,20 @@ def test_a_piece_s_move_has_an_origin_and_a_target(tmp_path, joint):
         write_game(tmp_path, PAWNS, "(y, x) + name", f"(y, x) + '{joint}' + name")
     )
     position = Position.parse(game, f"b4{joint}b3 c1{joint}c2")
-    capture = game.read_move(f"b3{joint}c2")
-    assert game.origin_of(position.moves, capture) == 9
-    assert game.cell_of(position.moves, capture) == 6
+    capture = game.notation.read(f"b3{joint}c2")
+    assert game.view.origin_of(position.moves, capture) == 9
+    assert game.view.cell_of(position.moves, capture) == 6
     assert render_board(position).splitlines()[2:4] == [" 2  .  . (O) .", " 3  .  X  .  ."]
-    assert azero.make_game("othello").origin_of((), 19) is None
+    assert azero.make_game("othello").view.origin_of((), 19) is None
 
 
-def test_a_file_s_own_score_or_board_is_left_out_if_it_means_something_else(tmp_path, capsys):
-    helpers = "board = 3\ndef score(state):\n    return 7\n"
-    end = Position.parse(write_game(tmp_path, NIM + helpers), "3333")
-    assert (end.score(WHITE), render_board(end), capsys.readouterr().err) == (None, "[0]", "")
+@pytest.mark.parametrize("helper", ["board = 3", "def score(state):\n    return 7"])
+def test_a_helper_with_a_name_that_azero_reads_is_refused(tmp_path, helper):
+    with pytest.raises(azero.InputError, match="or nothing that is named"):
+        azero.make_game(write_game(tmp_path, f"{NIM}{helper}\n"))
+
+
+def test_a_wrong_score_or_board_is_left_out_with_a_warning(tmp_path, capsys):
     helpers = "def board(state):\n    return 'x'\ndef score(state, player):\n    return 7\n"
     end = Position.parse(write_game(tmp_path, NIM + helpers, name="other.py"), "3333")
     assert (end.score(WHITE), render_board(end)) == (None, "[0]")

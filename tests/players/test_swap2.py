@@ -18,7 +18,7 @@ GAME = azero.make_game("standard15")
 
 def scripted(*decisions):
     remaining = iter(decisions)
-    return lambda _: tuple(GAME.parse_moves(next(remaining)))
+    return lambda _: tuple(GAME.notation.parse(next(remaining)))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from azero.report import page
 def test_moves_that_end_on_one_cell_share_one_number():
     start = azero.Position(azero.make_game(ROOT / "docs/examples/draughts.py"))
     shares = {"b5-a4": 0.1, "b5-c4": 0.3, "d5-c4": 0.15, "d5-e4": 0.25, "f5-e4": 0.2}
-    picture = page._policy(start, {start.game.parse_moves(m)[0]: p for m, p in shares.items()})
+    picture = page._policy(start, {start.game.notation.parse(m)[0]: p for m, p in shares.items()})
     svg = ElementTree.fromstring(base64.b64decode(picture.links["svg"].partition(",")[2]))
     texts = [(each.get("x"), each.get("y"), each.text) for each in svg.findall("{*}text")]
     assert len({text[:2] for text in texts}) == len(texts)

@@ -200,7 +200,7 @@ def test_a_run_counts_games_of_four_in_a_row_and_refuses_them_alone(tmp_path):
 def unlabelled(game, moves, result, suffix):
     if suffix == ".txt":
         return f"{moves} {'1-0' if result == 'B' else '0-1'}"
-    points = (divmod(move, game.width) for move in game.parse_moves(moves))
+    points = (divmod(move, game.width) for move in game.notation.parse(moves))
     nodes = (f";{'BW'[n % 2]}[{chr(97 + x)}{chr(97 + y)}]" for n, (y, x) in enumerate(points))
     return f"(;GM[4]SZ[{game.width}]RE[{result}+]{''.join(nodes)})"
 

@@ -34,7 +34,7 @@ TICTACTOE, NINE = make_game("tictactoe"), make_game("gomoku9")
 def variants(game, moves, answer):
     """Each image of a position and its answer. An idle first move swaps the colours."""
     for idle in ("", "c3" if game == TICTACTOE else "h6"):
-        position, [move] = Position.parse(game, idle + moves), game.parse_moves(answer)
+        position, [move] = Position.parse(game, idle + moves), game.notation.parse(answer)
         for image in reference.mirrors(game):
             yield reference.mirrored(position, image), image[move]
 

@@ -64,7 +64,7 @@ def signature_from(start, analyse_next):
         found = analyse_next(position)
         counts.append(sorted(visits(found).items()))
         position = position.play(found.move)
-    played = start.game.format_moves(position.moves[len(start.moves) :])
+    played = start.game.notation.format(position.moves[len(start.moves) :])
     return f"{played} {zlib.crc32(str(counts).encode()):08x}"
 
 

@@ -30,7 +30,7 @@ SLIPS = "a1 a3 b1 b3 c1 c3 d1 d3 h8 h1 e1"
 def lines(record):
     """Each leaf's moves, the main line first."""
     leaves = (moves for moves, node in record.tree().walk() if not node.children)
-    return list(map(record.game.format_moves, leaves))
+    return list(map(record.game.notation.format, leaves))
 
 
 def test_all_of_a_record_survives_trying_moves_playing_on_and_saving(page, tmp_path):

@@ -63,7 +63,7 @@ class HidingTest:
             sight = self._look(turn := (*moves, move))
             while sight and sight.legal and sight.again:
                 sight = self._look(turn := (*turn, sight.legal[0]))
-            if sight and sight.legal and move != self._game.pass_move:
+            if sight and sight.legal and move != self._game.notation.pass_move:
                 yield turn, sight
 
     def _go_on_differently(self, one: Moves, other: Moves) -> bool:

@@ -73,7 +73,7 @@ class PositionTests:
 
     def _idle_move(self, moves: Moves) -> str | None:
         before, after = self.see(moves[:-1]), self.see(moves)
-        if not (moves and before and after) or moves[-1] == self._game.pass_move:
+        if not (moves and before and after) or moves[-1] == self._game.notation.pass_move:
             return None
         if self._state(before) != self._state(after):
             return None

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.from_file.notation import Notation
+from azero.games.from_file.names import Names
 from azero.games.from_file.outline import check_sizes
 from azero.games.game import BLACK, Symmetries
 from azero.support.errors import InputError
@@ -38,9 +38,9 @@ _OPTIONAL = {
     "threat_planes": ("state", "player"),
     "draw": ("state",),
     "winning_cells": ("state",),
+    "score": ("state", "player"),
+    "board": ("state",),
 }
-# These are optional too. A file may use such common names for something else of its own.
-_COMMON_NAMES = {"score": ("state", "player"), "board": ("state",)}
 _STONES = {0: 0, 1: 1, 2: 2, -1: 2}  # from a board's numbers to a picture's
 
 State = NDArray[Any]
@@ -53,8 +53,6 @@ class Definition:
         self.module = module
         _check_kind_of_game(module)
         _check_functions(module)
-        known = _REQUIRED | _OPTIONAL | _COMMON_NAMES
-        self._defined = {name for name in known if _defines(module, name, known[name])}
         if not isinstance(names := getattr(module, "MOVES", None), list | tuple):
             raise InputError('it needs MOVES, a list of the moves\' names, such as ["a1", "b1"]')
         self.actions = len(names)
@@ -72,7 +70,7 @@ class Definition:
         if self.has("threat_planes"):
             self.all_planes += self._planes("threat_planes", self.start, BLACK)[2]
         check_sizes(self.height, self.width, self.plain_planes, self.all_planes, self.actions)
-        self.notation = Notation(names)
+        self.notation = Names(names)
         self.symmetries = self._read_symmetries()
         self.check_observation(self.start, BLACK)
         if self.outcome(self.start, BLACK) is not None:
@@ -80,7 +78,7 @@ class Definition:
         self.play(self.start, self.moves("legal_moves", self.start, BLACK)[0], BLACK)
 
     def has(self, function: str) -> bool:
-        return function in self._defined
+        return hasattr(self.module, function)
 
     def play(self, state: State, move: int, player: int) -> None:
         after = state.copy()
@@ -221,7 +219,8 @@ def _names_a_player(name: object) -> bool:
 def _check_functions(module: ModuleType) -> None:
     for name, arguments in (_REQUIRED | _OPTIONAL).items():
         if (name in _REQUIRED or hasattr(module, name)) and not _defines(module, name, arguments):
-            raise InputError(f"it needs a function {name}({', '.join(arguments)})")
+            otherwise = "" if name in _REQUIRED else f", or nothing that is named {name}"
+            raise InputError(f"it needs a function {name}({', '.join(arguments)}){otherwise}")
 
 
 def _defines(module: ModuleType, name: str, arguments: tuple[str, ...]) -> bool:

@@ -1,58 +1,59 @@
 """A game that one Python file defines, with functions on a NumPy array. See docs/own-game.md."""
 
 import functools
-import re
+import math
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.games.from_file.chance import check_rules_draw_nothing
 from azero.games.from_file.definition import Definition, State
 from azero.games.from_file.digests import digest_of_rules
 from azero.games.from_file.loops import limit_loops
+from azero.games.from_file.names import Names
 from azero.games.from_file.outline import OWN, OwnOutline
-from azero.games.game import COLOURS, Game, Moves, Outline, Symmetries
-from azero.games.points import point_name
+from azero.games.from_file.view import FileView
+from azero.games.game import COLOURS, Game, Moves, Outline, Suitability, Symmetries, unrelated
+from azero.games.notation import Records
 from azero.support.errors import InputError, warn_once
 from azero.support.user_code import UserCode, run_code, running
 
 if TYPE_CHECKING:
     from azero.games.from_file.backend import FileBackend
 
-_FROM_AND_TO = re.compile(r"([a-z][0-9]+)[-x:]?([a-z][0-9]+)")  # as in a2a3, a2-a3 or a2xb3
 _compiling = threading.Lock()
 
 
+class Extras(NamedTuple):
+    """What a built-in game offers beyond its file."""
+
+    records: Records = Records()
+    has_pits: bool = False
+
+
 @functools.cache
-def file_game(code: UserCode, kind: str) -> "FileGame":
+def file_game(code: UserCode, kind: str, extras: Extras) -> "FileGame":
     """`kind` is OWN, or a built-in game's name. Each game is made, and compiled, only once."""
-    return FileGame(code, kind)
+    return FileGame(code, kind, extras)
 
 
 class FileGame(Game):
-    def __init__(self, code: UserCode, kind: str) -> None:
-        self.code, self.kind = code, kind
+    def __init__(self, code: UserCode, kind: str, extras: Extras) -> None:
+        self.code, self.kind, self._extras = code, kind, extras
         module = run_code(code, limit_loops)
         with running(code):
             self.definition = Definition(module)
         check_rules_draw_nothing(module)
         self._rules_digest = digest_of_rules(code, module) if kind == OWN else ""
-        self._notation = self.definition.notation
         self.width, self.height = self.definition.width, self.definition.height
-        self.pass_move = self._notation.numbers.get("pass")
-        self.separator = self._notation.separator
         self.extra_turns, self.has_score = self.definition.extra_turns, self.definition.has("score")
-        self.hexagonal = bool(getattr(module, "HEXAGONAL", False))
-        if kind.startswith("othello"):
-            self.record_suffixes = (".txt", ".sgf")
-        self._points = {point_name(self.width, cell): cell for cell in range(self.cells)}
+        self.notation.records = extras.records
+        self._view = FileView(self, code, self.definition, extras.has_pits)
         self._backend: FileBackend | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The text travels, so a worker on any machine needs no file."""
-        return file_game, (self.code, self.kind)
+        return file_game, (self.code, self.kind, self._extras)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, FileGame) and self._identity() == other._identity()
@@ -73,10 +74,12 @@ class FileGame(Game):
         return "".join(c if c.isprintable() else "?" for c in Path(self.code.path).name)
 
     @property
-    def description(self) -> str:
-        """The first paragraph of the file's docstring."""
-        words = (self.definition.module.__doc__ or "").strip().partition("\n\n")[0].split()
-        return " ".join(filter(str.isprintable, words))
+    def notation(self) -> Names:
+        return self.definition.notation
+
+    @property
+    def view(self) -> FileView:
+        return self._view
 
     @property
     def actions(self) -> int:
@@ -109,8 +112,10 @@ class FileGame(Game):
     def symmetries(self) -> Symmetries:
         return self.definition.symmetries
 
-    def suits(self, trained_on: Outline) -> bool:
-        return not trained_on.places_stones and _sizes(trained_on) == _sizes(self)
+    def suitability(self, trained_on: Outline) -> Suitability:
+        if not isinstance(trained_on, FileGame | OwnOutline) or _sizes(trained_on) != _sizes(self):
+            return unrelated(trained_on, self)
+        return Suitability(distance=0 if trained_on == self else math.inf)  # Sizes agree by chance.
 
     def to_move(self, moves: Moves) -> int:
         return self.backend.after(moves).to_move if self.extra_turns else super().to_move(moves)
@@ -145,65 +150,8 @@ class FileGame(Game):
 
     def check_move(self, moves: Moves, move: int) -> None:
         if move not in (legal := self.legal_moves(moves)):
-            others = self._notation.some(legal)
+            others = self.notation.some(legal)
             raise InputError(f"{self.move_name(move)} is not legal here: choose from {others}")
-
-    def move_name(self, move: int) -> str:
-        return self._notation.name(move)
-
-    def parse_moves(self, text: str) -> list[int]:
-        return self._notation.parse(text)
-
-    def picture(self, moves: Moves) -> list[int] | str:
-        """A state that is a grid of 0, 1, and 2 or -1, draws itself."""
-        state = self.state(moves)
-        if self.definition.has("board"):
-            try:
-                with running(self.code):
-                    return self.definition.board(state)
-            except InputError:
-                warn_once(f"{self} has a wrong board, which is left out: see `azero check`")
-        if self.definition.has("draw"):
-            with running(self.code):
-                return str(self.definition.module.draw(state.copy()))
-        return self.definition.stones_in(state) or str(state)
-
-    def cell_of(self, moves: Moves, move: int) -> int | None:
-        """The last point that it is named after, or else the one cell that it fills or captures."""
-        if named := self._named_cells(move):
-            return named[-1]
-        changes = self._changes(moves, move)
-        taken = [cell for cell, (_, after) in changes.items() if after]
-        filled = [cell for cell in taken if not changes[cell][0]] or taken
-        return filled[0] if len(filled) == 1 else None
-
-    def origin_of(self, moves: Moves, move: int) -> int | None:
-        """The first of two points in its name, or else the one cell that the mover leaves."""
-        if named := self._named_cells(move):
-            return named[0] if len(named) == 2 else None
-        own = 1 + self.to_move(moves)
-        left = [cell for cell, change in self._changes(moves, move).items() if change == (own, 0)]
-        return left[0] if len(left) == 1 else None
-
-    def _named_cells(self, move: int) -> list[int]:
-        name = self.move_name(move).lower()
-        points = found.groups() if (found := _FROM_AND_TO.fullmatch(name)) else (name,)
-        return [self._points[each] for each in points] if set(points) <= self._points.keys() else []
-
-    def _changes(self, moves: Moves, move: int) -> dict[int, tuple[int, int]]:
-        """The stones before and after `move`, in each cell where they differ."""
-        before, after = self.picture(moves), self.picture((*moves, move))
-        if isinstance(before, str) or isinstance(after, str):
-            return {}
-        pairs = enumerate(zip(before, after, strict=True))
-        return {cell: (old, new) for cell, (old, new) in pairs if old != new}
-
-    def winning_cells(self, moves: Moves) -> tuple[int, ...]:
-        if not self.definition.has("winning_cells") or self.winner(moves) not in COLOURS:
-            return ()
-        with running(self.code):
-            cells = self.definition.module.winning_cells(self.state(moves).copy())
-            return tuple(np.intersect1d(cells, np.arange(self.cells)).astype(int).tolist())
 
 
 class _SetUpGame(FileGame):
@@ -213,6 +161,7 @@ class _SetUpGame(FileGame):
         vars(self).update(vars(usual))
         self._usual, self._state, self._first = usual, state, to_move
         self._backend = usual.backend.starting_from(state, to_move)
+        self._view = FileView(self, self.code, self.definition, self._extras.has_pits)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _SetUpGame, (self._usual, self._state, self._first)

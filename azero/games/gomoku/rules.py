@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from azero.games.game import LineRule, Outline, Symmetries
+from azero.games.game import LineRule, Moves, Outline, Symmetries
+from azero.games.points import PASS
 from azero.support.errors import InputError
 
 GOMOKU = "gomoku"  # the kind of game that a file has if it names none
@@ -53,9 +54,6 @@ class GomokuRules(Outline):
     connect: int
     rule: str = "freestyle"
 
-    places_stones = True
-    record_suffixes = (".sgf", ".psq")
-
     def __post_init__(self) -> None:
         if not all(isinstance(n, Integral) for n in (self.width, self.height, self.connect)):
             raise InputError("a Game takes three whole numbers: for a name, use make_game")
@@ -95,6 +93,12 @@ class GomokuRules(Outline):
     @property
     def fouls(self) -> bool:
         return RULES[self.rule].fouls
+
+    def winning_line(self, moves: Moves) -> tuple[int, ...]:
+        """The line that the last move has won with, if it has."""
+        if not moves or moves[-1] == PASS:
+            return ()
+        return self.line_through(set(moves[::-2]), moves[-2::-2], 1 - len(moves) % 2, moves[-1])
 
     def line_through(
         self, stones: Container[int], others: Container[int], player: int, cell: int

@@ -15,6 +15,16 @@ LACKING, AT_LEAST = (1, 2, 3, 4, 5), (1, 2, 3)
 LINE_COUNTS = 2 * len(LACKING) * len(AT_LEAST)
 
 
+def has_facts(game: Outline) -> bool:
+    """Whether the net knows how the game is won. Otherwise it reads its planes: see `grids.py`."""
+    return game.line_rule is not None
+
+
+def is_five_in_a_row(game: Outline) -> bool:
+    """The windows are as wide as that game needs."""
+    return game.line_rule is not None and game.line_rule.connect == 5
+
+
 def fact_count(game: Outline) -> int:
     """How many of `window_facts` a net reads, if it was trained on that game."""
     return LINE_COUNTS + 1 if game.line_rule and game.line_rule.fouls else LINE_COUNTS

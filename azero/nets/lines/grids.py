@@ -21,6 +21,7 @@ from azero.games.game import Game, Outline
 from azero.games.gomoku.rules import MAX_SIDE
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
+from azero.nets.lines.facts import has_facts
 from azero.support.errors import InputError
 
 NO_VALUE = -1
@@ -42,7 +43,7 @@ def check_sizes(game: Outline) -> None:
 
 def is_directed(game: Game) -> bool:
     """Whether the net must tell rows from columns, and one diagonal from the other."""
-    return game.line_rule is None and len(game.symmetries().cells) < _SQUARE_SYMMETRIES
+    return not has_facts(game) and len(game.symmetries().cells) < _SQUARE_SYMMETRIES
 
 
 def beats_resnet(game: Game) -> bool:
@@ -67,7 +68,7 @@ def stone_values(game: Game) -> NDArray[np.float32]:
     Raises an `InputError` that says why, if the line net cannot play the game.
     """
     positions = _random_positions(game)
-    pictures = [game.picture(position.moves) for position in positions]
+    pictures = [game.view.picture(position.moves) for position in positions]
     if any(isinstance(picture, str) for picture in pictures):
         raise _unserved(game, "it has no board of stones, which `board(state)` could give")
     check_sizes(game)
@@ -95,13 +96,13 @@ def _random_positions(game: Game) -> list[Position]:
 
 def _check_last_move(position: Position) -> None:
     game, before, move = position.game, position.moves[:-1], position.moves[-1]
-    if game.origin_of(before, move) is not None:
+    if game.view.origin_of(before, move) is not None:
         raise _unserved(game, "its pieces move, and the net has only one logit for each cell")
-    cell = game.cell_of(before, move)
+    cell = game.view.cell_of(before, move)
     if cell is not None and move != (cell % game.width if has_columns(game) else cell):
         name = game.move_name(move)
         raise _unserved(game, f"the move {name} is number {move} in MOVES, but its cell is {cell}")
-    if cell is None and move < game.cells and move != game.pass_move:
+    if cell is None and move < game.cells and move != game.notation.pass_move:
         raise _unserved(game, f"the move {game.move_name(move)} puts no stone on a cell")
 
 

@@ -9,7 +9,7 @@ from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.kind import Kind, check_weights, with_idle_blocks
 from azero.nets.lines import grids
-from azero.nets.lines.facts import fact_count
+from azero.nets.lines.facts import fact_count, has_facts, is_five_in_a_row
 from azero.nets.lines.windows import HEAD_WIDTH, STEM_WIDTH, all_windows, rows_a_window
 from azero.nets.shape import Shape, Sizes, with_biases
 from azero.search.evaluator import Evaluator
@@ -35,14 +35,14 @@ class LinesKind(Kind):
 
     def reads_threat_planes(self, game: Outline) -> bool:
         """In gomoku, its table has the threats."""
-        return game.line_rule is None
+        return not has_facts(game)
 
     def check_game(self, game: Game) -> None:
-        if not game.line_rule:
+        if not has_facts(game):
             grids.stone_values(game)
 
     def is_made_for(self, game: Game) -> bool:
-        return game.line_rule.connect == 5 if game.line_rule else grids.beats_resnet(game)
+        return is_five_in_a_row(game) if has_facts(game) else grids.beats_resnet(game)
 
     def starting_weights(self, checkpoint: Checkpoint, game: Outline) -> Tensors:
         """It has one more input in renju, which starts at zero."""
@@ -66,7 +66,7 @@ class LinesKind(Kind):
         return b""
 
     def check(self, checkpoint: Checkpoint) -> None:
-        if not checkpoint.game.line_rule:
+        if not has_facts(checkpoint.game):
             grids.check_sizes(checkpoint.game)
         check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))
 
@@ -109,7 +109,7 @@ def weight_shapes(shape: Shape, game: Outline) -> Sizes:
         "stem.half_features.weight": (halves, STEM_WIDTH),
         "gains.weight": (shape.blocks, channels),
     }
-    if not game.line_rule:
+    if not has_facts(game):
         others["grid.planes.weight"] = (channels, game.planes(shape.threat_planes))
         others["grid.cells"] = (game.cells, channels)
         others["grid.stone_values"] = (game.planes(False), 2)

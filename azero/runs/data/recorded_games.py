@@ -133,7 +133,7 @@ def _names_another_game(record: Record, game: Game) -> bool:
     # Such a record of gomoku still states its board, and may state the length of a line.
     unstated = labelled_game(named.width, named.height, "")
     same_board = (named.width, named.height) == (game.width, game.height)
-    return not (same_board and (game.suits(named) or unstated.suits(named)))
+    return not same_board or all(each.suitability(named).problem for each in (game, unstated))
 
 
 @compiled

@@ -52,7 +52,9 @@ class Saves:
         self._chunks: list[tuple[int, int]] = []
         self._write_record: Callable[[], None] | None = None
         self._kept_cycles: Collection[int] = ()
-        self._suffixes = dict.fromkeys(SUBFOLDERS, SUFFIX) | {GAMES: game.record_suffixes[0]}
+        self._suffixes = dict.fromkeys(SUBFOLDERS, SUFFIX) | {
+            GAMES: game.notation.records.suffixes[0]
+        }
 
     def newest(self) -> Save | None:
         """The newest save that is whole, or None for a new run. It changes nothing."""

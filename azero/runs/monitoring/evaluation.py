@@ -93,7 +93,7 @@ def _questions(game: Game) -> dict[str, Questions]:
     """Each set of positions, with the moves that count as right."""
     asked = {
         name: [(Position(game, moves), [move]) for moves, move in puzzles]
-        for name, puzzles in game.puzzles().items()
+        for name, puzzles in (game.theory.puzzles() if game.theory else {}).items()
     }
     if is_solvable(game, EXACT_CELLS):
         solver = Solver(game)

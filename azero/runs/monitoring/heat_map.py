@@ -13,14 +13,14 @@ _COLD, _HOT = np.array([236, 214, 165]), np.array([200, 30, 30])
 
 def heat_map(position: Position, policy: NDArray[np.float32]) -> NDArray[np.uint8] | None:
     """[height, width, rgb]: the board, red where the net would play. None if it has no board."""
-    game, stones = position.game, position.game.picture(position.moves)
+    game, stones = position.game, position.game.view.picture(position.moves)
     if isinstance(stones, str):
         return None
     heat = np.zeros(game.cells)
     for move in position.legal_moves():
-        if (cell := game.cell_of(position.moves, move)) is not None:
+        if (cell := game.view.cell_of(position.moves, move)) is not None:
             heat[cell] += policy[move]
-    shift = 0.5 if game.hexagonal else 0  # of each row, in cells
+    shift = 0.5 if game.view.hexagonal else 0  # of each row, in cells
     size = int(_SIDE / max(game.width + shift * (game.height - 1), game.height))
     height = game.height * size + _CAPTION + _MARGIN
     image = Image.new("RGB", (_SIDE + 2 * _MARGIN, height), "white")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from azero.games.game import EMPTY_BOARD
+from azero.games.notation import EMPTY_BOARD, Notation
 from azero.games.points import MOVE_NUMBER
 from azero.support.errors import InputError
 
@@ -16,7 +16,7 @@ _BETWEEN_POINTS = re.compile(r"(?<=[0-9])[-x:](?=[a-z][0-9])")
 _OTHER_PASSES = ("pa", "ps", "--")  # as Edax and other Othello programs write one
 
 
-class Notation:
+class Names(Notation):
     """Case does not matter. A number that is never played has None for its name."""
 
     def __init__(self, names: Sequence[Any]) -> None:
@@ -33,6 +33,10 @@ class Notation:
             if name.casefold() in self.numbers or name == EMPTY_BOARD:
                 raise InputError(f"MOVES has {name!r}, which is taken: give each move its own name")
             self.numbers[name.casefold()] = move
+        self.pass_move, self.example = (
+            self.numbers.get("pass"),
+            min(self.numbers.values(), default=0),
+        )
         self._spellings = _with_other_spellings(self.numbers)
         # Long names are hard to read when they run together, as in b5-a4a2-b3.
         has_long = any(len(name) > _SHORT for name in self.numbers.keys() - {"pass"})
