@@ -28,11 +28,11 @@ selfplay:
 learner:
   decay_steps: null # If set, the rate is divided by sqrt(1 + steps / decay_steps).
   weight_decay: 0.02
-  policy_weight: 1.0 # of each loss, in the sum that training lowers
+  policy_weight: 1.0 # Training lowers the weighted sum of the two losses.
   value_weight: 1.0
 
 monitor:
-  share: 0.1 # of the run's time may go to measuring the net; 0 turns that off
+  share: 0.1 # This share of the run's time may go to measuring the net; 0 turns that off.
 
 ray:
   address: null # HOST:PORT of a running Ray cluster, or auto; null plays on this machine

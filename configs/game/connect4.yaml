@@ -2,7 +2,7 @@
 defaults:
   - override /net: lines
 
-# After two minutes, neither 8 blocks nor 96 simulations gave a stronger line net.
+# In a two-minute run, a line net is no stronger with 8 blocks, or with 96 simulations.
 game: { kind: connect4 }
 minutes: 5
 net:

@@ -6,7 +6,7 @@ game: { width: 15, height: 15, connect: 5, rule: freestyle }
 minutes: ${by_net:{lines:60, resnet:120}}
 net:
   # On fixed data, a line net of 8 blocks fits only a little better than one of 4, at 1.5 times the
-  # cost. In runs of up to two hours on two cores, 6 blocks were no stronger than 4.
+  # cost. In runs of up to two hours on two cores, 6 blocks are no stronger than 4.
   blocks: 4
   channels: ${by_net:{lines:32, resnet:48}}
 selfplay:
@@ -18,7 +18,7 @@ selfplay:
 learner:
   rate: ${by_net:{lines:0.01, resnet:0.003}}
   # The rate that suits the first minutes is too high later: over 6 million samples, a constant
-  # 0.003 gave a net about 55 Elo stronger than 0.01 did. A larger batch did not make up for that.
+  # 0.003 gives a net about 55 Elo stronger than 0.01 does. A larger batch does not make up for it.
   decay_steps: ${by_net:{lines:2000, resnet:null}}
   batch: ${by_net:{lines:256, resnet:64}}
   reuse: ${by_net:{lines:2.5, resnet:2}}

@@ -5,14 +5,14 @@ defaults:
 game: { kind: othello }
 minutes: ${by_net:{lines:30, resnet:20}}
 net:
-  # After three minutes each, a line net of 8 blocks scored 0.23 against one of 4.
+  # After three minutes each, a line net of 8 blocks scores 0.23 against one of 4.
   blocks: ${by_net:{lines:4, resnet:3}}
   channels: 32
   radius: 0
 selfplay:
   games: ${by_net:{lines:48, resnet:40}}
-  # With the line net, 80 scored 0.55 (0.50 to 0.59) against 32, after three minutes each.
-  # That was one seed, and after 30 minutes no difference was shown.
+  # With the line net, 80 scores 0.55 (0.50 to 0.59) against 32, after three minutes each and
+  # with one seed. After 30 minutes, no difference shows.
   sims: ${by_net:{lines:80, resnet:24}}
   threat_nodes: 0
   opening_stones: 12

@@ -1,4 +1,4 @@
-# The best recipe measured. docs/speed.md has what each switch is worth.
+# The best recipe measured. docs/techniques.md explains each switch, with its evidence.
 # `average` and `tuned_search` are switches because the textbook recipe turns them off.
 search: gumbel # at the root; or puct
 c: 1.25 # PUCT's exploration constant
