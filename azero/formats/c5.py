@@ -30,13 +30,13 @@ def looks_like_c5(text: str) -> bool:
     return bool(_START.match(text.lstrip()) or _MOVE.match(text.lstrip()))
 
 
-def c5_games(text: str, from_bottom: bool) -> Iterator[Unread]:
+def c5_games(text: str) -> Iterator[Unread]:
     """Without headers, each line is a game."""
     games = _START.split(text)[1:] or [f";{line}}}" for line in split_lines(text) if line.strip()]
-    return (partial(_read, game, from_bottom) for game in games)
+    return (partial(_read, game) for game in games)
 
 
-def _read(text: str, from_bottom: bool) -> Record:
+def _read(text: str) -> Record:
     header = _HEADER.match(text)
     assert header, "it matches an empty text too"
     body, closed, _ = text[header.end() :].partition("}")
@@ -51,14 +51,8 @@ def _read(text: str, from_bottom: bool) -> Record:
     fields = ["".join(parts) for parts in _FIELD.findall(header[0])]
     black, white, result = _players_and_result(fields)
     game = labelled_game(_SIDE, _SIDE, "renju")
-    return judged(
-        game.with_rows(from_bottom),
-        game.with_rows(True).notation.parse(" ".join(points)),
-        "renju",
-        black=printable(black),
-        white=printable(white),
-        result=result,
-    )
+    moves = game.with_rows(True).notation.parse(" ".join(points))
+    return judged(game, moves, "renju", black=black, white=white, result=result)
 
 
 def _players_and_result(fields: list[str]) -> tuple[str, str, str | None]:
@@ -70,5 +64,5 @@ def _players_and_result(fields: list[str]) -> tuple[str, str, str | None]:
     names = fields[:2]
     if len(fields) < _ALL_FIELDS:
         names = list(itertools.takewhile(may_be_a_name, names))
-    black, white = [*names, "", ""][:2]
+    black, white = map(printable, [*names, "", ""][:2])
     return black, white, next(filter(None, map(result_named, fields[len(names) :][:2])), None)

@@ -6,37 +6,35 @@ from typing import Any
 
 from azero.formats.labels import result_named, rule_label, rule_named
 from azero.formats.recognising import USUAL_GAME
-from azero.formats.record import Record
+from azero.formats.record import Flaw, Record
 from azero.games.game import Game
 from azero.games.gomoku.game import Gomoku
 from azero.games.gomoku.stones import either_has_line
 from azero.games.points import PASS
-from azero.games.position import Position
 
 
 def judged(game: Gomoku, moves: Iterable[int], label: str, **names: Any) -> Record:
     """The record of moves from a file, held against the rule that the file's `label` states."""
-    moves, warnings = tuple(moves), list(names.pop("warnings", ()))
+    moves, flaws = tuple(moves), list(names.pop("flaws", ()))
     known = rule_named(label) == game.rule
     if len(set(moves) - {PASS}) < len(moves) - moves.count(PASS):
         ply = next(n for n, move in enumerate(moves) if move != PASS and move in moves[:n])
-        name, moves = game.move_name(moves[ply]), moves[:ply]
-        warnings.append(
-            f"move {ply + 1}, {name}, is on an occupied point: dropped, with any moves after it"
-        )
+        text = f"move {ply + 1}, {{point}}, is on an occupied point"
+        flaws.append(Flaw(f"{text}: dropped, with any moves after it", (game, moves[ply])))
+        moves = moves[:ply]
     if either_has_line(game, moves[:-1]):
         standard = replace(game, rule="standard")
         if game.rule == "freestyle" and not either_has_line(standard, moves[:-1]):
             game, known = standard, False  # an overline did not end the game
         else:
-            warnings.append(f"play goes on after {game.connect} in a row")
+            flaws.append(Flaw(f"play goes on after {game.connect} in a row"))
     elif game.fouls:
         from azero.games.gomoku.referee import first_foul
 
         if count := first_foul(game, moves[:-1]):
-            name, foul = game.move_name(moves[count - 1]), game.foul(moves[:count])
-            warnings.append(f"play goes on after a foul: move {count}, {name}, is {foul}")
-    return Record.of(Position(game, moves), warnings=tuple(warnings), rule_known=known, **names)
+            text = f"move {count}, {{point}}, is {game.foul(moves[:count])}"
+            flaws.append(Flaw(f"play goes on after a foul: {text}", (game, moves[count - 1])))
+    return Record(game, moves, flaws=tuple(flaws), rule_known=known, **names)
 
 
 def listed_gomoku(
@@ -45,5 +43,6 @@ def listed_gomoku(
     """The record of a list of points, or None if `game` is another. No game means gomoku."""
     if not (game is None or isinstance(game, Gomoku)):
         return None
-    label, board = rule_label(game) if game else "", (game or USUAL_GAME).with_rows(from_bottom)
-    return judged(board, board.notation.parse(text), label, result=result_named(result), **names)
+    label, board = rule_label(game) if game else "", game or USUAL_GAME
+    moves = board.with_rows(from_bottom).notation.parse(text)
+    return judged(board.with_rows(False), moves, label, result=result_named(result), **names)

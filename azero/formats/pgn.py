@@ -32,17 +32,17 @@ def looks_like_pgn(text: str) -> bool:
     return bool(re.match(rf"\s*+{_TAG}", text))
 
 
-def pgn_games(text: str, from_bottom: bool) -> Iterator[Unread]:
+def pgn_games(text: str) -> Iterator[Unread]:
     at = 0
     while at < len(text):
         game = _GAME.match(text, at)
         if not (game and game["tags"]):
             raise InputError(f'expected a tag such as [Black "name"], not {excerpt(text[at:])}')
-        yield partial(_read, game["tags"], game["moves"], from_bottom)
+        yield partial(_read, game["tags"], game["moves"])
         at = game.end()
 
 
-def _read(tag_text: str, move_text: str, from_bottom: bool) -> Record:
+def _read(tag_text: str, move_text: str) -> Record:
     tags = {key: printable(value) for key, value in re.findall(_TAG, tag_text)}
     main_line = _without_variations(re.sub(_COMMENT, " ", move_text.lower().strip(PADDING)))
     words = _NO_MOVES.sub(" ", main_line).split()
@@ -56,7 +56,7 @@ def _read(tag_text: str, move_text: str, from_bottom: bool) -> Record:
         return _othello(othello, tags, moves)
     if not kind and re.fullmatch(r"([a-h][1-8]\s*|pass\s*)+", moves):
         raise InputError("the record does not name its game, and its moves are not Othello's")
-    return _playok(tags, words, from_bottom)
+    return _playok(tags, words)
 
 
 def _without_variations(text: str) -> str:
@@ -82,7 +82,7 @@ def _othello(game: Game, tags: dict[str, str], moves: str) -> Record:
     )
 
 
-def _playok(tags: dict[str, str], words: list[str], from_bottom: bool) -> Record:
+def _playok(tags: dict[str, str], words: list[str]) -> Record:
     size = re.match(r"61,([0-9]{1,6})", tags.get("GameType", "61,15"))
     if not size:
         raise InputError(f"GameType {excerpt(tags['GameType'])} is not gomoku, which is 61")
@@ -97,7 +97,7 @@ def _playok(tags: dict[str, str], words: list[str], from_bottom: bool) -> Record
     if not is_playok and result != "draw":  # c-gomoku-cli's 1-0 is a win for White, as in chess.
         result = result_named(tags.get("Termination", ""))
     return judged(
-        game.with_rows(from_bottom),
+        game,
         game.with_rows(True).notation.parse(" ".join(stones)),
         "standard" if is_playok else "",
         black=black,

@@ -15,7 +15,7 @@ from dataclasses import replace
 from azero.formats.decoding import PADDING, Decoded
 from azero.formats.gomoku_records import judged
 from azero.formats.labels import labelled_game, rule_label
-from azero.formats.record import Record, Source
+from azero.formats.record import Flaw, Record, Source
 from azero.games.gomoku.game import Gomoku
 from azero.games.points import PASS
 from azero.support.errors import InputError
@@ -46,20 +46,20 @@ def looks_like_rec(text: str) -> bool:
     return len(lines) > 2 and bool(_MOVE.fullmatch(lines[2])) and not _MOVE.match(lines[0])
 
 
-def parse_rec(text: str, from_bottom: bool) -> Record:
+def parse_rec(text: str) -> Record:
     (_, black), (_, white), *lines = _numbered_lines(text)
     if _STATUS.fullmatch(lines[-1][1]):
         lines.pop()
     for number, line in lines:
         if not _MOVE.fullmatch(line):
             raise InputError(f"line {number}: expected a move as x,y,ms, not {excerpt(line)}")
-    game = labelled_game(_REC_SIDE, _REC_SIDE, "").with_rows(from_bottom)
+    game = labelled_game(_REC_SIDE, _REC_SIDE, "")
     moves = _read_moves(game, lines, first=0)
     names = {"black": printable(black), "white": printable(white)}
-    return judged(game, moves, "", result=None, set_up=_opening_stones(lines), **names)
+    return judged(game, moves, "", set_up=_opening_stones(lines), **names)
 
 
-def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
+def parse_psq(file: Decoded, file_name: str) -> Record:
     lines = _numbered_lines(file.text)
     header = _HEADER.fullmatch(lines[0][1])
     if not header:
@@ -69,7 +69,7 @@ def parse_psq(file: Decoded, file_name: str, from_bottom: bool) -> Record:
     if _second_slot_began(lines[0][1]):
         names.reverse()
     label = "caro-exact" if re.fullmatch("caro[0-9]*", league.lower()) else league
-    game = labelled_game(int(header[1]), int(header[2]), label).with_rows(from_bottom)
+    game = labelled_game(int(header[1]), int(header[2]), label)
     moves = _read_moves(game, lines[1:end], first=1)
     # The trailer's 1 and 2 count from the end of an opening whose length the file does not give.
     # GomocupJudge's file name has the winner's colour, and azero's own files have no opening.
@@ -92,8 +92,8 @@ def format_psq(record: Record) -> str:
         time = int(0 < record.set_up <= ply)  # the least that tells a move from the opening's
         lines.append(f"{cell % game.width + 1},{cell // game.width + 1},{time}")
     if source and source.suffix == SUFFIX:
-        old, own = parse_psq(source.file, "", from_bottom=False), _numbered_lines(source.text)
-        if replace(old, result=old.result or record.result, warnings=record.warnings) == record:
+        old, own = parse_psq(source.file, ""), _numbered_lines(source.text)
+        if replace(old, result=old.result or record.result) == record:
             return source.text
         agree = map(operator.eq, old.moves, record.moves)
         kept = 1 + sum(itertools.takewhile(bool, agree))
@@ -147,8 +147,8 @@ def _read_moves(game: Gomoku, lines: list[tuple[int, str]], first: int) -> list[
             )
         cell = y * game.width + x
         if cell in moves and number != lines[-1][0]:
-            problem = f"move {len(moves) + 1}, {game.move_name(cell)}, is on an occupied point"
-            raise InputError(f"line {number}: {problem}, yet play goes on: correct that line")
+            problem = f"move {len(moves) + 1}, {{point}}, is on an occupied point, yet play goes on"
+            raise Flaw(f"line {number}: {problem}: correct that line", (game, cell))
         moves.append(cell)
     return moves
 

@@ -7,6 +7,7 @@ import itertools
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from azero.formats.move_lists import listed_games, looks_like_moves, names_a_use
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
 from azero.formats.recognising import ANY_GAME, Expected
-from azero.formats.record import Record, Unread
+from azero.formats.record import Flaw, Record, Unread
 from azero.formats.renlib import looks_like_renlib, parse_renlib
 from azero.formats.rif import looks_like_rif, rif_games, xml_encoding
 from azero.formats.sgf import sgf_games
@@ -60,7 +61,7 @@ class RecordFile:
     """
 
     def __init__(self, data: bytes, name: str = "", expected: Expected = ANY_GAME) -> None:
-        self._name = printable(name)
+        self._name, self._from_bottom = printable(name), expected.from_bottom
         with _prefixed(self._name):
             self._games = list(itertools.islice(_find_games(data, name, expected), MAX_GAMES + 1))
             if not self._games:
@@ -88,7 +89,11 @@ class RecordFile:
 
     def read(self, number: int) -> Record:
         with _prefixed(self._name), _prefixed(f"game {number}" if len(self) > 1 else ""):
-            return with_opening_found(self._games[number - 1]())
+            try:
+                record = with_opening_found(self._games[number - 1]())
+            except Flaw as flaw:
+                raise InputError(flaw.message(self._from_bottom)) from None
+        return replace(record, from_bottom=True) if self._from_bottom else record
 
 
 def _find_games(data: bytes, name: str, expected: Expected) -> Iterator[Unread]:
@@ -96,34 +101,34 @@ def _find_games(data: bytes, name: str, expected: Expected) -> Iterator[Unread]:
     data = _unpacked(packed) if packed else data
     check_size(data)
     if looks_like_renlib(data):
-        return iter([partial(parse_renlib, data, expected.from_bottom)])
+        return iter([partial(parse_renlib, data)])
     if looks_like_wthor(data):
         return wthor_games(data)
     raw = Decoded(undecoded(data), "latin_1", data=data, whole=data, packed=packed)
     is_sgf = _format_of(raw.text, expected) == "sgf"
     label = common_label(raw.text) if is_sgf else xml_encoding(raw.text)
     if label is None:
-        return sgf_games(raw, expected.from_bottom, is_mixed=True)
+        return sgf_games(raw, is_mixed=True)
     return _games_in_text(decode(data, label)._replace(packed=packed), name, expected)
 
 
 def _games_in_text(file: Decoded, name: str, expected: Expected) -> Iterator[Unread]:
-    text, from_bottom = file.text, expected.from_bottom
+    text = file.text
     match _format_of(text, expected):
         case "psq":
-            yield partial(parse_psq, file, name, from_bottom)
+            yield partial(parse_psq, file, name)
         case "c5":
-            yield from c5_games(text, from_bottom)
+            yield from c5_games(text)
         case "rif":
-            yield from rif_games(text, from_bottom)
+            yield from rif_games(text)
         case "pgn":
-            yield from pgn_games(text, from_bottom)
+            yield from pgn_games(text)
         case "sgf":
-            yield from sgf_games(file, from_bottom)
+            yield from sgf_games(file)
         case "rec":
-            yield partial(parse_rec, text, from_bottom)
+            yield partial(parse_rec, text)
         case "sav":
-            yield partial(parse_sav, text, from_bottom)
+            yield partial(parse_sav, text)
         case "obf":
             raise InputError("these are Othello positions (OBF), and azero needs a game's moves")
         case "list":

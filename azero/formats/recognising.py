@@ -24,7 +24,7 @@ class Expected(NamedTuple):
 
     game: Game | None = None  # the game at hand: the net's, or the one on the board
     insisted: bool = False  # whether the user named it
-    from_bottom: bool = False  # how gomoku's rows count, in a list of moves and in warnings
+    from_bottom: bool = False  # how gomoku's rows count, in a list of moves and in messages
     also_offered: Game | None = None  # a game that is not at hand, but that a record may name
 
     @property

@@ -24,6 +24,24 @@ class Source(NamedTuple):
         return self.file.text[self.start : self.end]
 
 
+class Flaw(InputError):
+    """Something wrong with a game. A reader raises it, or keeps it in the record for a warning.
+
+    Its text has `{point}` where it names a point, since a reader does not know how the user counts
+    rows. `RecordFile` does.
+    """
+
+    def __init__(self, text: str, point: tuple[Game, int] | None = None) -> None:
+        super().__init__(text)
+        self.point = point
+
+    def message(self, from_bottom: bool) -> str:
+        if self.point is None:
+            return str(self)
+        game, cell = self.point
+        return str(self).replace("{point}", game.with_rows(from_bottom).move_name(cell))
+
+
 @dataclass(frozen=True)
 class Record:
     """`moves` are the game as it was played. In gomoku, play may go on after a five or a foul."""
@@ -34,7 +52,8 @@ class Record:
     white: str = ""
     result: str | None = None  # black, white or draw, as the file states it; covers forfeits
     comment: str = ""
-    warnings: tuple[str, ...] = ()  # what the reader dropped or doubted
+    flaws: tuple[Flaw, ...] = field(default=(), compare=False)  # what was dropped or doubted
+    from_bottom: bool = field(default=False, compare=False)  # how the rows count in `warnings`
     rule_known: bool = True  # otherwise the rule is a guess, under which nothing can be proven
     stated_rule: str = field(default="", compare=False)  # in the file's own words
     set_up: int = field(default=0, compare=False)  # the first moves, if they were imposed
@@ -50,6 +69,10 @@ class Record:
         if "result" not in names:
             names["result"] = position.winner
         return cls(position.game.with_rows(False), position.moves, **names)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(flaw.message(self.from_bottom) for flaw in self.flaws)
 
     def whole(self) -> "Record":
         """With its variations and its moves' comments. A database is read quicker without them."""

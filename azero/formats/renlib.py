@@ -37,15 +37,15 @@ def looks_like_renlib(data: bytes) -> bool:
     return data.startswith(_SIGNATURE)
 
 
-def parse_renlib(data: bytes, from_bottom: bool) -> Record:
+def parse_renlib(data: bytes) -> Record:
     """Its first line is taken for the game."""
     moves: Moves = ()
     for entry in _entries(data):
         moves = entry.moves
         if entry.is_leaf:
             break
-    game = labelled_game(_SIDE, _SIDE, "renju").with_rows(from_bottom)
-    return judged(game, moves, "renju", result=None, read_whole=partial(_whole, data))
+    game = labelled_game(_SIDE, _SIDE, "renju")
+    return judged(game, moves, "renju", read_whole=partial(_whole, data))
 
 
 def _whole(data: bytes, record: Record) -> Record:

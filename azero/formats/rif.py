@@ -27,7 +27,7 @@ def xml_encoding(text: str) -> str:
     return found[1] if found else ""
 
 
-def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
+def rif_games(text: str) -> Iterator[Unread]:
     if "<!ENTITY" in text:
         raise InputError("the XML defines entities, which no .rif file needs: remove them")
     names: dict[tuple[str, str], str] = {}  # of each player and rule, by its tag and id
@@ -37,7 +37,7 @@ def rif_games(text: str, from_bottom: bool) -> Iterator[Unread]:
         label = "standard" if "gomoku" in rule.lower() else "renju"
         game = labelled_game(_SIDE, _SIDE, label)
         return judged(
-            game.with_rows(from_bottom),
+            game,
             game.with_rows(True).notation.parse(moves.replace("--", "pass")),
             label,
             black=names.get(("player", facts.get("black", "")), ""),

@@ -11,10 +11,10 @@ from azero.formats.decoding import Decoded, decode
 from azero.formats.gomoku_records import judged
 from azero.formats.imposed import imposed_by_rule
 from azero.formats.labels import labelled_game, result_named, result_of_discs
-from azero.formats.record import Record, Source, Unread
+from azero.formats.record import Flaw, Record, Source, Unread
 from azero.formats.sgf_charsets import label_at
 from azero.formats.sgf_kinds import Header
-from azero.formats.sgf_moves import STONE_KEYS, Line
+from azero.formats.sgf_moves import STONE_KEYS, Line, stopped_at
 from azero.formats.sgf_othello import OthelloLine, othello_game
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
 from azero.formats.sgf_variations import (
@@ -35,7 +35,7 @@ _NO_RESULTS = ("", "?", "*", "void", "unknown")
 _IMPOSED = "opening move"
 
 
-def sgf_games(file: Decoded, from_bottom: bool, is_mixed: bool = False) -> Iterator[Unread]:
+def sgf_games(file: Decoded, is_mixed: bool = False) -> Iterator[Unread]:
     """If the games' encodings are mixed, `file` is still undecoded, and each is decoded alone."""
     ranges = 0
 
@@ -46,7 +46,7 @@ def sgf_games(file: Decoded, from_bottom: bool, is_mixed: bool = False) -> Itera
             own = decode(file.data[start:end], label_at(file.text, start))
             own = own._replace(whole=file.whole, start=start, packed=file.packed)
             source = Source(own, SUFFIX, 0, len(own.text))
-        game = SgfGame(source, from_bottom)
+        game = SgfGame(source)
         if more := _ranges(game.main_line):
             ranges += more
             if ranges > MAX_RANGES:
@@ -57,30 +57,32 @@ def sgf_games(file: Decoded, from_bottom: bool, is_mixed: bool = False) -> Itera
 
 
 class SgfGame:
-    """One game of a file. Warnings count its rows `from_bottom`, or from the top."""
+    """One game of a file."""
 
-    def __init__(self, source: Source, from_bottom: bool = False) -> None:
-        self._source, self._from_bottom = source, from_bottom
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self.main_line = sgf_syntax.main_line(source.file.text, source.start)
         self.header = Header(self.main_line)
 
     def record(self) -> Record:
         """The main line alone."""
-        line, warnings = self._empty_line(), []
-        if problem := line.take(self.main_line):
-            warnings.append(f"{problem}: azero stops before it")
+        line, flaws = self._empty_line(), []
+        try:
+            line.take(self.main_line)
+        except Flaw as flaw:
+            flaws.append(stopped_at(flaw))
         line.place_setup()
         stated = self.header.field("RE")
         read_result = result_named if isinstance(line, Line) else result_of_discs
         result = read_result(stated) or line.result
         if not result and stated.lower() not in _NO_RESULTS:
-            warnings.append(f"the result {excerpt(stated)} is not understood")
+            flaws.append(Flaw(f"the result {excerpt(stated)} is not understood"))
         facts: dict[str, Any] = {
             "black": self.header.field("PB"),
             "white": self.header.field("PW"),
             "result": result,
             "comment": self._comment(),
-            "warnings": tuple(warnings),
+            "flaws": tuple(flaws),
             "set_up": max(line.set_up, self._opening_moves()),
             # GGF is not SGF, so it cannot be saved as one by editing it.
             "source": None if self.header.is_ggf else self._source,
@@ -108,7 +110,7 @@ class SgfGame:
     def _whole(self, record: Record) -> Record:
         _, places = self.nodes()
         variations = read_variations(places, record.game, record.moves)
-        return replace(record, warnings=(*record.warnings, *places.warnings), variations=variations)
+        return replace(record, flaws=(*record.flaws, *places.flaws), variations=variations)
 
     def _empty_line(self) -> AnyLine:
         size = self.header.field("SZ")
@@ -119,7 +121,7 @@ class SgfGame:
         if not sides:
             raise InputError(f"SZ is {excerpt(size)}: write the size as SZ[15] or SZ[9:4]")
         game = labelled_game(int(sides[1]), int(sides[2] or sides[1]), self.header.field("RU"))
-        return Line(game.with_rows(self._from_bottom))
+        return Line(game)
 
     def _opening_moves(self) -> int:
         """c-gomoku-cli says of each move that it imposed that it did."""

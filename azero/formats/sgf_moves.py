@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from azero.formats.record import Flaw
 from azero.formats.sgf_syntax import Property
 from azero.games.game import BLACK, COLOURS, WHITE
 from azero.games.gomoku.game import Gomoku
@@ -14,6 +15,12 @@ from azero.support.text import excerpt
 STONE_KEYS = ("B", "W", "AB", "AW", "AE")
 _LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point
 _POINTS = re.compile(r"[a-z]{2}(:[a-z]{2})?")
+
+
+def stopped_at(error: InputError, place: str = "") -> Flaw:
+    """The warning for a line that is read only as far as that error."""
+    point = error.point if isinstance(error, Flaw) else None
+    return Flaw(f"{place}{error}: azero stops before it", point)
 
 
 class Line:
@@ -39,29 +46,25 @@ class Line:
     def setting_up(self) -> bool:
         return bool(self._setup)
 
-    def take(self, properties: list[Property]) -> str | None:
-        """Some more of the line. It stops at the first problem, and returns that."""
+    def take(self, properties: list[Property]) -> None:
+        """Some more of the line. After a `Flaw`, the moves before it still stand."""
         for key, values, *_ in properties:
-            problem = None
             if key in ("B", "W"):
-                problem = self._move("BW".index(key), values)
+                self._move("BW".index(key), values)
             elif key in ("AB", "AW", "AE"):
-                problem = self._set_up(key, values)
+                self._set_up(key, values)
             elif key == "PL":
                 self._give_turn(values[0].strip().upper())
-            if problem:
-                return problem
-        return None
 
     def _give_turn(self, player: str) -> None:
         self._to_play = {"B": BLACK, "1": BLACK, "W": WHITE, "2": WHITE}.get(player)
         if self._passed and not self._setup and self._to_play == 1 - len(self.moves) % 2:
             self.moves.append(PASS)
 
-    def _move(self, colour: int, values: list[str]) -> str | None:
+    def _move(self, colour: int, values: list[str]) -> None:
         if values[0].strip().lower() == "resign":
             self.result = COLOURS[1 - colour]
-            return None
+            return
         cells = [cell for value in values for cell in self._cells(value)]
         passed, self._passed = self._passed, not cells
         for cell in cells:
@@ -72,29 +75,27 @@ class Line:
                 self.moves.append(PASS)
             self._to_play, passed = None, False
             if cell in self.moves:
-                return self._fault(cell, "on an occupied point")
+                raise self._fault(cell, "on an occupied point")
             if colour != len(self.moves) % 2:
                 if not self.moves:
                     raise InputError("White moves first, but in gomoku Black does: swap B and W")
-                return self._fault(cell, f"{COLOURS[colour]}'s second in a row")
+                raise self._fault(cell, f"{COLOURS[colour]}'s second in a row")
             self.moves.append(cell)
-        return None
 
-    def _fault(self, cell: int, what: str) -> str:
-        return f"move {len(self.moves) + 1}, {self.game.move_name(cell)}, is {what}"
+    def _fault(self, cell: int, what: str) -> Flaw:
+        return Flaw(f"move {len(self.moves) + 1}, {{point}}, is {what}", (self.game, cell))
 
-    def _set_up(self, key: str, values: list[str]) -> str | None:
+    def _set_up(self, key: str, values: list[str]) -> None:
         played, before = set(self.moves), len(self._setup)
         for cell in (cell for value in dict.fromkeys(values) for cell in self._cells(value)):
             if cell in played:
-                return f"{key} changes {self.game.move_name(cell)}, which was played earlier"
+                raise Flaw(f"{key} changes {{point}}, which was played earlier", (self.game, cell))
             if key == "AE":
                 self._setup.pop(cell, None)
             else:
                 self._setup[cell] = "BW".index(key[1])
         # Some programs write a whole game as one stone after another, which is a real order.
         self._unordered |= len(self._setup) != before + 1
-        return None
 
     def place_setup(self) -> None:
         """Without `PL` or a move to say so, Black is to move, unless it has one stone more."""

@@ -3,6 +3,7 @@
 import re
 from copy import copy
 
+from azero.formats.record import Flaw
 from azero.formats.sgf_syntax import Property
 from azero.games.catalog import built_in_game
 from azero.games.game import COLOURS, Game
@@ -42,17 +43,16 @@ class OthelloLine:
     def branch(self) -> "OthelloLine":
         return copy(self)
 
-    def take(self, properties: list[Property]) -> str | None:
-        """Some more of the line. It stops at the first problem, and returns that."""
+    def take(self, properties: list[Property]) -> None:
+        """Some more of the line. After a `Flaw`, the moves before it still stand."""
         for key, values, *_ in properties:
             if key in ("B", "W"):
                 try:
                     self._move("BW".index(key), values[0].partition("/")[0].strip().lower())
                 except InputError as error:
-                    return f"move {len(self.moves) + 1} cannot be played ({error})"
+                    raise Flaw(f"move {len(self.moves) + 1} cannot be played ({error})") from None
             elif key in ("AB", "AW", "AE", "BO") and not self._is_usual_start(key, values):
                 raise InputError(_OTHER_START)
-        return None
 
     def place_setup(self) -> None:
         """Only the usual start is accepted, so there is nothing to place."""

@@ -3,7 +3,8 @@
 import contextlib
 from typing import NamedTuple
 
-from azero.formats.sgf_moves import STONE_KEYS, Line
+from azero.formats.record import Flaw
+from azero.formats.sgf_moves import STONE_KEYS, Line, stopped_at
 from azero.formats.sgf_othello import OthelloLine
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
 from azero.formats.variations import VERDICT, Node, Review, add_comments
@@ -22,7 +23,7 @@ class Places(NamedTuple):
 
     positions: dict[SgfNode, Moves]
     anchors: dict[Moves, SgfNode]  # The first node from which a line could go on from there.
-    warnings: list[str]
+    flaws: list[Flaw]
 
 
 def separate_moves(root: SgfNode) -> None:
@@ -62,12 +63,10 @@ def find_places(root: SgfNode, start: AnyLine) -> Places:
         line, waiting = states[node.parent]
         line = line.branch()
         try:
-            problem = line.take(node.properties)
+            line.take(node.properties)
         except InputError as error:
-            problem = str(error)
-        if problem:
             if node not in main:  # The main line has its own warning.
-                places.warnings.append(f"in a variation, {problem}: azero stops before it")
+                places.flaws.append(stopped_at(error, "in a variation, "))
             continue
         if not node.children:
             line.place_setup()
@@ -99,5 +98,5 @@ def read_variations(places: Places, game: Game, main: Moves) -> Node:
 
 def _better_line(game: Game, review: list[str]) -> Moves:
     with contextlib.suppress(InputError):
-        return tuple(game.with_rows(False).notation.parse(review[0] if review else ""))
+        return tuple(game.notation.parse(review[0] if review else ""))
     return ()

@@ -65,8 +65,8 @@ def add_record_routes(app: Flask, games: Games) -> None:
             except InputError as error:
                 skipped.append(str(error))
                 continue
-            record = replace(record, warnings=(*skipped, *record.warnings))
-            return _record_json(record) | {"pick": number, "count": len(file)}
+            warnings = (*skipped, *record.warnings)
+            return _record_json(record) | {"warnings": warnings, "pick": number, "count": len(file)}
         raise InputError(skipped[0])
 
     @app.post("/api/save")
@@ -126,7 +126,7 @@ def _nodes_json(root: Node, game: Game) -> list[Json]:
 
 def _record_json(record: Record) -> Json:
     game, root, source = record.game, record.tree(), record.source
-    facts = ("black", "white", "result", "warnings", "rule_known", "set_up")
+    facts = ("black", "white", "result", "rule_known", "set_up")
     return {name: getattr(record, name) for name in facts} | {
         "game": game.name,
         "rule": game.rule,
