@@ -7,8 +7,7 @@ from pathlib import Path
 
 from azero.formats import psq
 from azero.formats.record import Record, Source
-from azero.formats.saving import Destination, FileTaken
-from azero.formats.writing import edit_file
+from azero.formats.writing import Destination, FileTaken, edit_file
 from azero.games.game import Game
 from azero.study.positions import Reading
 from azero.support.errors import InputError

@@ -14,16 +14,9 @@ from azero.formats.labels import labelled_game, result_named, result_of_discs
 from azero.formats.record import Flaw, Record, Source, Unread
 from azero.formats.sgf_charsets import label_at
 from azero.formats.sgf_kinds import Header
-from azero.formats.sgf_moves import STONE_KEYS, Line, stopped_at
-from azero.formats.sgf_othello import OthelloLine, othello_game
+from azero.formats.sgf_moves import STONE_KEYS, AnyLine, Line, OthelloLine, othello_game, stopped_at
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
-from azero.formats.sgf_variations import (
-    AnyLine,
-    Places,
-    find_places,
-    read_variations,
-    separate_moves,
-)
+from azero.formats.sgf_variations import Places, find_places, read_variations, separate_moves
 from azero.formats.variations import MAX_MOVES
 from azero.support.errors import InputError
 from azero.support.text import excerpt

@@ -4,8 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from azero.formats.record import Flaw
-from azero.formats.sgf_moves import STONE_KEYS, Line, stopped_at
-from azero.formats.sgf_othello import OthelloLine
+from azero.formats.sgf_moves import STONE_KEYS, AnyLine, stopped_at
 from azero.formats.sgf_syntax import Property, SgfNode, unescape
 from azero.formats.variations import VERDICT, Node, Review, add_comments
 from azero.games.game import Game, Moves
@@ -14,8 +13,6 @@ from azero.support.errors import InputError
 # azero's own property, on a move that it has marked. Its values are the better line, and then
 # `BM` if the review added that property too.
 REVIEW_KEY = "XR"
-
-AnyLine = Line | OthelloLine
 
 
 class Places(NamedTuple):

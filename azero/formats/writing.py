@@ -1,9 +1,15 @@
-"""Turns records into a file's bytes, in the format that a suffix names."""
+"""Writes records, in the format that a suffix names.
+
+A write is whole or absent, and replaces no record unasked.
+"""
 
 import contextlib
 import gzip
+import itertools
+import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import AnyStr
 
 from azero.formats import move_lists, psq, sgf
@@ -12,7 +18,9 @@ from azero.formats.record import Record
 from azero.formats.sgf_charsets import common_label, labelled_utf8, labels_cover
 from azero.formats.sgf_editing import format_sgf
 from azero.games.game import Game
-from azero.support.errors import InputError
+from azero.support.errors import InputError, warn
+from azero.support.outputs import check_writable, write_file
+from azero.support.text import printable
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -20,7 +28,42 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _Span = tuple[int, int]
 
 
-def check_format(suffix: str, games: int, game: Game) -> None:
+class Destination:
+    """A file for records. It is checked now, before the work that it is to hold."""
+
+    def __init__(self, path: Path, game: Game, may_replace: bool = False, suffix: str = "") -> None:
+        """`suffix` names the format, if the path's own does not."""
+        self.suffix = suffix or path.suffix
+        _check_format(self.suffix, 1, game)
+        check_writable(path)
+        if os.path.lexists(path) and not may_replace:
+            raise FileTaken(f"{printable(str(path))} already exists: choose another name")
+        self.path, self._version = path, _version(path)
+
+    def write_records(self, records: Sequence[Record]) -> None:
+        self.write(format_records(records, self.suffix))
+
+    def write(self, data: bytes) -> None:
+        """If something else has written the file meanwhile, both are kept."""
+        if _version(self.path) not in (None, self._version):
+            names = (self.path.with_stem(f"{self.path.stem}-{n}") for n in itertools.count(2))
+            free = next(name for name in names if not os.path.lexists(name))
+            warn(printable(f"{self.path} has changed meanwhile, so the games go to {free}"))
+            self.path = free
+        write_file(self.path, data)
+        self._version = _version(self.path)
+
+
+class FileTaken(InputError):
+    """The file exists, and the user has not asked to replace it."""
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    status = path.stat() if path.exists() else None
+    return status and (status.st_mtime_ns, status.st_size)
+
+
+def _check_format(suffix: str, games: int, game: Game) -> None:
     if suffix.lower() not in (known := game.notation.records.suffixes):
         raise InputError(f"cannot save games with the suffix {suffix!r}: use {' or '.join(known)}")
     if suffix.lower() == psq.SUFFIX and games != 1:
@@ -64,7 +107,7 @@ def edit_file(file: Decoded, records: Sequence[Record], suffix: str) -> bytes:
 
 
 def _format(record: Record, suffix: str, games: int) -> str:
-    check_format(suffix, games, record.game)
+    _check_format(suffix, games, record.game)
     if suffix == sgf.SUFFIX:
         return format_sgf(record)
     return psq.format_psq(record) if suffix == psq.SUFFIX else move_lists.format_listed(record)

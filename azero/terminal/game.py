@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from azero.formats.record import Record
-from azero.formats.saving import Destination
+from azero.formats.writing import Destination
 from azero.games.game import BLACK, COLOURS, Game
 from azero.games.position import Position
 from azero.players.built_in import open_player

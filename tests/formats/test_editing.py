@@ -14,9 +14,8 @@ from records import notes, parse_records, read_records, with_comment
 import azero
 from azero.formats.reading import RecordFile
 from azero.formats.record import Record
-from azero.formats.saving import Destination
 from azero.formats.variations import Node, Review
-from azero.formats.writing import edit_file, format_records
+from azero.formats.writing import Destination, edit_file, format_records
 
 CASES = FIXTURES / "cases"
 VERDICTS = [

@@ -15,10 +15,9 @@ from records import parse_records, read_records
 from azero.formats.decoding import MAX_BYTES, MAX_GAMES
 from azero.formats.openings import MAX_OPENINGS, parse_openings, read_openings
 from azero.formats.record import Record
-from azero.formats.saving import Destination
 from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH
-from azero.formats.writing import format_records
+from azero.formats.writing import Destination, format_records
 from azero.games.catalog import make_game
 from azero.games.gomoku.game import Gomoku
 from azero.games.gomoku.rules import RULES
