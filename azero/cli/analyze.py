@@ -14,7 +14,6 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
@@ -66,13 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--trace", type=int, metavar="N", help="print the four steps of the first N simulations"
     )
-    parser.add_argument(
-        "--save",
-        type=Path,
-        metavar="FILE",
-        help="review, and write the marked games to this file",
-    )
-    options.add_overwrite(parser)
+    options.add_save(parser, "review, and write the marked games to this file")
     options.add_seed(parser)
     options.add_json(parser)
 
@@ -114,7 +107,7 @@ def _analyse(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -
         print(json.dumps(_as_json(analysis, reading)), flush=True)
     else:
         top = args.top or tables.DEFAULT_TOP
-        print(tables.render_analysis(analysis, top, wants_colour(sys.stdout)), flush=True)
+        print(tables.render_analysis(analysis, top, wants_colour()), flush=True)
 
 
 def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -> list[Judgement]:
@@ -123,7 +116,7 @@ def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) ->
         for each in judgements:
             print(json.dumps(_as_json(each.analysis, reading) | as_json.judgement_json(each)))
     else:
-        print(tables.review_heading(reading.position, wants_colour(sys.stdout)))
+        print(tables.review_heading(reading.position, wants_colour()))
         is_judged = all(each.best.is_known for each in judgements)
         summary = tables.review_summary(judgements) if is_judged else _NO_VALUES
         print(*map(tables.review_row, judgements), "", summary, sep="\n")

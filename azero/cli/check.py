@@ -9,7 +9,6 @@ Each kind of mistake is shown with a shortest example. The status is 1 if there 
 import argparse
 import itertools
 import json
-import sys
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -124,9 +123,7 @@ def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
         return f"{title}: {_text(game, moves)}"
     position = Position(game, moves)
     line = line_text(Position(game), moves) or game.notation.format(())
-    return (
-        f"{title}: {line}, {outcome(position)}\n{render_board(position, wants_colour(sys.stdout))}"
-    )
+    return f"{title}: {line}, {outcome(position)}\n{render_board(position, wants_colour())}"
 
 
 def _text(game: Game, moves: Moves) -> str:

@@ -53,13 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--anchor", metavar="PLAYER", help="who is rated 0 (default: rollout:sims=10000)"
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw to a .png, .svg or .pdf")
-    parser.add_argument(
-        "--save",
-        type=Path,
-        metavar="FILE",
-        help="write all the games to an .sgf; beyond gomoku, to a .txt",
-    )
-    options.add_overwrite(parser)
+    options.add_save(parser, "write all the games to an .sgf; beyond gomoku, to a .txt")
     options.add_workers(parser)
     options.add_seed(parser)
     options.add_json(parser)

@@ -153,11 +153,8 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(
-                plots.results_plot(self.arena.matches, str(player)),
-                self.args.plot,
-                self.args.overwrite,
-            )
+            figure = plots.results_plot(self.arena.matches, str(player))
+            plots.save_plot(figure, self.args.plot, self.args.overwrite)
 
     def ladder(self, player: PlayerSpec) -> None:
         climbs = []
@@ -187,11 +184,8 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(
-                plots.ratings_plot(ratings, str(self.arena.game)),
-                self.args.plot,
-                self.args.overwrite,
-            )
+            figure = plots.ratings_plot(ratings, str(self.arena.game))
+            plots.save_plot(figure, self.args.plot, self.args.overwrite)
 
     def training(
         self, stages: list["Stage"], nets: Sequence[PlayerSpec], anchor: PlayerSpec, pooled: bool
@@ -206,9 +200,8 @@ class _Session:
         if self.args.plot:
             from azero.arena import plots
 
-            plots.save_plot(
-                plots.training_plot(stages, ratings, title), self.args.plot, self.args.overwrite
-            )
+            figure = plots.training_plot(stages, ratings, title)
+            plots.save_plot(figure, self.args.plot, self.args.overwrite)
 
     def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
         if self.args.json:

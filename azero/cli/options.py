@@ -1,6 +1,7 @@
 """Arguments that several verbs share."""
 
 import argparse
+from pathlib import Path
 
 from azero.games.catalog import NAMED_GAMES
 from azero.games.gomoku.rules import RULES
@@ -36,6 +37,11 @@ def add_rows(parser: argparse.ArgumentParser) -> None:
 
 def add_pick(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pick", type=int, metavar="N", help="only that game of a file, from 1")
+
+
+def add_save(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--save", type=Path, metavar="FILE", help=what)
+    add_overwrite(parser)
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:

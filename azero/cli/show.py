@@ -138,7 +138,7 @@ def _record_text(title: str, record: Record, end: Position) -> str:
         "comment": printable(record.comment),
         "moves": f"{end} ({len(end.moves)})",
     }
-    board = render_board(end, wants_colour(sys.stdout))
+    board = render_board(end, wants_colour())
     return "\n".join([_table(title, rows), board, *forbidden_note(end)])
 
 

@@ -1,8 +1,8 @@
 """A position as text."""
 
 import os
+import sys
 from collections.abc import Mapping
-from typing import TextIO
 
 from azero.games.game import COLOURS
 from azero.games.position import Position
@@ -13,10 +13,10 @@ _STONE_STYLES = ("1;31", "1;36")  # bold red and cyan show on both dark and ligh
 _DIM, _LABEL_STYLE = "2", "33"
 
 
-def wants_colour(stream: TextIO) -> bool:
-    """Whether to colour `stream`. An old Windows console sets neither variable and shows codes."""
+def wants_colour() -> bool:
+    """Whether to colour stdout. An old Windows console sets neither variable and shows codes."""
     terminal = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
-    return terminal and stream.isatty() and not os.environ.get("NO_COLOR")
+    return terminal and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def side_name(side: int) -> str:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from azero.formats.record import Record
 from azero.formats.writing import Destination
-from azero.games.game import BLACK, COLOURS, Game
+from azero.games.game import BLACK, COLOURS, Moves
 from azero.games.position import Position
+from azero.players import swap2
 from azero.players.built_in import open_player
 from azero.players.player import Player
 from azero.players.spec import parse_player
 from azero.support.errors import InputError, RunError
 from azero.support.text import printable
 from azero.terminal.board import render_board, side_name, wants_colour
-from azero.terminal.swap2 import agree_opening
 from azero.terminal.tables import forbidden_note, foul_text, margin_note, verdict
 
 _COMMANDS = "undo, hint, save FILE, new, help, quit"
@@ -28,6 +28,12 @@ _HELP = """\
   save FILE  write the game as {suffixes}
   new        start again
   quit       leave; Ctrl-C and Ctrl-D do too"""
+_CHOICE = "Type black to take Black, or a point to take White and play it"
+_SWAP2_QUESTIONS = {
+    0: "Type three points: for black, white and black stones. Your opponent then picks a side.",
+    3: f"{_CHOICE},\nor two points, white then black, to leave the choice to your opponent.",
+    5: f"{_CHOICE}.",
+}
 
 
 class _Quit(Exception):
@@ -47,6 +53,24 @@ def _ask(prompt: str) -> str:
     return line
 
 
+def _ask_swap2(position: Position) -> Moves:
+    """The stones that the human places. To place none is to take Black."""
+    question = _SWAP2_QUESTIONS[len(position.moves)]
+    print(f"\n{render_board(position, wants_colour())}\n\n{question}")
+    while True:
+        line = _ask("Swap2> ")
+        if line.lower() in ("", "white", "help", "?"):
+            print(question)
+            continue
+        try:
+            takes_black = line.lower() in ("black", "swap")
+            decision = () if takes_black else tuple(position.game.notation.parse(line))
+            swap2.after(position, decision)
+            return decision
+        except InputError as mistake:
+            print(mistake)
+
+
 class TerminalGame:
     """The human plays the side `human`, and `opponent` the other. Under `swap2`, Black opens."""
 
@@ -58,15 +82,8 @@ class TerminalGame:
         self.start = self.position = start
         self.seeds = random.Random(seed)
         self.saved: dict[Path, Destination] = {}  # from this game: only these may be written over
-
-    @property
-    def game(self) -> Game:
-        return self.start.game
-
-    @property
-    def _on_points(self) -> bool:
-        """Whether every empty point is a move, so that none needs listing."""
-        return self.game.view.on_lines
+        self.game = start.game
+        self._on_points = self.game.view.on_lines  # Any empty point is a move, so none is listed.
 
     def run(self) -> None:
         """Play until the human quits or the input ends."""
@@ -136,11 +153,24 @@ class TerminalGame:
         self.saved.clear()
         self.opponent.new_game(self.seeds.getrandbits(32))
         if self.swap2:
-            self.start, self.human = agree_opening(
-                self.game, self.opponent, self.human_opens, _ask, self.seeds
-            )
+            self._agree_opening()
         self.position = self.start
         self._reply()
+
+    def _agree_opening(self) -> None:
+        """Swap2 decides the position from which the game goes on, and the human's colour."""
+        human, opponent = _ask_swap2, self._opponents_swap2
+        deciders = (human, opponent) if self.human_opens else (opponent, human)
+        self.start, opener = swap2.open_game(self.game, *deciders)
+        self.human = opener if self.human_opens else 1 - opener
+        print(f"You are {side_name(self.human)}.")
+
+    def _opponents_swap2(self, position: Position) -> Moves:
+        decision = self.opponent.swap2(position, self.seeds)
+        points = " ".join(map(self.game.move_name, decision))
+        deeds = {0: "takes Black", 1: f"takes White, and plays {points}"}
+        print(f"{self.opponent.spec} {deeds.get(len(decision), f'places {points}')}.")
+        return decision
 
     def _reply(self) -> None:
         """Let the opponent move for as long as it is its turn, then show the board."""
@@ -151,7 +181,7 @@ class TerminalGame:
         self._show()
 
     def _show(self) -> None:
-        board = render_board(self.position, wants_colour(sys.stdout))
+        board = render_board(self.position, wants_colour())
         print("", board, *forbidden_note(self.position), "", sep="\n")
         if self.position.foul:
             print(f"{foul_text(self.position)}.")

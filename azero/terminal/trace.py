@@ -80,6 +80,7 @@ class _Narrator:
         dice: _Dice | None = None,
     ) -> None:
         self.root, self.game = Node(position), position.game
+        self._name = self.game.move_name
         self.scorer, self.judge, self.top, self.dice = scorer, judge, top, dice
 
     def tell(self, rule: str, count: int) -> Iterator[str]:
@@ -175,9 +176,6 @@ class _Narrator:
     def _place(self, node: Node) -> str:
         moves = node.position.moves[len(self.root.position.moves) :]
         return " > ".join(["root", *map(self._name, moves)])
-
-    def _name(self, move: int) -> str:
-        return self.game.move_name(move)
 
 
 def _mover(node: Node) -> str:
