@@ -18,6 +18,13 @@ _RULES = {
 }
 # RIF also runs gomoku tournaments, and renju's opening rules are also played without fouls.
 _NOT_RENJU = r"gomoku|free.?style|\b(no|not|non|without)\b|无禁|無禁"
+# The first that matches counts. In renju, White also chooses Black's fifth move, from a few.
+_STONES_BY_RULE = {
+    r"soosyrv|taraguchi|yamaguchi|sakata|tarannikov": 5,
+    r"swap.?1": 1,
+    r"swap": 3,
+    r"\brif\b": 5,
+}
 
 _SCORES = {
     "black": r"1 ?[-:] ?0",
@@ -47,6 +54,12 @@ def rule_named(label: str) -> str | None:
     label = label.lower()
     rule = next((rule for rule, words in _RULES.items() if re.search(words, label)), None)
     return None if rule == "renju" and re.search(_NOT_RENJU, label) else rule
+
+
+def imposed_by_rule(label: str) -> int:
+    """How many stones the opening rule of that name imposes, at the least."""
+    rules = _STONES_BY_RULE.items()
+    return next((stones for words, stones in rules if re.search(words, label.lower())), 0)
 
 
 def labelled_game(width: int, height: int, label: str) -> Gomoku:

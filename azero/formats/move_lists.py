@@ -18,10 +18,9 @@ from typing import Any, NamedTuple
 
 from azero.formats.decoding import PADDING, Decoded
 from azero.formats.gomoku_records import listed_gomoku
-from azero.formats.imposed import with_opening_stated
 from azero.formats.labels import result_of_discs
 from azero.formats.recognising import Expected, game_of
-from azero.formats.record import Record, Source, Unread
+from azero.formats.record import Record, Source, Unread, with_opening_stated
 from azero.formats.variations import MAX_MOVES, Node, Review, add_comments
 from azero.games.catalog import built_in_game, game_flags
 from azero.games.game import Game, Moves

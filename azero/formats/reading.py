@@ -21,12 +21,11 @@ from azero.formats.decoding import (
     decode,
     read_limited,
 )
-from azero.formats.imposed import with_opening_found
 from azero.formats.move_lists import listed_games, looks_like_moves, names_a_users_game
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
 from azero.formats.recognising import ANY_GAME, Expected
-from azero.formats.record import Flaw, Record, Unread
+from azero.formats.record import Flaw, Record, Unread, with_opening_found
 from azero.formats.renlib import looks_like_renlib, parse_renlib
 from azero.formats.rif import looks_like_rif, rif_games, xml_encoding
 from azero.formats.sgf import sgf_games

@@ -10,6 +10,8 @@ from azero.games.game import Game, Moves
 from azero.games.position import Position
 from azero.support.errors import InputError
 
+_OPENING = "Opening "  # states the imposed moves in a game's comment, as in `Opening h8i9.`
+
 
 class Source(NamedTuple):
     """Where a game stands in a file of a format that azero can also write."""
@@ -56,7 +58,9 @@ class Record:
     from_bottom: bool = field(default=False, compare=False)  # how the rows count in `warnings`
     rule_known: bool = True  # otherwise the rule is a guess, under which nothing can be proven
     stated_rule: str = field(default="", compare=False)  # in the file's own words
-    set_up: int = field(default=0, compare=False)  # the first moves, if they were imposed
+    # How many of the first moves were imposed, or made before the players had their colours.
+    # They are nobody's mistakes, so a review leaves them out.
+    set_up: int = field(default=0, compare=False)
     # Writing a record that has a source edits that text, and keeps whatever azero does not know.
     source: Source | None = field(default=None, compare=False, repr=False)
     variations: Node | None = field(default=None, compare=False, repr=False)  # see `whole`
@@ -104,3 +108,29 @@ class Record:
 
 
 Unread = Callable[[], Record]  # a game that has been found in a file, and is read if it is called
+
+
+def with_opening_found(record: Record) -> Record:
+    stones = min(max(record.set_up, _stated_stones(record)), len(record.moves))
+    return record if stones == record.set_up else replace(record, set_up=stones)
+
+
+def with_opening_stated(record: Record) -> Record:
+    """For a file that would not show it otherwise."""
+    root = record.tree()
+    if _stated_stones(replace(record, comment=root.comment)) >= record.set_up:
+        return record
+    sentence = f"{_OPENING}{record.game.notation.format(record.moves[: record.set_up])}."
+    return replace(
+        record.whole(), variations=replace(root, comment=f"{sentence}\n\n{root.comment}".strip())
+    )
+
+
+def _stated_stones(record: Record) -> int:
+    rest, stones = record.comment.partition(_OPENING)[2], 0
+    for count in range(1, len(record.moves) + 1 if rest else 0):
+        if not rest.startswith(opening := record.game.notation.format(record.moves[:count])):
+            break
+        if rest.startswith(f"{opening}."):
+            stones = count
+    return stones

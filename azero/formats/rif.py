@@ -7,8 +7,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 from azero.formats.gomoku_records import judged
-from azero.formats.imposed import imposed_by_rule
-from azero.formats.labels import labelled_game
+from azero.formats.labels import imposed_by_rule, labelled_game
 from azero.formats.record import Record, Unread
 from azero.support.errors import InputError
 from azero.support.text import printable

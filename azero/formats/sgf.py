@@ -9,8 +9,7 @@ from typing import Any
 from azero.formats import sgf_syntax
 from azero.formats.decoding import Decoded, decode
 from azero.formats.gomoku_records import judged
-from azero.formats.imposed import imposed_by_rule
-from azero.formats.labels import labelled_game, result_named, result_of_discs
+from azero.formats.labels import imposed_by_rule, labelled_game, result_named, result_of_discs
 from azero.formats.record import Flaw, Record, Source, Unread
 from azero.formats.sgf_charsets import label_at
 from azero.formats.sgf_kinds import Header

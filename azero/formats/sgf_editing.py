@@ -8,9 +8,8 @@ from string import ascii_lowercase
 
 from azero import __version__
 from azero.formats.decoding import Decoded
-from azero.formats.imposed import with_opening_stated
 from azero.formats.labels import rule_label
-from azero.formats.record import Record, Source
+from azero.formats.record import Record, Source, with_opening_stated
 from azero.formats.sgf import SUFFIX, SgfGame
 from azero.formats.sgf_kinds import GOMOKU
 from azero.formats.sgf_moves import STONE_KEYS
