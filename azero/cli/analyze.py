@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
-from azero.formats.decoding import decode
+from azero.formats.decoding import decode, errors_at
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
@@ -35,6 +35,10 @@ if TYPE_CHECKING:  # It is slow to import.
 MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
 MAX_TRACE = 1_000
 _NO_VALUES = "This player gives no values, so no move is judged. For that, use a net or rollout."
+_UNKNOWN_RULE = (
+    "The record states no rule that azero knows. It assumes {}, and proves nothing. "
+    "Give it with --rule."
+)
 
 
 class Task(NamedTuple):
@@ -87,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
             if number and not args.json:
                 print()
             if not reading.rule_known:
-                note = f"{tables.unknown_rule(reading.position.game)} Give it with --rule."
+                note = _UNKNOWN_RULE.format(reading.position.game.rule)
                 print(note, file=sys.stderr if args.json else sys.stdout)
             reviewer = Reviewer(search, reading.rule_known)
             if not review:
@@ -190,10 +194,8 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
         return
     number = 0
     for number, line in _input_lines():
-        try:
+        with errors_at(f"line {number}"):
             tasks = list(read(line))
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
         yield from tasks
     if not number:
         print("azero: stdin held no position; the empty board is written -", file=sys.stderr)

@@ -1,8 +1,10 @@
 """Reads a user's file, within a size limit, and turns its bytes into text and back."""
 
 import codecs
+import contextlib
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -74,6 +76,15 @@ class Decoded(NamedTuple):
         return {c: own for c, own in codes.items() if set(own) != {c.encode(self.encoding)}}
 
 
+@contextlib.contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    """Starts the message of any `InputError` with its place, such as a file or a line."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}" if place else error) from None
+
+
 def read_limited(path: Path) -> bytes:
     """At most one byte more than `MAX_BYTES`, so that an endless file is refused too."""
     try:
@@ -116,7 +127,10 @@ def _likely(data: bytes, stated: str) -> tuple[str, ...]:
 
 
 def _may_be_utf8(data: bytes, stated: str) -> bool:
-    """Bytes that are valid in both encodings may be so by chance, if they are few."""
+    """Whether to try UTF-8 before the stated encoding.
+
+    A short word in GB2312 or EUC is often valid UTF-8 by chance, and the library then prefers that.
+    """
     if is_multi_byte_encoding(stated) and not _UNLIKE_DOUBLE_BYTES.search(data):
         return False
     if data.startswith(codecs.BOM_UTF8) or (stated in _DEFAULTS and not data.isascii()):

@@ -40,7 +40,7 @@ _LOSES = (
     rf"|{_HOW_IN_CHINESE}([负負]|負け|[认認][输輸]|投了)|超[时時])"
 )
 _DRAW = rf"(a |game )?(draw|drawn|jigo|tie){_HOW}|[和平][棋局]?|引き?分け?"
-_OTHER = {"black": "white", "white": "black"}
+OTHER_COLOUR = {"black": "white", "white": "black"}
 
 
 def rule_label(game: Gomoku, known: bool = True) -> str:
@@ -96,7 +96,7 @@ def _result_of_clause(clause: str) -> str | None:
         if re.fullmatch(side + _WINS, clause):
             return colour
         if re.fullmatch(side + _LOSES, clause):
-            return _OTHER[colour]
+            return OTHER_COLOUR[colour]
     return "draw" if re.fullmatch(_DRAW, clause) else None
 
 

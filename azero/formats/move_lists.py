@@ -187,10 +187,8 @@ def _read_note(line: TextLine, game: Game) -> tuple[Moves, Node]:
     text, brace, rest = line.remark.removeprefix(_NOTES).partition(" {")
     try:
         _check_length(text)
-        moves, notes = (
-            Position.parse(game, text).moves,
-            _Notes.read(json.loads(brace + rest or "{}")),
-        )
+        moves = Position.parse(game, text).moves
+        notes = _Notes.read(json.loads(brace + rest or "{}"))
         better = tuple(game.notation.parse(notes.better))
     except (ValueError, RecursionError) as error:
         raise InputError(f"line {line.number}: cannot read this note: {error}") from None

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from azero.formats.decoding import check_size, decode, read_limited
+from azero.formats.decoding import check_size, decode, errors_at, read_limited
 from azero.formats.move_lists import lines_of, parse_line
 from azero.games.game import Game
 from azero.games.points import PASS
@@ -17,10 +17,8 @@ MAX_OPENINGS = 100_000
 def read_openings(path: Path, game: Game) -> list[Position]:
     """The list's openings, at least one, each legal and unfinished in `game`."""
     data = read_limited(path)
-    try:
+    with errors_at(printable(str(path))):
         return parse_openings(data, game)
-    except InputError as error:
-        raise InputError(f"{printable(str(path))}: {error}") from None
 
 
 def parse_openings(data: bytes, game: Game) -> list[Position]:
@@ -30,10 +28,8 @@ def parse_openings(data: bytes, game: Game) -> list[Position]:
         raise InputError(f"the file has more than the limit of {MAX_OPENINGS:,} openings: split it")
     openings = []
     for line in lines:
-        try:
+        with errors_at(f"line {line.number}"):
             openings.append(_opening(line.moves, game))
-        except InputError as error:
-            raise InputError(f"line {line.number}: {error}") from None
     if not openings:
         raise InputError("the file has no openings: write one a line, as h8i7 or as 0,0, 1,-1")
     return openings

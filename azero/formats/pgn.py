@@ -10,7 +10,7 @@ from functools import partial
 
 from azero.formats.decoding import PADDING
 from azero.formats.gomoku_records import judged
-from azero.formats.labels import labelled_game, result_named, result_of_discs
+from azero.formats.labels import OTHER_COLOUR, labelled_game, result_named, result_of_discs
 from azero.formats.recognising import othello_of
 from azero.formats.record import Record, Unread
 from azero.games.game import COLOURS, Game
@@ -25,7 +25,6 @@ _GAME = re.compile(rf"(?P<tags>(?:\s*+{_TAG})*+)(?P<moves>(?:{_COMMENT}|[^\[])*+
 _NO_MOVES = re.compile(rf"\b{MOVE_NUMBER}|\$[0-9]+|[!?]")  # numbers, and marks of good and bad
 _NO_STONE = ("white", "black", "--")
 _RESULT = re.compile(r"[0-9]{1,2}-[0-9]{1,2}|1/2-1/2|\*")
-_OTHER = {"black": "white", "white": "black"}
 
 
 def looks_like_pgn(text: str) -> bool:
@@ -92,7 +91,7 @@ def _playok(tags: dict[str, str], words: list[str]) -> Record:
     result = result_named(tags.get("Result", ""))
     # Whoever would place the next stone shows who has which colour.
     if (len(words) - len(stones)) % 2:
-        black, white, result = white, black, _OTHER.get(result or "", result)
+        black, white, result = white, black, OTHER_COLOUR.get(result or "", result)
     is_playok = "GameType" in tags or "playok" in tags.get("Site", "").lower() or words != stones
     if not is_playok and result != "draw":  # c-gomoku-cli's 1-0 is a win for White, as in chess.
         result = result_named(tags.get("Termination", ""))

@@ -1,6 +1,5 @@
 """Reads a file of records, of whichever format its content shows."""
 
-import contextlib
 import gzip
 import io
 import itertools
@@ -19,6 +18,7 @@ from azero.formats.decoding import (
     TooLarge,
     check_size,
     decode,
+    errors_at,
     read_limited,
 )
 from azero.formats.move_lists import listed_games, looks_like_moves, names_a_users_game
@@ -61,7 +61,7 @@ class RecordFile:
 
     def __init__(self, data: bytes, name: str = "", expected: Expected = ANY_GAME) -> None:
         self._name, self._from_bottom = printable(name), expected.from_bottom
-        with _prefixed(self._name):
+        with errors_at(self._name):
             self._games = list(itertools.islice(_find_games(data, name, expected), MAX_GAMES + 1))
             if not self._games:
                 raise InputError("the file has no games")
@@ -80,14 +80,13 @@ class RecordFile:
         if pick is None:
             return range(1, len(self) + 1)
         if not 1 <= pick <= len(self):
-            with _prefixed(self._name):
-                raise InputError(
-                    f"there is no game {pick:,} in a file of {counted(len(self), 'game')}"
-                )
+            games = counted(len(self), "game")
+            with errors_at(self._name):
+                raise InputError(f"there is no game {pick:,} in a file of {games}")
         return range(pick, pick + 1)
 
     def read(self, number: int) -> Record:
-        with _prefixed(self._name), _prefixed(f"game {number}" if len(self) > 1 else ""):
+        with errors_at(self._name), errors_at(f"game {number}" if len(self) > 1 else ""):
             try:
                 record = with_opening_found(self._games[number - 1]())
             except Flaw as flaw:
@@ -159,11 +158,3 @@ def _unpacked(data: bytes) -> bytes:
         return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error):
         raise InputError("the gzip file is damaged or cut short") from None
-
-
-@contextlib.contextmanager
-def _prefixed(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}" if place else error) from None

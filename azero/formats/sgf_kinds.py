@@ -48,9 +48,8 @@ class Header:
             raise InputError(f"its komi or rule shows that this is Go. {_REMEDY}")
         event = self.field("EV")
         # Little Golem has dozens of games, and tells them apart by the event's name alone.
-        is_other = "littlegolem" in self.field("SO").lower() or re.match(
-            _OTHER_EVENT, event.lower()
-        )
+        is_little_golem = "littlegolem" in self.field("SO").lower()
+        is_other = is_little_golem or re.match(_OTHER_EVENT, event.lower())
         if is_other and not self._names_gomoku("EV"):
             raise InputError(f"its event, {excerpt(event)}, shows that this is not gomoku")
 

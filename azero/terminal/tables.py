@@ -21,12 +21,6 @@ def verdict(analysis: Analysis) -> str:
     return f"proven {analysis.proof}" if analysis.proof else f"value {signed(analysis.value)}"
 
 
-def unknown_rule(game: Game) -> str:
-    return (
-        f"The record states no rule that azero knows. It assumes {game.rule}, and proves nothing."
-    )
-
-
 def forbidden_note(position: Position) -> list[str]:
     """A line that explains the board's marks, if it has any."""
     points = " ".join(map(position.game.move_name, position.forbidden))
