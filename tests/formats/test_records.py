@@ -14,6 +14,8 @@ from records import parse_records, read_records
 
 from azero.formats.decoding import MAX_BYTES, MAX_GAMES
 from azero.formats.openings import MAX_OPENINGS, parse_openings, read_openings
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH
@@ -153,6 +155,18 @@ def test_doubtful_records_warn(text, warning):
     record = only(text)
     assert str(record.position()) == "h8i7"
     assert warning in record.warnings[0]
+
+
+@pytest.mark.parametrize(("from_bottom", "point"), [(False, "a1"), (True, "a15")])
+def test_messages_count_rows_as_the_user_does(from_bottom, point):
+    def read(text):
+        return RecordFile(text.encode(), "", Expected(from_bottom=from_bottom)).read(1).whole()
+
+    warning = f"move 2, {point}, is on an occupied point: azero stops before it"
+    record = read("(;B[aa](;W[aa])(;W[aa]))")
+    assert record.warnings == (warning, f"in a variation, {warning}")
+    with pytest.raises(InputError, match=f"line 3: move 2, {point}, is on an occupied point"):
+        read("Piskvorky 15x15, 0:0, 0\n1,1,0\n1,1,0\n2,2,0\n")
 
 
 @pytest.mark.parametrize(
