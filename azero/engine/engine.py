@@ -8,8 +8,13 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from azero.engine.interruption import Interruption
-from azero.engine.settings import MB, SMALLEST_TREE, ManagerSettings, process_footprint
+from azero.engine.settings import (
+    MB,
+    SMALLEST_TREE,
+    Interruption,
+    ManagerSettings,
+    process_footprint,
+)
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
 from azero.games.game import Moves
@@ -28,12 +33,6 @@ Handler = Callable[[str], str | None]  # from a command's argument to its reply
 _FAILURES = (InputError, RunError, Forfeit)
 _PONDERED_MOVES = 4
 _PLAYING_OUT = 1.0  # seconds that must be left, for a proof's line to be followed to the end
-
-
-def _played_out(position: Position, line: Variation) -> Variation:
-    if not line.proof:
-        return line
-    return replace(line, moves=played_out(position, line.moves, line.proof))
 
 
 def _score(line: Variation) -> str:
@@ -217,8 +216,9 @@ class Brain:
             return None
         found = player.lines(lines)
         spent = time.perf_counter() - self._asked_at
-        if limits.seconds is None or limits.seconds - spent > _PLAYING_OUT:
-            found[:1] = [_played_out(position, line) for line in found[:1]]
+        if found and (limits.seconds is None or limits.seconds - spent > _PLAYING_OUT):
+            best = found[0]
+            found[0] = replace(best, moves=played_out(position, best.moves, best.proof))
         self._tell_lines(found, lines > 1)
         return gomocup.format_point(game, move)
 

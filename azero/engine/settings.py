@@ -1,11 +1,12 @@
-"""What a Gomocup manager sets with INFO, and the search budget that follows from it."""
+"""What a Gomocup manager sets with INFO, the budget that follows, and when a search must stop."""
 
 import contextlib
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, fields
 
 import psutil
 
-from azero.formats.gomocup import RULE_CODES, parse_numbers
+from azero.formats.gomocup import RULE_CODES, LineReader, parse_numbers
 from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import MAX_MS, MAX_SIMS
@@ -20,18 +21,7 @@ _UNLIMITED_MS = 2**31 - 1
 _PLANNED_MOVES = 20  # each move gets this share of the time that is left
 _RESERVE_A_MOVE = 0.002  # seconds that even an instant move may cost
 _CONTINUOUS = 2  # a bit in INFO rule
-_NUMERIC_KEYS = (
-    "timeout_turn",
-    "timeout_match",
-    "time_left",
-    "max_memory",
-    "max_node",
-    "thread_num",
-    "time_increment",
-    "hash_size",
-    "pondering",
-    "show_detail",
-)
+_LAST_SEARCH = 0.5  # seconds for a request that had END behind it already; END allows about 1
 
 
 @dataclass
@@ -129,6 +119,35 @@ class ManagerSettings:
         return (self.timeout_match or None) if self._reckoned_left is None else self._reckoned_left
 
 
+_NUMERIC_KEYS = {key.name for key in fields(ManagerSettings)} - {"yixin", "rule", "_reckoned_left"}
+
+
 def process_footprint() -> int:
     """The bytes that this process holds now."""
     return psutil.Process().memory_info().rss
+
+
+class Interruption:
+    """Polled by a search: has the manager asked for the move now, or for the end?"""
+
+    def __init__(self, lines: LineReader, settings: ManagerSettings, began: float) -> None:
+        self._lines, self._settings, self._began = lines, settings, began
+        self._hurried = False
+        self.ended = False
+
+    def __call__(self) -> bool:
+        line = self._lines.peek()
+        if line is None:
+            return self._hurried
+        if line.command == "END":
+            # A piped script sends END in advance, and still wants its answer.
+            self.ended = line.at > self._began
+            self._hurried |= self.ended or time.perf_counter() > self._began + _LAST_SEARCH
+        elif any(each.command == "YXSTOP" for each in self._lines.ahead()):
+            self._hurried = True
+        elif line.command == "INFO":
+            self._hurried |= line.argument.lower().split() == ["timeout_turn", "0"]
+            if not line.argument.lower().startswith("time_left"):  # that one is for the next move
+                self._lines.take()
+                self._settings.read(line.argument)
+        return self._hurried

@@ -31,7 +31,7 @@ PROTOCOL_LINE = re.compile(
 
 @pytest.fixture
 def clock(monkeypatch):
-    return FakeTime(monkeypatch, "engine.engine", "engine.interruption", "formats.gomocup")
+    return FakeTime(monkeypatch, "engine.engine", "engine.settings", "formats.gomocup")
 
 
 class FirstFree(Player):
