@@ -12,8 +12,7 @@ from azero.games.solver import Solver
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
-from azero.players.file_player import FilePlayer
-from azero.players.guest import GuestPlayer
+from azero.players.guest import FilePlayer, GuestPlayer
 from azero.players.levels import LevelPlayer, searcher_for
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec

@@ -1,4 +1,4 @@
-"""A player that the caller brings to a match: a loaded one, or a function of the position."""
+"""Players that a user brings: a loaded one, a function of the position, or a Python file."""
 
 import reprlib
 from collections.abc import Callable
@@ -8,9 +8,10 @@ from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Limits
+from azero.search.analysis import Analysis, Candidate, Limits
 from azero.support.errors import InputError
 from azero.support.text import printable
+from azero.support.user_code import run_code, running
 
 Chooser = Callable[[Position], int | str]
 
@@ -37,10 +38,10 @@ class GuestPlayer(Player):
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         if self._loaded:
             return Analysis(position, self._loaded.choose(position))
-        return Analysis(position, legal_answer(self.spec, position, self.spec.guest(position)))
+        return Analysis(position, _legal_answer(self.spec, position, self.spec.guest(position)))
 
 
-def legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
+def _legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
     """The move that a user's function has returned."""
     try:
         move = position.game.notation.read(answer)
@@ -49,3 +50,28 @@ def legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
         message = f"{spec} returned {reprlib.repr(answer)} for the position {position}: {error}"
         raise InputError(printable(message)) from None
     return move
+
+
+class FilePlayer(Player):
+    """The file defines `move(position)`. What it prints goes to standard error."""
+
+    def __init__(self, spec: PlayerSpec, game: Game) -> None:
+        super().__init__(spec, game)
+        assert spec.code, "`parse_player` has read the file"
+        self._code = spec.code
+        move = getattr(run_code(spec.code), "move", None)
+        if not callable(move):
+            raise InputError(
+                f"{spec.who} is no player: add `def move(position)`. "
+                "A game's file goes after --game"
+            )
+        self._move = move
+
+    def _analyse(self, position: Position, limits: Limits) -> Analysis:
+        try:
+            with running(self._code):
+                answer = self._move(position)
+        except InputError as error:
+            raise InputError(f"{error}, in the position {position}") from None
+        move = _legal_answer(self.spec, position, answer)
+        return Analysis(position, move, moves=(Candidate(move, None, 0, None),), line=(move,))

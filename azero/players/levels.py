@@ -7,7 +7,7 @@ from typing import NamedTuple
 from azero.games.points import PASS
 from azero.games.position import Position
 from azero.players.player import Player
-from azero.players.spec import LEVEL_NAMES, PlayerSpec
+from azero.players.spec import PlayerSpec
 from azero.search.analysis import Analysis, Candidate, Limits, Variation
 
 
@@ -19,20 +19,14 @@ class Level(NamedTuple):
     margin: float  # It may play any well-searched move whose value is this close to the best.
 
 
-LEVELS = dict(
-    zip(
-        LEVEL_NAMES,
-        [
-            Level(0, 100, False, 0.4, 0.3),
-            Level(0, 300, False, 0.12, 0.2),
-            Level(16, 1_000, False, 0.02, 0.15),
-            Level(150, 3_000, True, 0.0, 0.08),
-            Level(1_500, 30_000, True, 0.0, 0.05),
-            Level(20_000, 300_000, True, 0.0, 0.03),
-        ],
-        strict=True,
-    )
-)
+LEVELS = {
+    "beginner": Level(0, 100, False, 0.4, 0.3),
+    "casual": Level(0, 300, False, 0.12, 0.2),
+    "club": Level(16, 1_000, False, 0.02, 0.15),
+    "expert": Level(150, 3_000, True, 0.0, 0.08),
+    "master": Level(1_500, 30_000, True, 0.0, 0.05),
+    "full": Level(20_000, 300_000, True, 0.0, 0.03),
+}
 _WELL_SEARCHED = 0.1  # of the best move's visits
 _CARELESS_REACH = 2  # In gomoku, a careless move is at most so far from the last stone.
 

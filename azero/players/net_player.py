@@ -15,8 +15,7 @@ from azero.support.errors import InputError
 from azero.support.system import allowed_cores
 
 NET_SIMS = 400
-# See `Settings`. It was measured only for the line net, and in games with far fewer moves than
-# gomoku has, so no other player uses it.
+# See `Settings`. It is known to help only the line net, in games with far fewer moves than gomoku.
 _VISITS_A_MOVE = 8
 _THREAT_NODES = 30  # with tactics; see `Settings`
 
@@ -39,7 +38,11 @@ class NetPlayer(Player):
             threat_nodes=_THREAT_NODES if self.tactics else 0,
             visits_a_move=0 if game.line_rule or self._evaluator.batch else _VISITS_A_MOVE,
         )
-        self._search = NeuralSearch(self._evaluator, self.settings, usable_threads(threads))
+        if (
+            threads > 1
+        ):  # They spin as they wait for each other, so more than the cores only hinder.
+            threads = min(threads, allowed_cores())
+        self._search = NeuralSearch(self._evaluator, self.settings, threads)
         self._search.warm_up()
 
     def new_game(self, seed: int) -> None:
@@ -60,8 +63,3 @@ class NetPlayer(Player):
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         return self._search.report(position, self._search.search(position, limits))
-
-
-def usable_threads(wanted: int) -> int:
-    """Threads spin as they wait for each other, so more of them than cores would only hinder."""
-    return 1 if wanted == 1 else min(wanted, allowed_cores())
