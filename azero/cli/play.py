@@ -102,7 +102,6 @@ def _in_browser(
 ) -> None:
     from azero.web import server
     from azero.web.app import create_app
-    from azero.web.guard import is_loopback
     from azero.web.roster import Roster
 
     host = args.host or DEFAULT_HOST
@@ -112,7 +111,7 @@ def _in_browser(
         app = create_app(roster, start, human, args.seed, host, args.swap2, command)
         url = server.address(listener)
         print(f"Play at {url} (Ctrl-C stops the server)", flush=True)
-        if not is_loopback(host):
+        if not server.is_loopback(host):
             print(f"Anyone who can reach {host} can use it: there is no password.", file=sys.stderr)
         if not args.no_browser:
             server.open_browser(url)

@@ -27,7 +27,6 @@ from azero.study.review import (
 )
 from azero.support.errors import InputError, RunError
 from azero.support.text import printable_lines
-from azero.web.guard import guard
 from azero.web.pictures import Json, forbidden_by_ply, frames, game_json, line_json
 from azero.web.records import MAX_SAVED_BYTES, add_record_routes
 from azero.web.requests import (
@@ -39,6 +38,7 @@ from azero.web.requests import (
     read_body,
 )
 from azero.web.roster import MAX_SECONDS, MAX_SIMS, Roster, within_bounds
+from azero.web.server import guard
 
 MAX_RECORD_BYTES = MAX_BYTES + MAX_SAVED_BYTES  # a file, and the changes to one of its games
 

@@ -10,22 +10,19 @@ Json = dict[str, Any]
 
 
 def game_json(game: Game) -> Json:
-    facts = {"name": game.name, "suffixes": game.notation.records.suffixes}
+    facts: Json = {"name": game.name, "suffixes": game.notation.records.suffixes}
     if game.view.on_lines:
         return facts | game.facts()
-    return (
-        facts
-        | {
-            "width": game.width,
-            "height": game.height,
-            "rule": None,
-            "description": game.view.description,
-            "extra_turns": game.extra_turns,
-            "hexagonal": game.view.hexagonal,
-            "columns": game.view.column_moves(),
-        }
-        | ({"height": 2, "pits": True} if game.view.pits else {})
-    )
+    facts |= {
+        "width": game.width,
+        "height": game.height,
+        "rule": None,
+        "description": game.view.description,
+        "extra_turns": game.extra_turns,
+        "hexagonal": game.view.hexagonal,
+        "columns": game.view.column_moves(),
+    }
+    return facts | {"height": 2, "pits": True} if game.view.pits else facts
 
 
 def frames(end: Position) -> list[Json] | None:

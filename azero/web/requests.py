@@ -54,8 +54,8 @@ class WorstRequest(PositionRequest):
 Request = TypeVar("Request", bound=Checked)
 
 
-def read_body(kind: type[Request], limit: int = MAX_JSON_BYTES) -> Request:
-    request.max_content_length = limit
+def read_body(kind: type[Request]) -> Request:
+    request.max_content_length = MAX_JSON_BYTES
     if not request.is_json:
         raise UnsupportedMediaType("send JSON")
     return read_json(kind, request.get_data())

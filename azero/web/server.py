@@ -1,4 +1,4 @@
-"""Listen on a port, open the browser, and serve until Ctrl-C."""
+"""Listen on a port, open the browser, and keep other sites out, since there is no password."""
 
 import contextlib
 import ipaddress
@@ -8,16 +8,22 @@ import socket
 import sys
 import threading
 import webbrowser
+from urllib.parse import urlsplit
 
 import waitress
-from flask import Flask
+from flask import Flask, Response, abort, request
 from waitress.server import BaseWSGIServer
 
 from azero.support.errors import InputError
-from azero.web.app import MAX_RECORD_BYTES
 
 USUAL_PORT = 8765
 _THREADS = 6  # a browser opens at most six connections to one server
+_HEADERS = {
+    # The page runs only its own scripts, whatever a record's text holds, and cannot be framed.
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",  # an upgrade must not mix old scripts with new ones
+}
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -50,7 +56,7 @@ def create_server(app: Flask, listener: socket.socket) -> BaseWSGIServer:
         app,
         sockets=[listener],
         threads=_THREADS,
-        max_request_body_size=MAX_RECORD_BYTES + 1,  # waitress refuses this size and more
+        max_request_body_size=app.config["MAX_CONTENT_LENGTH"] + 1,  # the least that it refuses
         channel_request_lookahead=1,  # so that a search ends when its page no longer waits
     )
 
@@ -60,3 +66,42 @@ def open_browser(url: str) -> None:
     has_screen = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if has_screen or sys.platform in ("darwin", "win32"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+def is_loopback(host: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def guard(app: Flask, listening_on: str) -> None:
+    """Make `app` refuse requests with a foreign Host or Origin."""
+
+    @app.before_request
+    def check() -> None:
+        if not _is_own_name(request.headers.get("Host", ""), listening_on):
+            abort(403, "unknown Host: open the address that azero printed")
+        own_origin = f"{request.scheme}://{request.host}"
+        if request.headers.get("Origin", own_origin) != own_origin:
+            abort(403, "requests from other sites are refused")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+
+def _is_own_name(host_header: str, listening_on: str) -> bool:
+    """A site can point its own name at this machine (DNS rebinding), but not a bare address.
+
+    The port is left free, so that `ssh -L` may use another.
+    """
+    try:
+        name = urlsplit(f"//{host_header}").hostname or ""
+    except ValueError:
+        return False
+    if is_loopback(name) or is_loopback(listening_on):
+        return is_loopback(name)
+    with contextlib.suppress(ValueError):
+        return bool(ipaddress.ip_address(name))
+    return name in (listening_on.lower(), socket.gethostname().lower())
