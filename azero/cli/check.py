@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from azero.games.checking.mistakes import UNSTEADY, check_game
-    from azero.games.checking.perft import perft
+    from azero.games.checking.sight import perft
     from azero.games.from_file.board import GameFault
 
     if args.depth is not None and not 1 <= args.depth <= MAX_DEPTH:

@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 
 from azero.games.checking.sight import Looker
-from azero.games.from_file.board import GameFault
 from azero.games.game import Game, Moves
 
 EARLY_POSITIONS, RANDOM_GAMES = 1500, 300
@@ -17,10 +16,7 @@ def early_positions(looker: Looker) -> list[Moves]:
     reached: list[Moves] = [()]
     found, seen = [], set()
     for moves in reached:
-        try:
-            sight = looker.look(moves)
-        except GameFault:
-            sight = None
+        sight = looker.see(moves)
         if sight is None or sight.snapshot not in seen:
             found.append(moves)
         if sight and sight.snapshot not in seen:
@@ -38,13 +34,10 @@ def random_games(looker: Looker) -> Iterator[tuple[Moves, list[Moves]]]:
     for _ in range(RANDOM_GAMES):
         moves: Moves = ()
         choices, seen = [], set()
-        try:
-            while (sight := looker.look(moves)) and sight.legal and sight.snapshot not in seen:
-                seen.add(sight.snapshot)
-                choices.append(sight.legal)
-                moves = (*moves, rng.choice(sight.legal))
-        except GameFault:
-            pass
+        while (sight := looker.see(moves)) and sight.legal and sight.snapshot not in seen:
+            seen.add(sight.snapshot)
+            choices.append(sight.legal)
+            moves = (*moves, rng.choice(sight.legal))
         yield moves, choices
 
 

@@ -5,13 +5,13 @@ count of moves. So only turns that begin in the same position are compared.
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from azero.games.checking.sight import Sight
-from azero.games.game import Game, Moves
+from azero.games.checking.sight import Looker, Sight
+from azero.games.game import Moves
 
 _LOOKS = 30_000  # at positions, after which no further turn is examined
 _EARLIEST = 50  # positions that are examined first; the others follow in a random order
@@ -26,8 +26,8 @@ class Lookalikes(NamedTuple):
 
 
 class HidingTest:
-    def __init__(self, game: Game, see: Callable[[Moves], Sight | None]) -> None:
-        self._game, self._see = game, see
+    def __init__(self, looker: Looker) -> None:
+        self._game, self._see = looker.game, looker.see
         self._rng, self._looks_left = random.Random(0), _LOOKS
 
     def find(self, positions: Sequence[Moves]) -> Lookalikes | None:

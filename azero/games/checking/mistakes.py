@@ -71,29 +71,27 @@ def check_game(game: Game) -> Findings:
             example = shortest(game, examples[kind], test)
             mistakes.append(Mistake(kind, test(example) or _VANISHED, example))
     if isinstance(game, FileGame):
-        mistakes += _hidden_information(game, tests, list(positions))
+        mistakes += _hidden_information(game, looker, list(positions))
 
     def is_won(moves: Moves) -> bool:
-        return bool((sight := tests.see(moves)) and sight.proof not in (UNPROVEN, DRAW))
+        return bool((sight := looker.see(moves)) and sight.proof not in (UNPROVEN, DRAW))
 
     wins = list(filter(is_won, ends))
     sample = shortest(game, wins, is_won) if wins else None
-    if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, tests, wins)):
+    if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, looker, wins)):
         mistakes.append(Mistake("wrong sign", problem, sample))
     if 2 * len(examples[BROKEN_RULE]) < len(games):  # otherwise most games were cut short
         mistakes += _missing_moves(game, choices)
-        if game.extra_turns and not any(_has_extra_turn(tests, moves) for moves in ends):
+        if game.extra_turns and not any(_has_extra_turn(looker, moves) for moves in ends):
             mistakes.append(Mistake("missing extra turn", _NO_EXTRA_TURN, None))
-        sights = filter(None, map(tests.see, filter(None, positions)))
+        sights = filter(None, map(looker.see, filter(None, positions)))
         if game.extra_turns and all(sight.again or not sight.legal for sight in sights):
             mistakes.append(Mistake(ONE_PLAYER, _NO_SECOND_PLAYER, None))
     return Findings(mistakes, len(positions), len(games), sample, estimates)
 
 
-def _hidden_information(
-    game: Game, tests: PositionTests, positions: list[Moves]
-) -> Iterator[Mistake]:
-    if pair := HidingTest(game, tests.see).find(positions):
+def _hidden_information(game: Game, looker: Looker, positions: list[Moves]) -> Iterator[Mistake]:
+    if pair := HidingTest(looker).find(positions):
         one, other = (" ".join(map(game.move_name, moves)) for moves in pair)
         yield Mistake(
             HIDDEN,
@@ -105,14 +103,14 @@ def _hidden_information(
         )
 
 
-def _has_extra_turn(tests: PositionTests, moves: Moves) -> bool:
-    return any((sight := tests.see(moves[: ply + 1])) and sight.again for ply in range(len(moves)))
+def _has_extra_turn(looker: Looker, moves: Moves) -> bool:
+    return any((sight := looker.see(moves[: ply + 1])) and sight.again for ply in range(len(moves)))
 
 
-def _wrong_sign(game: Game, tests: PositionTests, wins: list[Moves]) -> str | None:
+def _wrong_sign(game: Game, looker: Looker, wins: list[Moves]) -> str | None:
     """The rules alone cannot say who should win, so this looks for what sign errors lead to."""
     advice = "outcome is for the player to move: -1 if the other player has won."
-    ends = {moves: sight for moves in wins if (sight := tests.see(moves))}
+    ends = {moves: sight for moves in wins if (sight := looker.see(moves))}
     winners = {str(game.winner(moves)) for moves in ends}
     if len(winners) == 1:
         return f"{winners.pop().title()} wins all {len(wins)} games that anyone wins. {advice}"
@@ -129,17 +127,17 @@ def _wrong_sign(game: Game, tests: PositionTests, wins: list[Moves]) -> str | No
             )
         if last_movers_won == {False}:
             return f"Whoever makes the last move loses. {advice} {remedy}"
-    if len(results) == 2 and _outcome_ignores_the_player(tests, wins):
+    if len(results) == 2 and _outcome_ignores_the_player(looker, wins):
         return f"The result is the same whichever player asks. {advice}"
     return None
 
 
-def _outcome_ignores_the_player(tests: PositionTests, wins: list[Moves]) -> bool:
+def _outcome_ignores_the_player(looker: Looker, wins: list[Moves]) -> bool:
     """That is no mistake if play ignores the player too: the state then knows whose turn it is."""
-    black, white = tests.see(wins[0][:1]), tests.see(wins[0][:1], 0)
+    black, white = looker.see(wins[0][:1]), looker.see(wins[0][:1], 0)
     if black and white and black.snapshot[:-1] == white.snapshot[:-1]:
         return False
-    pairs = ((tests.see(moves), tests.see(moves, len(moves))) for moves in wins)
+    pairs = ((looker.see(moves), looker.see(moves, len(moves))) for moves in wins)
     return all(mine and theirs and mine.proof == theirs.proof for mine, theirs in pairs)
 
 

@@ -21,7 +21,7 @@ _SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact
 
 class PositionTests:
     def __init__(self, looker: Looker) -> None:
-        self._looker, self._game = looker, looker.game
+        self._looker, self._game, self._see = looker, looker.game, looker.see
         self._cells, self._moves = (part[1:] for part in looker.game.symmetries())
         # Some mirror images of Othello's start are the start with White to move.
         self._swaps = [
@@ -37,18 +37,10 @@ class PositionTests:
         }
         if isinstance(self._game, FileGame):  # no other board lets the turn change hands
             self.by_kind["hidden turn"] = self._hidden_turn
-        if isinstance(self._game, FileGame) and self._game.definition.has("tactics"):
-            self.by_kind["wrong tactics"] = self._wrong_tactics
-        if isinstance(self._game, FileGame):
+            if self._game.definition.has("tactics"):
+                self.by_kind["wrong tactics"] = self._wrong_tactics
             self.by_kind["wrong score"] = partial(self._wrong_score, self._game)
             self.by_kind["wrong board"] = partial(self._wrong_board, self._game)
-
-    def see(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
-        """None also if the game fails there, which is for `_broken_rule` to report."""
-        try:
-            return self._looker.look(moves, swap_at)
-        except GameFault:
-            return None
 
     def _broken_rule(self, moves: Moves) -> str | None:
         try:
@@ -58,7 +50,7 @@ class PositionTests:
         return None
 
     def unsteady_answer(self, moves: Moves) -> str | None:
-        if not (sight := self.see(moves)):
+        if not (sight := self._see(moves)):
             return None
         if sight.disturbed:
             return "A function other than play has changed the state: work on a copy."
@@ -72,7 +64,7 @@ class PositionTests:
         return None
 
     def _idle_move(self, moves: Moves) -> str | None:
-        before, after = self.see(moves[:-1]), self.see(moves)
+        before, after = self._see(moves[:-1]), self._see(moves)
         if not (moves and before and after) or moves[-1] == self._game.notation.pass_move:
             return None
         if self._state(before) != self._state(after):
@@ -86,9 +78,9 @@ class PositionTests:
         return sight.snapshot[:-1] if isinstance(self._game, FileGame) else sight.snapshot
 
     def _repetition(self, moves: Moves) -> str | None:
-        last, step = self.see(moves), 1 if self._game.extra_turns else 2
+        last, step = self._see(moves), 1 if self._game.extra_turns else 2
         for back in range(step, len(moves) + 1, step):
-            if last and (earlier := self.see(moves[:-back])) and earlier.snapshot == last.snapshot:
+            if last and (earlier := self._see(moves[:-back])) and earlier.snapshot == last.snapshot:
                 return (
                     f"The position is as it was before the last {counted(back, 'move')}, so the "
                     "game need never end. Count the moves or passes in the state, and let outcome "
@@ -103,10 +95,10 @@ class PositionTests:
         return None
 
     def _mirror_differs(self, moves: Moves, number: int, swap_at: int) -> str | None:
-        if not (sight := self.see(moves)):
+        if not (sight := self._see(moves)):
             return None
         cells, images = self._cells[number], self._moves[number].tolist()
-        mirror = self.see(tuple(images[move] for move in moves), swap_at)
+        mirror = self._see(tuple(images[move] for move in moves), swap_at)
         if not mirror:  # a mistake that an earlier position shows, or that is of another kind
             return None
         if mirror.proof != sight.proof:
@@ -121,14 +113,14 @@ class PositionTests:
 
     def _hidden_turn(self, moves: Moves) -> str | None:
         """If a position looks the same with the colours' roles swapped, it must go on the same."""
-        before, after = self.see(moves[:-1]), self.see(moves)
+        before, after = self._see(moves[:-1]), self._see(moves)
         if not (moves and before and after):
             return None
         for swap_at in (0, len(moves) - 1):
-            swapped = self.see(moves[:-1], swap_at)
+            swapped = self._see(moves[:-1], swap_at)
             if not (swapped and swapped.legal and self._look_alike(before, swapped)):
                 continue
-            then = self.see(moves, swap_at)
+            then = self._see(moves, swap_at)
             same_result = then and (then.proof, then.again) == (after.proof, after.again)
             differs = then and not (same_result and self._look_alike(after, then))
             if differs or swapped.legal != before.legal:
@@ -144,17 +136,17 @@ class PositionTests:
         return np.array_equal(one.planes[:, :plain], other.planes[:, :plain])
 
     def _wrong_score(self, game: FileGame, moves: Moves) -> str | None:
-        if not (game.has_score and (sight := self.see(moves)) and not sight.legal):
+        if not (game.has_score and (sight := self._see(moves)) and not sight.legal):
             return None
         return _error_of(game, game.definition.score, game.state(moves), game.to_move(moves))
 
     def _wrong_board(self, game: FileGame, moves: Moves) -> str | None:
-        if not (game.definition.has("board") and self.see(moves)):
+        if not (game.definition.has("board") and self._see(moves)):
             return None
         return _error_of(game, game.definition.board, game.state(moves))
 
     def _wrong_tactics(self, moves: Moves) -> str | None:
-        if not (sight := self.see(moves)) or sight.worthwhile == sight.legal:
+        if not (sight := self._see(moves)) or sight.worthwhile == sight.legal:
             return None
         name = self._game.move_name
         if illegal := sorted(set(sight.worthwhile) - set(sight.legal)):
@@ -174,7 +166,7 @@ class PositionTests:
         self._left_to_solve -= len(choices)
         if self._left_to_solve < 0:
             return None
-        sights = {(*moves, move): self.see((*moves, move)) for move in choices}
+        sights = {(*moves, move): self._see((*moves, move)) for move in choices}
         best = -1
         for after, sight in sorted(
             sights.items(), key=lambda item: bool(item[1] and item[1].legal)

@@ -1,4 +1,8 @@
-"""Asks a game everything about one position, through the same code that the searches use."""
+"""Questions a game through the same code that the searches use.
+
+A `Looker` asks everything about one position. `perft` counts the sequences of moves of each length,
+to compare with published figures.
+"""
 
 import functools
 from typing import NamedTuple
@@ -10,6 +14,7 @@ from azero.games.board import (
     MoveList,
     copy_board,
     legal_moves,
+    load,
     observe,
     outcome,
     play,
@@ -17,13 +22,16 @@ from azero.games.board import (
     snapshot,
     to_move,
 )
+from azero.games.from_file.board import GameFault
 from azero.games.game import Game, Moves
+from azero.games.position import Position
 from azero.games.proof import UNPROVEN
 from azero.games.tactics import THREATS, Workspace, survey
 from azero.jit.compiled import Struct, compiled
 
 NEVER = -1
 _ILLEGAL = UNPROVEN - 1
+_PARTS = 200  # compiled code cannot be interrupted, so it gets the work in at least this many
 
 
 class Sight(NamedTuple):
@@ -41,6 +49,13 @@ class Looker:
         self.game, self._backend = game, game.backend
         self._empty, self._work = self._backend.new_boards(1)[0], self._backend.new_workspace()
         self.look = functools.lru_cache(maxsize=4096)(self.look_afresh)
+
+    def see(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
+        """As `look`, but None also if the game fails there."""
+        try:
+            return self.look(moves, swap_at)
+        except GameFault:
+            return None
 
     def look_afresh(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
         """None if the moves are not legal. After `swap_at` of them, the turn changes hands."""
@@ -99,3 +114,37 @@ def _is_legal(board: Struct, move: int, scratch: MoveList) -> bool:
             if legal == move:
                 return True
     return False
+
+
+def perft(game: Game, depth: int) -> list[int]:
+    """For the lengths 1 to `depth`. A finished game is not continued."""
+    counts, level, plies = np.zeros(depth, np.int64), [Position(game)], 0
+    while plies < depth - 1 and len(level) < _PARTS:
+        level = [position.play(move) for position in level for move in position.legal_moves()]
+        counts[plies] = len(level)
+        plies += 1
+    boards = game.backend.new_boards(depth + 1)
+    moves, left = np.empty((depth, game.actions + 1), np.int16), np.zeros(depth, np.int64)
+    for position in level:
+        load(position.moves, boards[depth], boards[0])
+        _count(boards, moves, left, counts[plies:])
+    return counts.tolist()
+
+
+@compiled
+def _count(
+    boards: Struct, moves: NDArray[np.int16], left: NDArray[np.int64], counts: NDArray[np.int64]
+) -> None:
+    """Depth first from `boards[0]`. At each depth, `left` of its `moves` are still to be tried."""
+    depth, arrived = 0, True
+    while depth >= 0:
+        board = boards[depth]
+        if arrived:
+            left[depth] = legal_moves(board, moves[depth]) if outcome(board) == UNPROVEN else 0
+            counts[depth] += left[depth]
+        arrived = left[depth] > 0 and depth + 1 < len(counts)
+        if arrived:
+            left[depth] -= 1
+            copy_board(board, boards[depth + 1])
+            play(boards[depth + 1], moves[depth, left[depth]])
+        depth += 1 if arrived else -1
