@@ -37,8 +37,8 @@ class LineRule(NamedTuple):
 
     connect: int  # the line's length
     overline_wins: tuple[bool, bool]  # whether a longer line wins too, for Black and for White
-    closing: bool  # caro: a line with an enemy stone at both ends does not win
-    fouls: bool  # renju: Black loses by a double three, a double four or an overline
+    closing: bool = False  # caro: a line with an enemy stone at both ends does not win
+    fouls: bool = False  # renju: Black loses by a double three, a double four or an overline
 
 
 class Outline(ABC):

@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from azero.games.board import Backend, Snapshots
-from azero.games.gomoku import planes  # noqa: F401 - it implements `observe`
+from azero.games.game import Game, Moves
 from azero.games.gomoku.board import new_boards
 from azero.games.gomoku.hashing import hash_codes
+from azero.games.gomoku.planes import FIVES_PLANE  # it also implements `observe`
 from azero.games.gomoku.playout import new_bitboards
-from azero.games.gomoku.puzzles import clustered_orders
-from azero.games.gomoku.rules import GomokuRules
+from azero.games.gomoku.rules import THREAT_PLANES, GomokuRules
 from azero.games.gomoku.tactics import survey  # noqa: F401 - it implements `survey`
 from azero.games.gomoku.tactics.fours import Workspace, new_workspace
 from azero.games.gomoku.tactics.threes import Prover, new_prover
+from azero.games.snapshots import encode, snapshots_of
 from azero.jit.compiled import Struct
 from azero.support.errors import InputError
+
+_PUZZLE_GAMES, _PUZZLE_SPREAD = 100, 2.0
 
 
 class GomokuBackend(Backend):
@@ -47,7 +50,12 @@ class GomokuBackend(Backend):
     def random_moves(
         self, count: int, spread: float, rng: np.random.Generator
     ) -> NDArray[np.int16]:
-        return clustered_orders(self._game, count, spread, rng)
+        """[count, cells]: cells drawn without replacement, from a Gaussian about a random point."""
+        game = self._game
+        y, x = np.divmod(np.arange(game.cells), game.width)
+        centre_y, centre_x = np.divmod(rng.integers(game.cells, size=(count, 1)), game.width)
+        logits = -((x - centre_x) ** 2 + (y - centre_y) ** 2) / (2 * spread**2)
+        return np.argsort(-logits - rng.gumbel(size=logits.shape), axis=1).astype(np.int16)
 
     def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:
         board = (-1, self._game.height, self._game.width)
@@ -63,3 +71,21 @@ class GomokuBackend(Backend):
         if not np.isin((flat == 1).sum(1) - (flat == 2).sum(1), (0, 1)).all():
             raise InputError("Black, who is 1, must have as many stones as White, or one more")
         return flat
+
+
+def puzzles(game: Game) -> dict[str, list[tuple[Moves, int]]]:
+    """Positions with just one move that wins, or just one that saves the game for now."""
+    positions = []
+    orders = game.backend.random_moves(_PUZZLE_GAMES, _PUZZLE_SPREAD, np.random.default_rng(0))
+    for order in orders.tolist():
+        length = next(n for n in range(1, game.cells + 1) if game.winner(tuple(order[:n])))
+        positions += [tuple(order[: length - back]) for back in (1, 2)]
+    planes, legal = encode(game, snapshots_of(game, positions), THREAT_PLANES)
+    found: dict[str, list[tuple[Moves, int]]] = {}
+    for position, seen, allowed in zip(positions, planes, legal, strict=True):
+        mine = np.flatnonzero(seen[..., FIVES_PLANE]).tolist()
+        theirs = np.flatnonzero(seen[..., THREAT_PLANES // 2 + FIVES_PLANE]).tolist()
+        name, cells = ("winning_move", mine) if mine else ("saving_move", theirs)
+        if len(cells) == 1 and allowed[cells[0]]:
+            found.setdefault(name, []).append((position, cells[0]))
+    return found

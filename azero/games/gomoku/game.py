@@ -154,7 +154,7 @@ class _Theory:
         return play_out(self._game, moves, line, proof)
 
     def puzzles(self) -> dict[str, list[tuple[Moves, int]]]:
-        from azero.games.gomoku.puzzles import puzzles
+        from azero.games.gomoku.backend import puzzles
 
         return puzzles(self._game)
 

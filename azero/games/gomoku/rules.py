@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -26,22 +26,12 @@ NAMED_SIZES = {
 NAMED_RULES = {"renju15": "renju", "standard15": "standard", "caro15": "caro"}  # all on gomoku15
 DIRECTIONS = ((1, 0), (0, 1), (1, 1), (-1, 1))  # (dx, dy) of a row, a column and both diagonals
 STONE_PLANES, THREAT_PLANES = 2, 16  # see planes.py
-
-
-class Rule(NamedTuple):
-    """The fields of a `LineRule` that do not depend on the length of the line."""
-
-    overline_wins: tuple[bool, bool]
-    closing: bool = False
-    fouls: bool = False
-
-
-RULES = {
-    "freestyle": Rule((True, True)),
-    "standard": Rule((False, False)),
-    "renju": Rule((False, True), fouls=True),
-    "caro": Rule((True, True), closing=True),
-    "caro-exact": Rule((False, False), closing=True),
+RULES = {  # for five in a row
+    "freestyle": LineRule(FIVE, (True, True)),
+    "standard": LineRule(FIVE, (False, False)),
+    "renju": LineRule(FIVE, (False, True), fouls=True),
+    "caro": LineRule(FIVE, (True, True), closing=True),
+    "caro-exact": LineRule(FIVE, (False, False), closing=True),
 }
 
 
@@ -84,7 +74,7 @@ class GomokuRules(Outline):
 
     @property
     def line_rule(self) -> LineRule:
-        return LineRule(self.connect, *RULES[self.rule])
+        return RULES[self.rule]._replace(connect=self.connect)
 
     @property
     def closing(self) -> bool:
