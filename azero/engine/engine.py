@@ -8,13 +8,9 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from azero.engine.settings import (
-    MB,
-    SMALLEST_TREE,
-    Interruption,
-    ManagerSettings,
-    process_footprint,
-)
+import psutil
+
+from azero.engine.settings import MB, SMALLEST_TREE, Interruption, ManagerSettings
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
 from azero.games.game import Moves
@@ -64,7 +60,7 @@ class Brain:
         self._unordered = 0  # how many of the first moves came from BOARD, perhaps out of order
         self._player: Player | None = None
         self._threads = 0
-        self._footprint = 0
+        self._footprint = 0  # the bytes that this process holds before a search
         self._replied_at = self._asked_at = time.perf_counter()
         self._handlers = self._commands()
 
@@ -299,7 +295,7 @@ class Brain:
             self._player, self._threads = self._opener(game, threads), threads
             self._player.new_game(self._seed)
             gc.collect()  # garbage that is frozen is never freed
-            self._footprint = process_footprint()
+            self._footprint = psutil.Process().memory_info().rss
             gc.freeze()  # a full collection of Numba's objects, mid-search, would overrun the clock
         return self._player
 

@@ -4,8 +4,6 @@ import contextlib
 import time
 from dataclasses import dataclass, fields
 
-import psutil
-
 from azero.formats.gomocup import RULE_CODES, LineReader, parse_numbers
 from azero.games.position import Position
 from azero.players.player import Player
@@ -120,11 +118,6 @@ class ManagerSettings:
 
 
 _NUMERIC_KEYS = {key.name for key in fields(ManagerSettings)} - {"yixin", "rule", "_reckoned_left"}
-
-
-def process_footprint() -> int:
-    """The bytes that this process holds now."""
-    return psutil.Process().memory_info().rss
 
 
 class Interruption:

@@ -6,6 +6,7 @@ count of moves. So only turns that begin in the same position are compared.
 
 import random
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from azero.games.game import Moves
 _LOOKS = 30_000  # at positions, after which no further turn is examined
 _EARLIEST = 50  # positions that are examined first; the others follow in a random order
 _PLAYOUTS = 8  # for each two positions that look alike
+_what_the_rules_say = attrgetter("proof", "again", "legal")
 
 
 class Lookalikes(NamedTuple):
@@ -70,11 +72,7 @@ class HidingTest:
         """With the same random moves in both. The player who chose may see a difference."""
         is_the_choosers_turn = False
         while (first := self._look(one)) and (second := self._look(other)):
-            if (first.proof, first.again, first.legal) != (
-                second.proof,
-                second.again,
-                second.legal,
-            ):
+            if _what_the_rules_say(first) != _what_the_rules_say(second):
                 return True
             if not first.legal or first.snapshot == second.snapshot:
                 break

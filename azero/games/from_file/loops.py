@@ -19,22 +19,18 @@ def limit_loops(module: ast.Module) -> ast.Module:
 
 
 class _Limiter(ast.NodeTransformer):
-    def visit_While(self, node: ast.While) -> list[ast.stmt]:
-        return self._limited(node)
-
-    def visit_For(self, node: ast.For) -> list[ast.stmt]:
-        return self._limited(node)
-
-    def _limited(self, loop: ast.While | ast.For) -> list[ast.stmt]:
-        self.generic_visit(loop)
-        rounds = f"_rounds_at_{loop.lineno}_{loop.col_offset}"
+    def _limited(self, node: ast.While | ast.For) -> list[ast.stmt]:
+        self.generic_visit(node)
+        rounds = f"_rounds_at_{node.lineno}_{node.col_offset}"
         start, *count = ast.parse(
             f"{rounds} = 0\n"
             f"{rounds} += 1\n"
             f"if {rounds} > {MOST_ROUNDS}: raise RuntimeError({MESSAGE!r})"
         ).body
         for statement in (start, *count):
-            for node in ast.walk(statement):
-                ast.copy_location(node, loop)
-        loop.body[:0] = count
-        return [start, loop]
+            for part in ast.walk(statement):
+                ast.copy_location(part, node)
+        node.body[:0] = count
+        return [start, node]
+
+    visit_While = visit_For = _limited

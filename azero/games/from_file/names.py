@@ -33,10 +33,8 @@ class Names(Notation):
             if name.casefold() in self.numbers or name == EMPTY_BOARD:
                 raise InputError(f"MOVES has {name!r}, which is taken: give each move its own name")
             self.numbers[name.casefold()] = move
-        self.pass_move, self.example = (
-            self.numbers.get("pass"),
-            min(self.numbers.values(), default=0),
-        )
+        self.pass_move = self.numbers.get("pass")
+        self.example = min(self.numbers.values(), default=0)
         self._spellings = _with_other_spellings(self.numbers)
         # Long names are hard to read when they run together, as in b5-a4a2-b3.
         has_long = any(len(name) > _SHORT for name in self.numbers.keys() - {"pass"})
