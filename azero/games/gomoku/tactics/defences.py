@@ -13,9 +13,8 @@ from azero.games.gomoku.board import (
     to_move,
     without_fouls,
 )
-from azero.games.gomoku.tactics.answers import answers
 from azero.games.gomoku.tactics.fours import Workspace
-from azero.games.gomoku.tactics.threats import along, completions, four_cells, makes
+from azero.games.gomoku.tactics.threats import along, answers, completions, four_cells, makes
 from azero.jit.compiled import Struct, compiled
 
 

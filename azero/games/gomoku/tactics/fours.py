@@ -22,8 +22,7 @@ from azero.games.gomoku.board import (
 )
 from azero.games.gomoku.hashing import STONE_KEYS
 from azero.games.gomoku.rules import GomokuRules
-from azero.games.gomoku.tactics.answers import answers
-from azero.games.gomoku.tactics.threats import along, four_cells, makes, winning_cells
+from azero.games.gomoku.tactics.threats import along, answers, four_cells, makes, winning_cells
 from azero.jit.compiled import Struct, compiled
 
 ALL_FREE = 1000

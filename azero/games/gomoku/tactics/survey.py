@@ -4,10 +4,9 @@ import numpy as np
 
 from azero.games import tactics as any_tactics
 from azero.games.gomoku.board import NO_CELL, is_dead, legal_cells, outcome, to_move, without_fouls
-from azero.games.gomoku.tactics.answers import parries
 from azero.games.gomoku.tactics.defences import defences, lasting_threats, winning_fours
 from azero.games.gomoku.tactics.fours import ALL_FREE, Workspace, continuous_fours
-from azero.games.gomoku.tactics.threats import winning_cells
+from azero.games.gomoku.tactics.threats import parries, winning_cells
 from azero.games.proof import DRAW, UNPROVEN, loss_in, win_in
 from azero.games.tactics import RULES_ONLY
 from azero.jit.compiled import Struct, compiled, implements
