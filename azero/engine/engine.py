@@ -14,9 +14,8 @@ from azero.engine.settings import MB, SMALLEST_TREE, Interruption, ManagerSettin
 from azero.formats import gomocup
 from azero.formats.gomocup import Line, LineReader
 from azero.games.game import Moves
-from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.game import Gomoku, alternate, either_has_line, in_playable_order
 from azero.games.gomoku.rules import FIVE, MAX_SIDE
-from azero.games.gomoku.stones import alternate, either_has_line, in_playable_order
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
 from azero.search.analysis import Limits, Variation, signed
@@ -149,7 +148,7 @@ class Brain:
             raise InputError(f"it cannot be my turn with {len(own)} stones against {len(other)}")
         black, white = (own, other) if len(own) == len(other) else (other, own)
         moves, game = alternate(black, white, black is own), self._ruled_game()
-        reply = self._play(in_playable_order(game, game.foul, moves) if game.foul(moves) else moves)
+        reply = self._play(in_playable_order(game, moves) if game.foul(moves) else moves)
         self._unordered = len(moves)
         return reply
 

@@ -8,8 +8,7 @@ from azero.formats.labels import result_named, rule_label, rule_named
 from azero.formats.recognising import USUAL_GAME
 from azero.formats.record import Flaw, Record
 from azero.games.game import Game
-from azero.games.gomoku.game import Gomoku
-from azero.games.gomoku.stones import either_has_line
+from azero.games.gomoku.game import Gomoku, either_has_line
 from azero.games.points import PASS
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from azero.formats.labels import rule_named
 from azero.formats.sgf_syntax import Property, unescape
-from azero.games.gomoku.game import Gomoku
-from azero.games.gomoku.stones import either_has_line
+from azero.games.gomoku.game import Gomoku, either_has_line
 from azero.support.errors import InputError
 from azero.support.text import excerpt, printable
 

@@ -11,8 +11,7 @@ from azero.formats.record import Flaw
 from azero.formats.sgf_syntax import Property
 from azero.games.catalog import built_in_game
 from azero.games.game import BLACK, COLOURS, WHITE, Game
-from azero.games.gomoku.game import Gomoku
-from azero.games.gomoku.stones import alternate, in_playable_order
+from azero.games.gomoku.game import Gomoku, alternate, in_playable_order
 from azero.games.points import PASS, point_name
 from azero.games.position import Position
 from azero.support.errors import InputError
@@ -119,9 +118,7 @@ class Line:
         if to_play is None:
             to_play = WHITE if mover + len(stones[BLACK]) - len(stones[WHITE]) == 1 else BLACK
         placed = alternate(stones[mover], stones[1 - mover], to_play == mover)
-        self.moves = list(
-            in_playable_order(self.game, self.game.foul, (*self.moves, *placed), len(self.moves))
-        )
+        self.moves = list(in_playable_order(self.game, (*self.moves, *placed), len(self.moves)))
         if self._unordered or PASS in placed:
             self.set_up = len(self.moves)
         self._setup, self._unordered = {}, False

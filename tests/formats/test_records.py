@@ -21,9 +21,8 @@ from azero.formats.sgf import MAX_RANGES
 from azero.formats.sgf_syntax import MAX_DEPTH
 from azero.formats.writing import Destination, format_records
 from azero.games.catalog import make_game
-from azero.games.gomoku.game import Gomoku
+from azero.games.gomoku.game import Gomoku, has_line
 from azero.games.gomoku.rules import RULES
-from azero.games.gomoku.stones import has_line
 from azero.games.points import PASS
 from azero.games.position import Position
 from azero.support.errors import InputError

@@ -1,7 +1,9 @@
 """Gomoku as a `Game`. Its compiled parts are slow to load, so each is imported when first used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,8 +23,7 @@ from azero.games.game import (
 )
 from azero.games.gomoku.display import Points, Stones
 from azero.games.gomoku.minimax import Minimax
-from azero.games.gomoku.rules import NAMED_SIZES, GomokuRules
-from azero.games.gomoku.stones import alternate, either_has_line, in_playable_order
+from azero.games.gomoku.rules import DIRECTIONS, NAMED_SIZES, GomokuRules
 from azero.games.points import PASS
 from azero.support.errors import InputError
 
@@ -131,7 +132,7 @@ class Gomoku(GomokuRules, Game):
         if not np.isin(state, (0, 1, 2)).all():
             raise InputError(f"a state of {self} has 0 for empty, 1 for Black and 2 for White")
         black, white = (np.flatnonzero(state == stone).tolist() for stone in (1, 2))
-        moves = in_playable_order(self, self.foul, alternate(black, white, to_move == BLACK))
+        moves = in_playable_order(self, alternate(black, white, to_move == BLACK))
         if self.foul(moves) or either_has_line(self, moves[:-1]):
             raise InputError("the game would have ended before these stones were all played")
         return self, moves
@@ -163,3 +164,53 @@ class _Theory:
         is_renju_board = (game.width, game.height, game.connect) == NAMED_SIZES["gomoku15"]
         rules = ("freestyle", "standard", *(["renju"] if is_renju_board else []))
         return [game.with_rule(rule) for rule in rules if rule != game.rule]
+
+
+def alternate(first: Sequence[int], second: Sequence[int], first_again: bool) -> Moves:
+    """Moves for stones that have no order, as in an SGF setup or a Gomocup BOARD command.
+
+    After them `first` is to move again, or else `second`. A player who has too few stones for that
+    passes, as early as possible.
+    """
+    lead = 0 if first_again else 1
+    passes = len(first) - len(second) - lead
+    first, second = [*[PASS] * -passes, *first], [*[PASS] * passes, *second]
+    return tuple(cell for cell in chain(*zip_longest(first, second)) if cell is not None)
+
+
+def in_playable_order(game: Gomoku, moves: Moves, fixed: int = 0) -> Moves:
+    """Reorders each player's stones, after the first `fixed`, so that the game does not end early.
+
+    It takes them back one by one: the last that is no foul, and leaves no winning line behind.
+    """
+    order = list(moves)
+    for ply in reversed(range(fixed, len(order))):
+        for other in range(ply, fixed - 1, -2):
+            order[ply], order[other] = order[other], order[ply]
+            if not (either_has_line(game, order[:ply]) or game.foul(tuple(order[: ply + 1]))):
+                break
+            order[ply], order[other] = order[other], order[ply]
+        else:
+            break
+        if not (game.fouls or game.closing or not game.wins(game.connect + 1, BLACK)):
+            break  # in freestyle, fewer stones never make a line
+    return tuple(order)
+
+
+def has_line(game: Gomoku, moves: Sequence[int], player: int) -> bool:
+    """Whether that player's stones hold a winning line, wherever the last move was."""
+    stones = set(moves[player::2]) - {PASS}
+    stride = game.width + 1  # an empty column keeps lines from wrapping round
+    board = sum(1 << (cell + cell // game.width) for cell in stones)
+    for dx, dy in DIRECTIONS:
+        step, starts = dy * stride + dx, board
+        for along in range(1, game.connect):
+            starts &= board >> (along * step)
+        if starts:  # K in a row, which is rare. Whether that wins is for the rule to say
+            others = set(moves[1 - player :: 2])
+            return any(game.line_through(stones, others, player, cell) for cell in stones)
+    return False
+
+
+def either_has_line(game: Gomoku, moves: Sequence[int]) -> bool:
+    return has_line(game, moves, BLACK) or has_line(game, moves, WHITE)
