@@ -108,7 +108,7 @@ class ManagerSettings:
         if player.spec.written.keys() & {"sims", "ms"} or (sims is None and seconds is None):
             sims = min((n for n in (sims, player.limits.sims) if n is not None), default=None)
             times = (seconds, player.limits.seconds)
-            seconds = min((time for time in times if time is not None), default=None)
+            seconds = min((each for each in times if each is not None), default=None)
         return Limits(sims=sims, seconds=seconds)
 
     def _match_left(self) -> float | None:

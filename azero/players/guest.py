@@ -53,7 +53,7 @@ def _legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
 
 
 class FilePlayer(Player):
-    """The file defines `move(position)`. What it prints goes to standard error."""
+    """A file with `move(position)`. It prints to standard error, so as not to spoil any JSON."""
 
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)

@@ -38,9 +38,8 @@ class NetPlayer(Player):
             threat_nodes=_THREAT_NODES if self.tactics else 0,
             visits_a_move=0 if game.line_rule or self._evaluator.batch else _VISITS_A_MOVE,
         )
-        if (
-            threads > 1
-        ):  # They spin as they wait for each other, so more than the cores only hinder.
+        # Threads spin as they wait for each other, so more of them than cores would only hinder.
+        if threads > 1:
             threads = min(threads, allowed_cores())
         self._search = NeuralSearch(self._evaluator, self.settings, threads)
         self._search.warm_up()
