@@ -17,7 +17,7 @@ from azero.api.arguments import (
 from azero.games.catalog import make_game
 from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint, Progress, read_checkpoint
-from azero.nets.loading import USERS_KIND, kind_named, torch_net
+from azero.nets.loading import kind_named, torch_net
 from azero.nets.shape import Shape
 from azero.players.built_in import load_net
 from azero.store.layout import SUBFOLDERS, is_run
@@ -39,14 +39,15 @@ def load_module(checkpoint: PlayerLike, net: PathLike | None = None) -> "torch.n
     if (spec := spec_of(checkpoint)).kind != "net":
         raise InputError(f"{spec} has no net: give a checkpoint, a run folder or a shipped net")
     loaded = load_net(spec)
-    kind = kind_named(loaded.shape.kind)
-    if not kind.can_train:
+    if loaded.is_export:
         raise InputError(f"{spec} is an export, which can only play: use a checkpoint")
-    if kind.from_file:
+    if loaded.shape.from_file:
+        from azero.nets.own.conversion import check_same_net  # slow to import
+
         if net is None:
             raise InputError(f"{spec} was defined in a Python file: name it, with net='FILE.py'")
         code = read_code(path_of(net, "the path of a net's Python file"))
-        kind.check_code(loaded, code)
+        check_same_net(loaded, code)
         loaded = replace(loaded, code=code)
     elif net is not None:
         raise InputError(f"{spec} is one of azero's own nets: leave out net=")
@@ -91,14 +92,17 @@ def save_module(
 
 
 def _checkpoint_of(module: "torch.nn.Module", shape: Shape, game: Outline | None) -> Checkpoint:
+    from azero.nets.own.conversion import traced_checkpoint
+
     origin: Checkpoint | None = getattr(module, _ORIGIN, None)
     module = copy.deepcopy(module).cpu().float().eval()  # The caller's own stays as it is.
     if origin:
         origin = origin if game is None else replace(origin, game=game)
-        return _of_the_same_kind(module, origin) or _traced(module, origin.shape, origin.game)
+        same_kind = _of_the_same_kind(module, origin)
+        return same_kind or traced_checkpoint(module, origin.shape, origin.game)
     if game is None:
         raise InputError("load_module did not give this module, so name its game, with game=")
-    return _traced(module, shape, game)
+    return traced_checkpoint(module, shape, game)
 
 
 def _checked_path(path: PathLike, overwrite: bool) -> Path:
@@ -139,7 +143,3 @@ def _of_the_same_kind(module: "torch.nn.Module", origin: Checkpoint) -> Checkpoi
         sizes = (_TRIED, net.game.height, net.game.width, net.planes)
         planes = (torch.rand(sizes) < 0.2).byte()
         return net if torch.allclose(module(planes), rebuilt(planes), atol=1e-4) else None
-
-
-def _traced(module: "torch.nn.Module", shape: Shape, game: Outline) -> Checkpoint:
-    return kind_named(USERS_KIND).checkpoint_of(module, replace(shape, kind=USERS_KIND), game)

@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from azero.nets.checkpoint import ONNX_SUFFIX
-    from azero.nets.exported.file import to_onnx_file
     from azero.nets.finding import find_checkpoint
     from azero.nets.loading import kind_named, load_checkpoint
+    from azero.nets.onnx.export_file import to_onnx_file
 
     if args.out.suffix.lower() != ONNX_SUFFIX:  # swapped arguments must not overwrite a checkpoint
         raise InputError(f"{args.out} does not end in .onnx: use azero export CHECKPOINT OUT.onnx")

@@ -144,18 +144,17 @@ def _record_text(title: str, record: Record, end: Position) -> str:
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     from azero.nets.finding import find_checkpoint
-    from azero.nets.loading import kind_named, load_checkpoint
+    from azero.nets.loading import load_checkpoint
     from azero.runs.folder.history import without_deleted_keys
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)
     shape, progress, command = net.shape, net.progress, without_deleted_keys(net.command)
-    is_export = not kind_named(shape.kind).can_train  # Its file has no sizes and no progress.
     if as_json:
         facts = {"game": net.game.name, **net.game.facts(), "file": str(path), **asdict(shape)}
-        facts |= {"kind": "checkpoint", "net": shape.kind}
+        facts |= {"kind": "checkpoint", "net": "exported" if net.is_export else shape.kind}
         facts |= {"parameters": net.parameters, **asdict(progress), "command": command}
-        if is_export:
+        if net.is_export:  # Its file has no sizes and no progress.
             facts |= dict.fromkeys(["blocks", "channels", *asdict(progress)])
         yield json.dumps(facts)
         return
@@ -169,7 +168,7 @@ def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
         "searched": f"{progress.simulations:,} simulations, {progress.evaluations:,} evaluations",
         "command": printable(command),
     }
-    if is_export:
+    if net.is_export:
         rows |= {"net": f"exported, {net.parameters:,} parameters"}
         rows |= dict.fromkeys(["trained", "played", "searched"], "")
     yield _table(printable(str(path)), rows)

@@ -44,6 +44,7 @@ class Checkpoint:
     progress: Progress = Progress()
     command: str = ""  # the one that trained it
     code: UserCode | None = field(default=None, repr=False)  # of a user's net; never in the file
+    is_export: bool = False  # If so, it was read from an ONNX file, and can only play.
 
     @property
     def planes(self) -> int:

@@ -8,6 +8,7 @@ method imports what it needs.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,6 @@ from azero.support.user_code import UserCode
 
 if TYPE_CHECKING:
     import onnx
-    from torch.nn import Module
 
     from azero.nets.module import Net, Passes
 
@@ -32,8 +32,6 @@ CPU_BATCH = 8  # the most leaves that a search queues for each thread
 
 
 class Kind(ABC):
-    can_train = True
-    from_file = False  # whether a user's Python file defines it. Only then is there any `code`
     runs_in_search = False  # whether it answers at once inside the compiled search, on a CPU
     any_board = False  # whether its graph takes other sizes of board than it was trained on
 
@@ -44,25 +42,16 @@ class Kind(ABC):
         """The net in torch, with new random weights."""
 
     def fitted(self, shape: Shape, game: Game) -> Shape:
-        """The shape that a run's settings ask for, as this kind takes it for that game."""
+        """A run's shape, as this kind takes it for `game`. Raise if it cannot play that game."""
         return replace(shape, radius=0)
 
     def reads_threat_planes(self, game: Outline) -> bool:
         """If not, the learner saves time by leaving them out. The module must take both inputs."""
         return True
 
-    def check_game(self, game: Game) -> None:  # noqa: B027
-        """Raise an `InputError` if this kind cannot play that game."""
-
     def is_made_for(self, game: Game) -> bool:
         """Otherwise a run gets it only if the user asks for it, whatever the preset says."""
         return True
-
-    def check_code(self, checkpoint: Checkpoint, code: UserCode) -> None:  # noqa: B027
-        """Raise unless the user's file computes what the checkpoint does, given its weights."""
-
-    def check_new_code(self, shape: Shape, game: Outline, code: UserCode) -> None:  # noqa: B027
-        """Raise for a mistake in the user's file that would spoil a new run."""
 
     def starting_weights(self, checkpoint: Checkpoint, game: Outline) -> Tensors:
         """The weights with which training on `game` begins, for `init=`."""
@@ -87,10 +76,6 @@ class Kind(ABC):
             net = self.module(shape, game, code)
         return stored_graph(net, game, game.planes(shape.threat_planes), self.any_board)
 
-    def checkpoint_of(self, module: "Module", shape: Shape, game: Outline) -> Checkpoint:
-        """For a module that this kind did not build. Only a kind that is `from_file` can do it."""
-        raise NotImplementedError
-
     def check(self, checkpoint: Checkpoint) -> None:
         """Raise an `InputError` unless it is safe to play. The file may be anyone's."""
         from azero.nets.onnx.runtime import GraphNet
@@ -109,16 +94,7 @@ class Kind(ABC):
 
     def evaluator(self, checkpoint: Checkpoint, game: Game, int8: bool, threads: int) -> Evaluator:
         """On a CPU. `int8` allows it to compute in 8-bit integers, if it can."""
-        from azero.nets.onnx.runtime import GraphNet
-
-        planes, batch = checkpoint.planes, CPU_BATCH * threads
-        rewrite = self.quantise if int8 else None
-        net = GraphNet(checkpoint.graph, checkpoint.weights, game, planes, threads, rewrite)
-        net.check_batches_up_to(batch)  # now, and not on some move's clock
-        return BatchedEvaluator(game, net, planes, batch)
-
-    def quantise(self, model: "onnx.ModelProto") -> None:  # noqa: B027
-        """Rewrite the model to compute in 8-bit integers."""
+        return graph_evaluator(checkpoint, game, threads)
 
     def blank_evaluator(self, shape: Shape, game: Game) -> Evaluator:
         """It needs no weights and answers with zeros. A search compiles for it as for any other."""
@@ -127,6 +103,20 @@ class Kind(ABC):
             return np.zeros((len(planes), game.actions + RESULTS), np.float32)
 
         return BatchedEvaluator(game, zeros, game.planes(shape.threat_planes), 1)
+
+
+def graph_evaluator(
+    checkpoint: Checkpoint,
+    game: Game,
+    threads: int,
+    rewrite: "Callable[[onnx.ModelProto], None] | None" = None,
+) -> Evaluator:
+    from azero.nets.onnx.runtime import GraphNet
+
+    planes, batch = checkpoint.planes, CPU_BATCH * threads
+    net = GraphNet(checkpoint.graph, checkpoint.weights, game, planes, threads, rewrite)
+    net.check_batches_up_to(batch)  # now, and not on some move's clock
+    return BatchedEvaluator(game, net, planes, batch)
 
 
 def with_idle_blocks(weights: Tensors, fresh: Tensors, last_layer: str) -> Tensors:

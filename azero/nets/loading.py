@@ -9,7 +9,7 @@ from azero.games.catalog import playable
 from azero.games.game import Game, Outline
 from azero.nets.checkpoint import ONNX_SUFFIX, Checkpoint, read_checkpoint
 from azero.nets.kind import Kind
-from azero.nets.shape import Shape
+from azero.nets.shape import USERS_KIND, Shape
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.store.tensorfile import DamagedFile
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from azero.nets.module import Net
 
 USUAL_KIND = "resnet"  # It plays any game.
-USERS_KIND = "own"  # It holds any torch module.
 KINDS = sorted(path.parent.name for path in Path(__file__).parent.glob("*/kind.py"))
 _GPU_BATCH = 128  # the most leaves that one search queues
 
@@ -34,8 +33,7 @@ def kind_named(name: str) -> Kind:
 
 def built_in_kinds() -> list[str]:
     """Those that `net=` can name."""
-    kinds = {name: kind_named(name) for name in KINDS}
-    return [name for name, kind in kinds.items() if kind.can_train and not kind.from_file]
+    return [name for name in KINDS if name != USERS_KIND]
 
 
 def kind_name(setting: str) -> str:
@@ -46,7 +44,7 @@ def kind_name(setting: str) -> str:
 def load_checkpoint(path: Path) -> Checkpoint:
     """The file may be anyone's, so all of it is checked. Whatever takes the result can trust it."""
     if path.suffix.lower() == ONNX_SUFFIX:
-        from azero.nets.exported.file import read_onnx_file
+        from azero.nets.onnx.export_file import read_onnx_file
 
         checkpoint = read_onnx_file(path)
     else:
@@ -94,7 +92,7 @@ def open_evaluator(
 ) -> Evaluator:
     """For `game`, or else the net's own. On a CPU it never imports torch."""
     game, kind = game or playable(checkpoint.game), kind_named(checkpoint.shape.kind)
-    has_module = kind.can_train and (checkpoint.code is not None or not kind.from_file)
+    has_module = checkpoint.code is not None or not checkpoint.shape.from_file
     if device == "cuda" or (device == "auto" and has_module and not kind.runs_in_search):
         from azero.nets.cuda import TorchNet, choose_device
 

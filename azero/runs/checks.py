@@ -9,7 +9,7 @@ from azero.games.checking.mistakes import check_game
 from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint, is_whole
-from azero.nets.loading import graph_of, kind_named, load_checkpoint, new_net, torch_net
+from azero.nets.loading import graph_of, load_checkpoint, new_net, torch_net
 from azero.runs.config import Config
 from azero.runs.folder.record import check_folder
 from azero.runs.workers.cluster import check_cluster
@@ -35,7 +35,7 @@ def check_start(config: Config) -> Start:
         check_folder(Path(config.run), config)
     if config.ray.address:
         check_cluster(config.ray.address)
-    init, code = None, _own_code(config) if config.kind.from_file else None
+    init, code = None, _own_code(config) if config.shape.from_file else None
     further_targets = _try_loss(config, code) if code else False
     if config.init and not (config.run and by_cycle(Path(config.run, SAVES))):
         init = _starting_net(config, load_init(config.init, config.rules), code)
@@ -48,7 +48,7 @@ def _starting_net(config: Config, init: Checkpoint, code: UserCode | None) -> Ch
     if code:  # The file uses the sizes as it likes, so what counts is that the weights fit.
         found = replace(found, blocks=wanted.blocks, channels=wanted.channels)
     if replace(found, blocks=max(found.blocks, wanted.blocks)) != wanted:
-        kind = "FILE.py" if kind_named(found.kind).from_file else found.kind
+        kind = "FILE.py" if found.from_file else found.kind
         radius = f"net.radius={found.radius} " if found.radius != wanted.radius else ""
         raise InputError(
             f"init={config.init} is another net, and only its blocks can grow: add net={kind} "
@@ -68,7 +68,7 @@ def _starting_net(config: Config, init: Checkpoint, code: UserCode | None) -> Ch
 def load_init(name: str, game: Game) -> Checkpoint:
     """The net that `init=` names, if a run of this game can start from it."""
     init = load_checkpoint(find_checkpoint(name))
-    if not kind_named(init.shape.kind).can_train:
+    if init.is_export:
         raise InputError(f"init={name} is an export, which can only play: use a checkpoint")
     if not game.suitability(init.game).can_start_from:
         raise InputError(f"init={name} is a net for {init.game}, and not for {game}")
@@ -77,13 +77,15 @@ def load_init(name: str, game: Game) -> Checkpoint:
 
 def _own_code(config: Config) -> UserCode:
     """A resumed run's file may have changed, but not in what its net computes."""
+    from azero.nets.own.conversion import check_new_net, check_same_net  # slow to import
+
     code = read_code(config.net.kind)
     graph_of(config.shape, config.rules, code)
     nets = run_checkpoints(Path(config.run)) if config.run else []
     if newest := next(filter(is_whole, reversed(nets)), None):
-        config.kind.check_code(load_checkpoint(newest), code)
+        check_same_net(load_checkpoint(newest), code)
     else:
-        config.kind.check_new_code(config.shape, config.rules, code)
+        check_new_net(config.shape, config.rules, code)
     return code
 
 

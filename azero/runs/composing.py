@@ -14,7 +14,8 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from azero.games.catalog import configured_game
 from azero.games.game import Game
-from azero.nets.loading import KINDS, USERS_KIND, USUAL_KIND, kind_name, kind_named
+from azero.nets.loading import KINDS, USUAL_KIND, kind_name, kind_named
+from azero.nets.shape import USERS_KIND
 from azero.runs.checks import load_init
 from azero.runs.config import Config, GameConfig, Group, flatten, schema
 from azero.runs.hydra_app import Source, hydra_errors, open_hydra, unknown_key
@@ -111,7 +112,7 @@ def _implied_net(settings: DictConfig, recipe: str, overrides: Sequence[str]) ->
     if not (is_chosen or kind == USERS_KIND):  # as in a config file of the user's
         usual = kind if _suits(kind, settings, recipe) else USUAL_KIND
         implied["net.kind"] = kind = inherited.get("net.kind", usual)
-        if inherited and kind_named(kind).from_file:  # A checkpoint may be anyone's.
+        if inherited and kind == USERS_KIND:  # A checkpoint may be anyone's.
             raise InputError("that net was defined in a Python file: name it, with net=FILE.py")
     if kind == inherited.get("net.kind"):
         open_keys = (key for key in _SHAPE_KEYS if not {key, key.partition(".")[0]} & typed)

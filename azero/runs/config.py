@@ -146,8 +146,7 @@ class Config(Group):
             raise InputError(f"net.kind={self.net.kind}: use {kinds}, or a FILE.py")
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
-        self.kind.check_game(self.rules)
-        _ = self.shape  # which checks its own sizes
+        _ = self.shape  # which checks its own sizes, and that its kind can play the game
         if self.ray.gpus and not self.ray.address:
             raise InputError("ray.gpus=true needs a cluster: add ray.address=HOST:PORT")
         if self.data and self.ray.address:

@@ -15,10 +15,10 @@ from small_nets import random_stones
 
 import azero
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.exported.file import to_onnx_file
 from azero.nets.loading import kind_named, load_checkpoint, new_net, open_evaluator
 from azero.nets.module import get_weights
 from azero.nets.onnx.checking import OPERATORS
+from azero.nets.onnx.export_file import to_onnx_file
 from azero.nets.own.conversion import convert
 from azero.nets.shape import Shape
 from azero.support.user_code import read_code

@@ -31,15 +31,13 @@ class LinesKind(Kind):
         return LineNet(shape, game)
 
     def fitted(self, shape: Shape, game: Game) -> Shape:
+        if not has_facts(game):
+            grids.stone_values(game)  # which raises if the net cannot play this game
         return replace(shape, directed=grids.is_directed(game))
 
     def reads_threat_planes(self, game: Outline) -> bool:
         """In gomoku, its table has the threats."""
         return not has_facts(game)
-
-    def check_game(self, game: Game) -> None:
-        if not has_facts(game):
-            grids.stone_values(game)
 
     def is_made_for(self, game: Game) -> bool:
         return is_five_in_a_row(game) if has_facts(game) else grids.beats_resnet(game)
@@ -66,8 +64,7 @@ class LinesKind(Kind):
         return b""
 
     def check(self, checkpoint: Checkpoint) -> None:
-        if not has_facts(checkpoint.game):
-            grids.check_sizes(checkpoint.game)
+        grids.check_sizes(checkpoint.game)
         check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))
 
     def export(self, checkpoint: Checkpoint) -> "onnx.ModelProto":

@@ -11,6 +11,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,9 @@ from azero.nets.module import get_weights, seeded
 from azero.nets.onnx.checking import OPERATORS
 from azero.nets.onnx.runtime import MAX_BATCH, GraphNet, open_session
 from azero.nets.onnx.tracing import stored_graph, to_onnx
-from azero.nets.own.model import OwnNet, Sizes, net_from_file
-from azero.nets.shape import Shape
+from azero.nets.own.model import OwnNet, Sizes, net_from_file, sizes_of
+from azero.nets.shape import USERS_KIND, Shape
+from azero.search.evaluator import split_outputs
 from azero.support.errors import InputError
 from azero.support.user_code import UserCode, running, summary
 
@@ -53,7 +55,30 @@ def convert(shape: Shape, game: Outline, code: UserCode) -> bytes:
         return _graph_or_refusal(build, game, planes, code.path)
 
 
-def convert_module(net: OwnNet, game: Outline) -> bytes:
+def traced_checkpoint(module: nn.Module, shape: Shape, game: Outline) -> Checkpoint:
+    """It stores what the module computes as a graph, as for a net in a user's file.
+
+    The module may have the input and output of such a net, or those of azero's own. Each is tried
+    with the `threat_planes` of `shape` first, and then with the other choice.
+    """
+    inner = module.net if isinstance(module, OwnNet) else module
+    problems = []
+    for candidate in (inner, _AsOwnNet(inner)):
+        for threat_planes in (shape.threat_planes, not shape.threat_planes):
+            tried = replace(shape, kind=USERS_KIND, threat_planes=threat_planes, radius=0)
+            try:
+                net = OwnNet(sizes_of(tried, game), copy.deepcopy(candidate))
+            except Exception as error:  # The module is the user's, and may raise anything.
+                problems.append(summary(error))
+                continue
+            return Checkpoint(game, tried, get_weights(net), _convert_module(net, game))
+    raise InputError(
+        f"the module is no net for {game}. On float32 [batch, planes, height, width]: "
+        f"{problems[0]}. On uint8 [batch, height, width, planes]: {problems[2]}"
+    )
+
+
+def _convert_module(net: OwnNet, game: Outline) -> bytes:
     """As `convert`, for a net that is built already. The net is left as it is."""
     with seeded(0):
         planes = _random_planes(net.sizes)
@@ -192,3 +217,14 @@ class _NoReading(TorchFunctionMode):
                 "stay with tensors, and use torch.where in place of `if`"
             )
         return function(*args, **(kwargs or {}))
+
+
+class _AsOwnNet(nn.Module):
+    """From the input and output of azero's own nets to those of a net in a user's file."""
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        return split_outputs(self.module(planes.permute(0, 2, 3, 1).contiguous().byte()))

@@ -2,17 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from azero.games.game import Outline
+from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint
-from azero.nets.kind import Kind, check_weights, with_idle_blocks
+from azero.nets.kind import Kind, check_weights, graph_evaluator, with_idle_blocks
 from azero.nets.resnet.weights import weight_shapes
 from azero.nets.shape import Shape
+from azero.search.evaluator import Evaluator
 from azero.store.tensorfile import Tensors
 from azero.support.user_code import UserCode
 
 if TYPE_CHECKING:
-    import onnx
-
     from azero.nets.module import Net
 
 
@@ -31,10 +30,10 @@ class ResNetKind(Kind):
         check_weights(checkpoint.weights, weight_shapes(checkpoint.shape, checkpoint.game))
         super().check(checkpoint)
 
-    def quantise(self, model: "onnx.ModelProto") -> None:
+    def evaluator(self, checkpoint: Checkpoint, game: Game, int8: bool, threads: int) -> Evaluator:
         from azero.nets.resnet.int8 import quantise
 
-        quantise(model)
+        return graph_evaluator(checkpoint, game, threads, quantise if int8 else None)
 
 
 KIND = ResNetKind()

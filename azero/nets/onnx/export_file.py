@@ -12,7 +12,7 @@ from azero.games.facts import read_outline
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.onnx.checking import is_inside
 from azero.nets.onnx.graphs import OPSET, bare_model, board_of, constant_node
-from azero.nets.shape import Shape
+from azero.nets.shape import USERS_KIND, Shape
 from azero.store.tensorfile import MAX_BYTES
 from azero.support.errors import InputError
 from azero.support.text import printable
@@ -33,7 +33,7 @@ def to_onnx_file(model: onnx.ModelProto, net: Checkpoint, description: str) -> b
 
 
 def read_onnx_file(path: Path) -> Checkpoint:
-    """Its graph has yet to be checked."""
+    """It plays as a user's net does without its file: by its graph, which is not yet checked."""
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise InputError("it is not an ordinary file of at most 2 GB")
@@ -68,6 +68,8 @@ def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
         else:
             constants.append(constant_node(tensor))
     graph = bare_model([*constants, *model.graph.node], planes, board_of(model))
-    shape = Shape(1, 1, planes != game.planes(False), "exported")  # its own sizes are unknown
+    shape = Shape(1, 1, planes != game.planes(False), USERS_KIND)  # its own sizes are unknown
     command = properties.get("command", "")
-    return Checkpoint(game, shape, weights, graph.SerializeToString(), command=command)
+    return Checkpoint(
+        game, shape, weights, graph.SerializeToString(), command=command, is_export=True
+    )

@@ -1,1 +1,0 @@
-"""A file from `azero export`, as a kind of net that can only play."""
