@@ -145,11 +145,13 @@ def _record_text(title: str, record: Record, end: Position) -> str:
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:
     from azero.nets.finding import find_checkpoint
     from azero.nets.loading import load_checkpoint
-    from azero.runs.folder.history import without_deleted_keys
+    from azero.runs.config import all_keys
+    from azero.store.migration import without_deleted_keys
 
     path = find_checkpoint(name)
     net = load_checkpoint(path)
-    shape, progress, command = net.shape, net.progress, without_deleted_keys(net.command)
+    shape, progress = net.shape, net.progress
+    command = without_deleted_keys(net.command, all_keys())
     if as_json:
         facts = {"game": net.game.name, **net.game.facts(), "file": str(path), **asdict(shape)}
         facts |= {"kind": "checkpoint", "net": "exported" if net.is_export else shape.kind}

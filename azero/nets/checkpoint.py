@@ -9,6 +9,7 @@ import numpy as np
 from azero.games.facts import read_outline
 from azero.games.game import Outline
 from azero.nets.shape import Shape
+from azero.store.migration import migrate_facts
 from azero.store.tensorfile import DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError
 from azero.support.text import printable
@@ -76,7 +77,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
     weights, written = unpack(path, _KIND)
     graph = weights.pop(_GRAPH, np.empty(0)).tobytes()
     try:
-        facts = _Facts.read(written)
+        facts = _Facts.read(migrate_facts(written))
         game = read_outline(facts.game)
     except InputError as error:
         problem = printable(str(error))[:200]

@@ -15,15 +15,10 @@ from azero.games.game import Game
 from azero.report.findings import Findings, Run
 from azero.runs.commands import as_argument, training
 from azero.runs.composing import from_hydra
-from azero.runs.config import flatten
-from azero.runs.folder.history import (
-    Period,
-    is_deleted,
-    merged_overrides,
-    periods,
-    training_steps,
-)
+from azero.runs.config import all_keys, flatten
+from azero.runs.folder.history import Period, merged_overrides, periods, training_steps
 from azero.runs.hydra_app import Source, for_hydra, hydra_errors
+from azero.store.migration import is_deleted
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
 from azero.support.system import command_line
@@ -72,7 +67,7 @@ def train_again(run: Run, game: Game, folder: Path) -> Commands:
         words = merged_overrides(words, files)
         lines.append(printable(training([*words, *_beyond_the_presets(step, words)], folder)))
     typed = {key_of(word) for period in periods(run.record) for word in period.overrides}
-    deleted = ", ".join(sorted(filter(is_deleted, typed)))
+    deleted = ", ".join(sorted(key for key in typed if is_deleted(key, all_keys())))
     note = f", without {deleted}, which this azero does not have" if deleted else ""
     return Commands(f"Train {run.name} again{note}", lines)
 

@@ -14,8 +14,6 @@ from azero.support.errors import InputError
 from azero.support.user_code import is_python_file
 
 _USUAL_CHOICES = {"game": "tictactoe", "recipe": "fast", "device": "auto"}
-# What runs did before these keys existed.
-_WITHOUT_A_RECORD: dict[str, Any] = {"recipe.tuned_search": True, "learner.decay_steps": None}
 
 
 class EarlierRun:
@@ -24,7 +22,7 @@ class EarlierRun:
     def __init__(self, folder: Path) -> None:
         record = read_run_file(folder)
         self._folder, self._words = folder, record["overrides"]
-        self._settings = _WITHOUT_A_RECORD | flatten(record["config"])
+        self._settings = flatten(record["config"])
         self.typed: set[str] = set(record["typed"])
 
     def kept_settings(self, typed: Collection[str], words: Sequence[str]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from azero.games.facts import read_outline
+from azero.store.migration import migrate_record
 from azero.store.tensorfile import check_version
 from azero.support.errors import InputError
 from azero.support.text import printable
@@ -14,10 +15,10 @@ RUN_FILE = "run.json"
 
 
 class _Net(Checked):
-    kind: str = "resnet"  # format 1 names no kind
+    kind: str
     blocks: int
     channels: int
-    radius: int = 0  # formats 1 and 2 name none
+    radius: int
 
 
 class _Recipe(Checked):
@@ -37,15 +38,15 @@ class _Settings(Checked):
 class _Earlier(Checked):
     until_cycle: int
     config: dict[str, Any]  # the values that the next period changed
-    overrides: list[str] | None = None  # formats 1 and 2 have none
+    overrides: list[str] | None  # None if they are not known
 
 
 class _Record(Checked):
     overrides: list[str]
-    typed: list[str] | None = None  # the keys that the user has set; formats 1 and 2 have none
+    typed: list[str]  # the keys that the user has set
     config: _Settings
-    data_digest: str | None = None  # of `data=`; a run of format 3 may lack it
-    earlier: list[_Earlier] = []  # noqa: RUF012 - pydantic copies it
+    data_digest: str | None  # of `data=`, if it is known
+    earlier: list[_Earlier]
 
 
 def read_run_file(folder: Path) -> dict[str, Any]:
@@ -56,6 +57,7 @@ def read_run_file(folder: Path) -> dict[str, Any]:
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise _unreadable(path, error) from None
     check_version(version, path)
+    facts = migrate_record(facts)
     try:
         record = _Record.read(facts)
         game = read_outline(record.config.game)
@@ -63,9 +65,7 @@ def read_run_file(folder: Path) -> dict[str, Any]:
         raise _unreadable(path, error) from None
     facts["config"]["game"] = game.facts()
     facts["config"]["net"] = record.config.net.model_dump()
-    keys = [key_of(word) for word in record.overrides if "=null" not in word]
-    typed = keys if record.typed is None else record.typed
-    return facts | {"typed": typed, "earlier": [each.model_dump() for each in record.earlier]}
+    return facts
 
 
 def run_overrides(folder: Path) -> list[str]:

@@ -17,7 +17,7 @@ from azero.store.migration import migrate
 from azero.support.errors import InputError
 
 SUFFIX = ".safetensors"
-FORMAT_VERSION = 3  # 1 knew only the ResNet, and 2 had no gates in its line net: see migration.py
+FORMAT_VERSION = 3  # `migration.py` reads the earlier ones
 MAX_BYTES = 2 << 30
 # From a missing key, a type of number that NumPy lacks, or facts that are not JSON.
 _BAD_CONTENT = (AttributeError, KeyError, RecursionError, TypeError, ValueError)

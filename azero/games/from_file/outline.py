@@ -21,7 +21,7 @@ class OwnOutline(Outline):
     plain_planes: int
     all_planes: int  # with those of `threat_planes`
     fingerprint: str  # of what its rules and observation did in some random games
-    code: str = ""  # a digest of its rules' code, for what those games miss. Format 2 has none
+    code: str  # a digest of its rules' code, for what those games miss. Empty if it is not known
 
     def __post_init__(self) -> None:
         if not (self.file.isprintable() and len(self.file) <= _LONGEST_NAME):

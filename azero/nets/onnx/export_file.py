@@ -13,6 +13,7 @@ from azero.nets.checkpoint import Checkpoint
 from azero.nets.onnx.checking import is_inside
 from azero.nets.onnx.graphs import OPSET, bare_model, board_of, constant_node
 from azero.nets.shape import USERS_KIND, Shape
+from azero.store.migration import migrate_facts
 from azero.store.tensorfile import MAX_BYTES
 from azero.support.errors import InputError
 from azero.support.text import printable
@@ -51,7 +52,8 @@ def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
     properties = {entry.key: str(entry.value) for entry in model.metadata_props}
     if "game" not in properties:
         raise InputError("its metadata names no game")
-    game = read_outline(_Facts.read({"game": json.loads(properties["game"])}).game)
+    facts = migrate_facts({"game": json.loads(properties["game"])})
+    game = read_outline(_Facts.read(facts).game)
     if [(opset.domain, opset.version) for opset in model.opset_import] != [("", OPSET)]:
         raise InputError(f"its opset is not {OPSET}")
     planes = model.graph.input[0].type.tensor_type.shape.dim[3].dim_value

@@ -37,7 +37,7 @@ def load_data(config: Config) -> Dataset:
 
 
 def _check_unchanged(folder: Path, config: Config, data: Dataset) -> None:
-    recorded = read_run_file(folder).get("data_digest")
+    recorded = read_run_file(folder)["data_digest"]
     if recorded is None:
         notice = f"{folder} has no digest of its data, so {config.data} is taken to be unchanged"
         print(f"azero: {printable(notice)}", file=sys.stderr)

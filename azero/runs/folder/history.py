@@ -1,14 +1,13 @@
 """What a run's record says of its past: which cycles had which settings, and what was typed."""
 
-import re
 from typing import Any, NamedTuple
 
 from azero.runs.config import all_keys, flatten
+from azero.store.migration import is_deleted
 from azero.store.run_file import key_of
 from azero.support.system import command_line
 
 BUDGET_KEYS = {"minutes", "iterations"}
-_DOTTED_SETTING = re.compile(r" '?[+~]*(\w+\.\w+)=\S*")  # a word of a command
 
 
 class Period(NamedTuple):
@@ -53,7 +52,7 @@ def training_steps(record: dict[str, Any]) -> list[Period]:
     """The periods that each need a command, with the overrides that azero still accepts."""
     steps: list[Period] = []
     for period in periods(record):
-        words = [word for word in period.overrides if not is_deleted(key_of(word))]
+        words = [word for word in period.overrides if not is_deleted(key_of(word), all_keys())]
         if not steps or words != steps[-1].overrides:
             steps.append(period._replace(overrides=words))
     return steps
@@ -64,15 +63,3 @@ def training_commands(record: dict[str, Any]) -> list[str]:
     steps = training_steps(record)
     run = ["run=RUN"] if steps[1:] else []
     return [command_line("azero", "train", *step.overrides, *run) for step in steps]
-
-
-def is_deleted(key: str) -> bool:
-    """Whether it lies in a group of settings, and is none of today's."""
-    keys = all_keys()
-    groups = tuple(each.partition(".")[0] + "." for each in keys if "." in each)
-    return key.startswith(groups) and key not in keys
-
-
-def without_deleted_keys(command: str) -> str:
-    """For the command that a checkpoint of an earlier release has stored."""
-    return _DOTTED_SETTING.sub(lambda word: "" if is_deleted(word[1]) else word[0], command)

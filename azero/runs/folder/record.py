@@ -62,8 +62,8 @@ def check_folder(folder: Path, config: Config) -> None:
                 )
         return
     record = read_run_file(folder)
-    unstated: dict[str, Any] = {"game.kind": GOMOKU, "data": None}
-    before, now = (unstated | flatten(each) for each in (record["config"], config.recorded()))
+    gomoku: dict[str, Any] = {"game.kind": GOMOKU}  # whose facts name no kind
+    before, now = (gomoku | flatten(each) for each in (record["config"], config.recorded()))
     if before["game.kind"] == now["game.kind"] == OWN:
         check_same_game(folder, record["config"]["game"], config.rules)
         del now["game.file"], now["game.code"]

@@ -23,6 +23,7 @@ from azero.nets.finding import is_whole
 from azero.runs.commands import as_argument
 from azero.store.layout import GAMES, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle, cycle_path
 from azero.store.metrics_file import METRICS
+from azero.store.migration import migrate_chunk
 from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn
 from azero.support.system import PARTIAL, command_line, despite_holds, write_atomically
@@ -189,15 +190,11 @@ def chunk_bytes(game: Outline, samples: Samples, origins: NDArray[np.int32]) -> 
 
 
 def read_chunk(path: Path, game: Game, further: bool) -> tuple[Samples, NDArray[np.int32]]:
-    """The positions, and their `Games.origins`.
-
-    What an older file lacks is filled in: origins with -1, and a target with zeros, which teach
-    nothing.
-    """
-    tensors, _ = unpack(path, "replay chunk")
+    """The positions, and their `Games.origins`. A missing target is zeros, which teach nothing."""
+    tensors = migrate_chunk(unpack(path, "replay chunk")[0])
     count = np.size(tensors.get("stones", ())) // game.backend.snapshot_size
     known = _named(blank_samples(game, count, further or "moves_left" in tensors))
-    known["origins"] = np.full((count, 3), -1, np.int32)
+    known["origins"] = np.zeros((count, 3), np.int32)
     fits = "stones" in tensors and _layout(known | tensors) == _layout(known)
     if not fits or (tensors["stones"].view(np.uint8) > game.backend.highest_byte).any():
         raise DamagedFile(f"{path} does not hold positions of {game}")
@@ -207,7 +204,7 @@ def read_chunk(path: Path, game: Game, further: bool) -> tuple[Samples, NDArray[
 
 
 def _named(samples: Samples) -> Tensors:
-    """As in a file. Format 1 knew only gomoku, whose snapshots are its stones."""
+    """As in a file. The snapshots of any game are called `stones` there."""
     return {"stones": samples.snapshots, **samples.targets}
 
 
