@@ -36,7 +36,7 @@ from azero.runs.sizing import Facts, fit
 from azero.runs.workers.jobs import Job, run_job, warm_up
 from azero.runs.workers.local import LocalWorkers
 from azero.search.evaluator import split_outputs
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.support.system import allowed_cores, keep_freed_memory, processor_name
 from azero.training.replay import Replay
 from azero.training.samples import blank_samples

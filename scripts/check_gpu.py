@@ -18,7 +18,7 @@ import torch
 
 import azero
 from azero.nets.cuda import choose_device
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.support.system import allowed_cores, processor_name
 
 ROOT = Path(__file__).resolve().parent.parent

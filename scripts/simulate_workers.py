@@ -21,7 +21,7 @@ from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint, open_evaluator
 from azero.runs.composing import compose
 from azero.runs.workers.jobs import Crew, Job, merge, thin_out, warm_up
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.support.system import keep_freed_memory
 from azero.training.selfplay import Games, play_games
 from azero.workers.tasks import Tasks

@@ -21,8 +21,7 @@ from azero.games.catalog import make_game, playable
 from azero.games.facts import read_outline
 from azero.games.gomoku.rules import NAMED_SIZES
 from azero.games.position import Position
-from azero.store.layout import REPLAY, by_cycle
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import REPLAY, by_cycle, read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError
 

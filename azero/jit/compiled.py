@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from llvmlite import ir
 from llvmlite.binding import Linkage
 from numba import extending
 from numba.core.caching import FunctionCache
@@ -117,6 +118,17 @@ def recursive(function: Function) -> Function:
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """An operation written in LLVM's own terms. Compiled callers leave out its first argument."""
     return cast(Callable[..., Any], extending.intrinsic(function))
+
+
+@intrinsic
+def call_address(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any, e: Any) -> Any:
+    """Call a C function, such as a `callback`, that takes five 64-bit integers and returns one."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 5)
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+
+    return numba.int64(*[numba.int64] * 6), emit
 
 
 def interface(declared: Function) -> Function:

@@ -21,8 +21,7 @@ from azero.players.net_player import NetPlayer
 from azero.players.spec import PlayerSpec
 from azero.runs.commands import as_argument
 from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
-from azero.store.layout import is_run, sweep_runs
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import is_run, read_metrics, sweep_runs
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError
 from azero.support.text import printable

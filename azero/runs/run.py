@@ -45,7 +45,7 @@ from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import Crew, warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, RunError, Stopped, warn
 from azero.support.system import allowed_cores, command_line

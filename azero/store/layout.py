@@ -1,5 +1,7 @@
-"""Where a run folder keeps its files."""
+"""Where a run folder keeps its files, and the reader of its metrics."""
 
+import contextlib
+import json
 import os
 import re
 from pathlib import Path
@@ -9,6 +11,7 @@ from azero.store.tensorfile import SUFFIX
 
 SAVES, NETS, REPLAY, GAMES = "saves", "nets", "replay", "games"
 SUBFOLDERS = (SAVES, NETS, REPLAY, GAMES)  # saves first, so that none outlasts its other files
+METRICS = "metrics.jsonl"  # a line of numbers for each cycle
 
 
 def is_run(path: Path) -> bool:
@@ -36,3 +39,18 @@ def by_cycle(subfolder: Path, suffix: str = SUFFIX) -> dict[int, Path]:
         if number and path == cycle_path(subfolder, int(number[1]), suffix):
             found[int(number[1])] = path
     return dict(sorted(found.items()))
+
+
+def read_metrics(folder: Path) -> list[dict[str, float]]:
+    """Without any line that a kill cut short, or that is no row of numbers."""
+    path, rows = folder / METRICS, []
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        with contextlib.suppress(ValueError, RecursionError):
+            rows.append(json.loads(line))
+    return [
+        row
+        for row in rows
+        if isinstance(row, dict)
+        and "cycle" in row
+        and all(isinstance(value, int | float) for value in row.values())
+    ]

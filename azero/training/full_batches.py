@@ -18,8 +18,7 @@ from azero.jit.rng import new_rng
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Outputs
 from azero.training.openings import Opening, choose_openings
-from azero.training.resources import microseconds_since
-from azero.training.selfplay import Games, SelfPlay, Table, play_until
+from azero.training.selfplay import Games, SelfPlay, Table, microseconds_since, play_until
 
 _OPENINGS_AT_ONCE = 256
 

@@ -8,18 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.games.board import Snapshots
 from azero.games.game import Game
 from azero.games.position import Position
+from azero.games.snapshots import encode
 from azero.jit.compiled import Struct
 from azero.search.evaluator import Evaluator, Outputs
-from azero.search.forest import Settings
+from azero.search.forest import Forest, Settings, new_forest
 from azero.search.simulation import absorb
-from azero.training import resources
 from azero.training.openings import Opening, Openings, choose_openings
 from azero.training.playing import PLY, GameBatch, advance, start_game
-from azero.training.resources import microseconds_since
 from azero.training.samples import Samples, origins_of, samples_of
 from azero.training.targets import Played
+
+# A cache holds this many searches of each game. A larger one costs more in misses than it saves.
+_CACHED_SEARCHES, _MAX_CACHE_BYTES = 12, 256 << 20
+_KEPT_SEARCHES = 4  # a tree that is reused has room for this many
+_TIMED_POSITIONS = 256
 
 
 class SelfPlay(NamedTuple):
@@ -62,9 +67,9 @@ class Table:
 
     def __init__(self, settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> None:
         game, seats, sims = settings.game, settings.games, settings.sims
-        self.forest = resources.self_play_forest(game, settings.search, seats, sims, seed)
-        cache_bytes = resources.cache_bytes(game, seats, sims) if settings.cache else 0
-        self.context = evaluator.new_context(seats, cache_bytes)
+        self.forest = _forest_for(settings, seed)
+        cache_bytes = min(_CACHED_SEARCHES * seats * sims * 4 * game.cells, _MAX_CACHE_BYTES)
+        self.context = evaluator.new_context(seats, cache_bytes if settings.cache else 0)
         self.games, self._is_taken = new_game_batch(settings), np.zeros(seats, np.bool_)
         self.games.over[:] = True  # so that `advance` passes over the empty seats
         self._empty_board = game.backend.new_boards(1)[0]
@@ -109,7 +114,7 @@ def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) 
     tally = played.tally
     if not evaluator.batch:
         snapshots = played.samples.snapshots
-        tally["net_us"] = resources.microseconds_for(tally["evaluations"], evaluator, snapshots)
+        tally["net_us"] = _microseconds_for(tally["evaluations"], evaluator, snapshots)
     tally["total_us"] = microseconds_since(began)
     tally["net_us"] = min(tally["net_us"], tally["total_us"])
     return played
@@ -159,3 +164,35 @@ def new_game_batch(settings: SelfPlay) -> GameBatch:
         np.zeros(count, np.bool_),
         np.zeros(1, np.int64),
     )
+
+
+def _forest_for(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
+    """A tree for each game."""
+    game, is_reused = settings.game, settings.search.transpositions
+    # A search goes on past its budget while every move tried loses.
+    evaluations = (settings.sims + 32) * (_KEPT_SEARCHES if is_reused else 1)
+    nodes_a_leaf = 4 if is_reused else 16  # with the forced moves that lead to it
+    return new_forest(
+        game,
+        settings.search,
+        trees=settings.games,
+        nodes=nodes_a_leaf * evaluations + game.max_plies,
+        edges=(evaluations + 2) * max(game.actions, nodes_a_leaf),
+        batch=settings.games,
+        seed=seed,
+    )
+
+
+def microseconds_since(began: float) -> int:
+    return round(1e6 * (time.thread_time() - began))
+
+
+def _microseconds_for(evaluations: int, evaluator: Evaluator, snapshots: Snapshots) -> int:
+    """An estimate from a sample, for a net that spends its time inside the compiled search."""
+    game, sample = evaluator.game, snapshots[:_TIMED_POSITIONS]
+    began = time.thread_time()
+    encode(game, sample, game.planes(False))
+    setting_up = microseconds_since(began)  # `judge` sets up each board too, and a search does not
+    began = time.thread_time()
+    evaluator.judge(sample)
+    return max(0, microseconds_since(began) - setting_up) * evaluations // len(sample)

@@ -12,7 +12,7 @@ from azero.games.gomoku.board import new_boards
 from azero.games.position import Position
 from azero.search import plain
 from azero.search.analysis import Limits
-from azero.search.cache import new_cache, recall, remember
+from azero.search.batched import new_cache, recall, remember
 from azero.search.forest import Settings
 from azero.search.room import room_for
 

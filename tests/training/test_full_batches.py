@@ -18,7 +18,7 @@ from azero.runs.config import Config
 from azero.runs.workers import jobs
 from azero.runs.workers.jobs import Job, run_job
 from azero.search.batched import BatchedEvaluator
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.training.full_batches import FullBatches
 from azero.training.selfplay import play_games
 

@@ -11,8 +11,7 @@ from azero.games import tactics as any_tactics
 from azero.games.board import NO_MOVE, MoveList
 from azero.games.from_file.definition import MAX_STATE_BYTES
 from azero.games.proof import UNPROVEN, WIN, proof_value
-from azero.jit.addresses import call_address
-from azero.jit.compiled import Struct, compiled, implements
+from azero.jit.compiled import Struct, call_address, compiled, implements
 from azero.jit.rng import Rng, random_below
 from azero.support.errors import InputError
 

@@ -74,7 +74,7 @@ class Scratch(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """`grid_model.Grid`, with room for one position. The last two are weights, times SCALE."""
+    """`model.Grid`, with room for one position. The last two are weights, times SCALE."""
 
     planes: NDArray[np.uint8]  # [cells, planes]: the position
     stones: NDArray[np.int8]  # [cells]: its stones

@@ -20,8 +20,7 @@ from azero.games.gomoku.rules import GOMOKU
 from azero.nets.loading import kind_name
 from azero.runs.config import Config, flatten
 from azero.runs.folder.history import merged_overrides
-from azero.store.layout import SUBFOLDERS, is_run, sweep_runs
-from azero.store.metrics_file import METRICS
+from azero.store.layout import METRICS, SUBFOLDERS, is_run, sweep_runs
 from azero.store.run_file import RUN_FILE, read_run_file
 from azero.store.tensorfile import FORMAT_VERSION
 from azero.support.errors import InputError

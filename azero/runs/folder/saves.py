@@ -21,8 +21,7 @@ from azero.games.game import Game, Outline
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.finding import is_whole
 from azero.runs.commands import as_argument
-from azero.store.layout import GAMES, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle, cycle_path
-from azero.store.metrics_file import METRICS
+from azero.store.layout import GAMES, METRICS, NETS, REPLAY, SAVES, SUBFOLDERS, by_cycle, cycle_path
 from azero.store.migration import migrate_chunk
 from azero.store.tensorfile import SUFFIX, DamagedFile, Tensors, pack, unpack
 from azero.support.errors import InputError, warn

@@ -36,7 +36,7 @@ from azero.runs.monitoring.descriptions import (
 from azero.runs.monitoring.pictures import curve_picture, verdict_picture
 from azero.runs.monitoring.strength import ELO, ELO_KEYS, VS_SHIPPED
 from azero.runs.verdict import Verdict
-from azero.store.metrics_file import METRICS, read_metrics
+from azero.store.layout import METRICS, read_metrics
 from azero.support.system import write_atomically
 
 # TensorBoard reads a run's files in the order of their names, and keeps the first row of HParams

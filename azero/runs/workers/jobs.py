@@ -22,9 +22,8 @@ from azero.nets.shape import Shape
 from azero.search.batched import BatchedEvaluator
 from azero.search.evaluator import Evaluator
 from azero.training.full_batches import FullBatches
-from azero.training.resources import microseconds_since
 from azero.training.samples import join
-from azero.training.selfplay import Games, SelfPlay, play_games
+from azero.training.selfplay import Games, SelfPlay, microseconds_since, play_games
 from azero.training.targets import further_targets
 
 
