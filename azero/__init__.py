@@ -5,20 +5,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from azero.api import (
-        analyse,
-        analyze,
-        encode,
-        ladder,
-        load_metrics,
-        load_module,
-        load_player,
-        load_samples,
-        play_match,
-        ratings,
-        save_module,
-        train,
-    )
+    from azero.api.data import encode, load_metrics, load_samples, train
+    from azero.api.modules import load_module, save_module
+    from azero.api.playing import analyse, analyze, ladder, load_player, play_match, ratings
     from azero.games.catalog import make_game
     from azero.games.gomoku.game import Gomoku as Game
     from azero.games.position import Position
@@ -48,11 +37,13 @@ __all__ = [
     "train",
 ]
 _HOMES = {
-    "Game": "games.gomoku.game",
-    "InputError": "support.errors",
-    "Position": "games.position",
-    "RunError": "support.errors",
-    "make_game": "games.catalog",
+    "api.data": ("encode", "load_metrics", "load_samples", "train"),
+    "api.modules": ("load_module", "save_module"),
+    "api.playing": ("analyse", "analyze", "ladder", "load_player", "play_match", "ratings"),
+    "games.catalog": ("make_game",),
+    "games.gomoku.game": ("Game",),
+    "games.position": ("Position",),
+    "support.errors": ("InputError", "RunError"),
 }
 
 
@@ -60,7 +51,8 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that `azero --help` and the engine start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'azero' has no attribute {name!r}")
-    home = importlib.import_module(f"azero.{_HOMES.get(name, 'api')}")
+    module = next(module for module, names in _HOMES.items() if name in names)
+    home = importlib.import_module(f"azero.{module}")
     return getattr(home, "Gomoku" if name == "Game" else name)  # the only game that has sizes
 
 
