@@ -1,11 +1,14 @@
 """Drives the neural search for one game in play: a forest of one tree, kept from move to move."""
 
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
 from azero.games.board import load
+from azero.games.game import Game
 from azero.games.position import Position
 from azero.games.proof import UNPROVEN, proof_name, step_back
 from azero.jit.compiled import compiled
@@ -16,16 +19,35 @@ from azero.search.clock import Clock
 from azero.search.evaluator import Context, Evaluator
 from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
 from azero.search.report import summarise, variations
-from azero.search.room import Room, room_for
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
-from azero.search.tree import NO_NODE, ROOT, SETTLED, Tree, find_child, is_full
+from azero.search.tree import EDGE, NO_NODE, NODE, ROOT, SETTLED, Tree, find_child, is_full
 
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
 # The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
 # simulations, and in the positions that `prove` examines for each place in the batch.
 _SIMS_PER_STEP, _GOALS_PER_LEAF = 128, 64
 _UNLIMITED = 1 << 30
+
+_MAX_CACHE_BYTES = 64 << 20
+_MAX_EDGES = 1 << 30  # they are numbered in 32 bits
+_NARROW_EDGES = 16  # a node's share of the edges, when most nodes omit their unlikely moves
+_FEWEST_NODES_A_MOVE = 16  # room for the root's moves and their proofs, however little is allowed
+_FEWEST_SIMS = 1024
+_NODES_A_SIM = 16  # generous: a tree that is kept from move to move holds several searches
+_SIMS_A_SECOND = 100_000  # for one thread, at a guess; a tree that fills up is pruned
+_NODE_BYTES = NODE.itemsize + pruning.SCRATCH_BYTES
+
+
+class Room(NamedTuple):
+    """How much memory a search sets aside. It follows the budget, up to the limit."""
+
+    nodes: int
+    edges: int
+    cache_bytes: int
+
+    def size(self) -> int:
+        return self.nodes * _NODE_BYTES + self.edges * EDGE.itemsize + self.cache_bytes
 
 
 class NeuralSearch:
@@ -228,3 +250,25 @@ def _step(forest: Forest, context: Context, hurry: bool, spare: int) -> bool:
         if waiting == leaves or (collided and waiting) or spent[0] >= allowance:
             break
     return False
+
+
+def room_for(game: Game, settings: Settings, batch: int, limits: Limits, threads: int) -> Room:
+    """Similar budgets get the same room, so that a tree can be kept from one to the next."""
+    memory = Clock(limits).memory() * 9 // 10  # so that a slightly lower limit keeps it too
+    cache_bytes = min(memory // 4, _MAX_CACHE_BYTES) if batch else 0
+    # Most nodes are forced, proven or transposed, and have one edge or none.
+    edges_a_node = min(_NARROW_EDGES, game.actions)
+    if not settings.logit_gap:
+        edges_a_node = max(edges_a_node, game.actions // 4)
+    nodes = (memory - cache_bytes) / (_NODE_BYTES + edges_a_node * EDGE.itemsize)
+    nodes = min(nodes, _MAX_EDGES / edges_a_node, _NODES_A_SIM * _sims(limits, threads))
+    whole = max(int(nodes), _FEWEST_NODES_A_MOVE * max(game.actions, game.max_plies))
+    return Room(whole, whole * edges_a_node, cache_bytes)
+
+
+def _sims(limits: Limits, threads: int) -> float:
+    """The most simulations that the budget is likely to allow, rounded up to a power of two."""
+    sims = math.inf if limits.sims is None else limits.sims
+    if limits.seconds is not None:
+        sims = min(sims, limits.seconds * _SIMS_A_SECOND * threads)
+    return sims if math.isinf(sims) else 2 ** math.ceil(math.log2(max(sims, _FEWEST_SIMS)))

@@ -14,7 +14,7 @@ from azero.search import plain
 from azero.search.analysis import Limits
 from azero.search.batched import new_cache, recall, remember
 from azero.search.forest import Settings
-from azero.search.room import room_for
+from azero.search.neural import room_for
 
 EIGHT = make_game("gomoku8")
 # Black has one corner and White the other three, so no two positions that follow are mirror
