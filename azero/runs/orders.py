@@ -5,11 +5,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from azero.nets.checkpoint import Checkpoint
-from azero.runs.monitoring.self_play import self_play_numbers
 from azero.runs.pacing import Pacing
 from azero.runs.source import thinned
 from azero.runs.workers.jobs import merge
 from azero.runs.workers.local import Workers
+from azero.support.errors import warn_once
 from azero.training.budget import Budget
 from azero.training.learner import Learner
 from azero.training.samples import Samples
@@ -73,14 +73,28 @@ class Orders:
         return thinned(games.samples, HELD_OUT)
 
     def numbers(self, games: Games) -> dict[str, float]:
-        sizes = {
-            "sizes/games": len(games.finals),
+        count, tally = len(games.finals), games.tally
+        numbers = {
+            "sizes/games": count,
             "sizes/simulations": self._pacing.plan(1, self._busy).self_play.sims,
             "sizes/workers": self._busy,
             "sizes/batch": self._pacing.batch(self._busy),
             "sizes/reuse": self._pacing.reuse(self._busy),
+            "self_play/first_player_wins": tally["black"] / count,
+            "self_play/draws": tally["draw"] / count,
+            "self_play/second_player_wins": tally["white"] / count,
+            "self_play/game_length": tally["plies"] / count,
+            "self_play/distinct_games": len({final.moves for final in games.finals}) / count,
+            "replay/never_trained": max(0, games.samples.size - self.window),
         }
-        return sizes | self_play_numbers(games, self.window)
+        if tally["batches"]:  # A line net has none.
+            numbers["speed/mean_batch"] = tally["evaluations"] / tally["batches"]
+        if numbers["replay/never_trained"]:
+            warn_once(
+                f"learner.window={self.window} is smaller than a cycle, so some games are never "
+                "trained on. Leave that key out, or lower selfplay.games"
+            )
+        return numbers
 
     def observe(self, games: Games, seconds: float) -> None:
         self._pacing.observe(games.tally, seconds, self._busy)

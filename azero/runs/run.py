@@ -3,6 +3,7 @@
 import errno
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -14,16 +15,14 @@ import torch
 
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.cuda import choose_device, is_out_of_memory
-from azero.nets.loading import load_checkpoint
 from azero.nets.module import torch_threads
 from azero.runs import commands
 from azero.runs.checks import Start, check_memory, check_start, warn_of_mistakes
 from azero.runs.config import Config
-from azero.runs.cycles import Cycles
 from azero.runs.data.dataset import Dataset
 from azero.runs.data.feed import Feed, load_data, report_unused
 from azero.runs.folder.history import budget_ends, training_commands
-from azero.runs.folder.learner_state import restore, under
+from azero.runs.folder.learner_state import prefixed, restore, state_of, under
 from azero.runs.folder.record import (
     changes,
     check_folder,
@@ -35,30 +34,23 @@ from azero.runs.folder.record import (
 from azero.runs.folder.saves import Save, Saves
 from azero.runs.gpu_trial import try_gpu
 from azero.runs.monitoring.charts import Charts
-from azero.runs.monitoring.last_matches import against_earlier, against_rollout
-from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART, Monitor
+from azero.runs.monitoring.last_matches import last_matches
+from azero.runs.monitoring.monitor import Monitor
 from azero.runs.orders import Orders
 from azero.runs.pacing import Pacing, crowding
 from azero.runs.sizing import Facts, fit
 from azero.runs.source import Source
-from azero.runs.verdict import Verdict, judge, net_at_half
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import Crew, warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
-from azero.store.layout import read_metrics
-from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, RunError, Stopped, warn
 from azero.support.system import allowed_cores, command_line
 from azero.support.text import counted, printable
 from azero.training import loop
 from azero.training.gpu_replay import new_replay
 from azero.training.learner import Learner
+from azero.training.selfplay import Games
 from azero.workers.stopping import stop_requests
-
-SHORTEST_MONITORING = 6.0  # seconds. The last matches get their part of at least this.
-# In a short run, that leaves the verdict too few games to tell whether the net improves. So its
-# match gets at least a sixth of the training time, or ten seconds if that is less.
-_VERDICT_SHARE, _VERDICT_SECONDS = 1 / 6, 10.0
 
 
 class Request(NamedTuple):
@@ -109,7 +101,7 @@ def _train_in(
                 run.train(charts, check)
         _say(request.shown, _summary(run.net))
         if request.shown and config.monitor.share:
-            verdict = _last_matches(folder, config, run.net, check)
+            verdict = last_matches(folder, config.rules, run.net, config.monitor.share, check)
             print(verdict)
             if charts:
                 charts.show_verdict(run.net.progress.cycle, verdict)
@@ -127,7 +119,11 @@ def _open_source(
 
 
 class _Run:
-    """The learner and the replay of a run: new, or as its folder has saved them."""
+    """The learner and the replay of a run: new, or as its folder has saved them.
+
+    It is also the loop's `Observer`, which measures, charts and saves each cycle. `net` is the
+    newest net that has been saved.
+    """
 
     def __init__(
         self,
@@ -170,17 +166,33 @@ class _Run:
 
     def train(self, charts: Charts, check: Callable[[], None]) -> None:
         config, shown, start = self._config, self._request.shown, self.net.progress
-        learner, replay, source = self._learner, self._replay, self._source
+        self.check, source, swept = check, self._source, self._request.swept
         _say(shown, source.describe(start.cycle + 1))
-        monitor = Monitor(charts, config, self._window, self._request.swept, self.net, check, shown)
-        with closing(monitor):
-            cycles = Cycles(
-                self.net, learner, replay, source, monitor, self._saves, check, crowding(config)
-            )
+        self._monitor = Monitor(charts, config, self._window, swept, self.net, check, shown)
+        with closing(self._monitor):
             source.begin(start.cycle + 1, self._previous)
-            loop.train(learner, replay, source, cycles, config.budget, start)
-        self.net = cycles.net
-        _say(shown, source.conclude(learner))
+            loop.train(self._learner, self._replay, source, self, config.budget, start)
+        _say(shown, source.conclude(self._learner))
+
+    def before_learning(self, games: Games) -> None:
+        self._collected = time.perf_counter()
+        self._monitor.start_timing()
+        self._monitor.note("held_out", self._learner.measure(self._source.held_out(games)))
+        self._monitor.charge_time_to("monitor")
+
+    def after_learning(self, net: Checkpoint, games: Games, losses: dict[str, float]) -> None:
+        self._monitor.charge_time_to("learner")
+        self._monitor.note("loss", losses)
+        self._monitor.report(net, games, self._learner.net_seconds, self._source.numbers(games))
+        self._monitor.charge_time_to("monitor")
+        # A resumed run needs the net before this one too, since that plays its first cycle.
+        previous = prefixed("previous", self.net.weights)
+        window = self._replay.window(net.progress.positions)
+        self._saves.write(net, games, state_of(self._learner) | previous, window)
+        self.net = net
+        self._monitor.charge_time_to("save")
+        seconds = time.perf_counter() - self._collected
+        self._source.observe(games, seconds / crowding(self._config))
 
     def _resume(self, save: Save) -> None:
         try:
@@ -247,21 +259,6 @@ def _summary(net: Checkpoint) -> str:
     if not progress.games:
         work = f"{progress.positions:,} samples"
     return f"Trained for {progress.seconds:.0f} s: {progress.cycle:,} cycles, {work}."
-
-
-def _last_matches(
-    folder: Path, config: Config, net: Checkpoint, check: Callable[[], None]
-) -> Verdict:
-    seconds = max(SHORTEST_MONITORING, config.monitor.share * net.progress.seconds)
-    match = against_rollout(net, LAST_ROLLOUT_PART * seconds, check)
-    print(f"{match.player} against {match.opponent}, {match.games} games:\n  {match}", flush=True)
-    rows = [row for row in read_metrics(folder) if row["cycle"] <= net.progress.cycle]
-    doubling = None
-    if half := net_at_half(folder, rows):
-        earlier = load_checkpoint(half.path)
-        least = min(_VERDICT_SHARE * net.progress.seconds, _VERDICT_SECONDS)
-        doubling = against_earlier(net, earlier, max(least, LAST_DOUBLING_PART * seconds), check)
-    return judge(folder, config.rules, read_run_file(folder), rows, doubling)
 
 
 @contextmanager

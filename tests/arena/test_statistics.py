@@ -32,7 +32,7 @@ from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
 from azero.nets.checkpoint import Progress
 from azero.players.spec import parse_player
-from azero.runs.monitoring import rival
+from azero.runs.monitoring import strength
 
 GOMOKU, TICTACTOE = make_game("gomoku15"), make_game("tictactoe")
 WINNERS = ("white black", "draw black", "draw draw", "black draw", "black white")
@@ -222,10 +222,10 @@ def test_a_runs_elo_has_no_bias_and_its_interval_holds_the_truth(monkeypatch):
 
     def last_rating():
         first, *nets = (SimpleNamespace(game=TICTACTOE, elo=60 * step) for step in range(21))
-        opponent = rival.Rival(first, rival.Estimate(), lambda: None)
+        opponent = strength.Rival(first, strength.Estimate(), lambda: None)
         return [opponent.rate(net, 24) for net in nets][-1]
 
-    monkeypatch.setattr(rival, "play_alone", play_alone)
+    monkeypatch.setattr(strength, "play_alone", play_alone)
     elo, error = np.transpose([last_rating() for _ in range(300)])
     assert elo.mean() == pytest.approx(1200, abs=30)
     assert 0.92 < np.mean(abs(elo - 1200) < error) < 0.99

@@ -16,7 +16,7 @@ from searches import analyse, cheap_search, new_search
 
 from azero.games.catalog import make_game
 from azero.games.position import Position
-from azero.runs.monitoring import evaluation
+from azero.runs.monitoring import matches
 from azero.search.analysis import Limits
 from azero.support.errors import Stopped
 from azero.support.system import command_line
@@ -75,14 +75,14 @@ def test_a_signal_to_eval_leaves_no_temporary_net(tmp_path, monkeypatch, number)
 
 
 def test_ctrl_c_stops_an_exam_in_the_middle_of_a_move(tmp_path):
-    play_pair = evaluation.play_pair
+    play_pair = matches.play_pair
 
     def interrupted(*arguments):
         signal.raise_signal(signal.SIGINT)
         play_pair(*arguments)
         pytest.fail("the games were played to their end")
 
-    with mock.patch.object(evaluation, "play_pair", interrupted):
+    with mock.patch.object(matches, "play_pair", interrupted):
         words = ("iterations=2", "monitor.share=0.1", "monitor.opponents=[50000]")
         assert tiny.attempt(tmp_path, *words).status == 130
 

@@ -23,7 +23,7 @@ from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
 from azero.jit.rng import new_rng
 from azero.runs.data.recorded_games import RecordedGames
-from azero.runs.monitoring.nets_alone import play_alone
+from azero.runs.monitoring.matches import play_alone
 from azero.search import plain
 from azero.search.analysis import Limits
 from azero.search.batched import BatchedEvaluator

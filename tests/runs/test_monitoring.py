@@ -24,9 +24,9 @@ from azero.nets.loading import open_evaluator
 from azero.runs.monitoring import monitor, strength
 from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.descriptions import CURVE, VERDICT, Yardstick
-from azero.runs.monitoring.nets_alone import play_alone
+from azero.runs.monitoring.matches import play_alone
 from azero.runs.monitoring.pictures import verdict_picture
-from azero.runs.monitoring.rival import Estimate
+from azero.runs.monitoring.strength import Estimate
 from azero.runs.verdict import Verdict
 
 

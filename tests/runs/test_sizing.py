@@ -212,7 +212,7 @@ def test_the_learner_is_not_charged_for_sharing_its_cores(tmp_path, cores, expec
     """Two workers and the learner are three threads, and the learner's turn lasts nine seconds."""
     clock = mock.Mock(perf_counter=mock.Mock(side_effect=[0, 9]))
     with (
-        mock.patch("azero.runs.cycles.time", clock),
+        mock.patch("azero.runs.run.time", clock),
         mock.patch("azero.runs.pacing.allowed_cores", return_value=cores),
         mock.patch("azero.runs.pacing.Pacing.observe") as observed,
     ):

@@ -9,8 +9,7 @@ from azero.arena.results import GameResult, MatchResult
 from azero.games.catalog import make_game
 from azero.games.game import BLACK, WHITE
 from azero.games.position import Position
-from azero.runs.health import trouble
-from azero.runs.verdict import judge, net_at_half
+from azero.runs.verdict import judge, net_at_half, trouble
 from azero.store.run_file import read_run_file
 
 GAME = make_game("gomoku15")

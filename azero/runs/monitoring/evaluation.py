@@ -1,15 +1,12 @@
 """Measures a net while it trains: matches against rollout MCTS, and puzzles."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.games import play_pair
 from azero.arena.openings import random_openings
-from azero.arena.results import MatchResult
+from azero.arena.results import MatchResult, Pair
 from azero.games.board import Snapshots
 from azero.games.game import Game
 from azero.games.position import Position
@@ -17,12 +14,8 @@ from azero.games.snapshots import snapshots_of
 from azero.games.solver import Solver, is_solvable, unfinished_positions
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.loading import open_evaluator
-from azero.players.built_in import open_player
-from azero.players.net_player import NetPlayer
-from azero.players.player import Player
-from azero.players.spec import PlayerSpec
-from azero.runs.monitoring.heat_map import heat_map
-from azero.runs.monitoring.nets_alone import move_logits
+from azero.runs.monitoring.matches import Check, move_logits, open_net, open_rollout, play_match
+from azero.runs.monitoring.pictures import heat_map
 from azero.search.evaluator import softmax
 
 PAIRS = 8  # of games against each opponent
@@ -37,7 +30,7 @@ class Questions(NamedTuple):
 
 
 class Evaluation:
-    def __init__(self, game: Game, opponents: list[int], check: Callable[[], None]) -> None:
+    def __init__(self, game: Game, opponents: list[int], check: Check) -> None:
         self._game, self._check = game, check
         self._openings = random_openings(game, PAIRS, 0)
         self._opponents = {sims: open_rollout(sims, game, check) for sims in opponents}
@@ -47,14 +40,11 @@ class Evaluation:
 
     def run(self, net: Checkpoint) -> tuple[dict[str, float], list[NDArray[np.uint8]]]:
         """The net alone, without search or tactics: its scores, and pictures of its policy."""
-        evaluator, player = open_evaluator(net), NetPlayer(net_spec(sims=0), self._game, net)
+        evaluator, player = open_evaluator(net), open_net(net, self._game, sims=0)
         scores = {}
         for sims, opponent in self._opponents.items():
-            pairs = []
-            for seed, opening in enumerate(self._openings):
-                self._check()
-                pairs.append(play_pair(player, opponent, opening, seed))
-            scores[f"strength/vs_rollout_{sims}"] = MatchResult(pairs).score
+            match = play_match([(player, opponent)], self._openings, self._check)
+            scores[f"strength/vs_rollout_{sims}"] = match.score
         for name, (_, snapshots, right) in self._questions.items():
             moves = move_logits(evaluator, snapshots).argmax(1)
             scores[f"accuracy/{name}"] = float(right[np.arange(len(moves)), moves].mean())
@@ -63,29 +53,13 @@ class Evaluation:
         return scores, [picture for picture in pictures if picture is not None]
 
 
-def net_spec(sims: int) -> PlayerSpec:
-    return PlayerSpec("net", "net", {"sims": str(sims), "tactics": "off"})
-
-
-def open_rollout(sims: int, game: Game, check: Callable[[], None]) -> Player:
-    """It calls `check` as it searches, since one move can take minutes."""
-
-    def stop() -> bool:
-        check()
-        return False
-
-    player = open_player(PlayerSpec("rollout", "rollout", {"sims": str(sims)}), game)
-    player.limits = replace(player.limits, stop=stop)
-    return player
-
-
 def objective(net: Checkpoint, game: Game, opponents: list[int]) -> float:
     """What a search for settings maximises: the net alone's mean score against rollout MCTS."""
-    player, pairs = NetPlayer(net_spec(sims=0), game, net), []
+    player, pairs = open_net(net, game, sims=0), list[Pair]()
+    openings = random_openings(game, ROLLOUT_PAIRS, 0)
     for sims in opponents:
         opponent = open_rollout(sims, game, lambda: None)
-        for seed, opening in enumerate(random_openings(game, ROLLOUT_PAIRS, 0)):
-            pairs.append(play_pair(player, opponent, opening, seed))
+        pairs += play_match([(player, opponent)], openings, lambda: None).pairs
     return MatchResult(pairs).score
 
 

@@ -8,11 +8,10 @@ from dataclasses import asdict
 
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.runs.config import Config, flatten
-from azero.runs.monitoring.anchor import Anchor, shipped_net
 from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.descriptions import Yardstick
 from azero.runs.monitoring.evaluation import Evaluation
-from azero.runs.monitoring.strength import ELO, VS_SHIPPED, Strength
+from azero.runs.monitoring.strength import ELO, VS_SHIPPED, Anchor, Strength, shipped_net
 from azero.support.progress_bar import ProgressBar
 from azero.support.system import allowed_cores
 from azero.support.text import counted
@@ -152,15 +151,12 @@ class Monitor:
     def _shares(self, now: Progress, games: Games, learner_net_seconds: float) -> dict[str, float]:
         """Each part's processor time, as a share of what this machine's cores offered."""
         mine, self._seconds = self._seconds, defaultdict(float)
-        passes, threads = (
-            learner_net_seconds - self._learner_net_seconds,
-            self._config.device.threads,
-        )
+        passes = learner_net_seconds - self._learner_net_seconds
         self._learner_net_seconds = learner_net_seconds
         seconds = {
             "self_play_net": games.tally["net_us"] / 1e6,
             "self_play_tree": (games.tally["total_us"] - games.tally["net_us"]) / 1e6,
-            "learner_net": passes * (threads or 1),
+            "learner_net": passes * (self._config.device.threads or 1),
             "learner_other": mine["learner"] - passes,
             "monitor": mine["monitor"],
             "save": mine["save"],

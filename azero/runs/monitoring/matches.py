@@ -1,18 +1,76 @@
-"""A quick match between two nets without any search. All its games are played side by side."""
+"""The matches that a run plays in its own process, to measure its net.
 
+`play_match` is for any two players. `play_alone` gives the same games for two nets that do not
+search, and is far quicker, since it puts all the games' positions to a net at once.
+"""
+
+import itertools
+import math
+import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.results import GameResult, MatchResult
+from azero.arena.games import play_pair
+from azero.arena.results import GameResult, MatchResult, Pair
 from azero.games.board import Snapshots
-from azero.games.game import BLACK, WHITE, Moves
+from azero.games.game import BLACK, WHITE, Game, Moves
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_after
+from azero.nets.checkpoint import Checkpoint
+from azero.players.built_in import open_player
+from azero.players.net_player import NetPlayer
+from azero.players.player import Player
+from azero.players.spec import PlayerSpec
 from azero.search.evaluator import Evaluator, split_outputs
 
 _LARGEST_BATCH = 64
+
+Check = Callable[[], None]  # raises if the run has been asked to stop
+Table = tuple[Player, Player]  # the player and its opponent
+
+
+def play_match(
+    tables: Sequence[Table], openings: Sequence[Position], check: Check, deadline: float = math.inf
+) -> MatchResult:
+    """A pair of games from each opening, or from as many as are begun before the deadline.
+
+    Each table after the first gets a thread, since the nets and the searches release the GIL.
+    """
+    waiting = iter(list(enumerate(openings)))
+
+    def play(table: Table) -> list[Pair]:
+        pairs = []
+        for seed, opening in waiting:
+            check()
+            pairs.append(play_pair(*table, opening, seed))
+            if time.perf_counter() > deadline:
+                break
+        return pairs
+
+    with ThreadPoolExecutor(len(tables)) as threads:
+        others = threads.map(play, tables[1:])
+        pairs = list(itertools.chain(play(tables[0]), *others))
+    return MatchResult(pairs, *(str(player.spec) for player in tables[0]))
+
+
+def open_net(net: Checkpoint, game: Game, sims: int) -> Player:
+    return NetPlayer(PlayerSpec("net", "net", {"sims": str(sims), "tactics": "off"}), game, net)
+
+
+def open_rollout(sims: int, game: Game, check: Check) -> Player:
+    """It calls `check` as it searches, since one move can take minutes."""
+
+    def stop() -> bool:
+        check()
+        return False
+
+    player = open_player(PlayerSpec("rollout", "rollout", {"sims": str(sims)}), game)
+    player.limits = replace(player.limits, stop=stop)
+    return player
 
 
 def move_logits(net: Evaluator, snapshots: Snapshots) -> NDArray[np.float32]:
@@ -24,7 +82,7 @@ def move_logits(net: Evaluator, snapshots: Snapshots) -> NDArray[np.float32]:
 
 
 def play_alone(
-    net: Evaluator, opponent: Evaluator, openings: Sequence[Position], check: Callable[[], None]
+    net: Evaluator, opponent: Evaluator, openings: Sequence[Position], check: Check
 ) -> MatchResult:
     """Each net always plays the move that its policy likes best."""
     game, starts = net.game, [opening for opening in openings for _ in (BLACK, WHITE)]
