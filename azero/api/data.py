@@ -28,13 +28,13 @@ from azero.support.errors import InputError
 
 def train(*overrides: str, run: PathLike | None = None, progress: bool = True) -> Path:
     """As `azero train`, with the same overrides. Returns the run's folder."""
-    from azero.runs import single
+    from azero.runs import launch
 
     for word in overrides:
         if not isinstance(word, str):
             raise wrong(word, "a setting: write each as text, such as 'game=gomoku8'")
     folder = [] if run is None else [f"run={path_of(run, 'the path of a folder')}"]
-    return single.train([*overrides, *folder], progress)
+    return launch.train([*overrides, *folder], progress)
 
 
 def load_metrics(run: PlayerLike) -> list[dict[str, float]]:

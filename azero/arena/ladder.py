@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from azero.arena.exact import optimal_move_rate
 from azero.arena.match import Arena, Pairing
 from azero.arena.results import MatchResult
 from azero.arena.statistics import logit
-from azero.games.solver import is_solvable
+from azero.games.solver import Solver, is_solvable, unfinished_positions
 from azero.players.built_in import open_player
+from azero.players.player import Player
 from azero.players.spec import PlayerSpec, parse_player
 from azero.support.text import counted
 
@@ -175,3 +175,13 @@ def _end_of_lead(points: Sequence[tuple[float, float]]) -> float | None:
 
 def _two_digits(number: float) -> int:
     return round(float(f"{number:.2g}"))
+
+
+def optimal_move_rate(player: Player) -> tuple[int, int]:
+    """In how many unfinished positions the player keeps the game's value, and of how many."""
+    solver, positions = Solver(player.game), unfinished_positions(player.game)
+    optimal = 0
+    for seed, position in enumerate(positions):
+        player.new_game(seed)  # a tree kept from the position before would add to the budget
+        optimal += player.choose(position) in solver.optimal_moves(position)
+    return optimal, len(positions)

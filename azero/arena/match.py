@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import sys
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import wait
 from typing import NamedTuple, Self
 
 from azero.arena.games import derive_seed, play_pair, play_swap2_pair
 from azero.arena.openings import draw_openings, random_openings
-from azero.arena.progress import GameCounter
 from azero.arena.results import Evidence, MatchResult, Pair
 from azero.arena.shelf import Shelf
 from azero.arena.statistics import sequential_verdict
@@ -21,11 +22,14 @@ from azero.players.spec import PlayerSpec
 from azero.players.swap2 import check_game
 from azero.search.analysis import Limits
 from azero.support.errors import InputError
+from azero.support.progress_bar import ProgressBar
 from azero.support.system import allowed_cores
+from azero.support.text import printable
 from azero.workers.pool import Pool
 
 MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256
+LOG_SECONDS = 10.0  # between two lines of progress in a log
 _FEWEST_REPEATS = 20  # pairs in a row with no new game, before a sequential test gives up
 _GRACE_SECONDS = 5.0  # for the workers to close their engines
 _WORKER_DIED = "a worker process died: if memory ran out, use fewer workers or simulations"
@@ -89,7 +93,7 @@ class Arena:
         self.game, self.swap2 = game, swap2
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
-        self._openings, self._progress = openings, GameCounter(progress)
+        self._openings, self._progress = openings, _GameCounter(progress)
         self._shelf = Shelf()
         self._workers = workers or allowed_cores()
         self._pool: Pool | None = None
@@ -236,3 +240,28 @@ def _table(game: Game) -> Iterator[Callable[[_Task], Pair]]:
 def _worker(game: Game) -> contextlib.AbstractContextManager[Callable[[_Task], Pair]]:
     compiled.silence()
     return _table(game)
+
+
+class _GameCounter:
+    """How far the games have come: a bar in a terminal, or a line now and then in a log."""
+
+    def __init__(self, shown: bool) -> None:
+        self._shown = shown
+        self._logged_at = time.monotonic()  # kept between jobs, as each of many may be short
+
+    @contextlib.contextmanager
+    def job(self, title: str, games: int) -> Iterator[Callable[[int], None]]:
+        """Gives a function to call with the number of games played so far."""
+        title, in_terminal = printable(title), self._shown and sys.stderr.isatty()
+        with ProgressBar(
+            total=games, desc=title, unit="game", leave=False, disable=not in_terminal
+        ) as bar:
+
+            def played(count: int) -> None:
+                if in_terminal:
+                    bar.update(count - bar.n)
+                elif self._shown and time.monotonic() >= self._logged_at + LOG_SECONDS:
+                    self._logged_at = time.monotonic()
+                    print(f"{title}: {count} of {games} games", file=sys.stderr, flush=True)
+
+            yield played

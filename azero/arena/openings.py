@@ -5,16 +5,26 @@ import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 
-from azero.arena import even_openings
+from azero.formats import gomocup
+from azero.games.catalog import built_in_game
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
 from azero.games.solver import Solver
+from azero.players.built_in import load_net
+from azero.players.opponents import best_shipped
+from azero.players.spec import parse_player
 
 STONES = (2, 3)  # three only once the two-stone openings are used up
 REACH = 3  # rows and columns from the centre: 6x6 points of an 8x8 board, 7x7 of a 15x15 one
 SOLVED_CELLS = 12  # up to this size, solving every opening takes no time worth noticing
 MOST_PLIES, MOST_TRIED = 6, 5000  # for other games; the second is for each number of plies
+
+# For five in a row on a large board: see `_even`.
+SMALLEST_SIDE = 9  # On a smaller board, good players draw from almost any opening.
+EVEN_STONES, EVEN_REACH = range(3, 8), 3  # The reach is in rows and columns from a random point.
+SIMULATIONS = 200
+EVEN = 0.15  # The value must be this near to zero, both before the search and after it.
 
 
 @functools.lru_cache(maxsize=8)  # The rungs of a ladder share theirs.
@@ -42,13 +52,44 @@ def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Posit
     """Ways to list openings, the best first. Any of them may find none."""
     if not (rule := game.line_rule):
         return [functools.partial(_first_moves, game, rng)]
-    if even_openings.suits(game):
-        return [functools.partial(even_openings.draw, game, rng)]
+    if gomocup.can_play(game) and min(game.width, game.height) >= SMALLEST_SIDE:
+        return [functools.partial(_even, game, rng)]
     tests: list[Callable[[Position], bool]] = [_white_is_central]
     if game.cells <= SOLVED_CELLS:
         solver = Solver(game)
         tests.insert(0, lambda position: solver.value(position) == 0)
     return [functools.partial(_distinct, game, rule.connect, is_fair, rng) for is_fair in tests]
+
+
+def _even(game: Game, rng: random.Random) -> Iterator[Position]:
+    """An endless supply, distinct up to symmetry, of openings that a shipped net finds even.
+
+    A few random stones usually favour Black. Between strong players such an opening decides the
+    game, and pulls every score towards a half.
+    """
+    from azero.players.net_player import NetPlayer  # slow to import
+
+    strongest = best_shipped(built_in_game("gomoku15", game.rule))
+    spec = parse_player(f"{strongest}:sims={SIMULATIONS}")
+    judge, images, seen = NetPlayer(spec, game, load_net(spec)), game.symmetries().cells, set()
+    while True:
+        position = _random_stones(game, rng)
+        if position.finished or abs(judge.judge(position)[1]) > EVEN:
+            continue
+        black, white = list(position.moves[::2]), list(position.moves[1::2])
+        shape = min((*sorted(image[black]), *sorted(image[white])) for image in images)
+        judge.new_game(0)
+        if shape not in seen and abs(judge.analyse(position).move_value) <= EVEN:
+            seen.add(shape)
+            yield position
+
+
+def _random_stones(game: Game, rng: random.Random) -> Position:
+    middle_x, middle_y = rng.randrange(game.width), rng.randrange(game.height)
+    columns = range(max(0, middle_x - EVEN_REACH), min(game.width, middle_x + EVEN_REACH + 1))
+    rows = range(max(0, middle_y - EVEN_REACH), min(game.height, middle_y + EVEN_REACH + 1))
+    near = [y * game.width + x for y in rows for x in columns]
+    return Position(game, tuple(rng.sample(near, rng.choice(EVEN_STONES))))
 
 
 def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:

@@ -24,7 +24,7 @@ from azero.support.outputs import check_output, write_output
 from azero.support.text import counted, printable
 
 SUFFIXES = (".png", ".svg", ".pdf")
-PANEL_INCHES = (6.4, 4.2)
+PANEL_WIDTH, PANEL_HEIGHT = 6.4, 4.2  # inches
 LONGEST_LABEL = 48
 _SHORT_LABEL = 16  # characters: two such labels fit side by side under a narrow figure
 _LEGEND_LINE = 36  # characters, after which a label is wrapped
@@ -52,7 +52,7 @@ def plot_bytes(figure: Figure, kind: str) -> bytes:
 
 def ladder_plot(climbs: Sequence[Climb], title: str) -> Figure:
     """Score against the rollout budget."""
-    figure, (axes,) = _figure(title, panels=1)
+    figure, (axes,) = _figure(title)
     for climb in climbs:
         points = [(sims, m.score, m.score_low, m.score_high) for sims, m in climb.rungs.items()]
         _curve(axes, points, climb.label)
@@ -65,7 +65,7 @@ def ladder_plot(climbs: Sequence[Climb], title: str) -> Figure:
 
 def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
     """The share of games won so far, against games played, for each named list of scores."""
-    figure, (axes,) = _figure(title, panels=1)
+    figure, (axes,) = _figure(title)
     for name, results in scores.items():
         played = range(1, len(results) + 1)
         wins = itertools.accumulate(score == 1 for score in results)
@@ -79,8 +79,7 @@ def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
 
 def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
     """The wins, draws and losses of each match, with each colour."""
-    figure, (axes,) = _figure(title, panels=1)
-    figure.set_figheight(1.3 + 0.85 * len(matches))
+    figure, (axes,) = _figure(title, height=1.3 + 0.85 * len(matches))
     tallies = [tally for match in matches for tally in (match.as_black, match.as_white)]
     places, left = [2.8 * (bar // 2) + bar % 2 for bar in range(len(tallies))], [0] * len(tallies)
     for kind, colour in _RESULT_COLOURS.items():
@@ -102,8 +101,7 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
 def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, timed: bool) -> Figure:
     """For each run's metrics. A single run also shows its loss on games not yet trained on."""
     step = "total/seconds" if timed else "cycle"
-    figure, (axes,) = _figure(f"The {head}'s loss", panels=1)
-    figure.set_figheight(3.2)
+    figure, (axes,) = _figure(f"The {head}'s loss", height=3.2)
     groups = (
         {"loss": "training batches", "held_out": "new games"} if len(runs) == 1 else {"loss": ""}
     )
@@ -112,14 +110,8 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, time
         rows = [row for row in rows if {key, step} <= row.keys()]
         style: dict[str, Any] = {"alpha": 0.5, "zorder": 1} if group == "held_out" else {}
         x, y = ([row[column] for row in rows] for column in (step, key))
-        axes.plot(
-            x,
-            y,
-            "-" if len(x) > 1 else "o",
-            label=label or _legend_label(name),
-            linewidth=1.2,
-            **style,
-        )
+        shape = "-" if len(x) > 1 else "o"  # A line needs two points.
+        axes.plot(x, y, shape, label=label or _legend_label(name), linewidth=1.2, **style)
     _label_training(axes, timed)
     _legend(figure)
     return figure
@@ -127,8 +119,7 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, time
 
 def ratings_plot(ratings: Ratings, title: str) -> Figure:
     """Each player's rating, the strongest on top."""
-    figure, (axes,) = _figure(title, panels=1)
-    figure.set_figheight(max(2.5, 1.2 + 0.35 * len(ratings.names)))
+    figure, (axes,) = _figure(title, height=max(2.5, 1.2 + 0.35 * len(ratings.names)))
     names = sorted(ratings.names, key=lambda name: ratings.of(name).elo)
     rated = [ratings.of(name) for name in names]
     errors = [rating.high - rating.elo for rating in rated]
@@ -152,7 +143,7 @@ def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figu
 
 def strength_plot(stages: Sequence[Stage], ratings: Ratings) -> Figure:
     """For ratings of nets alone, whose anchor is the earliest of them."""
-    figure, (axes,) = _figure("Strength of the net alone", panels=1)
+    figure, (axes,) = _figure("Strength of the net alone")
     _training_curves(axes, stages, ratings)
     axes.set(ylabel="Elo above the earliest net")
     _legend(figure)
@@ -184,9 +175,8 @@ def _rating_curves(
     axes.axhline(0, color="grey", linestyle="--", linewidth=1)
 
 
-def _figure(title: str, panels: int) -> tuple[Figure, list[Axes]]:
-    width, height = PANEL_INCHES
-    figure = Figure(figsize=(width * panels**0.75, height), layout="constrained")
+def _figure(title: str, panels: int = 1, height: float = PANEL_HEIGHT) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(PANEL_WIDTH * panels**0.75, height), layout="constrained")
     figure.suptitle(_plain(title, longest=64))
     row = list(figure.subplots(1, panels, sharey=True, squeeze=False)[0])
     for axes in row:

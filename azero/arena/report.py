@@ -66,7 +66,7 @@ STAGE_COLUMNS = ("cycles", "trained", "evaluations", "tactics", *_GAMES, "Elo", 
 
 
 def match_row(arena: Arena, match: MatchResult) -> Row:
-    entrants = arena.entrants
+    opponent = arena.entrants.get(match.opponent)  # The field is no entrant.
     return {
         "player": match.player,
         "opponent": match.opponent,
@@ -79,17 +79,13 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         "as_black": match.as_black,
         "as_white": match.as_white,
         "pairs": match.by_pairs,
-        "score": round(match.score, 6),
-        "score_low": round(match.score_low, 6),
-        "score_high": round(match.score_high, 6),
+        **_scores(match),
         "distinct_games": match.distinct_games,
         "forfeits": match.forfeits,
         "player_forfeits": match.player_forfeits,
         "opponent_forfeits": match.opponent_forfeits,
-        "player_tactics": entrants[match.player].tactics,
-        "opponent_tactics": entrants[match.opponent].tactics
-        if match.opponent in entrants
-        else None,
+        "player_tactics": arena.entrants[match.player].tactics,
+        "opponent_tactics": opponent.tactics if opponent else None,
         "player_ms": round(match.ms_per_move, 3),
         "opponent_ms": round(match.swapped().ms_per_move, 3),
     } | ({} if (margin := match.margin) is None else {"margin": round(margin, 3)})
@@ -97,12 +93,11 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
 
 def opener_facts(match: MatchResult) -> Row:
     """For a swap2 match."""
-    opener = match.for_the_opener()
-    return {
-        "opener_score": round(opener.score, 6),
-        "opener_score_low": round(opener.score_low, 6),
-        "opener_score_high": round(opener.score_high, 6),
-    }
+    return {f"opener_{key}": score for key, score in _scores(match.for_the_opener()).items()}
+
+
+def _scores(match: MatchResult) -> Row:
+    return {key: round(getattr(match, key), 6) for key in ("score", "score_low", "score_high")}
 
 
 def without_estimates(row: Row) -> Row:

@@ -38,11 +38,11 @@ def run(words: list[str]) -> int:
     if flags.cfg or flags.info:
         _describe(flags)
     elif flags.multirun:
-        from azero.runs.sweep import sweep
+        from azero.runs.launch import sweep
 
         sweep(flags.words, flags.source)
     else:
-        from azero.runs.single import train
+        from azero.runs.launch import train
 
         train(words)
     return 0

@@ -12,7 +12,7 @@ from azero.arena.curves import Stage
 from azero.arena.ladder import LADDER_GAMES, Climb, climb_ladder
 from azero.arena.match import Arena, Pairing
 from azero.arena.ratings import Ratings, rate
-from azero.arena.results import GameResult, MatchResult
+from azero.arena.results import MatchResult
 from azero.arena.shelf import Shelf
 from azero.games.game import Game
 from azero.games.position import Position
@@ -61,7 +61,7 @@ class Findings:
     best: PlayerSpec  # the run that climbs the ladder
     climbs: list[Climb]
     ladder_rows: list[list[report.Row]]  # for each climb
-    sample: tuple[MatchResult, GameResult]
+    hardest: MatchResult  # against the highest rung. Its first game is shown, however it ended
     policies: list[tuple[Position, dict[int, float]]]
     verdict: Verdict  # on the run of `best`
 
@@ -93,8 +93,8 @@ def gather(choices: Choices, workers: int | None) -> Findings:
             ladder_rows = [report.climb_rows(arena, climb) for climb in climbs]
             verdict = _verdict(arena, best, _DOUBLING_FACTOR * games, seed)
         _announce(3, "the figures")
-        sample = _sample_game(climbs[-1])
-        policies = _policies(NetPlayer(best, game, load_net(best)), sample[1].final)
+        hardest = climbs[-1].rungs[max(climbs[-1].rungs)]
+        policies = _policies(NetPlayer(best, game, load_net(best)), hardest.results[0].final)
     return Findings(
         choices,
         game,
@@ -107,7 +107,7 @@ def gather(choices: Choices, workers: int | None) -> Findings:
         best,
         climbs,
         ladder_rows,
-        sample,
+        hardest,
         policies,
         verdict,
     )
@@ -131,12 +131,6 @@ def _verdict(arena: Arena, run: PlayerSpec, games: int, seed: int) -> Verdict:
         match = arena.play(Pairing(run.with_options(**OPTIONS), earlier, seed), games)
     verdict = judge(folder, arena.game, read_run_file(folder), rows, match)
     return verdict._replace(gain=f"{_NEW_MATCH} {verdict.gain}") if match else verdict
-
-
-def _sample_game(climb: Climb) -> tuple[MatchResult, GameResult]:
-    """The first game against the highest rung, however it ended."""
-    match = climb.rungs[max(climb.rungs)]
-    return match, match.results[0]
 
 
 def _policies(player: NetPlayer, end: Position) -> list[tuple[Position, dict[int, float]]]:

@@ -58,7 +58,7 @@ def write_page(found: Findings, path: Path, overwrite: bool) -> None:
             printable(value) if type(value) is str and "\n" not in value else value
         ),
     )
-    match, sample = found.sample
+    sample = found.hardest.results[0]
     page = templates.get_template("page.html").render(
         found=found,
         name=found.choices.folder.resolve().name,
@@ -75,7 +75,7 @@ def write_page(found: Findings, path: Path, overwrite: bool) -> None:
         policies=[_policy(*each) for each in found.policies],
         sample=_board(
             "sample-game",
-            f"The net has {COLOURS[sample.colour].title()}, against {match.opponent}. "
+            f"The net has {COLOURS[sample.colour].title()}, against {found.hardest.opponent}. "
             f"The first {len(sample.opening.moves)} moves are the opening, and the game is "
             f"{outcome(sample.final)}.",
             sample.final,
@@ -95,17 +95,13 @@ def _runs_table(runs: Sequence[Run]) -> Table:
     totals = ("total/seconds", "cycle", "total/games", "total/positions")
 
     def row(run: Run) -> list[str]:
-        last, hardware = run.metrics[-1] if run.metrics else {}, _part(run, "hardware")
+        last, recorded = run.metrics[-1] if run.metrics else {}, run.record.get("hardware")
+        hardware = recorded if isinstance(recorded, dict) else {}
         machine = f"{hardware.get('processor')}, {hardware.get('cores')} cores"
         gpu = f", {hardware['gpu']}" if hardware.get("gpu") else ""
         return [run.name, *(f"{last.get(key, 0):,.0f}" for key in totals), machine + gpu]
 
     return Table(("run", "seconds", "cycles", "games", "positions", "machine"), [*map(row, runs)])
-
-
-def _part(run: Run, key: str) -> dict[str, Any]:
-    part = run.record.get(key)
-    return part if isinstance(part, dict) else {}
 
 
 def _settings_table(runs: Sequence[Run]) -> Table:

@@ -7,22 +7,26 @@ a task under way, and neither lets a worker close the engines that it has starte
 import _thread
 import contextlib
 import multiprocessing
+import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 from azero.support.errors import InputError, RunError
-from azero.workers.processes import spawn
 from azero.workers.tasks import Tasks
 
 # Called once in each worker, to give it the function that does a task. It must be picklable.
 Setup = Callable[[], contextlib.AbstractContextManager[Callable[[Any], Any]]]
+
+_starting = threading.Lock()
 
 
 class Pool:
@@ -127,3 +131,66 @@ def _exit_when_closed(lifeline: Connection) -> None:
     """Interrupts a busy worker. An idle one finds that its own pipe has closed too."""
     wait([lifeline])
     _thread.interrupt_main(signal.SIGTERM)
+
+
+def spawn(work: Callable[..., None], *args: Any) -> tuple[Connection, BaseProcess]:
+    """Run `work(*args, pipe)` in a new process. Never forked: that is unsafe once CUDA is up."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_follow_parent, args=(work, *args, theirs), daemon=True)
+    with theirs, _starting, _main_module_hidden(), _usual_start_method(), _ctrl_c_held():
+        process.start()
+    return ours, process
+
+
+def _follow_parent(work: Callable[..., None], *args: Any) -> None:
+    """A worker leaves Ctrl-C to its parent, and never outlives it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def exit_with_parent() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    work(*args)
+
+
+@contextlib.contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned process runs the user's script again, unless it finds none. Ours need none."""
+    main = sys.modules["__main__"]
+    sys.modules["__main__"] = types.ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+@contextlib.contextmanager
+def _usual_start_method() -> Iterator[None]:
+    """A child takes over our default method, and dies if it is one that only joblib knows."""
+    before = multiprocessing.get_start_method(allow_none=True)
+    multiprocessing.set_start_method("spawn", force=True)
+    try:
+        yield
+    finally:
+        multiprocessing.set_start_method(before, force=True)
+
+
+@contextlib.contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot catch it starting, before it ignores the signal.
+
+    Windows can drop a signal, but not hold it. There such a child prints a traceback, and ends.
+    """
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # which would otherwise start later, and undo the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

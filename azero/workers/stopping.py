@@ -41,14 +41,10 @@ def stop_requests() -> Iterator[Callable[[], None]]:
             raise Stopped(received[0][0])
 
     usual = [signal.SIG_DFL, signal.SIG_IGN, signal.default_int_handler, _raise]
-    with _handled(("SIGINT", "SIGTERM", "SIGUSR1"), note, replaces=usual), _quiet_if_lost():
+    quiet_if_lost = _when_lost(Stopped, lambda _: None)  # since the next check raises it again
+    with _handled(("SIGINT", "SIGTERM", "SIGUSR1"), note, replaces=usual), quiet_if_lost:
         yield check
         check()  # a signal after the last check must still stop a sweep, or the calling program
-
-
-def _quiet_if_lost() -> contextlib.AbstractContextManager[None]:
-    """A run has noted the signal, so its next check raises `Stopped` again."""
-    return _when_lost(Stopped, lambda _: None)
 
 
 @contextlib.contextmanager

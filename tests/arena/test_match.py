@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from azero.arena.exact import optimal_move_rate
 from azero.arena.games import play_pair
+from azero.arena.ladder import optimal_move_rate
 from azero.arena.match import Arena, Pairing, play_match
 from azero.arena.openings import draw_openings, random_openings
 from azero.arena.results import MatchResult

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 from records import read_records
 
-from azero.arena import curves, ladder, plots, progress
+from azero.arena import curves, ladder, plots
 from azero.arena.match import Arena
 from azero.nets.loading import load_checkpoint
 from azero.store.layout import run_checkpoints
@@ -73,7 +73,7 @@ def test_an_odd_number_of_games_is_rounded_up_aloud(evaluate):
 
 
 def test_a_log_gets_progress_as_plain_lines(evaluate, monkeypatch):
-    monkeypatch.setattr(progress, "LOG_SECONDS", 0)
+    monkeypatch.setattr("azero.arena.match.LOG_SECONDS", 0)
     _, _, err = evaluate(*RANDOMS, "--games", 4)
     assert err == "vs random: 2 of 4 games\nvs random: 4 of 4 games\n"
 

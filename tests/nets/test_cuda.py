@@ -13,7 +13,7 @@ from small_nets import arrays, as_batch, configure, random_checkpoint, random_st
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 from azero import InputError, load_player, train
-from azero.arena.exact import optimal_move_rate
+from azero.arena.ladder import optimal_move_rate
 from azero.games.catalog import make_game
 from azero.nets import cuda, precision
 from azero.nets.cuda import TorchNet, choose_device

@@ -3,8 +3,8 @@
 import pytest
 
 import azero
-from azero.arena.exact import optimal_move_rate
 from azero.arena.games import play_game
+from azero.arena.ladder import optimal_move_rate
 from azero.games.catalog import FILE_GAMES, NAMED_GAMES
 from azero.games.game import BLACK
 from azero.games.gomoku.rules import NAMED_RULES

@@ -22,7 +22,7 @@ from azero.formats.record import Record
 from azero.formats.writing import format_records
 from azero.games.position import Position
 from azero.games.snapshots import snapshots_of
-from azero.runs.data import record_files
+from azero.runs.data import recorded_games
 from azero.runs.data.recorded_games import RecordedGames
 from azero.runs.data.run_samples import RunSamples
 
@@ -274,7 +274,7 @@ def test_whatever_the_links_each_file_in_reach_is_read_once(tmp_path_factory, li
 
 def test_the_manual_states_the_limits():
     page = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-    assert f"{record_files.MAX_GAMES:,} games in all" in page
+    assert f"{recorded_games.MAX_GAMES:,} games in all" in page
     assert f"{decoding.MAX_GAMES:,} games and {decoding.MAX_BYTES >> 20} MiB in one file" in page
 
 
@@ -282,7 +282,7 @@ def test_the_manual_states_the_limits():
     ("limit", "most", "message"),
     [
         ("azero.formats.reading.MAX_GAMES", 5, "b.sgf: the file has more than the limit of 4"),
-        ("azero.runs.data.record_files.MAX_GAMES", 8, "has more than the limit of 7 games"),
+        ("azero.runs.data.recorded_games.MAX_GAMES", 8, "has more than the limit of 7 games"),
         ("azero.formats.decoding.MAX_BYTES", None, "b.sgf: the file is larger than the limit"),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import azero
-from azero.arena.exact import optimal_move_rate
+from azero.arena.ladder import optimal_move_rate
 
 CHARTS = {
     "strength/vs_rollout_10",

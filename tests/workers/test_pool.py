@@ -10,8 +10,7 @@ import pytest
 from tidy_worker import worker
 
 from azero.support.errors import RunError
-from azero.workers.pool import Pool
-from azero.workers.processes import spawn
+from azero.workers.pool import Pool, spawn
 
 
 @pytest.mark.parametrize("seconds", [0, 1000], ids=["idle", "busy"])

@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.formats.decoding import TooLarge
 from azero.formats.labels import labelled_game
+from azero.formats.reading import RecordFile
+from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.games.board import MoveList, legal_moves, outcome, play
 from azero.games.game import COLOURS, Game
@@ -17,12 +20,12 @@ from azero.games.proof import UNPROVEN
 from azero.games.snapshots import snapshots_after
 from azero.jit.compiled import Struct, compiled
 from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT, digest_of
-from azero.runs.data.record_files import record_files
 from azero.support.errors import InputError
 from azero.support.text import counted, printable
 from azero.training.samples import Samples, blank_samples
 from azero.training.targets import further_targets
 
+MAX_GAMES = 1_000_000  # in all files together, whether or not they can be used
 _WIN, _DRAW, _LOSS = range(3)
 
 
@@ -87,7 +90,7 @@ class RecordedGames:
         return Samples(snapshots_after(self._game, moves, lengths), targets)
 
     def _read(self, path: Path) -> Iterator[_Game]:
-        for file, records in record_files(path, self._game, self.unused):
+        for file, records in _record_files(path, self._game, self.unused):
             for number in records.numbers():
                 place = ""  # An error in reading names the place itself.
                 try:
@@ -96,6 +99,54 @@ class RecordedGames:
                     yield _usable(record, self._game)
                 except InputError as error:
                     self.unused.append(f"{place}{error}")
+
+
+def _record_files(path: Path, game: Game, unused: list[str]) -> Iterator[tuple[Path, RecordFile]]:
+    """The file itself, or those in the folder. What cannot be opened is added to `unused`."""
+    if not path.is_dir():
+        return _opened([path], game, unused)
+    files, count = _files_in(path, unused), 0
+    # Counting games is far quicker than reading them, so too many are refused before any is read.
+    for _, records in _opened(files, game, []):
+        count += len(records)
+        if count > MAX_GAMES:
+            raise InputError(f"data={path} has more than the limit of {MAX_GAMES:,} games")
+    return _opened(files, game, unused)
+
+
+def _opened(files: list[Path], game: Game, unused: list[str]) -> Iterator[tuple[Path, RecordFile]]:
+    for file in files:
+        try:
+            yield file, RecordFile.at(file, Expected(game, insisted=True))
+        except TooLarge:  # It may be most of the data, so the run must not go on without it.
+            raise
+        except InputError as error:
+            unused.append(str(error))
+
+
+def _files_in(folder: Path, unused: list[str]) -> list[Path]:
+    """At any depth, except hidden ones. Each is found once, however many links lead to it."""
+    files, waiting, seen = [], [folder], set()
+    above = folder.resolve().parents
+    while waiting:
+        path = waiting.pop()
+        try:
+            path.stat()  # which raises for a link that leads nowhere
+            if (real := path.resolve()) in seen:
+                continue
+            seen.add(real)
+            if real in above:
+                unused.append(f"{path}: it leads to a folder above {folder}")
+            elif path.is_dir():
+                inside = (each for each in path.iterdir() if not each.name.startswith("."))
+                waiting += sorted(inside, reverse=True)
+            elif path.is_file():
+                files.append(path)
+            else:  # Reading a pipe would wait for ever.
+                unused.append(f"{path}: it is not an ordinary file")
+        except OSError as error:
+            unused.append(f"cannot read {path}: {error.strerror}")
+    return files
 
 
 def _usable(record: Record, game: Game) -> _Game:

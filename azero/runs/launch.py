@@ -1,4 +1,7 @@
-"""`azero train --multirun`: one run for each combination of settings, through Hydra's launchers."""
+"""From the words of `azero train` to one run, or with `--multirun` to a sweep of runs.
+
+A sweep has a run for each combination of settings, and goes through Hydra's launchers.
+"""
 
 import itertools
 import math
@@ -18,9 +21,10 @@ from azero.games.game import Game
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
 from azero.runs import commands
+from azero.runs.checks import check_memory, check_start
 from azero.runs.composing import compose, from_hydra
 from azero.runs.folder.record import make_folder, new_folder
-from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted
+from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted, read_flags
 from azero.store.layout import is_run
 from azero.store.run_file import key_of
 from azero.support.errors import InputError, RunError, Stopped
@@ -29,6 +33,21 @@ from azero.support.system import command_line, keep_freed_memory
 MAX_JOBS = 1000
 _OUR_LAYOUT = ("hydra.sweep.dir", "hydra.sweep.subdir", "hydra.run.", "hydra.job.chdir")
 _BEST = "optimization_results.yaml"  # Optuna's sweeper writes it
+
+
+def train(words: list[str], shown: bool = True) -> Path:
+    flags = read_flags(words)
+    if flags.multirun or flags.cfg or flags.info:
+        raise InputError("--multirun, --cfg and --info are for the command line")
+    words, source = flags.words, flags.source
+    for key in map(key_of, words):
+        if key.startswith(("hydra.", "hydra/")) and key != "hydra.searchpath":
+            raise InputError(f"{key} needs --multirun; a single run's folder is set by run=")
+    config = compose(for_hydra(words), source)
+    from azero.runs import run  # only now, since a mistake should not wait for torch
+
+    recorded = [word for word in words if key_of(word) != "run"]
+    return run.train(config, run.Request([*source.flags(), *recorded], shown=shown))
 
 
 def sweep(words: list[str], source: Source) -> None:
@@ -121,8 +140,6 @@ def _check_jobs(
     fixed: list[str], swept: dict[str, list[str]], source: Source, searching: bool
 ) -> tuple[str | None, set[Game]]:
     """Returns the value of `run=`, and the jobs' games."""
-    from azero.runs.checks import check_memory, check_start
-
     count = math.prod(map(len, swept.values()))
     if count == 0 or (count > MAX_JOBS and not searching):
         raise InputError(f"a sweep has 1 to {MAX_JOBS:,} runs: change the lists of values")
