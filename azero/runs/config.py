@@ -77,7 +77,7 @@ class SelfPlayConfig(Group):
 class LearnerConfig(Group):
     rate: Annotated[float, _within(0, 1e30)]
     decay_steps: Annotated[int, _within(1, 10**12)] | None
-    batch: Annotated[int, _within(1, 65_536)]
+    batch: Annotated[int, _within(1, 65_536)]  # for two cores: `sizing.py` says how it is scaled
     reuse: Annotated[float, _within(0.01, 1000)]
     window: Annotated[int, _within(1, 100_000_000)]
     weight_decay: Annotated[float, _within(0, 10)]

@@ -104,7 +104,22 @@ class Pacing:
         return Plan(self_play, config.device.lanes or 1, jobs, lag, self._sent_share(workers))
 
     def batch(self, workers: int) -> int:
+        """The positions in the next step. `sizing.py` has chosen the factor, or its limit."""
         return self._config.learner.batch * self._batch_factor(workers)
+
+    def _batch_factor(self, workers: int) -> int:
+        if self._config.batch_follows_games:
+            return self._growth(workers)
+        return self._config.device.batch_factor or 1
+
+    def _growth(self, workers: int) -> int:
+        """A GPU's batch doubles only if the learner then still has more games than steps for."""
+        growth = 1
+        if self._config.batch_follows_games:
+            most = min(self._config.device.batch_factor or 1, self._first_surplus(workers))
+            while 2 * growth <= most:
+                growth *= 2
+        return growth
 
     def reuse(self, workers: int) -> float:
         """How often a position of self-play is trained on, on average."""
@@ -211,20 +226,6 @@ class Pacing:
         # Cycles of typed jobs cannot grow, so a reuse under 1 would leave them too few steps.
         least_reuse = 1 if self._job_is_typed else _LEAST_REUSE
         return min(surplus, max(1, self._config.learner.reuse / least_reuse))
-
-    def _batch_factor(self, workers: int) -> int:
-        if self._config.batch_follows_games:
-            return self._growth(workers)
-        return self._config.device.batch_factor or 1
-
-    def _growth(self, workers: int) -> int:
-        """A GPU's batch doubles only if the learner then still has more games than steps for."""
-        growth = 1
-        if self._config.batch_follows_games:
-            most = min(self._config.device.batch_factor or 1, self._first_surplus(workers))
-            while 2 * growth <= most:
-                growth *= 2
-        return growth
 
     def _surplus(self, workers: int) -> float:
         """How many times more workers there are than the learner serves at the preset's reuse."""

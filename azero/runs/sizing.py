@@ -1,8 +1,11 @@
 """Fits a run's settings to its machine, once, before it starts. A key that the user typed wins.
 
-The game's preset in `configs/game/` has the sizes for two cores, such as `learner.batch`. The
-`device.` settings scale them. While the run trains, `pacing.py` keeps self-play level with
-the learner.
+A step's batch is `learner.batch` times a factor, and other sizes are made in the same way:
+
+1. `learner.batch` comes from the game's preset in `configs/game/`, whose sizes suit two cores.
+2. `_batch_factor`, below, chooses the factor for this machine. On a CPU, that is all.
+3. On a GPU, the factor is only a limit. `Pacing.batch`, in `pacing.py`, starts at `learner.batch`
+   and doubles it if games arrive quickly enough.
 """
 
 import math
@@ -42,26 +45,28 @@ def fit(asked: Config, facts: Facts) -> Config:
     threads = given["threads"] or max(1, min(spare_cores, _MOST_THREADS))
     games_factor = given["games_factor"] or _GAMES_ON_A_GPU // (asked.selfplay.games * lanes)
 
-    if "device.batch_factor" in asked.typed and given["batch_factor"]:
-        batch_factor = given["batch_factor"]
-    elif on_device.batch_follows_games:
-        batch_factor = facts.largest_batch_factor or given["batch_factor"]
-    elif "learner.batch" in asked.typed or facts.device == "cuda":
-        batch_factor = 1
-    else:  # Threads share a small batch badly, but a batch for each would leave too few steps.
-        batch_factor = round(math.sqrt(threads))
-
     device = DeviceConfig.model_construct(
         name=facts.device,
         workers=workers,
         lanes=lanes,
         games_factor=max(1, games_factor),
-        batch_factor=batch_factor,
+        batch_factor=_batch_factor(on_device, facts, given["batch_factor"], threads),
         threads=threads,
     )
     further_targets = asked.selfplay.further_targets or facts.further_targets
     selfplay = _with(asked.selfplay, further_targets=further_targets)
     return _with(asked, device=device, selfplay=selfplay)
+
+
+def _batch_factor(config: Config, facts: Facts, given: int | None, threads: int) -> int | None:
+    if "device.batch_factor" in config.typed and given:
+        return given
+    if config.batch_follows_games:
+        return facts.largest_batch_factor or given
+    if "learner.batch" in config.typed or facts.device == "cuda":
+        return 1
+    # Threads share a small batch badly, but a batch for each would leave too few steps.
+    return round(math.sqrt(threads))
 
 
 def _given_sizes(config: Config) -> dict[str, Any]:
