@@ -23,12 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from azero.report.findings import Choices, gather
+    from azero.report.findings import Choices, Findings
     from azero.report.page import check_page_path, write_page
 
     check_page_path(args.out, args.overwrite)
     choices = Choices(args.run.expanduser(), args.out, args.game, args.games, args.seed)
-    findings = gather(choices, args.workers)
+    findings = Findings(choices, args.workers)
     write_page(findings, args.out, args.overwrite)
     sentences = [climb.sentence() for climb in findings.climbs]
     print(*sentences, findings.verdict, f"Wrote {args.out}", sep="\n")

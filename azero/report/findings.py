@@ -3,18 +3,16 @@
 import contextlib
 import os
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from azero.arena import curves, report
 from azero.arena.curves import Stage
-from azero.arena.ladder import LADDER_GAMES, Climb, climb_ladder
+from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.match import Arena, Pairing
 from azero.arena.ratings import Ratings, rate
-from azero.arena.results import MatchResult
 from azero.arena.shelf import Shelf
-from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.built_in import choose_game, load_net
 from azero.players.net_player import NetPlayer
@@ -48,69 +46,53 @@ class Run(NamedTuple):
     metrics: list[dict[str, float]]
 
 
-@dataclass(frozen=True)
 class Findings:
-    choices: Choices
-    game: Game
-    games: int  # in each of the ladder's matches
-    rating_games: int
-    runs: list[Run]
-    stages: list[Stage]
-    ratings: Ratings | None  # None if only one net has been saved
-    stage_rows: list[report.Row]
-    best: PlayerSpec  # the run that climbs the ladder
-    climbs: list[Climb]
-    ladder_rows: list[list[report.Row]]  # for each climb
-    hardest: MatchResult  # against the highest rung. Its first game is shown, however it ended
-    policies: list[tuple[Position, dict[int, float]]]
-    verdict: Verdict  # on the run of `best`
+    """All that a report shows. Making one plays the matches, which takes a minute or two."""
 
-    @property
-    def is_sweep(self) -> bool:
-        return not is_run(self.choices.folder)
+    def __init__(self, choices: Choices, workers: int | None) -> None:
+        folder = choices.folder
+        self.choices, self.is_sweep, self.runs = choices, not is_run(folder), _read_runs(folder)
+        self.games = LADDER_GAMES if choices.games is None else choices.games  # for each rung
+        with contextlib.closing(Shelf()) as shelf:
+            alone = PlayerSpec("net", as_argument(folder), {"sims": "0"})
+            self.stages = curves.stages_of(alone, shelf)
+            nets = curves.by_training(self.stages)
+            self.game = choose_game(nets, choices.game, None)
+            with Arena(self.game, workers=workers, progress=True) as arena:
+                _announce(1, "strength against training")
+                self._rate(arena, nets)
+                _announce(2, "the ladder against rollout MCTS, and the verdict")
+                self._test_the_best(arena)
+            _announce(3, "the figures")
+            # The first game against the highest rung is shown, however it ended.
+            self.hardest = self.climbs[-1].rungs[max(self.climbs[-1].rungs)]
+            player = NetPlayer(self.best, self.game, load_net(self.best))
+            self.policies = _policies(player, self.hardest.results[0].final)
+
+    def _rate(self, arena: Arena, nets: list[PlayerSpec]) -> None:
+        """There are no ratings if only one net has been saved."""
+        self.rating_games = min(self.games, 2 * max(1, _RATED_GAMES // len(nets) // 2))
+        self.ratings: Ratings | None = None
+        self.stage_rows: list[report.Row] = []
+        if len(nets) > 1:
+            self.ratings = rate(arena, nets, nets[0], self.rating_games, self.choices.seed)
+            pooled = len(self.runs) > 1
+            self.stage_rows = report.stage_rows(arena, self.stages, self.ratings, pooled)
+
+    def _test_the_best(self, arena: Arena) -> None:
+        """The best run climbs the ladder, and gets the verdict."""
+        last, seed = _best_stage(self.stages, self.ratings).nets[0].player, self.choices.seed
+        self.best = replace(last, who=as_argument(Path(last.who).parent.parent), written={})
+        self.climbs = list(climb_ladder(arena, self.best, self.games, seed, CLIMB_SECONDS))
+        self.ladder_rows = [report.climb_rows(arena, climb) for climb in self.climbs]
+        self.verdict = _verdict(arena, self.best, _DOUBLING_FACTOR * self.games, seed)
 
 
-def gather(choices: Choices, workers: int | None) -> Findings:
-    folder, seed = choices.folder, choices.seed
+def _read_runs(folder: Path) -> list[Run]:
     folders = [folder] if is_run(folder) else sweep_runs(folder) if os.path.isdir(folder) else []
     if not folders:
         raise InputError(f"{printable(str(folder))} is neither a run's folder nor a sweep's")
-    runs = [Run(each.name, read_run_file(each), read_metrics(each)) for each in folders]
-    games = LADDER_GAMES if choices.games is None else choices.games
-    with contextlib.closing(Shelf()) as shelf:
-        stages = curves.stages_of(PlayerSpec("net", as_argument(folder), {"sims": "0"}), shelf)
-        nets = curves.by_training(stages)
-        rating_games = min(games, 2 * max(1, _RATED_GAMES // len(nets) // 2))
-        game = choose_game(nets, choices.game, None)
-        with Arena(game, workers=workers, progress=True) as arena:
-            _announce(1, "strength against training")
-            ratings = rate(arena, nets, nets[0], rating_games, seed) if len(nets) > 1 else None
-            rows = report.stage_rows(arena, stages, ratings, len(runs) > 1) if ratings else []
-            _announce(2, "the ladder against rollout MCTS, and the verdict")
-            last = _best_stage(stages, ratings).nets[0].player
-            best = replace(last, who=as_argument(Path(last.who).parent.parent), written={})
-            climbs = list(climb_ladder(arena, best, games, seed, CLIMB_SECONDS))
-            ladder_rows = [report.climb_rows(arena, climb) for climb in climbs]
-            verdict = _verdict(arena, best, _DOUBLING_FACTOR * games, seed)
-        _announce(3, "the figures")
-        hardest = climbs[-1].rungs[max(climbs[-1].rungs)]
-        policies = _policies(NetPlayer(best, game, load_net(best)), hardest.results[0].final)
-    return Findings(
-        choices,
-        game,
-        games,
-        rating_games,
-        runs,
-        stages,
-        ratings,
-        rows,
-        best,
-        climbs,
-        ladder_rows,
-        hardest,
-        policies,
-        verdict,
-    )
+    return [Run(each.name, read_run_file(each), read_metrics(each)) for each in folders]
 
 
 def _announce(step: int, what: str) -> None:

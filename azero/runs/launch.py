@@ -174,8 +174,8 @@ def _launch(overrides: list[str], layout: list[str], source: Source) -> None:
 
 def _job(source: Source, _: DictConfig) -> float | None:
     """Returns the run's strength, if the sweeper is looking for the best."""
+    from azero.runs import run
     from azero.runs.monitoring.evaluation import objective
-    from azero.runs.run import Request, train
 
     keep_freed_memory()  # under a launcher, this is a new process
     job = HydraConfig.get()
@@ -191,7 +191,7 @@ def _job(source: Source, _: DictConfig) -> float | None:
     ]
     fixed = job.job.config.override_dirname.exclude_keys
     swept = {key_of(word): word.partition("=")[2] for word in words if key_of(word) not in fixed}
-    train(config, Request([*source.flags(), *words], swept))
+    run.train(config, run.Request([*source.flags(), *words], swept))
     if _is_grid(job.sweeper):
         return None
     net = load_checkpoint(find_checkpoint(folder))

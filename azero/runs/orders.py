@@ -35,10 +35,7 @@ class Orders:
         self._cycles: dict[int, list[Future[Games]]] = {}  # that are ordered, and not collected
         self._answered: queue.SimpleQueue[Future[Games]] = queue.SimpleQueue()
 
-    def begin(self, cycle: int, net: Checkpoint) -> None:
-        self._order_cycle(cycle, net)
-
-    def _order_cycle(self, cycle: int, net: Checkpoint) -> None:
+    def order_cycle(self, cycle: int, net: Checkpoint) -> None:
         if not self._budget.reaches(cycle, net.progress):
             return
         jobs = self._pacing.jobs(cycle, self._workers.count, net)
@@ -51,7 +48,7 @@ class Orders:
         done = net.progress.cycle
         for cycle in range(done + 1, done + 1 + self._pacing.plan(done, self._workers.count).lag):
             if cycle not in self._cycles:
-                self._order_cycle(cycle, net)
+                self.order_cycle(cycle, net)
 
     def collect(self, cycle: int) -> Games:
         futures = self._cycles.pop(cycle)

@@ -170,7 +170,7 @@ class _Run:
         _say(shown, source.describe(start.cycle + 1))
         self._monitor = Monitor(charts, config, self._window, swept, self.net, check, shown)
         with closing(self._monitor):
-            source.begin(start.cycle + 1, self._previous)
+            source.order_cycle(start.cycle + 1, self._previous)
             loop.train(self._learner, self._replay, source, self, config.budget, start)
         _say(shown, source.conclude(self._learner))
 

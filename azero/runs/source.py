@@ -12,8 +12,8 @@ from azero.training.selfplay import Games
 class Source(SelfPlayers, Protocol):
     window: int  # the most positions that the replay should hold
 
-    def begin(self, cycle: int, net: Checkpoint) -> None:
-        """Before the loop starts: `net` is to play its first cycle."""
+    def order_cycle(self, cycle: int, net: Checkpoint) -> None:
+        """Have `net` play that cycle. A run orders its first so, before the loop starts."""
 
     def held_out(self, games: Games) -> Samples:
         """Positions that the net has not been trained on, before it learns from `games`."""

@@ -77,7 +77,7 @@ class Feed:
         self._data, self._batch, self._seed = data, batch, seed
         self.window = _STEPS_A_CYCLE * batch
 
-    def begin(self, cycle: int, net: Checkpoint) -> None:
+    def order_cycle(self, cycle: int, net: Checkpoint) -> None:
         pass
 
     def order(self, net: Checkpoint) -> None:

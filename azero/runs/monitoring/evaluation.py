@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.arena.ladder import EXACT_CELLS
 from azero.arena.openings import random_openings
 from azero.arena.results import MatchResult, Pair
 from azero.games.board import Snapshots
@@ -19,7 +20,6 @@ from azero.runs.monitoring.pictures import heat_map
 from azero.search.evaluator import softmax
 
 PAIRS = 8  # of games against each opponent
-EXACT_CELLS = 9  # up to this size, every position is checked against the solver
 ROLLOUT_PAIRS = 50  # in a match at the end of a run
 
 
