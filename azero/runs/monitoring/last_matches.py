@@ -16,7 +16,7 @@ from azero.runs.monitoring.evaluation import ROLLOUT_PAIRS
 from azero.runs.monitoring.matches import Check, Table, open_net, open_rollout, play_match
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART
 from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
-from azero.store.metrics_file import read_metrics
+from azero.store.layout import read_metrics
 from azero.store.run_file import read_run_file
 from azero.support.system import allowed_cores
 
