@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from azero.cli.options import PLAYER_HELP, add_rows, add_seed
+from azero.support.process_wide import redirected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,19 +56,13 @@ def _protocol_output() -> Iterator[Callable[[str], None]]:
     Piskvork forfeits a game for one stray line on either, and native libraries write to the
     descriptors directly.
     """
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    with redirected(1) as manager, redirected(2):
 
-    def write(line: str) -> None:
-        os.write(saved[1], line.encode("ascii", "backslashreplace") + b"\n")
+        def write(line: str) -> None:
+            os.write(manager, line.encode("ascii", "backslashreplace") + b"\n")
 
-    with open(os.devnull, "wb") as nowhere:
-        for descriptor in saved:
-            os.dup2(nowhere.fileno(), descriptor)
-    try:
-        yield write
-    finally:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        for descriptor, copy in saved.items():
-            os.dup2(copy, descriptor)
-            os.close(copy)
+        try:
+            yield write
+        finally:
+            sys.stdout.flush()
+            sys.stderr.flush()

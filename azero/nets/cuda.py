@@ -82,7 +82,7 @@ class TorchNet:
         padded = torch.zeros((_padded(size), *planes.shape[1:]), dtype=torch.uint8, device=device)
         padded[:size] = planes.to(device, non_blocking=True)
         mixed_precision = torch.autocast(device.type, torch.float16, self._half)
-        with torch.no_grad(), mixed_precision, true_float32:
+        with torch.no_grad(), mixed_precision, true_float32():
             return self._net(padded).float()
 
 

@@ -13,16 +13,16 @@ import hashlib
 import os
 import re
 import sys
-import threading
 import traceback
 import types
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import NamedTuple
 
 from azero.support.errors import InputError
+from azero.support.process_wide import redirected, shared
 from azero.support.text import printable
 
 MAX_BYTES = 1 << 20
@@ -80,13 +80,13 @@ def run_code(
 @contextlib.contextmanager
 def running(code: UserCode) -> Iterator[None]:
     """Around a call of the user's code, which may import its neighbours, print, and fail."""
-    with beside(code), _shared(_output_to_stderr), _blaming(code):
+    with beside(code), _output_to_stderr(), _blaming(code):
         yield
 
 
 def beside(code: UserCode) -> contextlib.AbstractContextManager[None]:
     """Within it, the file's neighbours can be imported."""
-    return _shared(_importing_from, os.path.dirname(os.path.realpath(code.path)))
+    return _importing_from(os.path.dirname(os.path.realpath(code.path)))
 
 
 @contextlib.contextmanager
@@ -113,41 +113,13 @@ def summary(error: BaseException) -> str:
     return printable(kind + first_line)
 
 
-_sharing = threading.Lock()
-_sharers: Counter[object] = Counter()
-_entered: dict[object, contextlib.AbstractContextManager[None]] = {}
-
-
-@contextlib.contextmanager
-def _shared(
-    context: Callable[..., contextlib.AbstractContextManager[None]], *arguments: str
-) -> Iterator[None]:
-    """For a context that affects all threads: the first caller enters it, and the last leaves."""
-    key = (context, arguments)
-    with _sharing:
-        if not _sharers[key]:
-            _entered[key] = context(*arguments)
-            _entered[key].__enter__()
-        _sharers[key] += 1
-    try:
-        yield
-    finally:
-        with _sharing:
-            _sharers[key] -= 1
-            if not _sharers[key]:
-                _entered.pop(key).__exit__(None, None, None)
-
-
-@contextlib.contextmanager
+@shared
 def _output_to_stderr() -> Iterator[None]:
     """There it cannot spoil a table or JSON. Child processes and C write to the descriptor."""
     with contextlib.ExitStack() as undo:
         _flush_stdout()
         with contextlib.suppress(OSError):  # A process may have been started without either.
-            kept = os.dup(1)
-            undo.callback(os.close, kept)
-            os.dup2(2, 1)
-            undo.callback(os.dup2, kept, 1)
+            undo.enter_context(redirected(1, to=2))
         undo.callback(_flush_stdout)
         with contextlib.redirect_stdout(sys.stderr):
             yield
@@ -173,7 +145,7 @@ class _Finder(NamedTuple):
         return PathFinder.find_spec(name, [self.folder]) if name in self.names else None
 
 
-@contextlib.contextmanager
+@shared
 def _importing_from(folder: str) -> Iterator[None]:
     """`folder` is an absolute path, which a worker on another machine may lack."""
     finder = _Finder(folder, frozenset())

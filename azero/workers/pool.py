@@ -138,7 +138,7 @@ def spawn(work: Callable[..., None], *args: Any) -> tuple[Connection, BaseProces
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_follow_parent, args=(work, *args, theirs), daemon=True)
-    with theirs, _starting, _main_module_hidden(), _usual_start_method(), _ctrl_c_held():
+    with theirs, _starting, _ready_to_spawn():
         process.start()
     return ours, process
 
@@ -158,39 +158,22 @@ def _follow_parent(work: Callable[..., None], *args: Any) -> None:
 
 
 @contextlib.contextmanager
-def _main_module_hidden() -> Iterator[None]:
-    """A spawned process runs the user's script again, unless it finds none. Ours need none."""
-    main = sys.modules["__main__"]
-    sys.modules["__main__"] = types.ModuleType("__main__")
-    try:
+def _ready_to_spawn() -> Iterator[None]:
+    """Changes three things that a child takes over from us."""
+    with contextlib.ExitStack() as undo:
+        # A spawned process runs the user's script again, unless it finds none. Ours need none.
+        undo.callback(sys.modules.update, {"__main__": sys.modules["__main__"]})
+        sys.modules["__main__"] = types.ModuleType("__main__")
+
+        # It dies if our default start method is one that only joblib knows.
+        method = multiprocessing.get_start_method(allow_none=True)
+        undo.callback(multiprocessing.set_start_method, method, force=True)
+        multiprocessing.set_start_method("spawn", force=True)
+
+        # Ctrl-C is held back, so that it cannot catch a child that has yet to ignore it. Windows
+        # can drop a signal, but not hold it. There such a child prints a traceback, and ends.
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # which would otherwise undo the mask, as it starts
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-@contextlib.contextmanager
-def _usual_start_method() -> Iterator[None]:
-    """A child takes over our default method, and dies if it is one that only joblib knows."""
-    before = multiprocessing.get_start_method(allow_none=True)
-    multiprocessing.set_start_method("spawn", force=True)
-    try:
-        yield
-    finally:
-        multiprocessing.set_start_method(before, force=True)
-
-
-@contextlib.contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A child inherits this, so Ctrl-C cannot catch it starting, before it ignores the signal.
-
-    Windows can drop a signal, but not hold it. There such a child prints a traceback, and ends.
-    """
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    resource_tracker.ensure_running()  # which would otherwise start later, and undo the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -141,8 +141,8 @@ def test_a_net_that_asks_for_float32_gets_all_of_its_bits(device):
 def test_tf32_stays_off_until_the_last_of_two_overlapping_calls_ends():
     owner, name, off = precision._TF32_SWITCH
     first, second = contextlib.ExitStack(), contextlib.ExitStack()
-    first.enter_context(true_float32)
-    second.enter_context(true_float32)
+    first.enter_context(true_float32())
+    second.enter_context(true_float32())
     first.close()
     assert getattr(owner, name) == off
     second.close()

@@ -5,12 +5,10 @@ so the graph is then compared with a second copy of the net in torch, which has 
 has made a training pass, and gets other positions.
 """
 
-import contextlib
 import copy
 import functools
-import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +28,7 @@ from azero.nets.own.model import OwnNet, Sizes, net_from_file, sizes_of
 from azero.nets.shape import USERS_KIND, Shape
 from azero.search.evaluator import split_outputs
 from azero.support.errors import InputError
+from azero.support.process_wide import redirected
 from azero.support.user_code import UserCode, running, summary
 
 _POSITIONS = MAX_BATCH + 1  # so that both the largest batch and the smallest are run
@@ -91,7 +90,8 @@ def _convert_module(net: OwnNet, game: Outline) -> bytes:
 def _graph_or_refusal(
     build: Callable[[], OwnNet], game: Outline, planes: Tensor, source: str
 ) -> bytes:
-    with _output_discarded():
+    sys.stdout.flush()
+    with redirected(1):  # If the exporter fails, it prints the graph, whatever `verbose` says.
         try:
             return _exact_graph(build(), build(), game, planes)
         except Exception as error:  # the exporter's errors share no narrower base
@@ -189,20 +189,6 @@ def _agree(found: NDArray[np.float32], expected: Tensor) -> bool:
     exact = expected.detach().numpy()
     margin = _TOLERANCE * (1 + np.abs(exact).max())
     return found.shape == exact.shape and bool(np.abs(found - exact).max() <= margin)
-
-
-@contextlib.contextmanager
-def _output_discarded() -> Iterator[None]:
-    """When the exporter fails, its C++ prints the whole graph, whatever `verbose` says."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), 1)
-        yield
-    finally:
-        os.dup2(kept, 1)
-        os.close(kept)
 
 
 class _NoReading(TorchFunctionMode):
