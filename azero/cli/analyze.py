@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
-from azero.formats.decoding import decode, errors_at
+from azero.formats.decoding import decode
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
@@ -25,7 +25,7 @@ from azero.players.spec import PlayerSpec, parse_player
 from azero.search.analysis import Analysis
 from azero.study import as_json
 from azero.study.review import Judgement, Reviewer, Search, annotate, multiplied
-from azero.support.errors import InputError, RunError
+from azero.support.errors import InputError, RunError, errors_at, notify
 from azero.terminal import tables
 from azero.terminal.board import wants_colour
 
@@ -198,7 +198,7 @@ def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:
             tasks = list(read(line))
         yield from tasks
     if not number:
-        print("azero: stdin held no position; the empty board is written -", file=sys.stderr)
+        notify("stdin held no position; the empty board is written -")
 
 
 def _input_lines() -> Iterator[tuple[int, str]]:

@@ -18,7 +18,7 @@ from azero.games.position import Position
 from azero.nets.finding import folder_kind
 from azero.players.built_in import choose_game
 from azero.players.spec import PlayerSpec, parse_player
-from azero.support.errors import InputError
+from azero.support.errors import InputError, notify
 from azero.support.text import printable
 
 if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
@@ -79,7 +79,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
         for spec in players:
             arena.admit(spec)
         if games > 0 and games % 2:
-            _warn(f"playing {games + 1} games a match, so that each opening has both colours")
+            notify(f"playing {games + 1} games a match, so that each opening has both colours")
         session = _Session(args, arena, games)
         if mode == "ladder":
             session.ladder(player)
@@ -93,7 +93,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
         saved.write_records([game for match in arena.matches for game in report.records(match)])
     for match in arena.matches:
         for note in report.forfeit_notes(match):
-            _warn(note)
+            notify(printable(note))
     if session.output_error:
         raise session.output_error
 
@@ -145,9 +145,10 @@ class _Session:
         self._show(f"{player} on {self.arena.game}", rows, columns)
         for row in rows:
             if 2 * row["distinct_games"] < row["games"]:
-                _warn(
+                notify(
                     f"only {row['distinct_games']} of the {row['games']} games against "
-                    f"{row['opponent']} differ, and a repeat counts for nothing: use more openings"
+                    f"{printable(row['opponent'])} differ, and a repeat counts for nothing: "
+                    "use more openings"
                 )
         self._say(*notes)
         if self.args.plot:
@@ -224,7 +225,3 @@ class _Session:
             if not (self.args.save or self.args.plot):
                 raise
             self.output_error = error
-
-
-def _warn(message: str) -> None:
-    print(f"azero: {printable(message)}", file=sys.stderr)

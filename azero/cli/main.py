@@ -9,8 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from azero import __version__
-from azero.support.errors import InputError, RunError, Stopped, warn_once
-from azero.support.text import printable_block
+from azero.support.errors import InputError, RunError, Stopped, notify, warn_once
 from azero.workers.stopping import stop_at_once
 
 # Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
@@ -61,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _fail(message: str, status: int) -> int:
     with contextlib.suppress(OSError):
-        print(f"azero: {printable_block(message)}", file=sys.stderr)
+        notify(message)
     _drop_unwritable_output()
     return status
 

@@ -21,7 +21,7 @@ from azero.games.position import Position
 from azero.players.player import Forfeit
 from azero.players.spec import PlayerSpec, parse_player
 from azero.players.swap2 import check_game
-from azero.support.errors import InputError, RunError
+from azero.support.errors import InputError, RunError, notify
 from azero.support.system import command_line
 
 DEFAULT_GAME = "gomoku8"
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     reader = PositionReader(specs[:1], args.game, args.rule, args.rows == "bottom", default)
     start, rule_known, *_ = next(reader.read(args.position, args.pick))
     if not rule_known:
-        print(f"azero: the record states no rule: playing {start.game.rule}", file=sys.stderr)
+        notify(f"the record states no rule: playing {start.game.rule}")
     if args.swap2:
         check_game(start.game)
         if start.moves:

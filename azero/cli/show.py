@@ -10,7 +10,6 @@ A file that cannot be read is reported, the others are still shown, and the stat
 import argparse
 import json
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -21,7 +20,7 @@ from azero.formats.recognising import Expected
 from azero.formats.record import Record
 from azero.games.catalog import NAMED_GAMES, make_game
 from azero.games.position import Position
-from azero.support.errors import InputError
+from azero.support.errors import InputError, notify, warn
 from azero.support.text import counted, printable
 from azero.terminal.board import render_board, wants_colour
 from azero.terminal.tables import forbidden_note, foul_text, margin_note
@@ -47,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     for name in args.files:
         for description in _describe(name, args):
             if isinstance(description, InputError):
-                print(f"azero: {description}", file=sys.stderr)
+                notify(str(description))
                 status = 2
             else:
                 print(gap + description)
@@ -95,7 +94,7 @@ def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | Inp
             continue
         title = printable(name) + (f", game {number} of {len(file)}" if len(file) > 1 else "")
         for warning in record.warnings:
-            print(f"azero: warning: {title}: {warning}", file=sys.stderr)
+            warn(f"{title}: {warning}")
         has_rows = record.game.rule is not None and not args.json
         end = record.position(record.game.with_rows(from_bottom and has_rows))
         if args.json:

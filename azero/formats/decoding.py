@@ -1,10 +1,8 @@
 """Reads a user's file, within a size limit, and turns its bytes into text and back."""
 
 import codecs
-import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
@@ -74,15 +72,6 @@ class Decoded(NamedTuple):
                     codes[character].append(code)
                 code = b""
         return {c: own for c, own in codes.items() if set(own) != {c.encode(self.encoding)}}
-
-
-@contextlib.contextmanager
-def errors_at(place: str) -> Iterator[None]:
-    """Starts the message of any `InputError` with its place, such as a file or a line."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}" if place else error) from None
 
 
 def read_limited(path: Path) -> bytes:

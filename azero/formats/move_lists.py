@@ -26,7 +26,7 @@ from azero.games.catalog import built_in_game, game_flags
 from azero.games.game import Game, Moves
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
-from azero.support.errors import InputError
+from azero.support.errors import InputError, errors_at
 from azero.support.text import excerpt, printable, printable_lines
 from azero.support.user_code import is_python_file
 from azero.support.validation import Checked
@@ -120,7 +120,7 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
     fields, comment = _read_remark(lines[0].remark)
     remarks = [comment, *(line.remark for line in lines[1:] if not line.is_note)]
     text, stated = [*_RESULT.split(" ".join(line.moves for line in lines).strip()), ""][:2]
-    try:
+    with errors_at(f"line {lines[0].number}"):
         _check_length(text)
         game = _named(fields["Game"], expected) if "Game" in fields else game_of(text, expected)
         if game and stated and _is_no_result(game, stated):
@@ -140,8 +140,6 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
         assert game is not None
         end = Position.parse(game, text)
         return Record.of(end, result=result_of_discs(stated), source=source, **facts)
-    except InputError as error:
-        raise InputError(f"line {lines[0].number}: {error}") from None
 
 
 def _is_no_result(game: Game, word: str) -> bool:

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from azero.formats.decoding import check_size, decode, errors_at, read_limited
+from azero.formats.decoding import check_size, decode, read_limited
 from azero.formats.move_lists import lines_of, parse_line
 from azero.games.game import Game
 from azero.games.points import PASS
 from azero.games.position import Position
-from azero.support.errors import InputError
+from azero.support.errors import InputError, errors_at
 from azero.support.text import excerpt, printable
 
 MAX_OPENINGS = 100_000

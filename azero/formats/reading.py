@@ -18,7 +18,6 @@ from azero.formats.decoding import (
     TooLarge,
     check_size,
     decode,
-    errors_at,
     read_limited,
 )
 from azero.formats.move_lists import listed_games, looks_like_moves, names_a_users_game
@@ -33,7 +32,7 @@ from azero.formats.sgf_charsets import common_label, undecoded
 from azero.formats.sgf_syntax import first_game
 from azero.formats.wthor import looks_like_wthor, wthor_games
 from azero.formats.yixin import looks_like_sav, parse_sav
-from azero.support.errors import InputError
+from azero.support.errors import InputError, errors_at
 from azero.support.text import counted, printable
 
 _GZIP = b"\x1f\x8b"

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -43,7 +42,7 @@ from azero.runs.source import Source
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import Crew, warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
-from azero.support.errors import InputError, RunError, Stopped, warn
+from azero.support.errors import InputError, RunError, Stopped, notify, warn
 from azero.support.system import allowed_cores, command_line
 from azero.support.text import counted, printable
 from azero.training import loop
@@ -221,7 +220,7 @@ def _deal_with_later_files(folder: Path, saves: Saves, cycle: int, training_on: 
         if later:
             warn(f"{ahead}. They are left alone, and the newest still plays")
     elif (aside := saves.make_way_after(cycle)) and later:
-        print(f"azero: {ahead}. They are moved to {aside}", file=sys.stderr)
+        notify(f"{ahead}. They are moved to {aside}")
 
 
 def _say(shown: bool, text: str) -> None:

@@ -3,7 +3,6 @@
 import functools
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
 from azero.players.built_in import choose_game, games_of
 from azero.players.spec import PlayerSpec
+from azero.support.errors import notify
 from azero.support.text import printable
 
 _MOVES = re.compile(rf"[\s,]*(({MOVE_NUMBER}|pass|[a-z]?-?[0-9]+)[\s,]*)*+|-", re.IGNORECASE)
@@ -85,7 +85,7 @@ class PositionReader:
         for number in file.numbers(pick):
             record = file.read(number)
             for warning in record.warnings:
-                print(f"azero: {printable(str(path))}: {warning}", file=sys.stderr)
+                notify(f"{printable(str(path))}: {warning}")
             game = self._game(self._name or record.game.name, self._rule or record.game.rule)
             rule_known = record.rule_known or bool(self._rule)
             yield Reading(replay(record, game), rule_known, record, path)

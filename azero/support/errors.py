@@ -1,7 +1,9 @@
 """The errors and warnings that reach a user as a message, without a traceback."""
 
+import contextlib
 import functools
 import sys
+from collections.abc import Iterator
 
 from azero.support.text import printable_block
 
@@ -22,8 +24,21 @@ class Stopped(KeyboardInterrupt):
         self.signal = signal
 
 
+@contextlib.contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    """Starts the message of any `InputError` with its place, such as a file or a line."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}" if place else error) from None
+
+
+def notify(message: str) -> None:
+    print(f"azero: {printable_block(message)}", file=sys.stderr)
+
+
 def warn(message: str) -> None:
-    print(f"azero: warning: {printable_block(message)}", file=sys.stderr)
+    notify(f"warning: {message}")
 
 
 warn_once = functools.cache(warn)  # for what one command may come across several times

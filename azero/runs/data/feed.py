@@ -1,6 +1,5 @@
 """Feeds the training loop from fixed data, as `Orders` does from self-play."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from azero.runs.data.run_samples import RunSamples
 from azero.runs.source import thinned
 from azero.store.layout import SAVES, by_cycle, is_run, sweep_runs
 from azero.store.run_file import read_run_file
-from azero.support.errors import InputError, warn
+from azero.support.errors import InputError, notify, warn
 from azero.support.system import write_atomically
 from azero.support.text import counted, printable
 from azero.training.learner import Learner
@@ -40,7 +39,7 @@ def _check_unchanged(folder: Path, config: Config, data: Dataset) -> None:
     recorded = read_run_file(folder)["data_digest"]
     if recorded is None:
         notice = f"{folder} has no digest of its data, so {config.data} is taken to be unchanged"
-        print(f"azero: {printable(notice)}", file=sys.stderr)
+        notify(printable(notice))
     elif recorded != data.digest:
         raise InputError(
             f"cannot continue {folder} with data={config.data}: that is not the data that it has "
