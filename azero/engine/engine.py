@@ -219,9 +219,7 @@ class Brain:
 
     def _decide(self, moves: Moves) -> Moves:
         """The swap2 decision after those stones."""
-        position = Position(self._ruled_game())
-        for move in moves:
-            position = position.play(move)
+        position = Position.parse(self._ruled_game(), moves)
         player, limits, interruption = self._prepare(position, 1)
         decision = player.swap2(position, self._rng, replace(limits, stop=interruption))
         self._moves, self._unordered = (*moves, *decision), 0

@@ -4,7 +4,7 @@ import contextlib
 import time
 from dataclasses import dataclass, fields
 
-from azero.formats.gomocup import RULE_CODES, LineReader, parse_numbers
+from azero.formats.gomocup import RULE_CODES, UNLIMITED_MS, LineReader, parse_numbers
 from azero.games.position import Position
 from azero.players.player import Player
 from azero.players.spec import MAX_MS, MAX_SIMS
@@ -15,7 +15,6 @@ from azero.support.text import excerpt
 MB = 1_000_000
 SMALLEST_TREE = 8 * MB
 _MEMORY_SLACK = 25 * MB  # for what a process allocates beside its tree as it plays
-_UNLIMITED_MS = 2**31 - 1
 _PLANNED_MOVES = 20  # each move gets this share of the time that is left
 _RESERVE_A_MOVE = 0.002  # seconds that even an instant move may cost
 _CONTINUOUS = 2  # a bit in INFO rule
@@ -113,7 +112,7 @@ class ManagerSettings:
 
     def _match_left(self) -> float | None:
         if self.time_left is not None:
-            return self.time_left if self.time_left < _UNLIMITED_MS else None
+            return self.time_left if self.time_left < UNLIMITED_MS else None
         return (self.timeout_match or None) if self._reckoned_left is None else self._reckoned_left
 
 

@@ -21,6 +21,7 @@ from azero.support.text import excerpt
 ABOUT = f'name="azero", version="{__version__}"'
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4, "caro": 8, "caro-exact": 9}
 OWN, OPPONENT = 1, 2  # BOARD's third field. These are not colours.
+UNLIMITED_MS = 2**31 - 1  # as `time_left`
 MAX_LINE = 4096  # bytes; the rest of a longer line is dropped
 _LOOK_AHEAD = 600  # lines: more than a whole board and its command
 _NUMBER = re.compile(r"\s*[-+]?[0-9]{1,20}\s*")

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled, interface
 from azero.jit.rng import Rng
 
@@ -75,6 +76,15 @@ def identify(board: Struct, codes: NDArray[np.int64], scratch: NDArray[np.int64]
 @interface
 def playout(board: Struct, rng: Rng, scratch: MoveList) -> Any:
     """Play uniformly random moves to the end. Returns 1, 0 or -1 for the player to move now."""
+
+
+@compiled
+def is_legal(board: Struct, move: int, scratch: MoveList) -> bool:
+    if outcome(board) == UNPROVEN:
+        for legal in scratch[: legal_moves(board, scratch)]:
+            if legal == move:
+                return True
+    return False
 
 
 class Backend(ABC):

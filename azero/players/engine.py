@@ -22,7 +22,6 @@ START_SECONDS = 30.0
 GRACE_SECONDS = 5.0  # a late engine only forfeits after this: a busy machine is not its fault
 _DEFAULT_TURN_MS = 1000
 _LONG_TURN_MS = 30_000  # Gomocup's, for an engine that has some other budget
-_UNLIMITED_MS = 2**31 - 1
 _BUDGETS = {"timeout_match", "max_node", "max_depth"}
 
 
@@ -187,7 +186,7 @@ class EnginePlayer(Player):
         )
         self._sent = info
         allowed = int(info["timeout_turn"]) / 1000
-        time_left = info.get("time_left", str(_UNLIMITED_MS))  # Some engines must be told.
+        time_left = info.get("time_left", str(gomocup.UNLIMITED_MS))  # Some engines must be told.
         if match_ms := int(info["timeout_match"]):
             left = match_ms / 1000 - self._spent
             time_left, allowed = str(int(1000 * left)), min(allowed, left)

@@ -9,8 +9,8 @@ from azero.games.catalog import built_in_game
 from azero.games.game import Game, Outline
 from azero.games.gomoku.rules import NAMED_RULES, NAMED_SIZES
 from azero.games.solver import is_solvable
-from azero.nets.finding import find_checkpoint, shipped_names
-from azero.nets.loading import load_checkpoint
+from azero.nets.finding import shipped_names
+from azero.players.built_in import load_net
 from azero.players.spec import PlayerSpec, parse_player
 from azero.support.errors import InputError
 
@@ -22,9 +22,7 @@ class Opponent:
 
     @classmethod
     def of(cls, spec: PlayerSpec) -> "Opponent":
-        if spec.kind != "net":
-            return cls(spec)
-        return cls(spec, load_checkpoint(find_checkpoint(spec.who)).game)
+        return cls(spec, load_net(spec).game if spec.kind == "net" else None)
 
     def can_play(self, game: Game) -> bool:
         if self.trained_on:

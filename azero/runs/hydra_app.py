@@ -96,28 +96,21 @@ def open_hydra(source: Source) -> Iterator[Hydra]:
 
 def for_hydra(words: Sequence[str]) -> list[str]:
     """Quote the paths, which Hydra's grammar rejects."""
-    return [new for word in words for new in _name_game_file(_name_net_file(_quote_path(word)))]
+    return [new for word in words for new in _name_file(_quote_path(word))]
 
 
-def _name_net_file(word: str) -> str:
-    """Hydra would take `net=FILE.py` for one of its own config files."""
+def _name_file(word: str) -> list[str]:
+    """Hydra would take `net=FILE.py` or `game=FILE.py` for one of its own config files."""
     key, _, value = word.partition("=")
-    if key not in ("net", "net.kind") or not any(map(is_python_file, _choices(value))):
-        return word
-    return f"net.kind={_quoted_choices(value)}"
-
-
-def _name_game_file(word: str) -> list[str]:
-    """Likewise `game=FILE.py`, which takes its sizes from the preset `own`."""
-    key, _, value = word.partition("=")
-    if key not in ("game", "game.kind") or not any(map(is_python_file, _choices(value))):
+    group = key.removesuffix(".kind")
+    if group not in ("net", "game") or not any(map(is_python_file, _choices(value))):
         return [word]
-    named = f"game.kind={_quoted_choices(value)}"
-    if key == "game.kind":
+    named = f"{group}.kind={_quoted_choices(value)}"
+    if key != "game":
         return [named]
     if not all(map(is_python_file, _choices(value))):
         raise InputError(f"{word} mixes files with built-in games: sweep them separately")
-    return ["game=own", named]
+    return ["game=own", named]  # That preset gives it its sizes.
 
 
 def _choices(value: str) -> list[str]:

@@ -214,10 +214,8 @@ def _under_other_rules(position: Position) -> Iterator[Position]:
     """The same position under each other rule that its record may mean, if it can arise there."""
     theory = position.game.theory
     for game in theory.other_likely_rules() if theory else []:
-        other = Position(game)
         try:
-            for move in position.moves:
-                other = other.play(move)
+            other = Position.parse(game, position.moves)
         except InputError:
             continue
         if not other.finished:

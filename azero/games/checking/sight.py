@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.board import (
-    MoveList,
     copy_board,
+    is_legal,
     legal_moves,
     load,
     observe,
@@ -93,7 +93,7 @@ def _look(
             snapshots[0, -1] = 1 - snapshots[0, -1]
             restore(board, snapshots[0])
         if ply < len(moves):
-            if not _is_legal(board, moves[ply], lists[0]):
+            if not is_legal(board, moves[ply], lists[0]):
                 return _ILLEGAL, False, 0, 0
             mover = to_move(board)
             play(board, moves[ply])
@@ -105,15 +105,6 @@ def _look(
         legal, listed = legal_moves(board, lists[0]), survey(work, THREATS, lists[1])[1]
     snapshot(board, snapshots[1])
     return proof, again, legal, listed
-
-
-@compiled
-def _is_legal(board: Struct, move: int, scratch: MoveList) -> bool:
-    if outcome(board) == UNPROVEN:
-        for legal in scratch[: legal_moves(board, scratch)]:
-            if legal == move:
-                return True
-    return False
 
 
 def perft(game: Game, depth: int) -> list[int]:

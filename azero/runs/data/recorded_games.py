@@ -13,10 +13,9 @@ from azero.formats.labels import labelled_game
 from azero.formats.reading import RecordFile
 from azero.formats.recognising import Expected
 from azero.formats.record import Record
-from azero.games.board import MoveList, legal_moves, outcome, play
+from azero.games.board import MoveList, is_legal, play
 from azero.games.game import COLOURS, Game
 from azero.games.position import Position
-from azero.games.proof import UNPROVEN
 from azero.games.snapshots import snapshots_after
 from azero.jit.compiled import Struct, compiled
 from azero.runs.data.dataset import HELD_OUT_SHARE, MOST_HELD_OUT, digest_of
@@ -192,11 +191,7 @@ def _playable(boards: Struct, moves: NDArray[np.int16], legal: MoveList) -> int:
     """How many of the moves can be played, until the game is over or one is illegal."""
     board = boards[0]
     for ply in range(len(moves)):
-        is_legal = False
-        if outcome(board) == UNPROVEN:
-            for move in legal[: legal_moves(board, legal)]:
-                is_legal = is_legal or move == moves[ply]
-        if not is_legal:
+        if not is_legal(board, moves[ply], legal):
             return ply
         play(board, moves[ply])
     return len(moves)
