@@ -6,7 +6,6 @@ from concurrent.futures import Future, wait
 
 from azero.nets.checkpoint import Checkpoint
 from azero.runs.pacing import Pacing
-from azero.runs.source import thinned
 from azero.runs.workers.jobs import merge
 from azero.runs.workers.local import Workers
 from azero.support.errors import warn_once
@@ -20,7 +19,7 @@ _POLL_SECONDS = 0.1
 
 
 class Orders:
-    """Self-play, as the run's `Source`.
+    """Self-play, as the run's `SampleSource`.
 
     In a timed run, a cycle takes whichever jobs end first. With `iterations=` it takes its own, so
     cycle n is played by the net of cycle n - 2, and no result depends on which worker is quicker.
@@ -67,7 +66,7 @@ class Orders:
         return self._pacing.batch(self._workers.count)
 
     def held_out(self, games: Games) -> Samples:
-        return thinned(games.samples, HELD_OUT)
+        return games.samples.thinned(HELD_OUT)
 
     def numbers(self, games: Games) -> dict[str, float]:
         count, tally = len(games.finals), games.tally

@@ -38,7 +38,7 @@ from azero.runs.monitoring.monitor import Monitor
 from azero.runs.orders import Orders
 from azero.runs.pacing import Pacing, crowding
 from azero.runs.sizing import Facts, fit
-from azero.runs.source import Source
+from azero.runs.source import SampleSource
 from azero.runs.workers.cluster import RayWorkers
 from azero.runs.workers.jobs import Crew, warm_up
 from azero.runs.workers.local import LocalWorkers, Workers
@@ -93,7 +93,12 @@ def _train_in(
         warm_up(config.self_play(), config.shape)
     with stop_requests() as check, torch_threads(config.device.threads or 1), ExitStack() as stack:
         charts = None
-        with _open_source(config, data, check) as source:
+        with ExitStack() as playing:
+            if data:
+                source: SampleSource = Feed(data, config.batch, config.seed)
+            else:
+                workers = playing.enter_context(closing(open_workers(config.crew())))
+                source = Orders(config.budget, Pacing(config), workers, check)
             run = _Run(folder, config, request, given, saves, save, source, data)
             if not config.budget.spent(run.net.progress):
                 charts = stack.enter_context(closing(Charts(folder, run.net.progress.cycle)))
@@ -104,17 +109,6 @@ def _train_in(
             print(verdict)
             if charts:
                 charts.show_verdict(run.net.progress.cycle, verdict)
-
-
-@contextmanager
-def _open_source(
-    config: Config, data: Dataset | None, check: Callable[[], None]
-) -> Iterator[Source]:
-    if data:
-        yield Feed(data, config.batch, config.seed)
-        return
-    with closing(open_workers(config.crew())) as workers:
-        yield Orders(config.budget, Pacing(config), workers, check)
 
 
 class _Run:
@@ -132,7 +126,7 @@ class _Run:
         given: Start,
         saves: Saves,
         save: Save | None,
-        source: Source,
+        source: SampleSource,
         data: Dataset | None,
     ) -> None:
         self._source, self._window = source, config.learner.window if data else source.window

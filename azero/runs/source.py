@@ -9,7 +9,7 @@ from azero.training.samples import Samples
 from azero.training.selfplay import Games
 
 
-class Source(SelfPlayers, Protocol):
+class SampleSource(SelfPlayers, Protocol):
     window: int  # the most positions that the replay should hold
 
     def order_cycle(self, cycle: int, net: Checkpoint) -> None:
@@ -29,8 +29,3 @@ class Source(SelfPlayers, Protocol):
 
     def conclude(self, learner: Learner) -> str:
         """Any lines for the terminal, as training ends."""
-
-
-def thinned(samples: Samples, most: int) -> Samples:
-    """At most that many, evenly spaced."""
-    return samples.rows(slice(None, None, -(-samples.size // most)))

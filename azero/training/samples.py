@@ -26,6 +26,10 @@ class Samples(NamedTuple):
     def rows(self, which: slice | NDArray[np.int64]) -> "Samples":
         return Samples(self.snapshots[which], _rows(self.targets, which))
 
+    def thinned(self, most: int) -> "Samples":
+        """At most that many, evenly spaced."""
+        return self.rows(slice(None, None, -(-self.size // most)))
+
 
 class Batch(NamedTuple):
     """Samples as the learner takes them."""

@@ -11,7 +11,6 @@ from azero.runs.config import Config
 from azero.runs.data.dataset import Dataset
 from azero.runs.data.recorded_games import RecordedGames
 from azero.runs.data.run_samples import RunSamples
-from azero.runs.source import thinned
 from azero.store.layout import SAVES, by_cycle, is_run, sweep_runs
 from azero.store.run_file import read_run_file
 from azero.support.errors import InputError, notify, warn
@@ -93,7 +92,7 @@ class Feed:
         return self._batch
 
     def held_out(self, games: Games) -> Samples:
-        return thinned(self._data.held_out, _CHARTED)
+        return self._data.held_out.thinned(_CHARTED)
 
     def numbers(self, games: Games) -> dict[str, float]:
         return {}

@@ -88,20 +88,14 @@ def check_same_game(folder: Path, recorded: dict[str, Any], game: Game) -> None:
         )
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> contextlib.AbstractContextManager[object]:
     """The operating system holds the lock, so it ends with the process, however that ends."""
-    lock = filelock.FileLock(folder / _LOCK)
     make_folder(folder)
     with _creating(folder):
         try:
-            lock.acquire(timeout=0)
+            return filelock.FileLock(folder / _LOCK).acquire(timeout=0)
         except filelock.Timeout:
             raise InputError(f"{folder} is in use by another run: choose another run=") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def new_record(

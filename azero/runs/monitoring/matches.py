@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from azero.arena.games import play_pair
 from azero.arena.results import GameResult, MatchResult, Pair
-from azero.games.board import Snapshots
-from azero.games.game import BLACK, WHITE, Game, Moves
+from azero.games.board import NO_MOVE, Snapshots
+from azero.games.game import BLACK, WHITE, Game
 from azero.games.position import Position
-from azero.games.snapshots import encode, snapshots_after
+from azero.games.snapshots import encode, snapshots_of
 from azero.nets.checkpoint import Checkpoint
 from azero.players.built_in import open_player
 from azero.players.net_player import NetPlayer
@@ -86,31 +86,24 @@ def play_alone(
 ) -> MatchResult:
     """Each net always plays the move that its policy likes best."""
     game, starts = net.game, [opening for opening in openings for _ in (BLACK, WHITE)]
-    colours = np.tile([BLACK, WHITE], len(openings))  # of `net`, in each game
-    lengths = np.array([len(start.moves) for start in starts], np.int64)
-    moves = np.zeros((len(starts), game.max_plies), np.int16)
-    for row, start in zip(moves, starts, strict=True):
-        row[: len(start.moves)] = start.moves
-
-    def played(number: int) -> Moves:
-        return tuple(moves[number, : lengths[number]].tolist())
-
-    unfinished = np.ones(len(starts), np.bool_)
-    while unfinished.any():
+    games = [start.moves for start in starts]  # `net` has the colour `number % 2` in each
+    unfinished = set(range(len(games)))
+    while unfinished:
         check()
-        movers = np.array([game.to_move(played(number)) for number in range(len(starts))])
-        for mover, sides in ((net, colours), (opponent, 1 - colours)):
-            games = np.flatnonzero(unfinished & (movers == sides))
-            if len(games):
-                logits = move_logits(mover, snapshots_after(game, moves[games], lengths[games]))
-                unfinished[games] = has_move = logits.max(1) > -np.inf
-                games = games[has_move]
-                moves[games, lengths[games]] = logits.argmax(1)[has_move]
-                lengths[games] += 1
+        own = {number for number in unfinished if game.to_move(games[number]) == number % 2}
+        for mover, numbers in ((net, sorted(own)), (opponent, sorted(unfinished - own))):
+            if numbers:
+                logits = move_logits(mover, snapshots_of(game, [games[n] for n in numbers]))
+                moves = np.where(logits.max(1) > -np.inf, logits.argmax(1), NO_MOVE)
+                for number, move in zip(numbers, moves.tolist(), strict=True):
+                    if move == NO_MOVE:
+                        unfinished.remove(number)
+                    else:
+                        games[number] += (move,)
 
     results = []
-    for number, (start, colour) in enumerate(zip(starts, colours.tolist(), strict=True)):
-        final = Position(game, played(number))
+    for number, start in enumerate(starts):
+        final = Position(game, games[number])
         assert final.winner, "a game has no legal move only when it is over"
-        results.append(GameResult(start, final, colour, final.winner))
+        results.append(GameResult(start, final, number % 2, final.winner))
     return MatchResult(zip(results[::2], results[1::2], strict=True))
