@@ -93,7 +93,8 @@ class Arena:
         self.game, self.swap2 = game, swap2
         self.matches: list[MatchResult] = []  # all that were played, in order
         self.entrants: dict[str, Entrant] = {}  # by the player's name as the user wrote it
-        self._openings, self._progress = openings, _GameCounter(progress)
+        self._openings, self._progress = openings, progress
+        self._logged_at = time.monotonic()  # kept between matches, as each of many may be short
         self._shelf = Shelf()
         self._workers = workers or allowed_cores()
         self._pool: Pool | None = None
@@ -171,15 +172,26 @@ class Arena:
                 tasks.append(_Task(specs, opening, derive_seed(seed, number)))
         title = f"{len(pairings)} matches" if pairings[1:] else f"vs {pairings[0].opponent}"
         with contextlib.ExitStack() as stack:
-            show = stack.enter_context(self._progress.job(title, 2 * len(tasks)))
             played: Iterator[Pair]
             has_guest = any(spec.kind == "guest" for task in tasks for spec in task.specs)
             if self._workers > 1 and not has_guest:
                 played = stack.enter_context(contextlib.closing(self._in_parallel(tasks)))
             else:
                 played = map(stack.enter_context(_table(self.game)), tasks)
-            for count, pair in enumerate(played, 1):
-                show(2 * count)
+            yield from self._counted(played, printable(title), 2 * len(tasks))
+
+    def _counted(self, pairs: Iterator[Pair], title: str, games: int) -> Iterator[Pair]:
+        """Shows how far they have come: by a bar in a terminal, or a line now and then in a log."""
+        in_terminal = self._progress and sys.stderr.isatty()
+        in_log = self._progress and not in_terminal
+        with ProgressBar(
+            total=games, desc=title, unit="game", leave=False, disable=not in_terminal
+        ) as bar:
+            for count, pair in enumerate(pairs, 1):
+                bar.update(2)
+                if in_log and time.monotonic() >= self._logged_at + LOG_SECONDS:
+                    self._logged_at = time.monotonic()
+                    print(f"{title}: {2 * count} of {games} games", file=sys.stderr, flush=True)
                 yield pair
 
     def _in_parallel(self, tasks: list["_Task"]) -> Generator[Pair, None, None]:
@@ -240,28 +252,3 @@ def _table(game: Game) -> Iterator[Callable[[_Task], Pair]]:
 def _worker(game: Game) -> contextlib.AbstractContextManager[Callable[[_Task], Pair]]:
     compiled.silence()
     return _table(game)
-
-
-class _GameCounter:
-    """How far the games have come: a bar in a terminal, or a line now and then in a log."""
-
-    def __init__(self, shown: bool) -> None:
-        self._shown = shown
-        self._logged_at = time.monotonic()  # kept between jobs, as each of many may be short
-
-    @contextlib.contextmanager
-    def job(self, title: str, games: int) -> Iterator[Callable[[int], None]]:
-        """Gives a function to call with the number of games played so far."""
-        title, in_terminal = printable(title), self._shown and sys.stderr.isatty()
-        with ProgressBar(
-            total=games, desc=title, unit="game", leave=False, disable=not in_terminal
-        ) as bar:
-
-            def played(count: int) -> None:
-                if in_terminal:
-                    bar.update(count - bar.n)
-                elif self._shown and time.monotonic() >= self._logged_at + LOG_SECONDS:
-                    self._logged_at = time.monotonic()
-                    print(f"{title}: {count} of {games} games", file=sys.stderr, flush=True)
-
-            yield played

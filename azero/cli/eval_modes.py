@@ -4,8 +4,9 @@ import argparse
 import contextlib
 import json
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TextIO
 
 from azero.arena import report
 from azero.arena.ladder import LADDER_GAMES, climb_ladder
@@ -151,11 +152,7 @@ class _Session:
                     "use more openings"
                 )
         self._say(*notes)
-        if self.args.plot:
-            from azero.arena import plots
-
-            figure = plots.results_plot(self.arena.matches, str(player))
-            plots.save_plot(figure, self.args.plot, self.args.overwrite)
+        self._draw(lambda plots: plots.results_plot(self.arena.matches, str(player)))
 
     def ladder(self, player: PlayerSpec) -> None:
         climbs = []
@@ -170,11 +167,8 @@ class _Session:
                 self._say(f"Optimal moves: {optimal:,} of all {positions:,} positions.")
             self._say("")
         self._say(*(climb.sentence() for climb in climbs))
-        if self.args.plot:
-            from azero.arena import plots
-
-            figure = plots.ladder_plot(climbs, f"{player} against rollout MCTS, {self.arena.game}")
-            plots.save_plot(figure, self.args.plot, self.args.overwrite)
+        title = f"{player} against rollout MCTS, {self.arena.game}"
+        self._draw(lambda plots: plots.ladder_plot(climbs, title))
 
     def ratings(self, players: Sequence[PlayerSpec], anchor: PlayerSpec) -> None:
         from azero.arena.ratings import rate
@@ -182,11 +176,7 @@ class _Session:
         ratings = rate(self.arena, players, anchor, self.games, self.seed)
         rows = report.rating_rows(self.arena, ratings)
         self._show(f"Elo on {self.arena.game}, with {anchor} at 0", rows, report.RATING_COLUMNS)
-        if self.args.plot:
-            from azero.arena import plots
-
-            figure = plots.ratings_plot(ratings, str(self.arena.game))
-            plots.save_plot(figure, self.args.plot, self.args.overwrite)
+        self._draw(lambda plots: plots.ratings_plot(ratings, str(self.arena.game)))
 
     def training(
         self, stages: list["Stage"], nets: Sequence[PlayerSpec], anchor: PlayerSpec, pooled: bool
@@ -198,11 +188,13 @@ class _Session:
         title = f"{self.args.player} on {self.arena.game}"
         columns = ("player", "seeds", *report.STAGE_COLUMNS) if pooled else report.STAGE_COLUMNS
         self._show(f"Elo of {title}, with {anchor} at 0", rows, columns)
+        self._draw(lambda plots: plots.training_plot(stages, ratings, title))
+
+    def _draw(self, figure_from: Callable[[ModuleType], Any]) -> None:
         if self.args.plot:
             from azero.arena import plots
 
-            figure = plots.training_plot(stages, ratings, title)
-            plots.save_plot(figure, self.args.plot, self.args.overwrite)
+            plots.save_plot(figure_from(plots), self.args.plot, self.args.overwrite)
 
     def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
         if self.args.json:
