@@ -6,13 +6,18 @@ play from the empty board.
 """
 
 import argparse
+import itertools
 import math
 import random
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
 from azero.arena.games import derive_seed, play_game
-from azero.arena.plots import check_plot_path, save_plot, win_rate_plot
+from azero.arena.plots import add_legend, canvas, check_plot_path, literal, save_plot
 from azero.arena.statistics import score_interval
 from azero.cli.options import add_overwrite, add_seed
 from azero.games.catalog import make_game
@@ -66,6 +71,20 @@ def play(
         f"losses; {event} rate {count / games:.3f} (95% interval {low:.3f} to {high:.3f})"
     )
     return scores
+
+
+def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
+    """The share of games won so far, against games played, for each named list of scores."""
+    figure, (axes,) = canvas(title)
+    for name, results in scores.items():
+        played = range(1, len(results) + 1)
+        wins = itertools.accumulate(score == 1 for score in results)
+        rates = [won / games for won, games in zip(wins, played, strict=True)]
+        axes.plot(played, rates, label=literal(name))
+    axes.set(xlabel="games played", ylabel="cumulative win rate", ylim=(-0.02, 1.02))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    add_legend(figure)
+    return figure
 
 
 def main() -> None:

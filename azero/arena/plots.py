@@ -52,34 +52,20 @@ def plot_bytes(figure: Figure, kind: str) -> bytes:
 
 def ladder_plot(climbs: Sequence[Climb], title: str) -> Figure:
     """Score against the rollout budget."""
-    figure, (axes,) = _figure(title)
+    figure, (axes,) = canvas(title)
     for climb in climbs:
         points = [(sims, m.score, m.score_low, m.score_high) for sims, m in climb.rungs.items()]
         _curve(axes, points, climb.label)
     axes.axhline(0.5, color="grey", linestyle="--", linewidth=1)
     axes.set(xscale="log", xlabel="rollout simulations a move", ylabel="score", ylim=(-0.02, 1.02))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    _legend(figure)
-    return figure
-
-
-def win_rate_plot(scores: Mapping[str, Sequence[float]], title: str) -> Figure:
-    """The share of games won so far, against games played, for each named list of scores."""
-    figure, (axes,) = _figure(title)
-    for name, results in scores.items():
-        played = range(1, len(results) + 1)
-        wins = itertools.accumulate(score == 1 for score in results)
-        rates = [won / games for won, games in zip(wins, played, strict=True)]
-        axes.plot(played, rates, label=_plain(name))
-    axes.set(xlabel="games played", ylabel="cumulative win rate", ylim=(-0.02, 1.02))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    _legend(figure)
+    add_legend(figure)
     return figure
 
 
 def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
     """The wins, draws and losses of each match, with each colour."""
-    figure, (axes,) = _figure(title, height=1.3 + 0.85 * len(matches))
+    figure, (axes,) = canvas(title, height=1.3 + 0.85 * len(matches))
     tallies = [tally for match in matches for tally in (match.as_black, match.as_white)]
     places, left = [2.8 * (bar // 2) + bar % 2 for bar in range(len(tallies))], [0] * len(tallies)
     for kind, colour in _RESULT_COLOURS.items():
@@ -88,7 +74,7 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
         texts = [str(count or "") for count in counts]
         axes.bar_label(bars, texts, label_type="center", color="k" if kind == "draws" else "w")
         left = [before + count for before, count in zip(left, counts, strict=True)]
-    labels = [(f"vs {_plain(m.opponent, 28)}\nas Black", "as White") for m in matches]
+    labels = [(f"vs {literal(m.opponent, 28)}\nas Black", "as White") for m in matches]
     axes.set_yticks(places, [label for pair in labels for label in pair])
     axes.invert_yaxis()
     axes.grid(False)
@@ -101,7 +87,7 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
 def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, timed: bool) -> Figure:
     """For each run's metrics. A single run also shows its loss on games not yet trained on."""
     step = "total/seconds" if timed else "cycle"
-    figure, (axes,) = _figure(f"The {head}'s loss", height=3.2)
+    figure, (axes,) = canvas(f"The {head}'s loss", height=3.2)
     groups = (
         {"loss": "training batches", "held_out": "new games"} if len(runs) == 1 else {"loss": ""}
     )
@@ -113,40 +99,40 @@ def loss_plot(runs: Mapping[str, Sequence[Mapping[str, float]]], head: str, time
         shape = "-" if len(x) > 1 else "o"  # A line needs two points.
         axes.plot(x, y, shape, label=label or _legend_label(name), linewidth=1.2, **style)
     _label_training(axes, timed)
-    _legend(figure)
+    add_legend(figure)
     return figure
 
 
 def ratings_plot(ratings: Ratings, title: str) -> Figure:
     """Each player's rating, the strongest on top."""
-    figure, (axes,) = _figure(title, height=max(2.5, 1.2 + 0.35 * len(ratings.names)))
+    figure, (axes,) = canvas(title, height=max(2.5, 1.2 + 0.35 * len(ratings.names)))
     names = sorted(ratings.names, key=lambda name: ratings.of(name).elo)
     rated = [ratings.of(name) for name in names]
     errors = [rating.high - rating.elo for rating in rated]
     axes.errorbar([r.elo for r in rated], range(len(names)), xerr=errors, fmt="o", capsize=3)
-    axes.set_yticks(range(len(names)), [_plain(name) for name in names])
+    axes.set_yticks(range(len(names)), [literal(name) for name in names])
     axes.set(xlabel=_elo_label(ratings), ymargin=0.2)
     return figure
 
 
 def training_plot(stages: Sequence[Stage], ratings: Ratings, title: str) -> Figure:
     """Strength against training, and against the net evaluations spent in self-play."""
-    figure, (by_budget, by_work) = _figure(title, panels=2)
+    figure, (by_budget, by_work) = canvas(title, panels=2)
     _training_curves(by_budget, stages, ratings)
     _rating_curves(by_work, stages, ratings, lambda stage: stage.evaluations)
     by_budget.set(ylabel=_elo_label(ratings))
     by_work.set(xlabel="net evaluations in self-play")
     by_work.xaxis.set_major_formatter(EngFormatter(sep=""))
-    _legend(figure)
+    add_legend(figure)
     return figure
 
 
 def strength_plot(stages: Sequence[Stage], ratings: Ratings) -> Figure:
     """For ratings of nets alone, whose anchor is the earliest of them."""
-    figure, (axes,) = _figure("Strength of the net alone")
+    figure, (axes,) = canvas("Strength of the net alone")
     _training_curves(axes, stages, ratings)
     axes.set(ylabel="Elo above the earliest net")
-    _legend(figure)
+    add_legend(figure)
     return figure
 
 
@@ -175,9 +161,9 @@ def _rating_curves(
     axes.axhline(0, color="grey", linestyle="--", linewidth=1)
 
 
-def _figure(title: str, panels: int = 1, height: float = PANEL_HEIGHT) -> tuple[Figure, list[Axes]]:
+def canvas(title: str, panels: int = 1, height: float = PANEL_HEIGHT) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(PANEL_WIDTH * panels**0.75, height), layout="constrained")
-    figure.suptitle(_plain(title, longest=64))
+    figure.suptitle(literal(title, longest=64))
     row = list(figure.subplots(1, panels, sharey=True, squeeze=False)[0])
     for axes in row:
         axes.grid(alpha=0.3)
@@ -185,7 +171,7 @@ def _figure(title: str, panels: int = 1, height: float = PANEL_HEIGHT) -> tuple[
     return figure, row
 
 
-def _legend(figure: Figure) -> None:
+def add_legend(figure: Figure) -> None:
     """Below the panels, where it hides no curve. The figure grows to make room."""
     lines, labels = figure.axes[0].get_legend_handles_labels()
     width = _LEGEND_LINE * len(figure.axes)
@@ -198,7 +184,7 @@ def _legend(figure: Figure) -> None:
 
 def _legend_label(text: str) -> str:
     """It is wrapped and not shortened, since any character may be what tells two settings apart."""
-    return _plain(re.sub(r",(?=[\w.]+=)", ", ", text), longest=8 * _LEGEND_LINE)
+    return literal(re.sub(r",(?=[\w.]+=)", ", ", text), longest=8 * _LEGEND_LINE)
 
 
 def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], label: str) -> None:
@@ -210,10 +196,10 @@ def _curve(axes: Axes, points: Sequence[tuple[float, float, float, float]], labe
 
 
 def _elo_label(ratings: Ratings) -> str:
-    return f"Elo relative to {_plain(ratings.names[0], 36)}"  # it must fit a figure's height
+    return f"Elo relative to {literal(ratings.names[0], 36)}"  # it must fit a figure's height
 
 
-def _plain(text: str, longest: int = LONGEST_LABEL) -> str:
+def literal(text: str, longest: int = LONGEST_LABEL) -> str:
     """`text` as it is written, and not as Matplotlib would read it.
 
     There `$` starts a formula, a leading `_` hides a label, and what the font lacks is a box.

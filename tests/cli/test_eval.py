@@ -2,9 +2,11 @@
 
 import json
 import re
+import runpy
 import shutil
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 from records import read_records
@@ -237,7 +239,8 @@ def test_a_sweep_pools_the_seeds_of_each_setting(rows, evaluate, tiny_run, tmp_p
 
 @pytest.mark.filterwarnings("error")
 def test_a_plot_draws_names_as_text_and_the_running_win_rate(tmp_path):
-    figure = plots.win_rate_plot({r"_$\nonsense$ 五": [1, 0.5, 0, 1]}, "$^$")
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/classic_experiment.py"))
+    figure = script["win_rate_plot"]({r"_$\nonsense$ 五": [1, 0.5, 0, 1]}, "$^$")
     plots.save_plot(figure, tmp_path / "odd.png")
     assert list(figure.axes[0].lines[0].get_ydata()) == [1, 1 / 2, 1 / 3, 2 / 4]
     assert "nonsense" in figure.legends[0].get_texts()[0].get_text()

@@ -39,7 +39,7 @@ def full_disk(monkeypatch):
 
 @pytest.fixture
 def figure():
-    return plots.win_rate_plot({"azero": [1, 0]}, "azero")
+    return plots.canvas("azero")[0]
 
 
 def assert_guarded(cli, words, path):
