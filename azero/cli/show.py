@@ -11,7 +11,7 @@ import argparse
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from azero.cli.options import add_json, add_pick, add_rows
@@ -92,11 +92,13 @@ def _describe_records(name: str, args: argparse.Namespace) -> Iterator[str | Inp
         except InputError as error:
             yield error
             continue
+        if args.json:  # Its rows always count from the top.
+            record = replace(record, from_bottom=False)
         title = printable(name) + (f", game {number} of {len(file)}" if len(file) > 1 else "")
         for warning in record.warnings:
             warn(f"{title}: {warning}")
-        has_rows = record.game.rule is not None and not args.json
-        end = record.position(record.game.with_rows(from_bottom and has_rows))
+        has_rows = record.game.rule is not None
+        end = record.position(record.game.with_rows(record.from_bottom and has_rows))
         if args.json:
             yield json.dumps({"file": name, "kind": "game", "number": number} | _facts(record))
         elif args.list:

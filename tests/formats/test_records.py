@@ -422,6 +422,15 @@ def test_show_json(cli, tmp_path):
     assert status == 0 and "warning" in err and "occupied" in err
 
 
+def test_shows_json_counts_rows_from_the_top_in_its_warnings_too(cli, tmp_path):
+    (path := tmp_path / "twice.sgf").write_text("(;B[aa];W[aa])")
+    _, out, err = cli("show", path, "--json", "--rows", "bottom")
+    shown, warning = json.loads(out), "move 2, a1, is on an occupied point: azero stops before it"
+    assert (shown["moves"], shown["warnings"]) == ("a1", [warning])
+    assert warning in err
+    assert "move 2, a15, is" in cli("show", path, "--rows", "bottom")[2]
+
+
 def test_show_goes_on_after_a_bad_file_and_prints_text_as_text(cli, tmp_path):
     (tmp_path / "a.sgf").write_text("(;PB[\x1b[2Jx]C[\x07y]RE[W+T];B[hh])", "utf-8-sig")
     status, out, err = cli("show", tmp_path / "missing.sgf", tmp_path / "a.sgf")

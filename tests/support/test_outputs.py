@@ -39,7 +39,9 @@ def full_disk(monkeypatch):
 
 @pytest.fixture
 def figure():
-    return plots.canvas("azero")[0]
+    figure, (axes,) = plots.canvas("azero")
+    axes.plot([1, 0])
+    return figure
 
 
 def assert_guarded(cli, words, path):
