@@ -2,9 +2,8 @@
 
 import mimetypes
 import random
-from contextlib import AbstractContextManager
 
-from flask import Flask, Response, request
+from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from azero.formats.decoding import MAX_BYTES
@@ -13,8 +12,8 @@ from azero.games.game import BLACK, Game
 from azero.games.gomoku.rules import NAMED_RULES
 from azero.games.points import point_name
 from azero.games.position import Position
-from azero.players.player import Forfeit, Player
-from azero.search.analysis import Analysis, Limits
+from azero.players.player import Forfeit
+from azero.search.analysis import Analysis
 from azero.study.as_json import analysis_json, judgement_json
 from azero.study.review import (
     MISTAKE_LOSS,
@@ -147,7 +146,7 @@ def create_app(
     def move() -> Json:
         body = read_body(SearchRequest)
         position = games.position(body)
-        with _lend(roster, body, position.game, playing=True) as (player, limits):
+        with roster.lend(body, position.game, playing=True) as (player, limits):
             return {"move": position.game.move_name(player.choose(position, limits))}
 
     @app.post("/api/swap2")
@@ -155,31 +154,16 @@ def create_app(
         """The stones that the player adds. With none, it takes Black."""
         body = read_body(SearchRequest)
         position = games.position(body)
-        with _lend(roster, body, position.game, playing=True) as (player, limits):
+        with roster.lend(body, position.game, playing=True) as (player, limits):
             decision = player.swap2(position, random.Random(body.seed), limits)
         return {"stones": [position.game.move_name(move) for move in decision]}
 
     return app
 
 
-def _lend(
-    roster: Roster, body: SearchRequest, game: Game, playing: bool = False
-) -> AbstractContextManager[tuple[Player, Limits]]:
-    return roster.lend(
-        body.player,
-        game,
-        sims=body.sims,
-        tactics=body.tactics,
-        seed=body.seed % 2**32,
-        stop=request.environ.get("waitress.client_disconnected"),
-        playing=playing,
-        level=body.level,
-    )
-
-
 def _reviewer(roster: Roster, body: SearchRequest, game: Game) -> Reviewer:
     def search(position: Position, effort: int) -> Analysis:
-        with _lend(roster, body, position.game) as (player, limits):
+        with roster.lend(body, position.game) as (player, limits):
             if effort > 1:
                 limits = within_bounds(multiplied(limits, effort))
             return player.analyse(position, limits)

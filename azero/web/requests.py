@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from flask import request
@@ -33,6 +34,11 @@ class SearchRequest(PositionRequest):
     tactics: bool | None = None
     level: str | None = None
     seed: int = 0
+
+    @property
+    def stop(self) -> Callable[[], bool] | None:
+        """For `Limits.stop`: it says whether the page has given up waiting."""
+        return request.environ.get("waitress.client_disconnected")
 
 
 class StandingJson(Checked):

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from azero.players.spec import LEVEL_NAMES, PlayerSpec
 from azero.search.analysis import Limits
 from azero.support.errors import InputError
 from azero.web.apart import PlayerApart
+from azero.web.requests import SearchRequest
 
 MAX_SIMS = 1_000_000
 MAX_SECONDS = 10.0
@@ -66,28 +67,19 @@ class Roster:
 
     @contextlib.contextmanager
     def lend(
-        self,
-        name: str,
-        game: Game,
-        *,
-        sims: int | None,
-        tactics: bool | None,
-        seed: int,
-        stop: Callable[[], bool] | None,
-        playing: bool = False,
-        level: str | None = None,
+        self, asked: SearchRequest, game: Game, playing: bool = False
     ) -> Iterator[tuple[Player, Limits]]:
-        """The player called `name`, and its budget. None leaves an option as its own.
+        """The player that is asked for, and its budget. None leaves an option as its own.
 
         One that is `playing` on a budget varies its moves.
         """
-        offered = self.offered(game)
-        if name not in offered:
+        offered, sims, tactics = self.offered(game), asked.sims, asked.tactics
+        if asked.player not in offered:
             raise InputError(f"that player is not offered here: use {', '.join(offered)}")
-        spec = offered[name]
+        spec = offered[asked.player]
         searches = spec.kind in _STRENGTHS
         if searches and playing:
-            spec = _at_level(spec, level)
+            spec = _at_level(spec, asked.level)
         if sims == 0 and tactics is None:  # "the net alone", as everywhere else
             tactics = False
         if searches and tactics is not None:
@@ -96,12 +88,12 @@ class Roster:
         if sims is not None and not fewest <= sims <= MAX_SIMS:
             raise InputError(f"simulations must be from {fewest} to {MAX_SIMS:,}")
         with self._borrow(spec, game) as player:
-            player.new_game(seed)
+            player.new_game(asked.seed % 2**32)
             if not searches:
-                yield player, replace(player.limits, stop=stop)
+                yield player, replace(player.limits, stop=asked.stop)
                 return
             limits = player.limits if sims is None else Limits(sims=sims)
-            yield player, within_bounds(replace(limits, stop=stop))
+            yield player, within_bounds(replace(limits, stop=asked.stop))
 
     def warm_up(self, game: Game) -> None:
         """Open a player of each search now: a fault stops the command, and no move compiles."""

@@ -7,6 +7,7 @@ import socket
 
 import pytest
 from clocks import FakeTime
+from flask import Flask
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,7 +18,7 @@ from azero.players.spec import parse_player
 from azero.support.errors import InputError
 from azero.web import server
 from azero.web.app import MAX_RECORD_BYTES, create_app
-from azero.web.requests import MAX_JSON_BYTES
+from azero.web.requests import MAX_JSON_BYTES, SearchRequest
 from azero.web.roster import MAX_SIMS, Roster
 
 GOMOKU8 = make_game("gomoku8")
@@ -81,8 +82,13 @@ def test_only_players_that_can_play_the_game_are_offered(client, net):
 def test_a_players_own_budget_is_its_usual_strength():
     with contextlib.closing(Roster([parse_player("rollout:sims=7")])) as roster:
         entry = roster.menu(GOMOKU8)[0]
-        options = {"sims": entry["sims"], "tactics": None, "seed": 0, "stop": None}
-        with roster.lend(entry["name"], GOMOKU8, **options) as (player, limits):
+        asked = SearchRequest(
+            game="gomoku8", position="-", player=entry["name"], sims=entry["sims"]
+        )
+        with (
+            Flask(__name__).test_request_context(),
+            roster.lend(asked, GOMOKU8) as (player, limits),
+        ):
             assert player.analyse(Position(GOMOKU8), limits).simulations == 7
 
 
