@@ -74,14 +74,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from azero.cli.saving import ReviewedGames
 
     if args.top is not None and args.top < 1:
         raise InputError(f"--top {args.top} shows nothing: use 1 or more")
     spec = parse_player(args.player)
     if args.trace is not None:
-        return _trace(spec, args)
+        _trace(spec, args)
+        return
     tasks: Iterable[Task] = _tasks(spec, args)
     to_save = None
     if args.save and (tasks := list(tasks)):
@@ -102,7 +103,6 @@ def run(args: argparse.Namespace) -> int:
                 annotate(to_save.records[number].tree(), judgements)
     if to_save:
         to_save.save()
-    return 0
 
 
 def _analyse(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -> None:
@@ -153,7 +153,7 @@ def _searching(spec: PlayerSpec, seed: int) -> Iterator[Search]:
         yield search
 
 
-def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
+def _trace(spec: PlayerSpec, args: argparse.Namespace) -> None:
     from azero.terminal.trace import DEFAULT_TOP, check_traceable, trace
 
     if not 1 <= args.trace <= MAX_TRACE:
@@ -168,7 +168,6 @@ def _trace(spec: PlayerSpec, args: argparse.Namespace) -> int:
         for line in trace(spec, position, args.trace, args.seed, args.top or DEFAULT_TOP):
             print(line)
         sys.stdout.flush()
-    return 0
 
 
 def _tasks(spec: PlayerSpec, args: argparse.Namespace) -> Iterator[Task]:

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_seed(parser, default=None)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     with _protocol_output() as write:
         from azero.formats.gomocup import ABOUT, LineReader
 
@@ -46,7 +46,6 @@ def run(args: argparse.Namespace) -> int:
         lines = LineReader(os.fdopen(os.dup(0), "rb", buffering=0), head)
         opener = partial(open_brain_player, spec)
         YixinBrain(opener, lines, write, args.seed, args.rows == "bottom").run()
-    return 0
 
 
 @contextlib.contextmanager

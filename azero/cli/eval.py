@@ -59,11 +59,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from azero.cli.eval_modes import evaluate
 
     evaluate(args)
-    return 0
 
 
 def _margin(text: str) -> float:

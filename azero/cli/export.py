@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_overwrite(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from azero.nets.checkpoint import ONNX_SUFFIX
     from azero.nets.finding import find_checkpoint
     from azero.nets.loading import kind_named, load_checkpoint
@@ -37,4 +37,3 @@ def run(args: argparse.Namespace) -> int:
         f"Wrote {args.out}: planes uint8 [batch, height, width, {net.planes}] "
         "to logits float32 [batch, actions + 3]"
     )
-    return 0

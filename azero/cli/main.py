@@ -12,7 +12,7 @@ from azero import __version__
 from azero.support.errors import InputError, RunError, Stopped, notify, warn_once
 from azero.workers.stopping import stop_at_once
 
-# Each verb is a module here with `add_arguments(parser)` and `run(args) -> int`.
+# Each verb is a module here with `add_arguments(parser)`, and `run(args)`, which may give a status.
 VERBS = {
     "train": "train a net by self-play",
     "eval": "measure players against each other",
@@ -93,11 +93,11 @@ def _run(words: list[str]) -> int:
     verb = top.parse_args(words[:1] or ["--help"]).verb
     module = importlib.import_module(f"azero.cli.{verb}")  # only now, so that --help is quick
     if verb == "train":  # its settings are Hydra's, and not flags
-        return int(module.run(words[1:]))
+        return module.run(words[1:]) or 0
     parser = argparse.ArgumentParser(
         prog=f"azero {verb}",
         description=module.__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     module.add_arguments(parser)
-    return int(module.run(parser.parse_intermixed_args(words[1:])))
+    return module.run(parser.parse_intermixed_args(words[1:])) or 0

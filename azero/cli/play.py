@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     web.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from azero.study.positions import PositionReader
 
     if not args.web:
@@ -75,7 +75,6 @@ def run(args: argparse.Namespace) -> int:
         _in_browser(specs, start, human, args)
     else:
         _in_terminal(specs, start, human, args)
-    return 0
 
 
 def _in_terminal(

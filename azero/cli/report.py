@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_seed(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from azero.report.findings import Choices, Findings
     from azero.report.page import check_page_path, write_page
 
@@ -32,4 +32,3 @@ def run(args: argparse.Namespace) -> int:
     write_page(findings, args.out, args.overwrite)
     sentences = [climb.sentence() for climb in findings.climbs]
     print(*sentences, findings.verdict, f"Wrote {args.out}", sep="\n")
-    return 0

@@ -26,10 +26,10 @@ import argparse
 from azero.support.errors import InputError
 
 
-def run(words: list[str]) -> int:
+def run(words: list[str]) -> None:
     if {"-h", "--help"} & set(words):
         print(__doc__, end="")
-        return 0
+        return
     from azero.runs.hydra_app import read_flags
     from azero.support.system import keep_freed_memory
 
@@ -37,15 +37,13 @@ def run(words: list[str]) -> int:
     flags = read_flags(words)
     if flags.cfg or flags.info:
         _describe(flags)
-    elif flags.multirun:
-        from azero.runs.launch import sweep
+        return
+    from azero.runs import launch
 
-        sweep(flags.words, flags.source)
+    if flags.multirun:
+        launch.sweep(flags.words, flags.source)
     else:
-        from azero.runs.launch import train
-
-        train(words)
-    return 0
+        launch.train(words)
 
 
 def _describe(flags: argparse.Namespace) -> None:

@@ -50,19 +50,15 @@ def stop_requests() -> Iterator[Callable[[], None]]:
 @contextlib.contextmanager
 def _resent_if_lost() -> Iterator[None]:
     """Send a signal again a moment later, if Python has dropped its exception."""
-    timers: list[threading.Timer] = []
 
     def resend(lost: BaseException) -> None:
         number = lost.signal if isinstance(lost, Stopped) else signal.SIGINT
-        timers.append(threading.Timer(_RESEND_SECONDS, _thread.interrupt_main, [number]))
-        timers[-1].start()
+        timer = threading.Timer(_RESEND_SECONDS, _thread.interrupt_main, [number])
+        timers.callback(timer.cancel)
+        timer.start()
 
-    try:
-        with _when_lost(KeyboardInterrupt, resend):
-            yield
-    finally:
-        for timer in timers:
-            timer.cancel()
+    with contextlib.ExitStack() as timers, _when_lost(KeyboardInterrupt, resend):
+        yield
 
 
 @contextlib.contextmanager

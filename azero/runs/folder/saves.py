@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from azero.formats.record import Record
 from azero.formats.writing import format_records
-from azero.games.game import Game, Outline
+from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.nets.finding import is_whole
 from azero.runs.commands import as_argument
@@ -136,7 +136,8 @@ class Saves:
         if games.finals:  # Fixed data has none.
             origins = origins + np.array([progress.games - len(games.finals) + 1, 0, 0], np.int32)
             self._write_games(cycle, games)
-        write_atomically(self._path(REPLAY, cycle), chunk_bytes(net.game, games.samples, origins))
+        chunk, game = _named(games.samples) | {"origins": origins}, {"game": net.game.facts()}
+        write_atomically(self._path(REPLAY, cycle), pack("replay chunk", chunk, game))
         write_atomically(self._path(NETS, cycle), net.to_bytes())
 
         oldest_needed = self._chunks[0][0] if self._chunks else cycle  # by the save before this
@@ -182,10 +183,6 @@ def _read_save(path: Path) -> Save:
     except InputError as error:
         raise DamagedFile(f"{path} does not describe its run ({error})") from None
     return Save(facts.progress, tensors, facts.chunks)
-
-
-def chunk_bytes(game: Outline, samples: Samples, origins: NDArray[np.int32]) -> bytes:
-    return pack("replay chunk", _named(samples) | {"origins": origins}, {"game": game.facts()})
 
 
 def read_chunk(path: Path, game: Game, further: bool) -> tuple[Samples, NDArray[np.int32]]:
