@@ -40,6 +40,7 @@ def file_game(code: UserCode, kind: str, extras: Extras) -> "FileGame":
 class FileGame(Game):
     def __init__(self, code: UserCode, kind: str, extras: Extras) -> None:
         self.code, self.kind, self._extras = code, kind, extras
+        self._identity: object = code.source
         module = run_code(code, limit_loops)
         with running(code):
             self.definition = Definition(module)
@@ -56,13 +57,10 @@ class FileGame(Game):
         return file_game, (self.code, self.kind, self._extras)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, FileGame) and self._identity() == other._identity()
+        return isinstance(other, FileGame) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity())
-
-    def _identity(self) -> object:
-        return self.code.source
+        return hash(self._identity)
 
     def __repr__(self) -> str:
         return f"make_game({self.code.path if self.kind == OWN else self.kind!r})"
@@ -160,6 +158,7 @@ class _SetUpGame(FileGame):
     def __init__(self, usual: FileGame, state: State, to_move: int) -> None:
         vars(self).update(vars(usual))
         self._usual, self._state, self._first = usual, state, to_move
+        self._identity = self.code.source, state.tobytes(), to_move
         self._backend = usual.backend.starting_from(state, to_move)
         self._view = FileView(self, self.code, self.definition, self._extras.has_pits)
 
@@ -168,9 +167,6 @@ class _SetUpGame(FileGame):
 
     def __repr__(self) -> str:
         return f"<{self._usual!r}, from a position that was set up>"
-
-    def _identity(self) -> object:
-        return self.code.source, self._state.tobytes(), self._first
 
     def facts(self) -> dict[str, Any]:
         return self._usual.facts()
