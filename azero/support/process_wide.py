@@ -38,8 +38,11 @@ def redirected(descriptor: int, to: int | None = None) -> Iterator[int]:
     """To another descriptor, or else to nowhere. Gives one that leads where this one did."""
     kept = os.dup(descriptor)
     try:
-        with open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno() if to is None else to, descriptor)
+        if to is None:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), descriptor)
+        else:
+            os.dup2(to, descriptor)
         yield kept
     finally:
         os.dup2(kept, descriptor)
