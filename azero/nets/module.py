@@ -28,7 +28,6 @@ class Net(nn.Module):
 
     half_precision = False  # whether it may compute in 16-bit floats, where those are quicker
     channels_last = False  # whether its convolutions are quicker in that memory layout
-    recordable = False  # whether every step runs the same kernels: see `training/gpu_steps.py`
 
     def __init__(self) -> None:
         super().__init__()

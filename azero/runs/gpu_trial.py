@@ -15,7 +15,6 @@ from azero.runs.sizing import Facts, fit
 from azero.runs.workers.jobs import warm_up
 from azero.support.user_code import UserCode
 from azero.training.gpu_replay import new_replay
-from azero.training.gpu_steps import STEPS_BEFORE_RECORDING
 from azero.training.learner import Learner
 from azero.training.samples import Samples, blank_samples
 
@@ -97,7 +96,7 @@ def cost_of_step(config: Config, code: UserCode | None, samples: Samples, batch_
 
     torch.cuda.empty_cache()
     free, reserved = torch.cuda.mem_get_info()[0], torch.cuda.memory_reserved()
-    seconds = _quickest(step, untimed=STEPS_BEFORE_RECORDING + 1)
+    seconds = _quickest(step, untimed=2)  # in which cuDNN makes its plans
     return Cost(seconds, (torch.cuda.memory_reserved() - reserved) / free)
 
 

@@ -28,8 +28,7 @@ class Muon(torch.optim.Optimizer):
         for kernels in alike.values():
             self._step_together(kernels, group["lr"], group["weight_decay"])
 
-    def _step_together(self, kernels: list[Any], rate: Any, weight_decay: float) -> None:
-        """`rate` is a number, or in a step that a GPU records, a tensor."""
+    def _step_together(self, kernels: list[Any], rate: float, weight_decay: float) -> None:
         for kernel in kernels:
             if kernel.grad is None:  # a user's net may leave a layer out
                 kernel.grad = torch.zeros_like(kernel)
@@ -38,9 +37,9 @@ class Muon(torch.optim.Optimizer):
         momentum.lerp_(gradients, 1 - MOMENTUM)
         steps = orthogonalise(gradients.lerp_(momentum, MOMENTUM))  # Nesterov's look-ahead
         size = 0.2 * max(steps.shape[1:]) ** 0.5  # the root mean square of a typical AdamW step
-        kept = 1 - rate * weight_decay
-        for kernel, step in zip(kernels, steps.mul_(rate * size), strict=True):
-            kernel.mul_(kept).sub_(step.view(kernel.shape))
+        for kernel, step in zip(kernels, steps, strict=True):
+            kernel.mul_(1 - rate * weight_decay)
+            kernel.sub_(step.view(kernel.shape), alpha=rate * size)
 
 
 def orthogonalise(x: Tensor) -> Tensor:

@@ -18,7 +18,6 @@ from azero.games.catalog import make_game
 from azero.nets import cuda, precision
 from azero.nets.cuda import TorchNet, choose_device
 from azero.nets.loading import open_evaluator, torch_net
-from azero.nets.module import get_weights
 from azero.nets.precision import true_float32
 from azero.nets.shape import Shape
 from azero.runs.folder.learner_state import restore, state_of
@@ -27,7 +26,6 @@ from azero.runs.workers.jobs import Job, run_job
 from azero.search.batched import BatchedEvaluator
 from azero.training import selfplay
 from azero.training.gpu_replay import GpuReplay
-from azero.training.gpu_steps import STEPS_BEFORE_RECORDING
 from azero.training.learner import Learner
 from azero.training.replay import Replay
 
@@ -196,17 +194,6 @@ def test_a_training_step_stays_on_its_device(recipe, fake_tensors):
     }
 
 
-def test_a_step_is_the_same_with_its_rates_in_tensors_as_a_gpu_records_it():
-    config = configure("game=gomoku6")
-    batch = as_batch(config, self_play(config).samples)
-    with_numbers, with_tensors = Learner(config.learning()), Learner(config.learning())
-    with_numbers._update(batch, 0.01, 0.25)
-    with_tensors._update(batch, torch.tensor(0.01), torch.tensor(0.25))
-    torch.testing.assert_close(
-        *(each.average.state_dict() for each in (with_numbers, with_tensors))
-    )
-
-
 @needs_gpu
 @pytest.mark.parametrize("setting", ["recipe=fast", "recipe=alphazero", "net=lines"])
 def test_a_learner_on_the_gpu_lowers_its_loss_and_resumes(setting):
@@ -234,43 +221,13 @@ def test_a_gpus_gradient_points_the_way_of_a_cpus(kind):
 
 
 @needs_gpu
-@pytest.mark.parametrize(
-    "setting", ["net=resnet", "net=resnet recipe=alphazero", "net=lines", "game=othello6"]
-)
-def test_recorded_steps_learn_what_ordinary_steps_do(setting, monkeypatch):
-    """Each step has its own batch and rate, and the size of the batch changes on the way."""
-    monkeypatch.setattr("azero.training.learner.half_precision", lambda _: None)
-    config = configure("game=gomoku9", *setting.split())
-    replay = Replay(config.rules, 999, config.planes)
-    replay.add(self_play(config).samples)
-    rng = np.random.default_rng(0)
-    batches = [replay.draw(size, 0, rng) for size in [32] * 8 + [64] * 8]
-    recorded, ordinary = learner_on("cuda", config), learner_on("cuda", config)
-    ordinary._gpu_steps._can_record, start = False, get_weights(ordinary.net)
-    losses = [
-        [learner.step(batch, 0.001 * (1 + n % 3))["policy"] for n, batch in enumerate(batches)]
-        for learner in (recorded, ordinary)
-    ]
-    assert recorded._gpu_steps._recording
-    torch.testing.assert_close(*losses, atol=1e-3, rtol=0)
-    for part in ("net", "average"):
-        found, expected = (
-            np.concatenate(
-                [(get_weights(getattr(each, part))[k] - start[k]).ravel() for k in start]
-            )
-            for each in (recorded, ordinary)
-        )
-        assert np.linalg.norm(found - expected) < 0.02 * np.linalg.norm(expected)
-
-
-@needs_gpu
 def test_the_learner_sleeps_while_the_gpu_is_busy():
     config = configure("game=gomoku9", "net=resnet", "net.blocks=12", "net.channels=128")
     samples = self_play(config).samples
     learner, replay = learner_on("cuda", config), GpuReplay(config.rules, 99, config.planes, "cuda")
     replay.add(samples)
     batch = replay.draw(4096, 0, np.random.default_rng(0))
-    learner.fit([batch] * (STEPS_BEFORE_RECORDING + 1), 0.99)
+    learner.fit([batch] * 3, 0.99)
     worked, passed = time.thread_time(), time.perf_counter()
     learner.fit([batch] * 50, 0.99)
     assert time.thread_time() - worked < 0.5 * (time.perf_counter() - passed)
@@ -283,7 +240,7 @@ def test_neither_a_draw_nor_a_step_waits_until_the_gpu_is_idle(kind):
     samples = self_play(config).samples
     learner, replay = learner_on("cuda", config), GpuReplay(config.rules, 99, config.planes, "cuda")
     replay.add(samples)
-    for _ in range(STEPS_BEFORE_RECORDING + 1):
+    for _ in range(3):
         learner.step(replay.draw(64, 0, np.random.default_rng(0)), 0.01)
     torch.cuda.set_sync_debug_mode("error")
     try:

@@ -29,7 +29,7 @@ class Block(nn.Module):
 class ResNet(Net):
     """Each cell has the same number of moves, as many as fit. Any others are numbered last."""
 
-    half_precision = channels_last = recordable = True
+    half_precision = channels_last = True
 
     def __init__(self, shape: Shape, game: Outline) -> None:
         super().__init__()
