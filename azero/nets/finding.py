@@ -10,7 +10,7 @@ from azero.store.tensorfile import SUFFIX, DamagedFile, unpack
 from azero.support.errors import InputError, warn_once
 
 _OTHER_NETS = ("gomoku8-resnet", "gomoku15-resnet")  # shipped beside the one for each named game
-_SHIPPED = Path(str(resources.files("azero.checkpoints")))
+_SHIPPED = Path(str(resources.files("azero.checkpoints")))  # checkpoints/, in a checkout
 
 
 def shipped_names() -> list[str]:

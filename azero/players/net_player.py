@@ -30,13 +30,14 @@ class NetPlayer(Player):
         self._evaluator = open_evaluator(
             checkpoint, device, spec.option("int8", True), threads, game
         )
-        tuned = Settings() if self._evaluator.batch else FOR_A_CHEAP_NET
+        is_cheap = not self._evaluator.batch  # It answers at once, as the line net does.
+        tuned = FOR_A_CHEAP_NET if is_cheap else Settings()
         self.settings = tuned._replace(
             selection=tuned.selection._replace(c=float(spec.option("c", tuned.selection.c))),
             tactics=bool(self.tactics),
             gumbel=spec.option("search") == "gumbel",
             threat_nodes=_THREAT_NODES if self.tactics else 0,
-            visits_a_move=0 if game.line_rule or self._evaluator.batch else _VISITS_A_MOVE,
+            visits_a_move=_VISITS_A_MOVE if is_cheap and not game.line_rule else 0,
         )
         # Threads spin as they wait for each other, so more of them than cores would only hinder.
         if threads > 1:

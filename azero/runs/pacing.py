@@ -105,9 +105,9 @@ class Pacing:
 
     def batch(self, workers: int) -> int:
         """The positions in the next step. `sizing.py` has chosen the factor, or its limit."""
-        return self._config.learner.batch * self._batch_factor(workers)
+        return self._config.learner.batch * self._factor_now(workers)
 
-    def _batch_factor(self, workers: int) -> int:
+    def _factor_now(self, workers: int) -> int:
         if self._config.batch_follows_games:
             return self._growth(workers)
         return self._config.device.batch_factor or 1
@@ -207,7 +207,7 @@ class Pacing:
             most = min(config.games_per_thread, max(games, self._worth_playing))
             first = min(first, games * threads)
         else:  # A cycle keeps the preset's number of learner steps.
-            full = round(games * self._batch_factor(workers) * self._freshness(workers))
+            full = round(games * self._factor_now(workers) * self._freshness(workers))
             most = min(full, max(least, math.ceil(PRESET_JOBS * full / jobs)))
             most = min(
                 most, max(games, _MOST_JOB_BYTES * config.games_per_thread // config.job_bytes)

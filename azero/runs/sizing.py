@@ -4,8 +4,8 @@ A step's batch is `learner.batch` times a factor, and other sizes are made in th
 
 1. `learner.batch` comes from the game's preset in `configs/game/`, whose sizes suit two cores.
 2. `_batch_factor`, below, chooses the factor for this machine. On a CPU, that is all.
-3. On a GPU, the factor is only a limit. `Pacing.batch`, in `pacing.py`, starts at `learner.batch`
-   and doubles it if games arrive quickly enough. Not so with `data=`, or a batch that was typed.
+3. On a GPU, the factor is only a limit. In each cycle, `Pacing.batch` in `pacing.py` takes as much
+   of it as the games that arrive can fill. Not so with `data=`, or a batch that was typed.
 """
 
 import math

@@ -26,7 +26,7 @@ from azero.search.tree import EDGE, NO_NODE, NODE, ROOT, SETTLED, Tree, find_chi
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
 # The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
 # simulations, and in the positions that `prove` examines for each place in the batch.
-_SIMS_PER_STEP, _GOALS_PER_LEAF = 128, 64
+_SIMS_PER_STEP, _PROOF_POSITIONS_PER_LEAF = 128, 64
 _UNLIMITED = 1 << 30
 
 _MAX_CACHE_BYTES = 64 << 20
@@ -239,7 +239,7 @@ def _step(forest: Forest, context: Context, hurry: bool, spare: int) -> bool:
     tree, room = tree_of(forest, 0), max(1, len(forest.waiting.trees) - 1)
     head, spent = tree.head, forest.prover.spent
     leaves = min(1 + tree.nodes[ROOT].visits // _VISITS_PER_LEAF, room)
-    allowance = spent[0] + _GOALS_PER_LEAF * room
+    allowance = spent[0] + _PROOF_POSITIONS_PER_LEAF * room
     for _ in range(_SIMS_PER_STEP):
         if head.paused or is_full(tree) or is_done(tree, hurry):
             return True

@@ -1,4 +1,4 @@
-"""Where the neural search asks tactics for a proof: at each leaf, and again as a node grows."""
+"""Where the neural search seeks a proof: as a node grows, and before a leaf joins a batch."""
 
 from azero.games.board import NO_MOVE
 from azero.games.proof import UNPROVEN, loss_in, win_in

@@ -70,8 +70,8 @@ def _select(
     nodes, board, step = tree.nodes, forest.work.boards[0], _SELECT
     while step == _SELECT:
         node = nodes[path[depth]]
-        index = node.position
-        position = nodes[index]
+        index = node.position  # The node's own index, unless it is a transposition.
+        position = nodes[index]  # the node that holds the position and its children
         if _has_value_for(position, node):
             step = COMPLETE
         elif position.state == NEW and _claim(position):
@@ -99,6 +99,7 @@ def _select(
 def _expand(forest: Forest, tree: Tree, leaf: int) -> tuple[int, int]:
     """List the leaf's moves in `forest.moves`. Returns the next step, and how many they are.
 
+    Selection has added the leaf already, and `_evaluate` turns these moves into its edges.
     The net is not needed for a transposition, a proven position or a forced move.
     """
     node, use_tactics, step, count = tree.nodes[leaf], forest.settings.tactics, _SELECT, 0

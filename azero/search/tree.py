@@ -38,7 +38,7 @@ NODE = np.dtype(
         ("visits", np.int32),
         ("pending", np.int32),  # virtual losses: simulations that have yet to back up
         ("prior", np.float32),
-        ("value", np.float32),  # the mean over the subtree, in [-1, 1]
+        ("value", np.float32),  # for `player`, in [-1, 1]: see `_refresh`
         ("draw", np.float32),  # the mean chance of a draw
         ("proof", np.int16),
         ("move", np.int16),

@@ -1,3 +1,4 @@
+# A line net plays on the cores, and takes workers, lanes and games_factor from cpu.yaml.
 name: cuda
 workers: 2 # while one runs its trees, the other fills the GPU
 lanes: null # null shares all the allowed cores among the workers
