@@ -95,7 +95,7 @@ def _validated(group: type[_Group], values: Any, *prefix: str) -> _Group:
     key = ".".join(part for part in (*prefix, *first["loc"]) if isinstance(part, str))
     problem = first["msg"].removeprefix("Value error, ")
     if first["type"] == "extra_forbidden":  # Hydra adds any key that is written with a plus.
-        raise InputError(unknown_key(key))
+        raise InputError(unknown_key(next(iter(flatten({key: first["input"]})), key)))
     if first["type"] == "missing":
         raise InputError(f"{key} has no value")
     if not key:  # The mistake is in several settings together.

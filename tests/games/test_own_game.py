@@ -154,7 +154,7 @@ def test_a_sweep_and_a_net_of_the_users_take_the_game(tmp_path, cli):
     file = write_game(tmp_path, SMALL_HEX)
     words = tiny.settings(f"net=resnet,{EXAMPLE}", "iterations=1", without=tiny.GOMOKU_KEYS)
     status, out, err = cli("train", "-m", f"game={file}", *words, "run=sweep")
-    assert (status, f"azero eval sweep --game {file}" in out) == (0, True), err
+    assert (status, f"azero eval ./sweep --game {file}" in out) == (0, True), err
     for run in sweep_runs(Path("sweep")):
         assert cli("train", *tiny.record(run)["overrides"], f"run={run}")[0] == 0
         assert cli("analyze", run, "-", "--game", file)[0] == 0

@@ -12,6 +12,7 @@ from azero.games.catalog import make_game
 from azero.games.position import Position
 from azero.games.proof import UNPROVEN
 from azero.search.analysis import Limits
+from azero.search.puct import Puct
 from azero.search.tree import NO_NODE, ROOT, TRANSPOSED
 
 NINE = make_game("gomoku9")
@@ -96,7 +97,7 @@ def test_a_narrow_node_has_every_move_once_it_is_the_root():
 
 def test_visits_a_move_makes_a_sure_net_try_its_other_moves():
     def tried(visits_a_move):
-        search = cheap_search(NINE, c=0.01, fpu_reduction=2.0, visits_a_move=visits_a_move)
+        search = cheap_search(NINE, selection=Puct(0.01, 0.5, 2.0), visits_a_move=visits_a_move)
         return len(visits(analyse(search, QUIET, 160)))
 
     assert tried(0) < 10

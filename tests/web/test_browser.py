@@ -280,7 +280,7 @@ def test_a_users_game_without_a_board_has_buttons_and_its_text_stays_text(browse
     with serving("rollout", "--game", game) as address, fresh_tab(browser, address) as page:
         expect(page.locator("#description")).to_contain_text("twelve sticks")
         page.locator("#table .other-moves button", has_text="3").click()
-        expect(page.locator("#table .view.picture")).to_have_text("<b>" + "|" * 8)
+        expect(page.locator("#table .picture")).to_have_text("<b>" + "|" * 8)
 
 
 def test_kalah_has_pits_extra_turns_and_a_margin(page):

@@ -87,9 +87,9 @@ def _random_positions(game: Game) -> list[Position]:
     positions, rng = [], random.Random(0)
     for _ in range(_GAMES):
         position = Position(game)
-        while not position.finished:
+        while legal := position.legal_moves():  # Asked once: a game with chance gets this far.
             positions.append(position)
-            position = position.play(rng.choice(position.legal_moves()))
+            position = position.play(rng.choice(legal))
         positions.append(position)
     return rng.sample(positions, min(len(positions), _MOST_POSITIONS))
 
