@@ -24,7 +24,7 @@ from azero.training.targets import Played
 # A cache holds this many searches of each game. A larger one costs more in misses than it saves.
 _CACHED_SEARCHES, _MAX_CACHE_BYTES = 12, 256 << 20
 _KEPT_SEARCHES = 4  # a tree that is reused has room for this many
-_TIMED_POSITIONS = 256
+_TIMED_POSITIONS = 128
 
 
 class SelfPlay(NamedTuple):
@@ -55,11 +55,12 @@ class Games(NamedTuple):
 
 
 class Finished(NamedTuple):
-    """One game, with what the search found at each move."""
+    """Games of one table that ended in the same step, with what the search found at each move."""
 
-    seat: int
-    plies: Struct  # [plies] of `PLY`
-    policies: NDArray[np.float32]  # [plies, actions]
+    seats: NDArray[np.int64]  # [games]
+    lengths: NDArray[np.int32]  # [games]
+    plies: Struct  # [games, the longest game's plies] of `PLY`
+    policies: NDArray[np.float32]  # [games, the same, actions]
 
 
 class Table:
@@ -72,13 +73,16 @@ class Table:
         self.context = evaluator.new_context(seats, cache_bytes if settings.cache else 0)
         self.games, self._is_taken = new_game_batch(settings), np.zeros(seats, np.bool_)
         self.games.over[:] = True  # so that `advance` passes over the empty seats
+        self._lengths = self.forest.roots["ply"]  # a view, which follows the boards
         self._empty_board = game.backend.new_boards(1)[0]
 
     def start(self, seats: Iterable[int], openings: Iterator[Opening]) -> None:
         """Start a game in each of those seats, while there are openings."""
         for seat, opening in zip(seats, openings, strict=False):
             self.games.over[seat], self._is_taken[seat] = False, True
-            self.forest.roots[seat] = self._empty_board
+            if length := self._lengths[seat]:  # of the game that was here before
+                self.forest.roots[seat] = self._empty_board
+                self.games.plies[seat, :length] = self.games.policies[seat, :length] = 0
             start_game(self.forest, self.games, seat, opening)
 
     def step(self, outputs: Outputs) -> None:
@@ -87,14 +91,14 @@ class Table:
             absorb(self.forest, outputs)
         advance(self.forest, self.context, self.games)
 
-    def replace_finished(self, openings: Iterator[Opening]) -> list[Finished]:
-        games, finished = self.games, []
-        for seat in np.flatnonzero(games.over & self._is_taken).tolist():
-            length, self._is_taken[seat] = self.forest.roots["ply"][seat], False
-            plies, policies = games.plies[seat, :length], games.policies[seat, :length]
-            finished.append(Finished(seat, plies.copy(), policies.copy()))
-            plies[:] = policies[:] = 0
-        self.start((game.seat for game in finished), openings)
+    def replace_finished(self, openings: Iterator[Opening]) -> Finished | None:
+        games, (seats,) = self.games, (self.games.over & self._is_taken).nonzero()
+        if not len(seats):
+            return None
+        lengths, self._is_taken[seats] = self._lengths[seats], False
+        played = seats, slice(lengths.max())
+        finished = Finished(seats, lengths, games.plies[played], games.policies[played])
+        self.start(seats, openings)
         return finished
 
 
@@ -107,7 +111,8 @@ def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) 
 
     def step(tally: Counter[str]) -> None:
         asked, outputs = time.thread_time(), evaluator.answer(table.context)
-        tally.update(net_us=microseconds_since(asked), batches=len(outputs) > 0)
+        tally["net_us"] += microseconds_since(asked)
+        tally["batches"] += len(outputs) > 0
         table.step(outputs)
 
     played = play_until(settings.games, settings, [table], openings, step)
@@ -130,25 +135,34 @@ def play_until(
     """The self-play loop. `step` asks the net, steps every table, and tallies what that took."""
     finished: list[Finished] = []
     tally = Counter[str]()
-    while len(finished) < count:
+    while count > 0:
         step(tally)
         for table in tables:
-            finished += table.replace_finished(openings)
+            if ended := table.replace_finished(openings):
+                finished.append(ended)
+                count -= len(ended.seats)
     for table in tables:
         simulations, evaluations = table.games.simulations, table.context.evaluations
         tally.update(simulations=int(simulations[0]), evaluations=int(evaluations[0]))
         simulations[0] = evaluations[0] = 0
-    return _as_games(settings, sorted(finished, key=lambda game: game.seat), tally)
+    return _as_games(settings, finished, tally)
 
 
 def _as_games(settings: SelfPlay, finished: list[Finished], tally: Counter[str]) -> Games:
-    games, finals = new_game_batch(settings._replace(games=len(finished))), []
-    for number, (_, plies, policies) in enumerate(finished):
-        games.plies[number, : len(plies)], games.policies[number, : len(plies)] = plies, policies
-        finals.append(Position(settings.game, tuple(plies["move"].tolist())))
+    """In the order of their seats, so that it does not depend on when each one ended."""
+    order = np.concatenate([ended.seats for ended in finished]).argsort(kind="stable")
+    games, numbers = new_game_batch(settings._replace(games=len(order))), order.argsort()
+    for _, lengths, plies, policies in finished:
+        played, numbers = (numbers[: len(lengths)], slice(lengths.max())), numbers[len(lengths) :]
+        games.plies[played], games.policies[played] = plies, policies
+    lengths = np.concatenate([ended.lengths for ended in finished])[order]
+    finals = [
+        Position(settings.game, tuple(moves[:length]))
+        for moves, length in zip(games.plies["move"].tolist(), lengths.tolist(), strict=True)
+    ]
     samples = samples_of(Played(finals, games.plies, games.policies, settings.value_blend))
     tally.update(str(final.winner) for final in finals)
-    tally["plies"] = sum(len(final.moves) for final in finals)
+    tally["plies"] = int(lengths.sum())
     return Games(samples, finals, tally, origins_of(games.plies))
 
 
