@@ -55,9 +55,8 @@ class Games(NamedTuple):
 
 
 class Finished(NamedTuple):
-    """Games of one table that ended in the same step, with what the search found at each move."""
+    """Games that have left a table together, with what the search found at each move."""
 
-    seats: NDArray[np.int64]  # [games]
     lengths: NDArray[np.int32]  # [games]
     plies: Struct  # [games, the longest game's plies] of `PLY`
     policies: NDArray[np.float32]  # [games, the same, actions]
@@ -77,7 +76,7 @@ class Table:
         self._empty_board = game.backend.new_boards(1)[0]
 
     def start(self, seats: Iterable[int], openings: Iterator[Opening]) -> None:
-        """Start a game in each of those seats, while there are openings."""
+        """Start a game in each of those seats."""
         for seat, opening in zip(seats, openings, strict=False):
             self.games.over[seat], self._is_taken[seat] = False, True
             if length := self._lengths[seat]:  # of the game that was here before
@@ -91,14 +90,16 @@ class Table:
             absorb(self.forest, outputs)
         advance(self.forest, self.context, self.games)
 
-    def replace_finished(self, openings: Iterator[Opening]) -> Finished | None:
+    def replace_finished(self, openings: Iterator[Opening] | None) -> Finished | None:
+        """Without `openings` nobody needs a seat, so the games stay until all have ended."""
         games, (seats,) = self.games, (self.games.over & self._is_taken).nonzero()
-        if not len(seats):
+        if not len(seats) or not (openings or games.over.all()):
             return None
         lengths, self._is_taken[seats] = self._lengths[seats], False
         played = seats, slice(lengths.max())
-        finished = Finished(seats, lengths, games.plies[played], games.policies[played])
-        self.start(seats, openings)
+        finished = Finished(lengths, games.plies[played], games.policies[played])
+        if openings:
+            self.start(seats, openings)
         return finished
 
 
@@ -115,7 +116,7 @@ def play_games(settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) 
         tally["batches"] += len(outputs) > 0
         table.step(outputs)
 
-    played = play_until(settings.games, settings, [table], openings, step)
+    played = play_until(settings.games, settings, [table], None, step)
     tally = played.tally
     if not evaluator.batch:
         snapshots = played.samples.snapshots
@@ -129,7 +130,7 @@ def play_until(
     count: int,
     settings: SelfPlay,
     tables: Sequence[Table],
-    openings: Iterator[Opening],
+    openings: Iterator[Opening] | None,
     step: Callable[[Counter[str]], None],
 ) -> Games:
     """The self-play loop. `step` asks the net, steps every table, and tallies what that took."""
@@ -140,7 +141,7 @@ def play_until(
         for table in tables:
             if ended := table.replace_finished(openings):
                 finished.append(ended)
-                count -= len(ended.seats)
+                count -= len(ended.lengths)
     for table in tables:
         simulations, evaluations = table.games.simulations, table.context.evaluations
         tally.update(simulations=int(simulations[0]), evaluations=int(evaluations[0]))
@@ -149,13 +150,12 @@ def play_until(
 
 
 def _as_games(settings: SelfPlay, finished: list[Finished], tally: Counter[str]) -> Games:
-    """In the order of their seats, so that it does not depend on when each one ended."""
-    order = np.concatenate([ended.seats for ended in finished]).argsort(kind="stable")
-    games, numbers = new_game_batch(settings._replace(games=len(order))), order.argsort()
-    for _, lengths, plies, policies in finished:
-        played, numbers = (numbers[: len(lengths)], slice(lengths.max())), numbers[len(lengths) :]
+    lengths = np.concatenate([ended.lengths for ended in finished])
+    games, first = new_game_batch(settings._replace(games=len(lengths))), 0
+    for _, plies, policies in finished:
+        played = np.s_[first : first + len(plies), : plies.shape[1]]
         games.plies[played], games.policies[played] = plies, policies
-    lengths = np.concatenate([ended.lengths for ended in finished])[order]
+        first += len(plies)
     finals = [
         Position(settings.game, tuple(moves[:length]))
         for moves, length in zip(games.plies["move"].tolist(), lengths.tolist(), strict=True)
