@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # ONNX Runtime reports to its maker unless this is set before it is imported. Workers inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Game",
     "InputError",

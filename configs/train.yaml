@@ -18,6 +18,7 @@ iterations: null # the budget in cycles, in place of the game's minutes
 net:
   # A line net computes only the empty cells this near a stone. With 0, it computes every cell.
   radius: ${by_net:{lines:2, resnet:0}}
+  flat: false # gives a ResNet plain layers in place of 3x3 ones, for a game without a board
 
 selfplay:
   further_targets: false # keeps the reply, the final board, the moves left and the score, for a loss of your own

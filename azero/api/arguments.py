@@ -6,9 +6,10 @@ import reprlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from azero.games.game import Game
+from azero.games.catalog import make_game
+from azero.games.game import Game, Outline
 from azero.games.position import Position
-from azero.players.built_in import choose_game
+from azero.players.built_in import choose_game, with_options_of
 from azero.players.player import Player
 from azero.players.spec import PlayerSpec, parse_player, player_at
 from azero.store.layout import is_run
@@ -18,6 +19,7 @@ PathLike = str | os.PathLike[str]
 PlayerLike = PathLike | Player
 GameLike = PathLike | Game
 PositionLike = Position | str | Sequence[int | str]
+_A_GAME = "a game: give its name, its file or a Game"
 
 
 def wrong(given: object, wanted: str) -> InputError:
@@ -44,8 +46,20 @@ def game_of(players: Sequence[object], specs: Sequence[PlayerSpec], game: GameLi
     loaded = {player.game for player in players if isinstance(player, Player)}
     if game is None and len(loaded) == 1 and not any(spec.kind == "guest" for spec in specs):
         return loaded.pop()
-    name = None if game is None else path_of(game, "a game: give its name, its file or a Game")
-    return choose_game(specs, name, None)
+    return choose_game(specs, name_of(game), None)
+
+
+def name_of(game: GameLike | None) -> str | None:
+    if game is None:
+        return None
+    return game.name if isinstance(game, Game) else path_of(game, _A_GAME)
+
+
+def game_like(game: GameLike, trained_on: Outline) -> Game:
+    """A name without options takes those of `trained_on`."""
+    if isinstance(game, Game):
+        return game
+    return make_game(with_options_of([trained_on], path_of(game, _A_GAME)))
 
 
 def position_of(game: Game, position: PositionLike) -> Position:

@@ -11,6 +11,7 @@ from azero.api.arguments import (
     PathLike,
     PlayerLike,
     PositionLike,
+    game_like,
     path_of,
     position_of,
     run_of,
@@ -58,7 +59,7 @@ def load_samples(run: PlayerLike, game: GameLike | None = None) -> dict[str, NDA
     if game is None:
         game = playable(read_outline(recorded), "game='FILE.py'")
     else:
-        check_same_game(folder, recorded, game := make_game(game))
+        check_same_game(folder, recorded, game := game_like(game, read_outline(recorded)))
     chunks, origins = [blank_samples(game, 0, further)], [np.zeros((0, 4), np.int32)]
     for cycle, path in by_cycle(folder / REPLAY).items():
         try:

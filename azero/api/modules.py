@@ -10,12 +10,12 @@ from azero.api.arguments import (
     PathLike,
     PlayerLike,
     check_counts,
+    game_like,
     path_of,
     spec_of,
     wrong,
 )
 from azero.games.catalog import make_game
-from azero.games.game import Outline
 from azero.nets.checkpoint import Checkpoint, Progress, read_checkpoint
 from azero.nets.loading import kind_named, torch_net
 from azero.nets.shape import Shape
@@ -79,7 +79,7 @@ def save_module(
     check_counts(blocks=blocks, channels=channels)
     file, shape = _checked_path(path, overwrite), Shape(int(blocks), int(channels), True)
     try:
-        net = _checkpoint_of(module, shape, None if game is None else make_game(game))
+        net = _checkpoint_of(module, shape, game)
         data = replace(net, progress=Progress(), command=_COMMAND).to_bytes()
     except (InputError, MemoryError):
         raise
@@ -91,18 +91,18 @@ def save_module(
     return file
 
 
-def _checkpoint_of(module: "torch.nn.Module", shape: Shape, game: Outline | None) -> Checkpoint:
+def _checkpoint_of(module: "torch.nn.Module", shape: Shape, game: GameLike | None) -> Checkpoint:
     from azero.nets.own.conversion import traced_checkpoint
 
     origin: Checkpoint | None = getattr(module, _ORIGIN, None)
     module = copy.deepcopy(module).cpu().float().eval()  # The caller's own stays as it is.
     if origin:
-        origin = origin if game is None else replace(origin, game=game)
+        origin = origin if game is None else replace(origin, game=game_like(game, origin.game))
         same_kind = _of_the_same_kind(module, origin)
         return same_kind or traced_checkpoint(module, origin.shape, origin.game)
     if game is None:
         raise InputError("load_module did not give this module, so name its game, with game=")
-    return traced_checkpoint(module, shape, game)
+    return traced_checkpoint(module, shape, make_game(game))
 
 
 def _checked_path(path: PathLike, overwrite: bool) -> Path:

@@ -8,6 +8,7 @@ from azero.api.arguments import (
     PositionLike,
     check_counts,
     game_of,
+    name_of,
     position_of,
     spec_of,
 )
@@ -86,7 +87,7 @@ def ladder(
 
 def ratings(
     *players: PlayerLike,
-    anchor: PlayerLike = report.DEFAULT_ANCHOR,
+    anchor: PlayerLike | None = None,
     game: GameLike | None = None,
     games: int = report.RATING_GAMES,
     seed: int = 0,
@@ -101,12 +102,14 @@ def ratings(
         players = tuple(players[0])
     if not players:
         raise InputError("there is nobody to rate: give a run, a sweep, or some players")
-    specs, zero = [_as_it_plays(who) for who in players], _as_it_plays(anchor)
+    specs = [_as_it_plays(who) for who in players]
+    anchors = [] if anchor is None else [_as_it_plays(anchor)]
     with contextlib.closing(Shelf()) as shelf:
         kind = folder_kind(specs[0].who) if len(specs) == 1 and specs[0].kind == "net" else None
-        stages = curves.stages_of(specs[0], shelf) if kind else []
+        stages = curves.stages_of(specs[0], shelf, name_of(game)) if kind else []
         specs = curves.by_training(stages) or specs
-        board = game_of([*players, anchor], [*specs, zero], game)
+        board = game_of([*players, anchor], [*specs, *anchors], game)
+        zero = anchors[0] if anchors else report.usual_anchor(board)
         with match.Arena(board, workers=workers) as arena:
             fit = rate(arena, specs, zero, games, int(seed))
     if stages:

@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 
 from azero.arena.ratings import Rating, Ratings
 from azero.arena.shelf import Shelf
+from azero.games.options import join_options, split_options
 from azero.nets.checkpoint import Progress
 from azero.players.built_in import load_net
 from azero.players.spec import PlayerSpec
@@ -65,10 +66,13 @@ class Stage:
         return replace(mean, low=mean.elo - error, high=mean.elo + error)
 
 
-def stages_of(folder: PlayerSpec, shelf: Shelf) -> list[Stage]:
-    """Every net of a run, oldest first, or else a sweep's stages. Each has `folder`'s options."""
+def stages_of(folder: PlayerSpec, shelf: Shelf, game: str | None = None) -> list[Stage]:
+    """Every net of a run, oldest first, or else a sweep's stages. Each has `folder`'s options.
+
+    Of a sweep over a game's options, only the runs with those of `game` count.
+    """
     if not is_run(run := Path(folder.who)):
-        return _sweep_stages(folder, shelf)
+        return _sweep_stages(folder, _comparable_runs(run, game), shelf)
     timed = _is_timed(run)
     return [Stage(folder.who, (net,), timed) for net in _nets(run, folder, shelf)]
 
@@ -82,11 +86,28 @@ def by_training(stages: Sequence[Stage]) -> list[PlayerSpec]:
     return [net.player for net in sorted(nets, key=lambda net: net.progress.positions)]
 
 
-def _sweep_stages(sweep: PlayerSpec, shelf: Shelf) -> list[Stage]:
+def _comparable_runs(sweep: Path, game: str | None) -> list[Path]:
+    variants: dict[str, list[Path]] = defaultdict(list)
+    base, options = split_options(game or "")
+    for run in sweep_runs(sweep):
+        facts = read_run_file(run)["config"]["game"]
+        base = base or facts.get("file") or facts.get("kind", "")
+        variants[join_options(base, facts.get("options", {}))].append(run)
+    if len(variants) == 1:
+        return variants.popitem()[1]
+    if not game or (wanted := join_options(base, options)) not in variants:
+        raise InputError(
+            f"the runs of {sweep} differ in their game's options, so they cannot be rated "
+            f"together: choose some, with --game {' or --game '.join(variants)}"
+        )
+    return variants[wanted]
+
+
+def _sweep_stages(sweep: PlayerSpec, folders: list[Path], shelf: Shelf) -> list[Stage]:
     """`STAGES` for each setting of a sweep's folder. Runs that differ only in seed are pooled."""
     runs = {
         folder: sorted(word for word in run_overrides(folder) if key_of(word) != "seed")
-        for folder in sweep_runs(Path(sweep.who))
+        for folder in folders
     }
     common = set.intersection(*map(set, runs.values()))
     settings: dict[str, list[Path]] = defaultdict(list)
@@ -94,8 +115,8 @@ def _sweep_stages(sweep: PlayerSpec, shelf: Shelf) -> list[Stage]:
         setting = " ".join(word for word in words if word not in common)
         settings[setting or " ".join(words) or "defaults"].append(folder)
     stages = []
-    for setting, folders in settings.items():
-        seeds, timed = [_nets(folder, sweep, shelf) for folder in folders], _is_timed(folders[0])
+    for setting, alike in settings.items():
+        seeds, timed = [_nets(folder, sweep, shelf) for folder in alike], _is_timed(alike[0])
         pools = _at_equal_times(seeds) if timed else _at_equal_cycles(seeds)
         stages += [Stage(setting, nets, timed) for nets in dict.fromkeys(pools)]
     return stages

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,31 +13,70 @@ from azero.players import swap2
 from azero.players.player import Forfeit, Player
 
 
+class Dice:
+    """Each colour has its own stream of luck, so one side's rolls never shift the other's."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed, self._streams = seed, dict[int, random.Random]()
+
+    @property
+    def luck(self) -> int | None:
+        """The seed, once anything has been rolled."""
+        return self._seed if self._streams else None
+
+    def rolled(self, position: Position) -> Position:
+        """The next position in which a player chooses, or the end of the game."""
+        while position.chances:
+            if (side := position.to_move) not in self._streams:
+                self._streams[side] = random.Random(f"{self._seed}/dice/{side}")
+            position = position.play(position.roll(self._streams[side].random()))
+        return position
+
+
 def play_game(
-    player: Player, opponent: Player, colour: int, opening: Position, seed: int
+    player: Player,
+    opponent: Player,
+    colour: int,
+    opening: Position,
+    seed: int,
+    dice: Dice | None = None,
+    check: Callable[[], None] = lambda: None,
 ) -> GameResult:
-    """One game from `opening`, in which `player` has `colour`."""
-    sides = (player, opponent) if colour == BLACK else (opponent, player)
-    position, seconds, forfeit = opening, [0.0, 0.0], None
+    """One game from `opening`, in which `player` has `colour`. `check` may raise, between moves."""
+    sides, dice = (player, opponent) if colour == BLACK else (opponent, player), dice or Dice(seed)
+    position, seconds, made, forfeit = dice.rolled(opening), [0.0, 0.0], [0, 0], None
     try:
         for side in (BLACK, WHITE):
             sides[side].new_game(derive_seed(seed, side))
         while not (winner := position.winner):
+            check()
             side, start = position.to_move, time.perf_counter()
             move = sides[side].choose(position)
             seconds[side] += time.perf_counter() - start
-            position = position.play(move)
+            made[side] += 1
+            position = dice.rolled(position.play(move))
     except Forfeit as reason:
         winner, forfeit = COLOURS[1 - side], str(reason)
-    return GameResult(opening, position, colour, winner, forfeit, (seconds[BLACK], seconds[WHITE]))
+    spent, moves = (seconds[BLACK], seconds[WHITE]), (made[BLACK], made[WHITE])
+    return GameResult(opening, position, colour, winner, forfeit, spent, None, moves, dice.luck)
 
 
-def play_pair(player: Player, opponent: Player, opening: Position, seed: int) -> Pair:
-    """`opening` with `player` as Black, then as White, in this process."""
-    return (
-        play_game(player, opponent, BLACK, opening, derive_seed(seed, BLACK)),
-        play_game(player, opponent, WHITE, opening, derive_seed(seed, WHITE)),
+def play_pair(
+    player: Player,
+    opponent: Player,
+    opening: Position,
+    seed: int,
+    check: Callable[[], None] = lambda: None,
+) -> Pair:
+    """`opening` with `player` as Black, then as White, in this process.
+
+    The colours keep their luck, so each player gets the rolls that the other had.
+    """
+    as_black, as_white = (
+        play_game(player, opponent, colour, opening, derive_seed(seed, colour), Dice(seed), check)
+        for colour in (BLACK, WHITE)
     )
+    return as_black, as_white
 
 
 def play_swap2_pair(player: Player, opponent: Player, seed: int) -> Pair:

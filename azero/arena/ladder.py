@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from azero.arena.match import Arena, Pairing
+from azero.arena.pace import affordable
 from azero.arena.results import MatchResult
 from azero.arena.statistics import logit
 from azero.games.solver import Solver, is_solvable, unfinished_positions
@@ -18,6 +19,8 @@ from azero.support.text import counted
 BUDGETS = (1, 10, 100, 1_000, 10_000, 100_000)
 FIRST_BUDGET = 1_000  # cheap, and below it a trained net has nothing to show
 LADDER_GAMES = 40
+# In a game that is not compiled: the seconds for a climb, and for rollout MCTS on its first rung.
+SLOW_CLIMB, SLOW_FIRST_RUNG = 300.0, 30.0
 DRAWN_SHARE = 0.6  # of the top rung's games. With more draws, a budget says nothing of strength.
 EXACT_CELLS = 9  # on a board this small, every position is put to the player as well
 
@@ -101,6 +104,8 @@ def climb_ladder(
     A climb goes no higher if the next rung would take it beyond `seconds`.
     """
     limits = arena.admit(player).limits
+    if not arena.game.backend.is_compiled:
+        seconds = min(seconds, SLOW_CLIMB)
     sims = limits.sims if player.kind == "net" and limits.seconds is None else None
     if player.kind == "net" and sims != 0:
         yield _climb(arena, Climb(player.with_options(sims=0), 0), games, seed, seconds)
@@ -116,7 +121,8 @@ def _climb(arena: Arena, climb: Climb, games: int, seed: int, seconds: float) ->
         return arena.play(Pairing(climb.player, rollout, seed), games)
 
     # Up to the first clear loss and down to the first clear win: rungs beyond would add nothing.
-    first = BUDGETS.index(FIRST_BUDGET)
+    cheap = affordable(arena.game, BUDGETS, games, SLOW_FIRST_RUNG)
+    first = BUDGETS.index(min(FIRST_BUDGET, max(cheap, default=BUDGETS[0])))
     for budget in BUDGETS[first:]:
         began = time.monotonic()
         climb.rungs[budget] = match = against(sims=budget)
@@ -128,7 +134,7 @@ def _climb(arena: Arena, climb: Climb, games: int, seed: int, seconds: float) ->
             break
         climb.rungs[budget] = against(sims=budget)
     if climb.sims:
-        if climb.sims not in climb.rungs:
+        if climb.sims not in climb.rungs and affordable(arena.game, [climb.sims], games, seconds):
             climb.rungs[climb.sims] = against(sims=climb.sims)
         ms = MatchResult(pair for rung in climb.rungs.values() for pair in rung.pairs).ms_per_move
         climb.equal_time = against(ms=round(ms, 2))

@@ -5,9 +5,10 @@ import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 
+from azero.arena.games import Dice
 from azero.formats import gomocup
 from azero.games.catalog import built_in_game
-from azero.games.game import Game
+from azero.games.game import Game, Moves
 from azero.games.position import Position
 from azero.games.snapshots import encode, snapshots_of
 from azero.games.solver import Solver
@@ -19,6 +20,8 @@ STONES = (2, 3)  # three only once the two-stone openings are used up
 REACH = 3  # rows and columns from the centre: 6x6 points of an 8x8 board, 7x7 of a 15x15 one
 SOLVED_CELLS = 12  # up to this size, solving every opening takes no time worth noticing
 MOST_PLIES, MOST_TRIED = 6, 5000  # for other games; the second is for each number of plies
+MOST_BRANCHES = 100  # of one position's moves. A game may have thousands, and slow rules.
+MOST_TOO_SHORT = 100  # random games in a row, before a game with chance does without openings
 
 # For five in a row on a large board: see `_even`.
 SMALLEST_SIDE = 9  # On a smaller board, good players draw from almost any opening.
@@ -50,6 +53,8 @@ def draw_openings(given: Sequence[Position], count: int, seed: int) -> list[Posi
 
 def _sources(game: Game, rng: random.Random) -> list[Callable[[], Iterator[Position]]]:
     """Ways to list openings, the best first. Any of them may find none."""
+    if game.has_chance:
+        return [functools.partial(_random_starts, game, rng)]
     if not (rule := game.line_rule):
         return [functools.partial(_first_moves, game, rng)]
     if gomocup.can_play(game) and min(game.width, game.height) >= SMALLEST_SIDE:
@@ -96,7 +101,7 @@ def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
     """For any other game: every position after two moves, then after three, and so on."""
     level, symmetries = [Position(game)], game.symmetries().cells
     for plies in range(1, MOST_PLIES + 1):
-        following = [(position, move) for position in level for move in position.legal_moves()]
+        following = [(position, move) for position in level for move in _branches(position, rng)]
         rng.shuffle(following)
         distinct: dict[tuple[bytes, int], Position] = {}
         for position, move in following[:MOST_TRIED]:
@@ -108,6 +113,38 @@ def _first_moves(game: Game, rng: random.Random) -> Iterator[Position]:
             if distinct.setdefault((shape, after.to_move), after) is after and plies >= STONES[0]:
                 yield after
         level = list(distinct.values())
+
+
+def _branches(position: Position, rng: random.Random) -> list[int]:
+    moves = position.legal_moves()
+    return moves if len(moves) <= MOST_BRANCHES else rng.sample(moves, MOST_BRANCHES)
+
+
+def _random_starts(game: Game, rng: random.Random) -> Iterator[Position]:
+    """For a game with chance: two random moves, and more until the opening is a new one.
+
+    No opening is dropped for being a repeat, since that would favour the rare outcomes.
+    """
+    seen, too_short = set[Moves](), 0
+    while too_short < MOST_TOO_SHORT:
+        line = itertools.islice(random_game(game, rng), STONES[0] - 1, MOST_PLIES)
+        shortest = next(line, None)
+        too_short = 0 if shortest else too_short + 1
+        if shortest:
+            new = (each for each in itertools.chain([shortest], line) if each.moves not in seen)
+            yield (opening := next(new, shortest))
+            seen.add(opening.moves)
+
+
+def random_game(game: Game, rng: random.Random) -> Iterator[Position]:
+    """The unfinished position after each move that a player makes."""
+    dice = Dice(rng.getrandbits(64))
+    position = dice.rolled(Position(game))
+    while not position.finished:
+        position = position.play(rng.choice(position.legal_moves()))
+        if not position.finished:
+            yield position
+        position = dice.rolled(position)
 
 
 def _distinct(

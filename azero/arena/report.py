@@ -10,7 +10,8 @@ from azero.arena.ladder import Climb, equivalent_budget
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
 from azero.formats.record import Record
-from azero.games.game import BLACK
+from azero.games.game import BLACK, Game
+from azero.players.spec import PlayerSpec, parse_player
 from azero.support.text import printable
 
 if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
@@ -18,7 +19,7 @@ if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
     from azero.arena.ratings import Rating, Ratings
 
 Row = dict[str, Any]
-DEFAULT_ANCHOR, RATING_GAMES = "rollout:sims=10000", 20
+RATING_GAMES = 20
 FIELD = "field"  # the opponent of a row that sums a player's matches
 
 _SWITCH = {True: "on", False: "off", None: "-"}
@@ -63,6 +64,10 @@ MATCH_COLUMNS = (*SPRT_COLUMNS, "score", "95% interval", "margin", "")
 COLOUR_COLUMNS = ("opponent", "as Black", "as White", "pairs")
 RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
 STAGE_COLUMNS = ("cycles", "trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
+
+
+def usual_anchor(game: Game) -> PlayerSpec:
+    return parse_player("rollout:sims=10000" if game.backend.is_compiled else "rollout:sims=10")
 
 
 def match_row(arena: Arena, match: MatchResult) -> Row:

@@ -1,6 +1,6 @@
 """The result of a game and of a match, seen by the player, never by the opponent."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -21,6 +21,8 @@ class GameResult:
     forfeit: str | None = None  # the reason, if the loser forfeited
     seconds: tuple[float, float] = (0.0, 0.0)  # spent on moves by Black and by White
     opened: bool | None = None  # under swap2, whether the player placed the first stones
+    moves_made: tuple[int, int] = (0, 0)  # by Black and by White, without the opening and the rolls
+    luck: int | None = None  # the seed of the dice, if any were rolled after the opening
 
     @property
     def score(self) -> float:
@@ -32,18 +34,20 @@ class GameResult:
         return replace(self, colour=1 - self.colour, opened=opened)
 
     @cached_property
-    def identity(self) -> tuple[bytes, int]:
-        """The same for a game that is repeated with the same colours, also on a turned board."""
+    def identity(self) -> Hashable:
+        """The same for a game that is repeated with the same colours, also on a turned board.
+
+        A game with dice of its own is a new trial, even if they happen to fall as they did before.
+        """
         moves = np.array(self.final.moves, np.int64)
         turned = _turned_moves(self.final.game)
         images = turned[:, moves[moves < turned.shape[1]]]  # A set-up pass has no image.
-        return min(image.tobytes() for image in images), self.colour
+        return min(image.tobytes() for image in images), self.colour, self.luck
 
-    @cached_property
+    @property
     def moves_chosen(self) -> int:
         """How many moves the player made after the opening."""
-        plies = range(len(self.opening.moves), len(self.final.moves))
-        return sum(self.final.mover(ply) == self.colour for ply in plies)
+        return self.moves_made[self.colour]
 
 
 @lru_cache(maxsize=8)
@@ -59,7 +63,7 @@ class Evidence:
     """What pairs of games show. A game that has been played before adds nothing."""
 
     def __init__(self, pairs: Iterable[Pair] = ()) -> None:
-        self._counts, self._seen = [0] * len(PAIR_SCORES), set[tuple[bytes, int]]()
+        self._counts, self._seen = [0] * len(PAIR_SCORES), set[Hashable]()
         for pair in pairs:
             self.add(pair)
 

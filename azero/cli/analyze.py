@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
 from azero.formats.decoding import decode
+from azero.formats.move_lists import MAX_LINE
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
@@ -32,7 +33,6 @@ from azero.terminal.board import wants_colour
 if TYPE_CHECKING:  # It is slow to import.
     from azero.study.positions import Reading
 
-MAX_LINE = 10_000  # characters; a full 22x22 board takes under 2,000
 MAX_TRACE = 1_000
 _NO_VALUES = "This player gives no values, so no move is judged. For that, use a net or rollout."
 _UNKNOWN_RULE = (
@@ -120,10 +120,10 @@ def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) ->
         for each in judgements:
             print(json.dumps(_as_json(each.analysis, reading) | as_json.judgement_json(each)))
     else:
-        print(tables.review_heading(reading.position, wants_colour()))
         is_judged = all(each.best.is_known for each in judgements)
         summary = tables.review_summary(judgements) if is_judged else _NO_VALUES
-        print(*map(tables.review_row, judgements), "", summary, sep="\n")
+        table = tables.render_review(reading.position, judgements, wants_colour())
+        print(table, summary, sep="\n\n")
     sys.stdout.flush()
     return judgements
 

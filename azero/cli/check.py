@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from azero.games.checking.mistakes import Findings
 
 USUAL_DEPTH, USUAL_SEQUENCES = 9, 1_000_000  # by default, perft stops at either
+SEQUENCES_IN_PYTHON = 20_000
 MAX_DEPTH, MAX_SEQUENCES = 1000, 2_000_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help="a FILE.py, or a built-in game")
+    parser.add_argument("game", metavar="GAME", help="a FILE.py, openspiel:NAME or a built-in game")
     parser.add_argument(
         "--depth", type=int, metavar="N", help="count to N moves (default: while that is quick)"
     )
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     findings = check_game(game)
     is_steady = all(mistake.kind != UNSTEADY for mistake in findings.mistakes)
     try:
-        counts = perft(game, _depth(args.depth, findings.estimates)) if is_steady else None
+        counts = perft(game, _depth(args.depth, findings.estimates, game)) if is_steady else None
     except GameFault:
         if not findings.mistakes:
             raise
@@ -61,12 +62,13 @@ def run(args: argparse.Namespace) -> int:
     return 1 if findings.mistakes else 0
 
 
-def _depth(wanted: int | None, estimates: list[float]) -> int:
+def _depth(wanted: int | None, estimates: list[float], game: Game) -> int:
     def deepest(limit: int) -> int:
         return max(1, sum(total <= limit for total in itertools.accumulate(estimates)))
 
     if wanted is None:
-        return min(deepest(USUAL_SEQUENCES), USUAL_DEPTH)
+        sequences = USUAL_SEQUENCES if game.backend.is_compiled else SEQUENCES_IN_PYTHON
+        return min(deepest(sequences), USUAL_DEPTH)
     if sum(estimates[:wanted]) > MAX_SEQUENCES:
         raise InputError(
             f"--depth {wanted} would count more than the limit of {MAX_SEQUENCES:,} sequences: "
@@ -127,4 +129,4 @@ def _example(game: Game, title: str, moves: Moves, drawn: bool) -> str:
 
 
 def _text(game: Game, moves: Moves) -> str:
-    return " ".join(map(game.move_name, moves)) or game.notation.format(())
+    return " ".join(game.notation.line(moves)) or game.notation.format(())

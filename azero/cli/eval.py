@@ -50,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"(default: {DEFAULT_MARGIN:g})",
     )
     parser.add_argument(
-        "--anchor", metavar="PLAYER", help="who is rated 0 (default: rollout:sims=10000)"
+        "--anchor",
+        metavar="PLAYER",
+        help="who is rated 0 (default: rollout:sims=10000, or 10 if the game is not compiled)",
     )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw to a .png, .svg or .pdf")
     options.add_save(parser, "write all the games to an .sgf; beyond gomoku, to a .txt")

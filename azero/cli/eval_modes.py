@@ -50,7 +50,7 @@ def evaluate(args: argparse.Namespace) -> None:
 def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
     mode = _choose_mode(args, player)
-    anchor = shelf.keep(parse_player(args.anchor or report.DEFAULT_ANCHOR))
+    anchors = [shelf.keep(parse_player(args.anchor))] if args.anchor else []
     if args.plot:
         from azero.arena.plots import check_plot_path
 
@@ -59,11 +59,12 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
     if mode in ("run", "sweep"):
         from azero.arena import curves
 
-        stages = curves.stages_of(player, shelf)
+        stages = curves.stages_of(player, shelf, args.game)
         players = curves.by_training(stages)
     else:
         player, *opponents = players = [shelf.keep(spec) for spec in (player, *opponents)]
-    game = choose_game([*players, anchor], args.game, args.rule)
+    game = choose_game([*players, *anchors], args.game, args.rule)
+    anchor = anchors[0] if anchors else report.usual_anchor(game)
     saved = destination(args, game) if args.save else None
     as_written = game.with_rows(args.rows == "bottom")
     listed = read_openings(args.openings, as_written) if args.openings else []
@@ -145,7 +146,7 @@ class _Session:
         columns = report.SPRT_COLUMNS if margin else report.MATCH_COLUMNS
         self._show(f"{player} on {self.arena.game}", rows, columns)
         for row in rows:
-            if 2 * row["distinct_games"] < row["games"]:
+            if 2 * row["distinct_games"] < row["games"] and not self.arena.game.has_chance:
                 notify(
                     f"only {row['distinct_games']} of the {row['games']} games against "
                     f"{printable(row['opponent'])} differ, and a repeat counts for nothing: "

@@ -16,8 +16,8 @@ def add_game(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--game",
         metavar="G",
-        help=f"{', '.join(NAMED_GAMES)} "
-        "or WxHxK, or a FILE.py of your own (default: the net's game)",
+        help=f"{', '.join(NAMED_GAMES)}, WxHxK, openspiel:NAME, or a FILE.py of your own; "
+        "options follow a colon, as in pig:GOAL=50 (default: the net's game, and its options)",
     )
     add_rule(parser)
 

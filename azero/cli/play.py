@@ -82,14 +82,15 @@ def _in_terminal(
 ) -> None:
     from azero.players.built_in import open_player
     from azero.players.opponents import built_in_opponents, suited_to
-    from azero.terminal.game import TerminalGame
+    from azero.terminal.game import TerminalGame, in_good_time
 
     with contextlib.suppress(ImportError):  # gives `input` line editing, where the system has it
         import readline  # noqa: F401
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    spec = specs[0] if specs else suited_to(start.game, built_in_opponents())[0].spec
-    with open_player(spec, start.game) as opponent:
+    game = start.game
+    spec = specs[0] if specs else in_good_time(suited_to(game, built_in_opponents())[0].spec, game)
+    with open_player(spec, game) as opponent:
         try:
             TerminalGame(opponent, start, human, args.seed, args.swap2).run()
         except Forfeit as forfeit:

@@ -23,7 +23,7 @@ from azero.games.position import Position
 from azero.support.errors import InputError, notify, warn
 from azero.support.text import counted, printable
 from azero.terminal.board import render_board, wants_colour
-from azero.terminal.tables import forbidden_note, foul_text, margin_note
+from azero.terminal.tables import board_notes, foul_text, margin_note
 
 _OUTCOMES = {"black": "Black wins", "white": "White wins", "draw": "draw"}
 
@@ -140,7 +140,7 @@ def _record_text(title: str, record: Record, end: Position) -> str:
         "moves": f"{end} ({len(end.moves)})",
     }
     board = render_board(end, wants_colour())
-    return "\n".join([_table(title, rows), board, *forbidden_note(end)])
+    return "\n".join([_table(title, rows), board, *board_notes(end)])
 
 
 def _describe_checkpoint(name: str, as_json: bool) -> Iterator[str]:

@@ -3,7 +3,8 @@
 usage: azero train [--multirun] [KEY=VALUE]...
 
   game=gomoku8      tictactoe (default), gomoku6, gomoku8, gomoku9, gomoku15, gomoku20, connect4,
-                    kalah, othello, othello6, renju15, standard15, caro15, or your own FILE.py
+                    kalah, othello, othello6, pig, renju15, standard15, caro15, openspiel:NAME,
+                    or your own FILE.py; options follow a colon, as in game=pig:GOAL=50
   minutes=5         the run's total training time; or iterations=100, its total cycles
   run=runs/first    its folder (default: a new one under runs/); name it again to continue
   net=resnet        lines (the default for most games of stones), resnet, or your FILE.py
@@ -15,6 +16,7 @@ usage: azero train [--multirun] [KEY=VALUE]...
 
   game.width=9 game.height=4 game.connect=4 game.rule=standard    any other gomoku
   --multirun seed=1,2,3 recipe=fast,alphazero                     a sweep, with run= as its parent
+  --multirun game=hex.py game.options.SIDE=7,9                    a sweep over a game's option
   --config-dir DIR +experiment=mine                               settings from your own files
   --cfg job                                                       print every setting, and exit
 

@@ -22,17 +22,17 @@ from azero.formats.labels import result_of_discs
 from azero.formats.recognising import Expected, game_of
 from azero.formats.record import Record, Source, Unread, with_opening_stated
 from azero.formats.variations import MAX_MOVES, Node, Review, add_comments
-from azero.games.catalog import built_in_game, game_flags
+from azero.games.catalog import OPENSPIEL, built_in_game, game_flags, is_users_file
 from azero.games.game import Game, Moves
+from azero.games.options import split_options
 from azero.games.points import MOVE_NUMBER
 from azero.games.position import Position
 from azero.support.errors import InputError, errors_at
 from azero.support.text import excerpt, printable, printable_lines
-from azero.support.user_code import is_python_file
 from azero.support.validation import Checked
 
 SUFFIX = ".txt"
-_LONGEST_LINE = 20_000  # 900 moves with the longest names take less
+MAX_LINE = 200_000  # characters: 100 for each move of the longest game
 _LINE = re.compile(r"(?=[^\r\n]|\r{0,2}\n|\r)([^#\r\n]*+)(?:#([^\r\n]*+))?(?:\r{0,2}\n|\r|\Z)")
 _A_POINT = re.compile(rf"({MOVE_NUMBER}\s*)?[a-z][0-9]{{1,2}}", re.IGNORECASE)
 _LATER_NUMBER = re.compile(rf"(?!1\D){MOVE_NUMBER}")
@@ -80,9 +80,11 @@ def parse_line(game: Game, text: str) -> Position:
     return Position.parse(game, without_score(game, text))
 
 
-def names_a_users_game(text: str) -> bool:
+def names_an_outside_game(text: str) -> bool:
+    """A user's, or one of OpenSpiel's."""
     first = _first_game(text)
-    return bool(first and is_python_file(_read_remark(first.remark)[0].get("Game", "")))
+    name = _read_remark(first.remark)[0].get("Game", "") if first else ""
+    return is_users_file(name) or name.startswith(OPENSPIEL)
 
 
 def _first_game(text: str) -> TextLine | None:
@@ -123,7 +125,7 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
     with errors_at(f"line {lines[0].number}"):
         _check_length(text)
         game = _named(fields["Game"], expected) if "Game" in fields else game_of(text, expected)
-        if game and stated and _is_no_result(game, stated):
+        if game and stated and _is_no_result(game, text, stated):
             text, stated = f"{text} {stated}", ""
         if game and (moves := without_score(game, text)) != text:
             remarks.append(f"Score: {text.split()[1]}")
@@ -142,20 +144,24 @@ def _read(file: Decoded, lines: list[TextLine], expected: Expected) -> Record:
         return Record.of(end, result=result_of_discs(stated), source=source, **facts)
 
 
-def _is_no_result(game: Game, word: str) -> bool:
+def _is_no_result(game: Game, before: str, word: str) -> bool:
     """In a user's game, a last word such as `11-15` may be a move, or a mistake for one."""
     with contextlib.suppress(InputError):
-        return bool(game.notation.parse(word))
+        return bool(game.notation.parse(f"{before} {word}"))
     return bool(game_flags(game)) and not (game.has_score or word in _USUAL_RESULTS)
 
 
 def _named(name: str, expected: Expected) -> Game:
     """A record may be anyone's, so the Python file that it names is never run."""
-    if not is_python_file(name):
+    if not is_users_file(name):
         return built_in_game(name)
-    if not expected.own_game:
+    if not (game := expected.own_game):
         raise InputError(f"this is a game of {excerpt(name)}: name that file, with --game")
-    return expected.own_game
+    if split_options(name)[1] != split_options(game.name)[1]:
+        raise InputError(
+            f"this is a game of {excerpt(name)}, not of {game}: give --game the same options"
+        )
+    return game
 
 
 def _read_remark(remark: str) -> tuple[dict[str, str], str]:
@@ -187,7 +193,7 @@ def _read_note(line: TextLine, game: Game) -> tuple[Moves, Node]:
         _check_length(text)
         moves = Position.parse(game, text).moves
         notes = _Notes.read(json.loads(brace + rest or "{}"))
-        better = tuple(game.notation.parse(notes.better))
+        better = tuple(game.notation.after(moves[:-1]).parse(notes.better))
     except (ValueError, RecursionError) as error:
         raise InputError(f"line {line.number}: cannot read this note: {error}") from None
     review = Review(printable(notes.review), better) if notes.review else None
@@ -231,8 +237,8 @@ def _note_lines(record: Record) -> dict[Moves, str]:
     game, lines = record.game, {}
     for moves, node in record.tree().walk():
         notes: dict[str, Any] = {"comment": printable_lines(node.comment), "bad": node.bad}
-        if node.review:
-            better = game.notation.format(node.review.better)
+        if node.review and moves:
+            better = game.notation.after(moves[:-1]).format(node.review.better)
             notes |= {"review": node.review.verdict, "better": better}
         notes = {key: value for key, value in notes.items() if value}
         ends_a_variation = not node.children and moves != record.moves
@@ -258,5 +264,5 @@ def _unquoted(text: str) -> str:
 
 
 def _check_length(text: str) -> None:
-    if len(text) > _LONGEST_LINE:
+    if len(text) > MAX_LINE:
         raise InputError(f"{excerpt(text)} is longer than any game: write one a line")

@@ -20,7 +20,7 @@ from azero.formats.decoding import (
     decode,
     read_limited,
 )
-from azero.formats.move_lists import listed_games, looks_like_moves, names_a_users_game
+from azero.formats.move_lists import listed_games, looks_like_moves, names_an_outside_game
 from azero.formats.pgn import looks_like_pgn, pgn_games
 from azero.formats.psq import looks_like_psq, looks_like_rec, parse_psq, parse_rec
 from azero.formats.recognising import ANY_GAME, Expected
@@ -136,7 +136,7 @@ def _games_in_text(file: Decoded, name: str, expected: Expected) -> Iterator[Unr
 
 
 def _format_of(text: str, expected: Expected) -> str | None:
-    if names_a_users_game(text):  # whose moves may look like anything
+    if names_an_outside_game(text):  # whose moves may look like anything
         return "list"
     if known := next((name for name, looks_like in _BY_START.items() if looks_like(text)), None):
         return known

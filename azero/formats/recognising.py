@@ -53,7 +53,8 @@ def game_of(moves: str, expected: Expected) -> Game | None:
     if expected.game and (expected.insisted or game_flags(expected.game)):
         return expected.game
     if re.fullmatch(r"[1-7][0-9\s.)+-]*", moves):
-        also_has_digits = expected.game and expected.game.move_name(0).isdigit()  # as Kalah has
+        notation = expected.game.notation if expected.game else None
+        also_has_digits = notation and notation.name(notation.example).isdigit()  # as Kalah has
         return expected.game if also_has_digits else built_in_game("connect4")
     othello = othello_of(moves)
     if othello and len(_first_points(moves)) == _TELLING_MOVES:

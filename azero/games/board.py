@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled, interface
-from azero.jit.rng import Rng
+from azero.jit.rng import Rng, random_below, random_index
 
 NO_MOVE = -1
 HASHED_SYMMETRIES = 8
 
 MoveList = NDArray[np.int16]  # [actions + 1]: room for a position's moves
+Odds = NDArray[np.float32]  # [at least actions]: room for the probability of each of them
 Snapshots = NDArray[np.int8]  # [positions, snapshot_size]: positions as the replay stores them
 
 
@@ -49,6 +50,14 @@ def legal_moves(board: Struct, out: MoveList) -> Any:
 
 
 @interface
+def chances(board: Struct, out: Odds) -> Any:
+    """Whether chance moves next in an unfinished game. Its outcomes are then the legal moves.
+
+    If so, write their probabilities into `out`, in the order in which `legal_moves` lists them.
+    """
+
+
+@interface
 def observe(board: Struct, out: NDArray[np.uint8]) -> None:
     """Write what the net sees into `out` [cells, planes], for the player to move."""
 
@@ -74,8 +83,17 @@ def identify(board: Struct, codes: NDArray[np.int64], scratch: NDArray[np.int64]
 
 
 @interface
-def playout(board: Struct, rng: Rng, scratch: MoveList) -> Any:
-    """Play uniformly random moves to the end. Returns 1, 0 or -1 for the player to move now."""
+def playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds) -> Any:
+    """Play a `random_move` until the game ends. Returns 1, 0 or -1 for the player to move now."""
+
+
+@compiled
+def random_move(board: Struct, rng: Rng, moves: MoveList, odds: Odds) -> int:
+    """A player's moves are equally likely, and the outcomes of chance have their own odds."""
+    count = legal_moves(board, moves)
+    if chances(board, odds):
+        return moves[random_index(rng, odds[:count])]
+    return moves[random_below(rng, count)]
 
 
 @compiled
@@ -92,6 +110,9 @@ class Backend(ABC):
 
     snapshot_size: int
     highest_byte = 255  # in any snapshot
+    is_compiled = True  # If not, the board calls rules in ordinary Python, which are far slower.
+    # If a state is no array, a snapshot holds what the net saw, and no board can be restored.
+    keeps_planes = False
 
     @abstractmethod
     def new_boards(self, count: int) -> Struct:
@@ -109,15 +130,18 @@ class Backend(ABC):
     def new_prover(self) -> Any:
         """For `tactics.prove`."""
 
+    def forget(self) -> None:  # noqa: B027
+        """Drop any answers of the rules that are remembered, so that they are asked again."""
+
     def hash_codes(self) -> NDArray[np.int64]:
         """Random numbers for `identify`, if it needs any."""
         return np.zeros(0, np.int64)
 
     @abstractmethod
     def random_moves(
-        self, count: int, spread: float, rng: np.random.Generator
+        self, count: int, plies: int, spread: float, rng: np.random.Generator
     ) -> NDArray[np.int16]:
-        """[count, max_plies]: random games, each padded with NO_MOVE, to take openings from."""
+        """[count, plies]: how some random games begin. NO_MOVE pads one that has ended."""
 
     @abstractmethod
     def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:

@@ -28,14 +28,16 @@ def board_svg(
     """For a game whose `picture` is stones. Moves are shaded by their `shares`, from 0 to 1."""
     winning_cells = game.view.winning_cells(moves)
     played = {game.view.cell_of(moves[:ply], move): ply + 1 for ply, move in enumerate(moves)}
-    shapes = _background(game)
+    shapes, labels = _background(game), game.view.labels(moves)
     for cell, stone in enumerate(game.view.picture(moves)):
         if stone:
             x, y = _place(game, cell)
             colour, other = _STONES if stone == 1 else _STONES[::-1]
             edge = f'stroke="{_HOT}" stroke-width="3"' if cell in winning_cells else 'stroke="#333"'
             shapes.append(f'<circle cx="{x}" cy="{y}" r="18" fill="{colour}" {edge}/>')
-            if numbered and cell in played:
+            if labels and labels[cell]:
+                shapes.append(_text(x, y, labels[cell], other))
+            elif numbered and cell in played:
                 shapes.append(
                     _text(x, y, str(played[cell]), other, 22 if played[cell] < 100 else 17)
                 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from azero.games.catalog import FILE_GAMES, built_in_game
+from azero.games.catalog import FILE_GAMES, OPENSPIEL, built_in_game
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.game import Outline
 from azero.games.gomoku.game import Gomoku
@@ -26,6 +26,6 @@ def read_outline(facts: dict[str, Any]) -> Outline:
         return _GomokuFacts.read({"game": facts}).game
     if kind == OWN:
         return _OwnFacts.read({"game": facts}).game
-    if kind not in FILE_GAMES:
+    if not (isinstance(kind, str) and (kind in FILE_GAMES or kind.startswith(OPENSPIEL))):
         raise InputError(f"game.kind: this azero has no game {str(kind)[:40]!r}")
-    return built_in_game(kind)
+    return built_in_game(kind, options=facts.get("options", {}))

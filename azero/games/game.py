@@ -1,7 +1,8 @@
 """The game interface, as plain Python sees it. `board.py` has the side that searches call.
 
 Black begins, and the players alternate unless a move earns an extra turn. A pass is a move like any
-other. A move is a number below `actions`. A net sees a grid of cells, numbered from the top left.
+other, and so is an outcome of chance. A move is a number below `actions`. A net sees a grid of
+cells, numbered from the top left.
 
 `Game` has the rules. How a game is written and drawn, and whatever only some games have, are
 objects that it offers. Code outside a game never tests its class or its name.
@@ -112,6 +113,10 @@ class View(ABC):
     def picture(self, moves: Moves) -> list[int] | str:
         """Each cell's stone, as 0 for none, 1 for Black and 2 for White. Failing that, text."""
 
+    def labels(self, moves: Moves) -> list[str] | None:
+        """If stones differ by more than colour, a letter or two for each cell's, or else ""."""
+        return None
+
     @abstractmethod
     def cell_of(self, moves: Moves, move: int) -> int | None:
         """Where the legal `move` would put a stone, if anywhere."""
@@ -161,6 +166,7 @@ class Game(Outline):
     """A game that can be played. It is immutable, and can be hashed and pickled."""
 
     extra_turns = False  # whether a player may move twice in a row
+    has_chance = False
     has_score = False
 
     @property
@@ -196,6 +202,10 @@ class Game(Outline):
     def legal_moves(self, moves: Moves) -> list[int]:
         """In an unfinished game, in ascending order."""
 
+    def chances(self, moves: Moves) -> dict[int, float] | None:
+        """If chance moves next, each legal move's probability. `to_move` says whose roll it is."""
+        return None
+
     @abstractmethod
     def check_move(self, moves: Moves, move: int) -> None:
         """Raise an `InputError` that says why, if `move` is illegal in this unfinished game."""
@@ -203,7 +213,8 @@ class Game(Outline):
     # Positions as arrays
 
     @abstractmethod
-    def state(self, moves: Moves) -> NDArray[Any]: ...
+    def state(self, moves: Moves) -> Any:
+        """An array, unless the game is in ordinary Python."""
 
     @abstractmethod
     def set_up(self, state: NDArray[Any], to_move: int) -> tuple["Game", Moves]:
@@ -231,6 +242,7 @@ class Game(Outline):
         return None
 
     def move_name(self, move: int) -> str:
+        """If names depend on the position, use `Position.move_name`."""
         return self.notation.name(move)
 
     def with_rows(self, from_bottom: bool) -> "Game":

@@ -2,7 +2,7 @@
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from azero.support.errors import InputError
 
 EMPTY_BOARD = "-"  # as text, the position before any move
+_EXAMPLES = 8
 
 
 class Records(NamedTuple):
@@ -22,6 +23,8 @@ class Records(NamedTuple):
 
 
 class Notation(ABC):
+    """In some games, a move's name depends on the position: see `after`."""
+
     records = Records()
     example = 0  # a move to show in a message
     pass_move: int | None = None
@@ -50,8 +53,23 @@ class Notation(ABC):
             f"{self.name(self.example)!r}, or its number, as {self.example}"
         )
 
+    def after(self, moves: tuple[int, ...]) -> "Notation":
+        """The notation that holds once those moves have been played."""
+        return self
+
+    def line(self, moves: Iterable[int]) -> list[str]:
+        """The names of moves that follow one another."""
+        return list(map(self.name, moves))
+
     def format(self, moves: Iterable[int]) -> str:
-        return self.separator.join(map(self.name, moves)) or EMPTY_BOARD
+        return self.separator.join(self.line(moves)) or EMPTY_BOARD
+
+    def some(self, moves: Sequence[int]) -> str:
+        """For a message: the first few, and the last."""
+        names = [self.name(move) for move in moves]
+        if len(names) > _EXAMPLES:
+            names[_EXAMPLES - 2 : -1] = ["..."]
+        return ", ".join(names)
 
     def row_number(self, y: int) -> int:
         return y + 1

@@ -1,5 +1,7 @@
 """A position in plain Python, for everything outside the compiled searches."""
 
+import bisect
+import itertools
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,11 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from azero.games.catalog import make_game
 from azero.games.drawing import position_html
 from azero.games.game import BLACK, WHITE, Game, Moves
+from azero.games.notation import Notation
 from azero.support.errors import InputError
 
 
@@ -40,9 +43,8 @@ class Position:
         if isinstance(text, bytes) or not isinstance(text, Iterable):
             raise InputError(f"{reprlib.repr(text)} is no position: give moves, as text or a list")
         position, passing = cls(game), game.notation.pass_move
-        for move in (
-            game.notation.parse(text) if isinstance(text, str) else map(game.notation.read, text)
-        ):
+        for written in game.notation.parse(text) if isinstance(text, str) else text:
+            move = position.notation.read(written)
             if passing is not None and move != passing and position.legal_moves() == [passing]:
                 position = position.play(passing)
             position = position.play(move)
@@ -52,6 +54,8 @@ class Position:
     def from_state(cls, game: Game | str, state: ArrayLike, to_move: int) -> "Position":
         """The reverse of `state`. Its `moves` need not be those of any game that was played."""
         game = make_game(game).with_usual_start()
+        if game.backend.keeps_planes:
+            raise InputError(f"a state of {game} is no array, so only moves can lead to one")
         start = game.state(())
         if not (isinstance(to_move, int | np.integer) and to_move in (BLACK, WHITE)):
             raise InputError(f"to_move is 0 for Black or 1 for White, not {reprlib.repr(to_move)}")
@@ -79,9 +83,30 @@ class Position:
         return self.game.to_move(self.moves[:ply])
 
     @property
-    def state(self) -> NDArray[Any]:
-        """The game's own array, which cannot be changed."""
+    def state(self) -> Any:
+        """The game's own array, which cannot be changed, or a copy of its object."""
         return self.game.state(self.moves)
+
+    @property
+    def notation(self) -> Notation:
+        """For the moves from here on."""
+        return self.game.notation.after(self.moves)
+
+    def move_name(self, move: int) -> str:
+        return self.notation.name(move)
+
+    @property
+    def chances(self) -> dict[int, float] | None:
+        """If chance moves next, the probability of each legal move."""
+        return self.game.chances(self.moves)
+
+    def roll(self, luck: float) -> int:
+        """The outcome of chance that a random number from 0 to 1 stands for."""
+        if not (chances := self.chances):
+            raise InputError(f"chance does not move in the position {self}")
+        possible = [move for move, chance in chances.items() if chance > 0]
+        totals = list(itertools.accumulate(chances[move] for move in possible))
+        return possible[bisect.bisect(totals[:-1], luck * totals[-1])]
 
     def score(self, player: int) -> float | None:
         """That player's margin, if the game is over and has a score."""
@@ -118,16 +143,15 @@ class Position:
 
     def play(self, move: int | str) -> "Position":
         """The position after the move of that number or name. White may play on after a foul."""
-        move = self.game.notation.read(move)
-        name = self.game.move_name(move)
+        move = self.notation.read(move)
         if self.finished and not self.foul:
-            raise InputError(f"{name} comes after the end of the game")
+            raise InputError(f"{self.move_name(move)} comes after the end of the game")
         self.game.check_move(self.moves, move)
         return Position(self.game, (*self.moves, move))
 
     def play_fairly(self, move: int) -> "Position":
         """As `play`, but refuses what only a record may hold: a foul, or a pass in gomoku."""
-        after, name = self.play(move), self.game.move_name(move)
+        after, name = self.play(move), self.move_name(move)
         if move not in self.legal_moves():
             why = f"it is {after.foul}" if after.foul else "a stone must be placed"
             raise InputError(f"{name} is forbidden: {why}")

@@ -1,7 +1,7 @@
 """A proven result as one integer, for the player to move. Higher is better.
 
 A win in d plies is `WIN - d` and a loss in d plies is `d - WIN`, so the best move by this order
-is the quickest win or the slowest loss.
+is the quickest win or the slowest loss. One of over 999 plies counts as 999.
 """
 
 from azero.jit.compiled import compiled
@@ -30,7 +30,7 @@ def proof_value(proof: int) -> int:
 @compiled
 def step_back(proof: int, to_move: int, mover: int) -> int:
     """What a position's proof means for the `mover` whose move led to it."""
-    longer = proof - proof_value(proof)
+    longer = proof - proof_value(proof) if abs(proof) > 1 else proof
     return UNPROVEN if proof == UNPROVEN else longer if to_move == mover else -longer
 
 
@@ -38,6 +38,14 @@ def step_back(proof: int, to_move: int, mover: int) -> int:
 def conclude(best: int, unproven_moves: int) -> int:
     """A position's proof, from its best proven move. One win is enough; the rest needs them all."""
     return best if best > DRAW or unproven_moves == 0 else UNPROVEN
+
+
+@compiled
+def conclude_chance(best: int, worst: int, unproven_outcomes: int) -> int:
+    """Where chance moves, every outcome must be proven alike. The slowest gives the length."""
+    if unproven_outcomes or proof_value(best) != proof_value(worst):
+        return UNPROVEN
+    return worst if worst > DRAW else best
 
 
 def proof_name(proof: int) -> str | None:

@@ -28,13 +28,19 @@ def snapshots_of(game: Game, games: Sequence[Moves]) -> Snapshots:
     rows = np.zeros((len(games), lengths.max()), np.int16)
     for row, moves in zip(rows, games, strict=True):
         row[: len(moves)] = moves
-    return snapshots_after(game, rows, lengths)
+    return snapshots_after(game, rows, np.arange(len(rows)), lengths)
 
 
-def snapshots_after(game: Game, moves: NDArray[np.int16], lengths: NDArray[np.int64]) -> Snapshots:
-    """After the first `lengths` [count] of `moves` [count, plies], or all those before NO_MOVE."""
-    out = np.empty((len(moves), game.backend.snapshot_size), np.int8)
-    _snapshots_after(game.backend.new_boards(2), np.ascontiguousarray(moves), lengths.copy(), out)
+def snapshots_after(
+    game: Game, moves: NDArray[np.int16], rows: NDArray[np.int64], lengths: NDArray[np.int64]
+) -> Snapshots:
+    """After the first `lengths` [count] moves in those `rows` [count] of `moves` [games, plies].
+
+    A row may end early, with NO_MOVE. It is quickest if each game's positions come in order.
+    """
+    out = np.empty((len(rows), game.backend.snapshot_size), np.int8)
+    places = np.column_stack([rows, lengths]).astype(np.int64)
+    _snapshots_after(game.backend.new_boards(2), np.ascontiguousarray(moves), places, out)
     return out
 
 
@@ -42,6 +48,10 @@ def encode(
     game: Game, snapshots: Snapshots, planes: int
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     """The net's input [positions, height, width, planes], and which moves are legal."""
+    if game.backend.keeps_planes:
+        kept, masks = np.split(snapshots.view(np.uint8), [game.cells * game.planes(True)], 1)
+        kept = kept.reshape(len(kept), game.height, game.width, game.planes(True))
+        return kept[..., :planes].copy(), np.unpackbits(masks, 1, game.actions).view(np.bool_)
     seen = np.empty((len(snapshots), game.cells, planes), np.uint8)
     legal = np.zeros((len(snapshots), game.actions), np.bool_)
     scratch = np.empty(game.actions + 1, np.int16)
@@ -51,12 +61,14 @@ def encode(
 
 @compiled
 def _snapshots_after(
-    boards: Struct, moves: NDArray[np.int16], lengths: NDArray[np.int64], out: Snapshots
+    boards: Struct, moves: NDArray[np.int16], places: NDArray[np.int64], out: Snapshots
 ) -> None:
     empty, board = boards[0], boards[1]
-    for index in range(len(moves)):
-        copy_board(empty, board)
-        for move in moves[index, : lengths[index]]:
+    for index in range(len(places)):
+        row, length = places[index, 0], places[index, 1]
+        if index == 0 or row != places[index - 1, 0] or length < board.ply:
+            copy_board(empty, board)
+        for move in moves[row, board.ply : length]:
             if move != NO_MOVE:
                 play(board, move)
         snapshot(board, out[index])

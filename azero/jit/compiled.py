@@ -18,6 +18,7 @@ import platformdirs
 from llvmlite import ir
 from llvmlite.binding import Linkage
 from numba import extending
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
@@ -129,6 +130,41 @@ def call_address(_: Any, address: Any, a: Any, b: Any, c: Any, d: Any, e: Any) -
         return builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
 
     return numba.int64(*[numba.int64] * 6), emit
+
+
+@intrinsic
+def call_python(_: Any, function: Any, data: Any, size: Any, out: Any, numbers: Any) -> Any:
+    """Call the Python `function` that has that `id`, with `size` bytes and a tuple's `numbers`.
+
+    It returns an integer, which is the result, and bytes, which are copied to `out`. Whatever it
+    raises, even Ctrl-C, passes up through the compiled callers. A ctypes callback would lose that.
+    """
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        python, text = context.get_python_api(builder), cgutils.voidptr_t
+        address, source, length, target, packed = values
+        gil = python.gil_ensure()
+        arguments = [
+            python.bytes_from_string_and_size(builder.inttoptr(source, text), length),
+            *map(python.long_from_longlong, cgutils.unpack_tuple(builder, packed)),
+        ]
+        pair = python.call_function_objargs(builder.inttoptr(address, python.pyobj), arguments)
+        for argument in arguments:
+            python.decref(argument)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, pair)):
+            python.gil_release(gil)
+            context.call_conv.return_exc(builder)
+        result = python.long_as_longlong(python.tuple_getitem(pair, 0))
+        start, count = (cgutils.alloca_once(builder, kind) for kind in (text, python.py_ssize_t))
+        python.bytes_as_string_and_size(python.tuple_getitem(pair, 1), start, count)
+        cgutils.raw_memcpy(
+            builder, builder.inttoptr(target, text), builder.load(start), builder.load(count), 1
+        )
+        python.decref(pair)
+        python.gil_release(gil)
+        return result
+
+    return numba.int64(*[numba.int64] * 4, numba.types.UniTuple(numba.int64, len(numbers))), emit
 
 
 def interface(declared: Function) -> Function:

@@ -37,5 +37,18 @@ def random_unit(rng: Rng) -> float:
 
 
 @compiled
+def random_index(rng: Rng, weights: NDArray[np.float32]) -> int:
+    """Each index has a chance in proportion to its weight."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    left, chosen = random_unit(rng) * total, 0
+    for index in range(len(weights)):
+        if weights[index] > 0 and left >= 0:
+            chosen, left = index, left - weights[index]
+    return chosen
+
+
+@compiled
 def random_gumbel(rng: Rng) -> float:
     return -math.log(-math.log(random_unit(rng)))

@@ -1,12 +1,13 @@
 """The players that azero has built in, and which game a list of players implies."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from azero.games.catalog import make_game, playable
+from azero.games.catalog import is_users_file, make_game, playable
 from azero.games.from_file.outline import OWN, same_rules
 from azero.games.game import Game, Outline
 from azero.games.gomoku.rules import NAMED_RULES
+from azero.games.options import join_options, split_options
 from azero.games.position import Position
 from azero.games.solver import Solver
 from azero.nets.checkpoint import Checkpoint
@@ -63,6 +64,7 @@ def choose_game(
 ) -> Game:
     """The game from --game and --rule. What they leave open comes from the nets, or `default`."""
     nets = games_of(specs)
+    name = name and with_options_of(nets.values(), name)
     names = {name} if name else {game.name for game in nets.values()} or {default or ""}
     rule = rule or NAMED_RULES.get(name or "")
     rules = {rule} if rule else {game.rule for game in nets.values() if game.rule} or {"freestyle"}
@@ -83,6 +85,21 @@ def choose_game(
         if edited and not game.suitability(trained_on).problem:
             warn_once(f"{who} was trained on other rules, or another observation, than {game} has")
     return game
+
+
+def with_options_of(trained_on: Iterable[Outline], name: str) -> str:
+    """A game's name that has no options takes those with which nets were trained on that game."""
+    if split_options(name)[1]:
+        return name
+    kind = OWN if is_users_file(name) else name
+    of_kind = (facts for game in trained_on if (facts := game.facts()).get("kind") == kind)
+    names = sorted({join_options(name, facts.get("options", {})) for facts in of_kind})
+    if len(names) > 1:
+        raise InputError(
+            f"the nets were trained with different options ({'; '.join(names)}): "
+            f"write those to play with, as in --game {names[-1]}"
+        )
+    return names[0] if names else name
 
 
 class RandomPlayer(Player):
@@ -130,6 +147,8 @@ class PerfectPlayer(RandomPlayer):
 
 
 class RolloutPlayer(Player):
+    searches = True
+
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)
         self.tactics, self.limits = spec.option("tactics", False), spec.limits(ROLLOUT_SIMS)

@@ -44,7 +44,7 @@ class GuestPlayer(Player):
 def _legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
     """The move that a user's function has returned."""
     try:
-        move = position.game.notation.read(answer)
+        move = position.notation.read(answer)
         position.play_fairly(move)
     except InputError as error:  # a forfeit would hide the mistake in a score
         message = f"{spec} returned {reprlib.repr(answer)} for the position {position}: {error}"

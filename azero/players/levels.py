@@ -28,6 +28,7 @@ LEVELS = {
     "full": Level(20_000, 300_000, True, 0.0, 0.03),
 }
 _WELL_SEARCHED = 0.1  # of the best move's visits
+_SLOW_GAME_SECONDS = 5.0  # for a move, at most, if the game is not compiled
 _CARELESS_REACH = 2  # In gomoku, a careless move is at most so far from the last stone.
 
 
@@ -42,10 +43,14 @@ def searcher_for(spec: PlayerSpec) -> PlayerSpec:
 
 
 class LevelPlayer(Player):
+    searches = True
+
     def __init__(self, spec: PlayerSpec, searcher: Player) -> None:
         super().__init__(spec, searcher.game)
         self._searcher, self._level = searcher, LEVELS[spec.option("level")]
         self.tactics, self.limits = searcher.tactics, searcher.limits
+        if not (self.game.backend.is_compiled or spec.written.keys() & {"sims", "ms"}):
+            self.limits = replace(self.limits, seconds=_SLOW_GAME_SECONDS)
         self._rng = random.Random()
 
     def new_game(self, seed: int) -> None:

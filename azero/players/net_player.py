@@ -21,6 +21,8 @@ _THREAT_NODES = 30  # with tactics; see `Settings`
 
 
 class NetPlayer(Player):
+    searches = True
+
     def __init__(self, spec: PlayerSpec, game: Game, checkpoint: Checkpoint) -> None:
         super().__init__(spec, game)
         if problem := game.suitability(checkpoint.game).problem:

@@ -24,6 +24,7 @@ class Player(ABC):
 
     tactics: bool | None = None  # None for a player that has no such switch
     limits = Limits()  # the player's own budget
+    searches = False  # If so, it can also value a position in which chance is to move.
 
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         self.spec, self.game = spec, game
@@ -31,11 +32,18 @@ class Player(ABC):
     def analyse(self, position: Position, limits: Limits | None = None) -> Analysis:
         """Search `position`. `limits`, when given, replaces the player's own budget."""
         self._check(position)
+        if not self.searches and position.chances:
+            raise InputError(
+                f"chance is to move after {position}, and {self.spec} cannot value that: "
+                "add the outcome, or ask a net or rollout"
+            )
         return self._analyse(position, limits or self.limits)
 
     def choose(self, position: Position, limits: Limits | None = None) -> int:
         """The move that `analyse` would report, without the cost of the report."""
         self._check(position)
+        if position.chances:
+            raise InputError(f"chance is to move after {position}, and no player: add the outcome")
         return self._choose(position, limits or self.limits)
 
     def swap2(self, position: Position, rng: random.Random, limits: Limits | None = None) -> Moves:

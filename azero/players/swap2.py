@@ -71,10 +71,8 @@ def decide(search: Searcher, position: Position, limits: Limits, rng: random.Ran
 
 def _balanced_opening(search: Searcher, game: Game, limits: Limits, rng: random.Random) -> Moves:
     """Of many random openings, the one whose value is nearest to zero. One clock covers all."""
-    orders = game.backend.random_moves(
-        _ROUNDS[0], _SPREAD, np.random.default_rng(rng.getrandbits(32))
-    )
-    openings = [tuple(order) for order in orders[:, :3].tolist()]
+    luck = np.random.default_rng(rng.getrandbits(32))
+    openings = list(map(tuple, game.backend.random_moves(_ROUNDS[0], 3, _SPREAD, luck).tolist()))
     began = time.perf_counter()
     for number, count in enumerate(_ROUNDS, 1):
         sims = limits.sims and max(1, limits.sims * _ROUNDS[-1] // count)

@@ -21,6 +21,7 @@ from azero.runs.commands import as_argument
 from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
 from azero.store.layout import is_run, read_metrics, sweep_runs
 from azero.store.run_file import read_run_file
+from azero.study.steps import positions_along
 from azero.support.errors import InputError
 from azero.support.text import printable
 
@@ -116,6 +117,7 @@ def _verdict(arena: Arena, run: PlayerSpec, games: int, seed: int) -> Verdict:
 
 
 def _policies(player: NetPlayer, end: Position) -> list[tuple[Position, dict[int, float]]]:
-    plies = dict.fromkeys(int(share * len(end.moves)) for share in _SHOWN_SHARES)
-    positions = [Position(end.game, end.moves[:ply]) for ply in plies]
+    choices = [each for each in positions_along(Position(end.game), end.moves) if not each.chances]
+    shares = _SHOWN_SHARES if choices else ()
+    positions = dict.fromkeys(choices[int(share * len(choices))] for share in shares)
     return [(position, player.judge(position)[0]) for position in positions]

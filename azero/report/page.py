@@ -21,7 +21,7 @@ from azero.runs.folder.history import Period, periods
 from azero.support.errors import InputError
 from azero.support.outputs import check_output, write_output
 from azero.support.text import printable
-from azero.terminal.tables import outcome
+from azero.terminal.tables import line_text, outcome
 
 _SUFFIXES = (".html", ".htm")
 _MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
@@ -81,7 +81,7 @@ def write_page(found: Findings, path: Path, overwrite: bool) -> None:
             sample.final,
             numbered=True,
         ),
-        sample_moves=" ".join(map(found.game.move_name, sample.final.moves)),
+        sample_moves=line_text(Position(found.game), sample.final.moves),
         commands=repeating_commands(found),
     )
     write_output(path, page.encode(errors="replace"), overwrite)
@@ -170,7 +170,7 @@ def _board(name: str, caption: str, position: Position, **marks: Any) -> Picture
 
 def _policy(position: Position, priors: dict[int, float]) -> Picture:
     best = sorted(priors, key=lambda move: -priors[move])[:_LISTED_MOVES]
-    name = position.game.move_name
+    name = position.move_name
     listed = ", ".join(f"{name(move)}\N{NO-BREAK SPACE}({priors[move]:.0%})" for move in best)
     number = len(position.moves) + 1
     caption = f"At move {number}, {COLOURS[position.to_move].title()} would play {listed}."

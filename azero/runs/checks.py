@@ -50,9 +50,10 @@ def _starting_net(config: Config, init: Checkpoint, code: UserCode | None) -> Ch
     if replace(found, blocks=max(found.blocks, wanted.blocks)) != wanted:
         kind = "FILE.py" if found.from_file else found.kind
         radius = f"net.radius={found.radius} " if found.radius != wanted.radius else ""
+        flat = f"net.flat={str(found.flat).lower()} " if found.flat != wanted.flat else ""
         raise InputError(
             f"init={config.init} is another net, and only its blocks can grow: add net={kind} "
-            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} {radius}"
+            f"net.blocks={init.shape.blocks} net.channels={init.shape.channels} {radius}{flat}"
             f"recipe.threat_planes={str(found.threat_planes).lower()}"
         )
     if code:

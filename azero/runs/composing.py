@@ -12,19 +12,21 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from azero.games.catalog import configured_game
+from azero.games.catalog import OPENSPIEL, configured_game
 from azero.games.game import Game
 from azero.nets.loading import KINDS, USUAL_KIND, kind_name, kind_named
 from azero.nets.shape import USERS_KIND
 from azero.runs.checks import load_init
 from azero.runs.config import Config, GameConfig, Group, flatten, schema
 from azero.runs.hydra_app import Source, hydra_errors, open_hydra, unknown_key
+from azero.runs.own_sizes import own_sizes
 from azero.runs.resuming import EarlierRun
 from azero.store.layout import is_run
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
+from azero.support.user_code import is_python_file
 
-_SHAPE_KEYS = ("net.blocks", "net.channels", "net.radius", "recipe.threat_planes")
+_SHAPE_KEYS = ("net.blocks", "net.channels", "net.radius", "net.flat", "recipe.threat_planes")
 _NET_CHOICE = re.compile(r"net=\w+")  # as opposed to net={blocks:2}
 _SEVERAL_PRESETS = re.compile(r"(game|net|recipe|device)=\[")
 _BUILT_IN = Source()
@@ -53,12 +55,12 @@ def compose(overrides: Sequence[str], source: Source = _BUILT_IN, run: str | Non
         run = run or settings.run
         if run and is_run(Path(str(run))):
             earlier = EarlierRun(Path(str(run)))
-            implied = earlier.kept_settings(typed, overrides)
+            _update(settings, earlier.kept_settings(typed, overrides))
+            _update(settings, earlier.kept_options(str(settings.game.kind), typed))
             typed |= earlier.typed
         else:
-            implied = _implied_net(settings, recipe, overrides)
-        for key, value in implied.items():
-            OmegaConf.update(settings, key, value)
+            _update(settings, implied := _implied_net(settings, recipe, overrides))
+            _update(settings, _implied_sizes(settings, recipe, {*typed, *implied}))
         _choose_budget(settings, overrides)
         values = cast(dict, OmegaConf.to_container(settings, resolve=True, throw_on_missing=True))
         if "typed" in values:
@@ -78,6 +80,11 @@ def from_hydra(overrides: Sequence[str], source: Source = _BUILT_IN) -> tuple[Di
     if "selfplay" not in settings:
         raise InputError("a root config must build on azero's: start its defaults with `- train`")
     return settings, recipe
+
+
+def _update(settings: DictConfig, values: Mapping[str, Any]) -> None:
+    for key, value in values.items():
+        OmegaConf.update(settings, key, value, force_add=True)
 
 
 def _choose_budget(settings: DictConfig, overrides: Sequence[str]) -> None:
@@ -118,6 +125,18 @@ def _implied_net(settings: DictConfig, recipe: str, overrides: Sequence[str]) ->
         open_keys = (key for key in _SHAPE_KEYS if not {key, key.partition(".")[0]} & typed)
         implied |= {key: inherited[key] for key in open_keys}
     return implied
+
+
+def _implied_sizes(settings: DictConfig, recipe: str, fixed: set[str]) -> dict[str, Any]:
+    """For a game without a preset of its own. The textbook recipe keeps its targets."""
+    kind = str(settings.game.kind)
+    sizes = settings.selfplay.games, settings.learner.window
+    has_no_preset = is_python_file(kind) or kind.startswith(OPENSPIEL)
+    if not (has_no_preset and all(isinstance(size, int) for size in sizes)):
+        return {}
+    fixed = fixed | ({"recipe.value_blend"} if recipe == "alphazero" else set())
+    found = own_sizes(_game_of(settings), *sizes)
+    return {key: value for key, value in found.items() if key not in fixed}
 
 
 def _game_of(settings: DictConfig) -> Game:

@@ -15,7 +15,7 @@ from azero.games.catalog import configured_game
 from azero.games.game import Game
 from azero.games.gomoku.rules import GOMOKU
 from azero.nets.kind import Kind
-from azero.nets.loading import built_in_kinds, input_planes, kind_name, kind_named
+from azero.nets.loading import USUAL_KIND, built_in_kinds, input_planes, kind_name, kind_named
 from azero.nets.shape import Shape
 from azero.runs.workers.jobs import Crew
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
@@ -29,6 +29,7 @@ from azero.training.selfplay import SelfPlay
 if TYPE_CHECKING:
     from azero.training.learner import Learning
 
+GAME_OPTIONS = "game.options"  # The keys below it are not among `all_keys`.
 MAX_JOB_BYTES = 16 << 30
 _EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
 
@@ -42,6 +43,12 @@ def _within(low: float, high: float) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _check_option(value: object) -> object:
+    if not isinstance(value, int | float | str):
+        raise ValueError("use a number, true, false or text")
+    return value
+
+
 class Group(pydantic.BaseModel):
     """Settings whose keys have one prefix."""
 
@@ -53,7 +60,8 @@ class GameConfig(Group):
     height: int | None = None
     connect: int | None = None
     rule: str | None = None
-    kind: str = GOMOKU  # or another built-in game's name, or the path of a user's Python file
+    kind: str = GOMOKU  # or another built-in game's name, `openspiel:NAME`, or a user's file
+    options: dict[str, Annotated[Any, AfterValidator(_check_option)]] = {}  # the game names them
 
 
 class NetConfig(Group):
@@ -61,6 +69,7 @@ class NetConfig(Group):
     blocks: int
     channels: int
     radius: int = 0  # only the line net has one: see `Shape`
+    flat: bool = False  # and only the ResNet can be flat
 
 
 class SelfPlayConfig(Group):
@@ -178,7 +187,8 @@ class Config(Group):
     @property
     def shape(self) -> Shape:
         net, threat_planes = self.net, self.recipe.threat_planes
-        shape = Shape(net.blocks, net.channels, threat_planes, kind_name(net.kind), net.radius)
+        kind, flat = kind_name(net.kind), net.flat and net.kind == USUAL_KIND
+        shape = Shape(net.blocks, net.channels, threat_planes, kind, net.radius, flat=flat)
         return self.kind.fitted(shape, self.rules)
 
     @property

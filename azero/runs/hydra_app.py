@@ -20,17 +20,22 @@ from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from azero.runs.config import all_keys
+from azero.games.catalog import OPENSPIEL
+from azero.games.options import split_options
+from azero.runs.config import GAME_OPTIONS, all_keys
 from azero.store.run_file import key_of
 from azero.support.errors import InputError
 from azero.support.user_code import is_python_file
 
 MODULE, NAME = "azero.configs", "train"
 _PLUGINS = {"launcher/submitit": "slurm", "launcher/joblib": "joblib", "sweeper/optuna": "optuna"}
-_PLAIN = re.compile(r"[\w./-]+", re.ASCII)  # Hydra reads this without quotes
+_PLAIN = re.compile(r"[\w./:-]+", re.ASCII)  # Hydra reads this without quotes
+_PLAIN_TEXT = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z]\w*", re.ASCII | re.IGNORECASE)
+_SWEPT_OPTIONS = re.compile(r":\w+=.*,(?!\w+=)|,[^=]*:\w+=")  # as in a.py:N=7,9 or a.py,b.py:N=7
 _SHOWN = ("job", "hydra", "all")
 _OTHER_WAYS = {
-    "game": ", or a FILE.py of your own; game.width=, game.height= and game.connect= change gomoku",
+    "game": ", openspiel:NAME, or a FILE.py of your own; "
+    "game.width=, game.height= and game.connect= change gomoku",
     "net": ", or a FILE.py of your own",
 }
 _TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
@@ -95,22 +100,57 @@ def open_hydra(source: Source) -> Iterator[Hydra]:
 
 
 def for_hydra(words: Sequence[str]) -> list[str]:
-    """Quote the paths, which Hydra's grammar rejects."""
-    return [new for word in words for new in _name_file(_quote_path(word))]
+    """In Hydra's grammar, which rejects most paths, and any key that the schema lacks."""
+    named = (new for word in options_apart(words) for new in _name_kind(_quote_path(word)))
+    return [f"++{word}" if word.startswith(GAME_OPTIONS) else word for word in named]
 
 
-def _name_file(word: str) -> list[str]:
-    """Hydra would take `net=FILE.py` or `game=FILE.py` for one of its own config files."""
+def without_pluses(text: str) -> str:
+    """Drops those that `for_hydra` has added."""
+    return text.replace(f"++{GAME_OPTIONS}", GAME_OPTIONS)
+
+
+def options_apart(words: Sequence[str]) -> list[str]:
+    """`game=hex.py:SIDE=9` becomes `game=hex.py game.options.SIDE=9`."""
+    apart = []
+    for word in words:
+        key, _, value = word.partition("=")
+        if key not in ("game", "game.kind") or os.path.isfile(value) or value.startswith("{"):
+            apart.append(word)
+        elif _SWEPT_OPTIONS.search(os.path.basename(value)):
+            raise InputError(
+                f"cannot read {word}: a game's options are NAME=VALUE, with commas between. "
+                f"To sweep one, write it apart, as in {GAME_OPTIONS}.SIDE=7,9"
+            )
+        else:
+            base, options = split_options(value)
+            apart.append(f"{key}={base}")
+            apart += [f"{GAME_OPTIONS}.{name}={_spelled(each)}" for name, each in options.items()]
+    return apart
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, str):
+        return value if _PLAIN_TEXT.fullmatch(value) else quoted(value)
+    return str(value).lower()
+
+
+def _name_kind(word: str) -> list[str]:
+    """Hydra would take `net=FILE.py` or `game=openspiel:NAME` for one of its own config files."""
     key, _, value = word.partition("=")
     group = key.removesuffix(".kind")
-    if group not in ("net", "game") or not any(map(is_python_file, _choices(value))):
+    if group not in ("net", "game") or not any(map(_lacks_preset, _choices(value))):
         return [word]
     named = f"{group}.kind={_quoted_choices(value)}"
     if key != "game":
         return [named]
-    if not all(map(is_python_file, _choices(value))):
-        raise InputError(f"{word} mixes files with built-in games: sweep them separately")
+    if not all(map(_lacks_preset, _choices(value))):
+        raise InputError(f"{word} mixes built-in games with others: sweep them separately")
     return ["game=own", named]  # That preset gives it its sizes.
+
+
+def _lacks_preset(kind: str) -> bool:
+    return is_python_file(kind) or kind.startswith(OPENSPIEL)
 
 
 def _choices(value: str) -> list[str]:
@@ -168,8 +208,10 @@ def _check_headers(source: Source, error: Exception) -> None:
 
 
 def unknown_key(key: str) -> str:
-    keys = all_keys()
+    keys, name = all_keys(), key.rpartition(".")[2]
     near = [k for k in keys if k.endswith(f".{key}")] or difflib.get_close_matches(key, keys, 1)
+    if name.isupper() or key.startswith("game.option"):  # A file's constants are in capitals.
+        near = [f"{GAME_OPTIONS}.{name}"]
     hint = f"did you mean {near[0]}?" if near else "see azero train --help"
     return f"unknown key {key!r}: {hint}"
 
@@ -179,7 +221,7 @@ def _unknown_setting(overrides: Sequence[str], source: Source) -> str | None:
         key, value = key_of(word), word.partition("=")[2]
         if "=" not in word:
             return f"cannot read {word!r}: settings are written key=value, as in game=gomoku8"
-        if key.startswith("hydra"):
+        if key.startswith(("hydra", f"{GAME_OPTIONS}.")) or key == GAME_OPTIONS:
             continue
         with open_hydra(source) as hydra:
             choices = hydra.config_loader.get_group_options(key)

@@ -6,6 +6,7 @@ A sweep has a run for each combination of settings, and goes through Hydra's lau
 import itertools
 import math
 import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -18,13 +19,22 @@ from omegaconf import DictConfig, OmegaConf
 
 from azero.games.catalog import game_flags
 from azero.games.game import Game
+from azero.games.options import split_options
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
 from azero.runs import commands
 from azero.runs.checks import check_memory, check_start
 from azero.runs.composing import compose, from_hydra
 from azero.runs.folder.record import make_folder, new_folder
-from azero.runs.hydra_app import Source, for_hydra, hydra_errors, open_hydra, quoted, read_flags
+from azero.runs.hydra_app import (
+    Source,
+    for_hydra,
+    hydra_errors,
+    open_hydra,
+    quoted,
+    read_flags,
+    without_pluses,
+)
 from azero.store.layout import is_run
 from azero.store.run_file import key_of
 from azero.support.errors import InputError, RunError, Stopped
@@ -87,14 +97,23 @@ def sweep(words: list[str], source: Source) -> None:
     if searching and (folder / _BEST).exists():
         print((folder / _BEST).read_text(encoding="utf-8"), end="")
     print(f"Chart the runs:   {commands.watching(folder)}")
-    if len(games) == 1:  # Nets of different games cannot play each other.
-        rating = command_line(commands.as_argument(folder), *game_flags(games.pop()))
-        print(f"Compare the runs: azero eval {rating}")
+    for flags in _comparisons(games):
+        print(f"Compare the runs: azero eval {command_line(commands.as_argument(folder), *flags)}")
+
+
+def _comparisons(games: set[Game]) -> list[list[str]]:
+    """The flags of each rating. Only nets of one game, with the same options, play each other."""
+    if len(games) == 1:
+        return [game_flags(game) for game in games]
+    named = {game.name: game for game in games}
+    if len(named) < len(games) or len({split_options(name)[0] for name in named}) > 1:
+        return []
+    return [game_flags(named[name]) or ["--game", name] for name in sorted(named)]
 
 
 def _folder_name(settings: str) -> str:
-    """A swept value may be the path of a Python file."""
-    return settings.replace("/", "_").replace(os.sep, "_")
+    """A swept value may be the path of a Python file, or `openspiel:NAME`."""
+    return re.sub(r"[/\\:]", "_", without_pluses(settings))
 
 
 def _check_keys(overrides: list[str]) -> None:
@@ -185,7 +204,7 @@ def _job(source: Source, _: DictConfig) -> float | None:
     config = compose(overrides, source, folder)
     paths = {"init": config.init, "data": config.data}  # which Hydra's words have in quotes
     words = [
-        f"{key}={paths[key]}" if paths.get(key := key_of(word)) else word
+        f"{key}={paths[key]}" if paths.get(key := key_of(word)) else without_pluses(word)
         for word in job.overrides.task
         if key_of(word) != "run"
     ]

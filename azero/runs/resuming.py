@@ -6,7 +6,7 @@ from typing import Any
 
 from azero.games.from_file.outline import OWN
 from azero.games.gomoku.rules import GOMOKU
-from azero.runs.config import all_keys, flatten
+from azero.runs.config import GAME_OPTIONS, all_keys, flatten
 from azero.runs.folder.history import BUDGET_KEYS
 from azero.runs.hydra_app import escaped
 from azero.store.run_file import key_of, read_run_file
@@ -46,6 +46,13 @@ class EarlierRun:
         if "ray.address=null" in words:
             released.add("ray.gpus")
         return {key: _inert(value) for key, value in kept.items() if key not in released}
+
+    def kept_options(self, kind: str, typed: Collection[str]) -> dict[str, Any]:
+        """Those of its game that are not `typed` now. Another `kind` of game gets none."""
+        if self._settings.get("game.kind") != (OWN if is_python_file(kind) else kind):
+            return {}
+        keys = (key for key in self._settings if key.startswith(GAME_OPTIONS) and key not in typed)
+        return {key: _inert(self._settings[key]) for key in keys}
 
     def _game_settings(self) -> dict[str, Any]:
         """The record names no kind for gomoku, and no board for any other game."""

@@ -71,7 +71,7 @@ def train(asked: Config, request: Request) -> Path:
     check_memory(config)
 
     data = load_data(config) if config.data else None
-    folder = Path(config.run) if config.run else new_folder(Path(config.rules.name).stem)
+    folder = Path(config.run) if config.run else new_folder(config.rules.name)
     with locked(folder), _disk_failures_explained(folder), _gpu_memory_explained():
         check_folder(folder, config)  # again, now that nobody else can change it
         try:

@@ -64,7 +64,7 @@ class Analysis:
         """The chosen move's own. A net's `value` also reflects the other moves that it searched."""
         if self.proof:
             return _PROVEN_VALUES[self.proof]
-        own = self.moves[0].value if self.moves else None
+        own = self.moves[0].value if self.moves and not self.position.chances else None
         return self.value if own is None else own
 
     def _repr_html_(self) -> str:
@@ -89,7 +89,7 @@ def _html(analysis: Analysis) -> str:
     """The board, shaded by visits or else by the prior, beside the best few moves."""
     from tabulate import tabulate  # slow to import
 
-    name, total = analysis.position.game.move_name, sum(each.visits for each in analysis.moves)
+    name, total = analysis.position.move_name, sum(each.visits for each in analysis.moves)
     shares = {
         each.move: each.visits / total if total else each.prior or 0 for each in analysis.moves
     }
@@ -105,11 +105,13 @@ def _html(analysis: Analysis) -> str:
     table = tabulate(rows, ("move", "prior", "visits", "value"), "html", disable_numparse=True)
     worth = f"a proven {analysis.proof}" if analysis.proof else signed(analysis.move_value)
     side = COLOURS[analysis.position.to_move].title()
+    chosen = "Chance moves" if analysis.position.chances else name(analysis.move)
+    line = " ".join(analysis.position.notation.line(analysis.line))
     board = position_html(analysis.position.game, analysis.position.moves, shares)
     return (
         '<div style="display: flex; flex-wrap: wrap; gap: 16px">'
         f"<div>{board}</div>"
-        f"<div><p><b>{escape(name(analysis.move))}</b> for {side}: {worth}, after "
+        f"<div><p><b>{escape(chosen)}</b> for {side}: {worth}, after "
         f"{analysis.simulations:,} simulations</p>{table}"
-        f"<p>Line: {escape(' '.join(map(name, analysis.line)))}</p></div></div>"
+        f"<p>Line: {escape(line)}</p></div></div>"
     )

@@ -55,6 +55,9 @@ class NeuralSearch:
         """`threads` share the tree, which takes an evaluator that answers at once."""
         self._game, self._evaluator, self._settings = evaluator.game, evaluator, settings
         self._threads = 1 if evaluator.batch else threads
+        self._sims_per_step = _SIMS_PER_STEP
+        if not (self._game.backend.is_compiled or evaluator.batch):
+            self._sims_per_step = 1  # The rules may take milliseconds.
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
         self._allocate(Room(0, 0, 0))
@@ -133,7 +136,7 @@ class NeuralSearch:
     def _take_step(self, thread: int, hurry: bool, spare: int) -> bool:
         """Returns whether to stop. It leaves the last `spare` simulations of the budget alone."""
         forest, context = self._forests[thread], self._contexts[thread]
-        stop = _step(forest, context, hurry, spare)
+        stop = _step(forest, context, hurry, spare, self._sims_per_step)
         if forest.waiting.size[0] == 0:
             return stop
         absorb(forest, self._evaluator.answer(context))
@@ -234,13 +237,13 @@ class NeuralSearch:
 
 
 @compiled
-def _step(forest: Forest, context: Context, hurry: bool, spare: int) -> bool:
+def _step(forest: Forest, context: Context, hurry: bool, spare: int, sims: int) -> bool:
     """Run some simulations, or gather a batch. Returns whether there is nothing more to do."""
     tree, room = tree_of(forest, 0), max(1, len(forest.waiting.trees) - 1)
     head, spent = tree.head, forest.prover.spent
     leaves = min(1 + tree.nodes[ROOT].visits // _VISITS_PER_LEAF, room)
     allowance = spent[0] + _PROOF_POSITIONS_PER_LEAF * room
-    for _ in range(_SIMS_PER_STEP):
+    for _ in range(sims):
         if head.paused or is_full(tree) or is_done(tree, hurry):
             return True
         if spare and head.started + spare >= head.budget:

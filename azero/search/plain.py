@@ -3,6 +3,9 @@
 Each simulation has four steps: selection, expansion, simulation and backup. Rollout MCTS and
 AlphaZero's search differ only in how they score a move and how they value a leaf. Every value lies
 in [-1, 1], for the player to move at that node. What is good for one is as bad for the other.
+
+Where chance moves, as when a die is rolled, simulations visit each outcome as often as it occurs.
+So the mean of their values is the expectation.
 """
 
 import math
@@ -27,6 +30,10 @@ class Node:
     children: dict[int, "Node"] = field(default_factory=dict)
     visits: int = 0
     total: float = 0.0
+
+    def __post_init__(self) -> None:
+        """Chance needs no judge. Its priors are the probabilities, and selection goes on."""
+        self.priors = self.position.chances or self.priors
 
     @property
     def value(self) -> float:
@@ -93,13 +100,22 @@ def puct(c: float) -> Scorer:
     return score
 
 
+def luck(node: Node) -> dict[int, Score]:
+    """For the outcomes of chance: U is how far each one's visits lag behind its share of them."""
+    visits = {move: child.visits for move, child in node.children.items()}
+    return {
+        move: Score(0, p * (node.visits + 1) - visits.get(move, 0), visits.get(move, 0), p)
+        for move, p in node.priors.items()
+    }
+
+
 def random_playout(rng: random.Random) -> Judge:
     """Rollout MCTS has no net: all moves look alike, and one random game gives the value."""
 
     def judge(position: Position) -> tuple[dict[int, float], float]:
         moves, end = position.legal_moves(), position
         while not end.finished:
-            end = end.play(rng.choice(end.legal_moves()))
+            end = end.play(end.roll(rng.random()) if end.chances else rng.choice(end.legal_moves()))
         rng.shuffle(moves)  # untried moves tie, and are taken in this order
         return dict.fromkeys(moves, 1 / len(moves)), seen_from(position, end, result(end))
 
@@ -117,7 +133,7 @@ def selection(root: Node, scorer: Scorer) -> tuple[list[Node], list[dict[int, Sc
     """Follow the highest Q + U until that leaves the tree, or the game ends."""
     path, reasons = [root], []
     while (node := path[-1]).priors:
-        reasons.append(scores := scorer(node))
+        reasons.append(scores := luck(node) if node.position.chances else scorer(node))
         move = max(scores, key=lambda move: scores[move].q + scores[move].u)
         path.append(node.children.get(move) or expansion(node, move))
     return path, reasons
@@ -154,6 +170,6 @@ def simulate(root: Node, scorer: Scorer, judge: Judge) -> Simulation:
 def search(position: Position, sims: int, scorer: Scorer, judge: Judge) -> Node:
     """The root after `sims` simulations below it. Its most visited child is the move to play."""
     root = Node(position)
-    for _ in range(1 + sims):  # the first only judges the root
+    for _ in range(sims if position.chances else 1 + sims):  # the first only judges the root
         simulate(root, scorer, judge)
     return root

@@ -6,7 +6,17 @@ from numpy.typing import NDArray
 from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled
 from azero.search.transpositions import register
-from azero.search.tree import EVALUATED, FORCED, NEW, NO_NODE, ROOT, SETTLED, Tree, move_proof
+from azero.search.tree import (
+    CHANCE,
+    EVALUATED,
+    FORCED,
+    NEW,
+    NO_NODE,
+    ROOT,
+    SETTLED,
+    Tree,
+    move_proof,
+)
 
 SCRATCH_BYTES = 24  # that pruning needs for each node
 SECONDS_A_NODE = 5e-7  # a cautious guess, for a search that is on the clock
@@ -94,7 +104,7 @@ def _pack_nodes(tree: Tree, root: int, renumbered: Indices) -> None:
             node.first_child = renumbered[node.first_child]
         if node.sibling != NO_NODE:
             node.sibling = renumbered[node.sibling]
-        if index != ROOT and node.state in (EVALUATED, FORCED):
+        if index != ROOT and node.state in (EVALUATED, FORCED, CHANCE):
             register(tree, index)
 
 

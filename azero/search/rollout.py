@@ -19,7 +19,7 @@ from azero.search.uct import ROOT, UCT_NODE, UctScratch, UctTactics, UctTree, ru
 
 _MAX_SIMS = 2**31 - 1  # a node counts its visits in 32 bits
 _NODES_PER_SIM = 4  # at most, with the blocks that siblings have outgrown
-_CHUNK = 4096  # simulations between looks at the clock, when there is no deadline
+_CHUNK, _TIMED_CHUNK = 4096, 128  # simulations between looks at the clock
 
 
 class RolloutSearch:
@@ -52,11 +52,14 @@ class RolloutSearch:
             boards,
             np.zeros(game.max_plies + 1, np.int32),
             np.zeros(game.actions + 1, np.int16),
+            np.zeros(game.actions, np.float32),
             np.zeros(game.actions, np.bool_),
             self._rng,
         )
         root = self._plant(position, sims, clock.memory(), scratch, clock)
-        chunk = _CHUNK if limits.seconds is None else 128
+        chunk = _CHUNK if limits.seconds is None else _TIMED_CHUNK
+        if not game.backend.is_compiled:  # One playout may then take many milliseconds.
+            chunk = 1
         while True:
             count = min(chunk, sims - int(root["visits"]))
             run_simulations(self._tree, scratch, self._tactics, self._selection, count)
@@ -69,11 +72,16 @@ class RolloutSearch:
         """The last search in full."""
         root = self._tree.nodes[ROOT]
         moves, line = summarise(self._children, position, move, proof_name(root["proof"]))
-        proven = root["proof"] != UNPROVEN
+        value = moves[0].value or 0
+        if root["proof"] != UNPROVEN:
+            value = proof_value(root["proof"])
+        elif odds := position.chances:
+            tried = sum(odds[each.move] for each in moves)
+            value = sum(odds[each.move] * (each.value or 0) for each in moves) / tried
         return Analysis(
             position,
             move,
-            float(proof_value(root["proof"]) if proven else moves[0].value or 0),
+            float(value),
             proof=proof_name(root["proof"]),
             simulations=int(root["visits"]),
             seconds=self._seconds,
@@ -97,7 +105,8 @@ class RolloutSearch:
             proof, options = _survey_root(self._tactics.work, clock.root_nodes(), scratch.moves)
         self._proving_moves = scratch.moves[:options].tolist() if proof != UNPROVEN else []
         self._tree.used[0] = 1
-        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof, position.to_move)
+        is_chance = position.chances is not None
+        self._tree.nodes[ROOT] = (0, 0, 0, 0, options, 0, proof, position.to_move, is_chance)
         return self._tree.nodes[ROOT]
 
     def _best_move(self) -> int:
@@ -107,7 +116,7 @@ class RolloutSearch:
         root = self._tree.nodes[ROOT]
         children = self._tree.nodes[root["first_child"] :][: root["children"]]
         keys = [children["total"], children["visits"]]
-        if self._tactics:
+        if self._tactics and not root["is_chance"]:
             proofs, mover = children[["proof", "player"]].tolist(), int(root["player"])
             exact = np.array([step_back(proof, player, mover) for proof, player in proofs])
             keys.append(np.where(exact == UNPROVEN, 0, exact))
@@ -121,7 +130,7 @@ class RolloutSearch:
                 yield Candidate(move, None, 0, float(proof_value(proof)), proof_name(proof)), None
         first, mover = int(nodes[index]["first_child"]), int(nodes[index]["player"])
         for child in range(first, first + int(nodes[index]["children"])):
-            visits, total, _, _, _, move, proof, player = nodes[child].item()
+            visits, total, _, _, _, move, proof, player, _ = nodes[child].item()
             proof = step_back(proof, player, mover) if self._tactics else UNPROVEN
             value = total / visits if proof == UNPROVEN else float(proof_value(proof))
             yield Candidate(move, None, visits, value, proof_name(proof)), child

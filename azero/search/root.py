@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games import tactics
-from azero.games.board import NO_MOVE, copy_board, to_move
+from azero.games.board import NO_MOVE, chances, copy_board, to_move
 from azero.games.proof import UNPROVEN, win_in
 from azero.jit.compiled import compiled
+from azero.search.chance import expand_chance
 from azero.search.expansion import expand_without_net
 from azero.search.forest import Forest, Settings, tree_of
 from azero.search.gumbel import improved_policy, noisy_score, value_weight
 from azero.search.proving import ROOT_FACTOR
 from azero.search.puct import visit_policy
 from azero.search.tree import (
+    CHANCE,
     FORCED,
     NEW,
     NO_NODE,
@@ -55,7 +57,9 @@ def begin(forest: Forest, number: int, budget: int, keep: bool, root_nodes: int)
     if not keep or proof != UNPROVEN or root.state == SETTLED:
         clear(tree)
     root.player = to_move(forest.roots[number])
-    if root.state == NEW:
+    if root.state == NEW and proof == UNPROVEN and chances(forest.roots[number], forest.outputs):
+        expand_chance(tree, root, forest.moves[:count], forest.outputs)
+    elif root.state == NEW:
         expand_without_net(tree, root, proof, forest.moves[:count], settings.tactics)
     tree.head.budget, tree.head.started, tree.head.prepared = budget, 0, False
 
@@ -70,6 +74,8 @@ def is_done(tree: Tree, hurry: bool) -> bool:
         return False
     if head.started < (min(1, head.budget) if hurry and root.state == FORCED else head.budget):
         return False
+    if root.state == CHANCE:
+        return head.started > 0
     # If every move tried so far is refuted, go on until one is not, or the loss is proven.
     index = first = newest_child(root)
     while index != NO_NODE and is_refuted(root, tree.nodes[index]):
@@ -84,13 +90,14 @@ def best_child(tree: Tree, settings: Settings) -> int:
     With `lcb_factor`, the well visited moves compete on their value, less a margin for its error.
     """
     root, weight = tree.nodes[ROOT], value_weight(tree, settings.gumbel_scale)
-    cautious = settings.lcb_factor > 0 and not settings.gumbel
+    is_a_choice = root.state != CHANCE
+    cautious = is_a_choice and settings.lcb_factor > 0 and not settings.gumbel
     well_visited = _WELL_VISITED_SHARE * root.searched
     best, best_rank = NO_NODE, (UNPROVEN - 1, 0.0, 0.0)
     index = root.first_child
     while index != NO_NODE:
         child = tree.nodes[index]
-        is_settled = root.proof != UNPROVEN or is_refuted(root, child)
+        is_settled = root.proof != UNPROVEN or (is_a_choice and is_refuted(root, child))
         exact = move_proof(root, child) if is_settled else 0
         visits = float(child.visits)
         tie_break = noisy_score(root, child, weight) if settings.gumbel else move_value(root, child)
@@ -107,7 +114,8 @@ def best_child(tree: Tree, settings: Settings) -> int:
 @compiled
 def best_move(tree: Tree, settings: Settings) -> int:
     root, best = tree.nodes[ROOT], best_child(tree, settings)
-    if best == NO_NODE or (is_refuted(root, tree.nodes[best]) and root.tried < root.edges):
+    may_choose_another = root.state != CHANCE and root.tried < root.edges
+    if best == NO_NODE or (may_choose_another and is_refuted(root, tree.nodes[best])):
         return edges_of(tree, root)[root.tried].move  # the highest prior, or a proof's move
     return tree.nodes[best].move
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games import tactics
-from azero.games.board import copy_board, key_after, play, to_move
+from azero.games.board import chances, copy_board, key_after, play, to_move
 from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
+from azero.search.chance import expand_chance, select_outcome
 from azero.search.evaluator import Context, Outputs, enqueue, evaluate
 from azero.search.expansion import expand_without_net, take_outputs
 from azero.search.forest import Forest, tree_of
@@ -21,6 +22,7 @@ from azero.search.puct import add_dirichlet_noise
 from azero.search.selection import select
 from azero.search.transpositions import link_transposition, register
 from azero.search.tree import (
+    CHANCE,
     EVALUATED,
     FORCED,
     NEW,
@@ -31,6 +33,7 @@ from azero.search.tree import (
     add_child,
     add_edges,
     back_up,
+    is_full,
 )
 from azero.search.widening import likely_moves, needs_widening, owes_a_try, widen
 
@@ -39,7 +42,7 @@ Path = NDArray[np.int32]  # the nodes from the root down to a leaf
 # The ways in which a simulation can end:
 COMPLETE = 0  # Its leaf has a value.
 QUEUED = 1  # Its leaf has joined the net's next batch.
-COLLIDED = 2  # It ran into another simulation's leaf, and does not count.
+COLLIDED = 2  # It ran into another simulation's leaf, or out of room, and does not count.
 # Until then, the step that comes next:
 _SELECT, _EXPAND, _EVALUATE = 3, 4, 5
 
@@ -51,7 +54,7 @@ def simulate(forest: Forest, context: Context, number: int) -> int:
     copy_board(forest.roots[number], forest.work.boards[0])
     add_to(tree.nodes[ROOT], "pending", 1)
     path[0], depth, step, has_widened = ROOT, 0, _SELECT, False
-    while step == _SELECT:  # Expansion may find a forced move or a transposition, and go on.
+    while step == _SELECT:  # Expansion may find a forced move, chance or a transposition.
         step, depth, has_widened = _select(forest, context, tree, path, depth, has_widened)
         leaf, moves = tree.nodes[path[depth]].position, 0
         if step == _EXPAND:
@@ -78,7 +81,7 @@ def _select(
             if depth and index == path[depth]:
                 position.key = key_after(board, nodes[path[depth - 1]].key, node.move)
             step = _EXPAND
-        elif position.state != EVALUATED and position.state != FORCED:
+        elif position.state != EVALUATED and position.state != FORCED and position.state != CHANCE:
             step = COLLIDED
         elif not has_widened and needs_widening(tree, position, depth == 0, forest.settings):
             has_widened = True  # Once in a simulation bounds the memory that it can take.
@@ -100,16 +103,20 @@ def _expand(forest: Forest, tree: Tree, leaf: int) -> tuple[int, int]:
     """List the leaf's moves in `forest.moves`. Returns the next step, and how many they are.
 
     Selection has added the leaf already, and `_evaluate` turns these moves into its edges.
-    The net is not needed for a transposition, a proven position or a forced move.
+    The net is not needed for a transposition, a proven position, chance or a forced move.
     """
     node, use_tactics, step, count = tree.nodes[leaf], forest.settings.tactics, _SELECT, 0
     if not link_transposition(tree, leaf):
         effort = tactics.AT_LEAF if use_tactics else tactics.RULES_ONLY
         proof, count = tactics.survey(forest.work, effort, forest.moves)
         moves = forest.moves[: count if proof == UNPROVEN else 0]
-        if not expand_without_net(tree, node, proof, moves, use_tactics):
+        if proof == UNPROVEN and chances(forest.work.boards[0], forest.outputs):
+            expand_chance(tree, node, moves, forest.outputs)
+            if is_full(tree):  # The tree's reserve does not cover a long run of rolls.
+                step = COLLIDED
+        elif not expand_without_net(tree, node, proof, moves, use_tactics):
             step = _EVALUATE
-        elif leaf != ROOT:
+        if step != _EVALUATE and leaf != ROOT:
             register(tree, leaf)
     return step, count
 
@@ -201,9 +208,12 @@ def _visit_child(forest: Forest, tree: Tree, parent: int) -> int:
 
 @inlined
 def _choose_child(forest: Forest, tree: Tree, parent: int) -> int:
-    """The selection rule chooses, unless a Gumbel root does, or it is time to try a new move."""
-    node, settings = tree.nodes[parent], forest.settings
-    child = _select_at_root(forest, tree) if parent == ROOT else NO_NODE
+    """The selection rule chooses, unless chance or a Gumbel root does, or a new move is due."""
+    node, settings, child = tree.nodes[parent], forest.settings, NO_NODE
+    if node.state == CHANCE:
+        child = select_outcome(tree, parent, forest.rng)
+    elif parent == ROOT:
+        child = _select_at_root(forest, tree)
     if child == NO_NODE and node.tried < node.edges and owes_a_try(node, settings):
         child = add_child(tree, parent)
     if child == NO_NODE:

@@ -17,7 +17,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
+from azero.games.proof import (
+    DRAW,
+    UNPROVEN,
+    WIN,
+    conclude,
+    conclude_chance,
+    proof_value,
+    step_back,
+)
 from azero.jit.atomics import acquire_fence, add_to, lock, release_fence, unlock
 from azero.jit.compiled import Struct, compiled, inlined
 
@@ -30,6 +38,7 @@ EVALUATED = 2
 FORCED = 3  # it has one move, so the net is not asked and the value is that move's
 SETTLED = 4  # proven by the rules or by tactics
 TRANSPOSED = 5  # another node holds its position
+CHANCE = 6  # its edges are outcomes, and their priors are probabilities; the net is not asked
 
 NODE = np.dtype(
     [
@@ -202,7 +211,9 @@ def back_up(tree: Tree, path: NDArray[np.int32], proofs: bool, best_child_weight
         node = tree.nodes[path[depth]]
         position = tree.nodes[node.position]
         lock(position)
-        if position.proof == UNPROVEN:
+        if position.proof == UNPROVEN and position.state == CHANCE:
+            _take_expectation(tree, position, proofs)
+        elif position.proof == UNPROVEN:
             _refresh(tree, position, proofs, best_child_weight)
         node.value, node.draw, node.proof = position.value, position.draw, position.proof
         unlock(position)
@@ -243,3 +254,27 @@ def _refresh(tree: Tree, node: Struct, proofs: bool, best_child_weight: float) -
         # Even without proofs, a node whose every move ends the game in a loss has none to search.
         if (proofs or best < DRAW) and conclude(best, unproven) != UNPROVEN:
             settle(node, best)
+
+
+@compiled
+def _take_expectation(tree: Tree, node: Struct, proofs: bool) -> None:
+    """Average the outcomes that have a value so far, weighted by their probabilities."""
+    searched, weight, value, draw = 0, 0.0, 0.0, 0.0
+    best, worst, unproven = UNPROVEN, WIN, node.edges
+    index = node.first_child
+    while index != NO_NODE:
+        child = tree.nodes[index]
+        if child.visits > 0:
+            searched += child.visits
+            weight += child.prior
+            value += child.prior * move_value(node, child)
+            draw += child.prior * child.draw
+            if child.proof != UNPROVEN:
+                proof = move_proof(node, child)
+                best, worst, unproven = max(best, proof), min(worst, proof), unproven - 1
+        index = child.sibling
+    if weight > 0:
+        node.value, node.draw, node.searched = value / weight, draw / weight, searched
+        proof = conclude_chance(best, worst, unproven)
+        if proofs and proof != UNPROVEN:
+            settle(node, proof)

@@ -1,6 +1,7 @@
 """Rollout MCTS, compiled: UCT with one uniformly random playout for each new leaf.
 
-This is the yardstick. Unless tactics are switched on, it knows nothing but the rules.
+This is the yardstick. Unless tactics are switched on, it knows nothing but the rules. Where chance
+moves, each simulation rolls afresh, so the mean of their results tends to the expectation.
 """
 
 import math
@@ -9,14 +10,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.board import MoveList, copy_board, legal_moves, outcome, play, playout, to_move
-from azero.games.proof import DRAW, UNPROVEN, conclude, proof_value, step_back
+from azero.games.board import (
+    NO_MOVE,
+    MoveList,
+    Odds,
+    chances,
+    copy_board,
+    legal_moves,
+    outcome,
+    play,
+    playout,
+    random_move,
+    to_move,
+)
+from azero.games.proof import DRAW, UNPROVEN, WIN, conclude, conclude_chance, proof_value, step_back
 from azero.games.tactics import AT_LEAF, THREATS, Workspace, survey
 from azero.jit.compiled import Struct, compiled, implements
 from azero.jit.rng import Rng, random_below
 from azero.search.selection import Rule, select
 
-ROOT = 0
+ROOT, NO_NODE = 0, -1
 _NEVER = -1e9  # the mean of a move that is proven to lose: no parent will choose it
 
 UCT_NODE = np.dtype(
@@ -29,6 +42,7 @@ UCT_NODE = np.dtype(
         ("move", np.int16),
         ("proof", np.int16),  # for `player`
         ("player", np.int8),  # who is to move after the move
+        ("is_chance", np.bool_),  # whether that is a roll, and no choice
     ]
 )
 
@@ -49,6 +63,7 @@ class UctScratch(NamedTuple):
     boards: Struct  # [2]: the root, and the one that a simulation plays on
     path: NDArray[np.int32]  # [max_plies + 1]: the nodes that this simulation passed
     moves: MoveList
+    odds: Odds
     tried: NDArray[np.bool_]  # [actions]
     rng: Rng
 
@@ -71,23 +86,31 @@ def run_simulations(
             copy_board(tactics.root, tactics.work.boards[0])
 
         # Selection
-        node, depth = nodes[ROOT], 0
-        while node.children == node.options and node.proof == UNPROVEN:
-            path[depth + 1] = select(rule, tree, path[depth])
+        node, depth, new_move = nodes[ROOT], 0, NO_MOVE
+        while (node.children == node.options or node.is_chance) and node.proof == UNPROVEN:
+            if node.is_chance:
+                new_move = random_move(board, scratch.rng, scratch.moves, scratch.odds)
+                child = _find_child(tree, node, new_move)
+                if child == NO_NODE:
+                    break
+            else:
+                child = select(rule, tree, path[depth])
             depth += 1
-            node = nodes[path[depth]]
+            path[depth], node = child, nodes[child]
             play(board, node.move)
             if tactics is not None:
                 play(tactics.work.boards[0], node.move)
 
         # Expansion. Once memory is full the tree stops growing, and the search goes on.
         if node.proof == UNPROVEN and tree.used[0] + node.options <= len(nodes):
-            if tactics is not None:
-                survey(tactics.work, THREATS, scratch.moves)
-            else:
-                legal_moves(board, scratch.moves)
+            if not node.is_chance:
+                if tactics is not None:
+                    survey(tactics.work, THREATS, scratch.moves)
+                else:
+                    legal_moves(board, scratch.moves)
+                new_move = _untried_move(tree, node, scratch)
             depth += 1
-            path[depth] = _add_child(tree, node, _untried_move(tree, node, scratch))
+            path[depth] = _add_child(tree, node, new_move)
             node = nodes[path[depth]]
             play(board, node.move)
             node.player = to_move(board)
@@ -97,10 +120,11 @@ def run_simulations(
             else:
                 node.proof = outcome(board)
                 node.options = legal_moves(board, scratch.moves) if node.proof == UNPROVEN else 0
+            node.is_chance = node.proof == UNPROVEN and chances(board, scratch.odds)
 
         # Simulation
         if node.proof == UNPROVEN:
-            value = playout(board, scratch.rng, scratch.moves)
+            value = playout(board, scratch.rng, scratch.moves, scratch.odds)
         else:
             value = proof_value(node.proof)
 
@@ -128,6 +152,14 @@ def _select_ucb1(rule: Ucb1, tree: UctTree, parent: int) -> int:
     for index in range(count):  # no early exit, so that this loop is vectorised too
         chosen = min(chosen, index if scores[index] == best else count)
     return first + chosen
+
+
+@compiled
+def _find_child(tree: UctTree, node: Struct, move: int) -> int:
+    for index in range(node.first_child, node.first_child + node.children):
+        if tree.nodes[index].move == move:
+            return index
+    return NO_NODE
 
 
 @compiled
@@ -180,9 +212,13 @@ def _spread_proof(tree: UctTree, path: NDArray[np.int32], depth: int) -> None:
         proof = step_back(child.proof, child.player, node.player)
         tree.mean[path[depth]] = _NEVER if proof < DRAW else proof_value(proof)
         depth -= 1
-        best, unproven = UNPROVEN, node.options
+        best, worst, unproven = UNPROVEN, WIN, node.options
         for index in range(node.first_child, node.first_child + node.children):
             child = tree.nodes[index]
-            best = max(best, step_back(child.proof, child.player, node.player))
+            proof = step_back(child.proof, child.player, node.player)
+            best, worst = max(best, proof), min(worst, proof)
             unproven -= child.proof != UNPROVEN
-        node.proof = conclude(best, unproven)
+        if node.is_chance:
+            node.proof = conclude_chance(best, worst, unproven)
+        else:
+            node.proof = conclude(best, unproven)

@@ -22,7 +22,7 @@ _DOTTED_SETTING = re.compile(r" '?[+~]*(\w+\.\w+)=\S*")  # a word of a command
 # What each key stood for before it existed. None, and an empty `code`, mean that it is not known.
 _FACTS = {
     "game": {"code": ""},  # which only a user's game has
-    "net": {"kind": "resnet", "radius": 0, "directed": False},
+    "net": {"kind": "resnet", "radius": 0, "directed": False, "flat": False},
 }
 _RECORD: dict[str, Any] = {
     "config": _FACTS
@@ -61,7 +61,7 @@ def migrate_record(record: dict[str, Any]) -> dict[str, Any]:
 def is_deleted(key: str, todays_keys: Collection[str]) -> bool:
     """Whether a stored command's `key` lies in a group of settings, and is none of today's."""
     groups = tuple(each.partition(".")[0] + "." for each in todays_keys if "." in each)
-    return key.startswith(groups) and key not in todays_keys
+    return key.startswith(groups) and key not in todays_keys and not key.startswith("game.options")
 
 
 def without_deleted_keys(command: str, todays_keys: Collection[str]) -> str:

@@ -2,42 +2,56 @@
 
 from typing import Any
 
-from azero.games.game import COLOURS, Game, Moves
+from azero.games.game import COLOURS, Moves
+from azero.games.position import Position
 from azero.search.analysis import Analysis, Candidate
 from azero.study.review import Judgement, has_values
+from azero.study.steps import step_from, steps_of
 
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     """Its rows count from the top, however the game's do."""
-    game, moves = analysis.position.game.with_rows(False), analysis.position.moves
+    position = _from_top(analysis.position)
+    name, chances = position.notation.name, position.chances
     return {
-        "position": game.notation.format(moves),
-        "rule": game.rule,
-        "to_move": COLOURS[analysis.position.to_move],
-        "forbidden": [game.move_name(move) for move in analysis.position.forbidden],
-        "move": game.move_name(analysis.move),
+        "position": str(position),
+        "rule": position.game.rule,
+        "to_move": COLOURS[position.to_move],
+        "forbidden": [name(move) for move in position.forbidden],
+        "move": None if chances else name(analysis.move),
+        "chances": chances and {name(move): _rounded(share) for move, share in chances.items()},
         "value": _rounded(analysis.value) if has_values(analysis) else None,
         "wdl": analysis.wdl and [_rounded(chance) for chance in analysis.wdl],
         "proof": analysis.proof,
         "simulations": analysis.simulations,
         "evaluations": analysis.evaluations,
         "seconds": _rounded(analysis.seconds),
-        "line": [game.move_name(move) for move in analysis.line],
-        "moves": [_candidate_json(game, moves, candidate) for candidate in analysis.moves],
+        "line": position.notation.line(analysis.line),
+        "line_chances": _chances_json(position, analysis.line),
+        "moves": [_candidate_json(position, candidate) for candidate in analysis.moves],
     }
 
 
-def _candidate_json(game: Game, moves: Moves, candidate: Candidate) -> dict[str, Any]:
-    """`moves` lead to the position in which it is a candidate."""
-    after = (*moves, candidate.move)
+def _from_top(position: Position) -> Position:
+    return Position(position.game.with_rows(False), position.moves)
+
+
+def _chances_json(position: Position, line: Moves) -> list[float | None]:
+    return [_rounded(step.chance) for step in steps_of(position, line)]
+
+
+def _candidate_json(position: Position, candidate: Candidate) -> dict[str, Any]:
+    step = step_from(position, candidate.move)
+    after = Position(position.game, (*position.moves, candidate.move))
     return {
-        "move": game.move_name(candidate.move),
-        "player": COLOURS[game.to_move(moves)],
+        "move": step.name,
+        "player": COLOURS[step.side],
+        "chance": _rounded(step.chance),
         "prior": _rounded(candidate.prior),
         "visits": candidate.visits,
         "value": _rounded(candidate.value),
         "proof": candidate.proof,
-        "replies": [_candidate_json(game, after, reply) for reply in candidate.replies],
+        "replies": [_candidate_json(after, reply) for reply in candidate.replies],
     }
 
 
@@ -46,12 +60,13 @@ def _rounded(number: float | None) -> float | None:
 
 
 def judgement_json(judgement: Judgement) -> dict[str, Any]:
-    position, move = judgement.analysis.position, judgement.played.line[0]
-    name = position.game.with_rows(False).move_name
+    position, move = _from_top(judgement.analysis.position), judgement.played.line[0]
+    better = judgement.best.line if judgement.mark else ()
     return {
-        "played": name(move),
+        "played": position.move_name(move),
         "played_value": _rounded(judgement.played.value) if judgement.played.is_known else None,
         "foul": position.play(move).foul,
         "mark": judgement.mark,
-        "better": [name(each) for each in judgement.best.line] if judgement.mark else [],
+        "better": position.notation.line(better),
+        "better_chances": _chances_json(position, better),
     }

@@ -4,6 +4,9 @@ A search spends little on a blunder, so each move is valued by the search after 
 gone through from its end, and what is learned of a position is carried back to the one before.
 Where a move looks bad, the position and each better move are searched again, far more deeply. If
 the better moves fail too, the game was lost earlier, and the move before comes under suspicion.
+
+Nothing is carried back over a roll. A move that leads to one is worth the expectation, so its
+judgement does not depend on what was then rolled.
 """
 
 import itertools
@@ -91,11 +94,11 @@ class Reviewer:
         self._search, self._rule_known = search, rule_known
 
     def review(self, end: Position, first: int = 0) -> list[Judgement]:
-        """One for each move from the ply `first` on, except White's after a foul."""
+        """One for each move from the ply `first` on, except rolls, and White's after a foul."""
         judgements: dict[int, Judgement] = {}
         for ply in reversed(range(first, len(end.moves))):
             position, later = Position(end.game, end.moves[:ply]), judgements.get(ply + 1)
-            if not position.finished:
+            if not (position.finished or position.chances):
                 judgements[ply] = self.judge(position, end.moves[ply], later and later.best)
         values = {ply: (each.best.value, each.played.value) for ply, each in judgements.items()}
         for ply in worst_moves(end, values):
@@ -120,6 +123,8 @@ class Reviewer:
                 return Judgement(analysis, played, standing_in(analysis))
             if settled := self._without_suspicion(analysis, played, bar):
                 return settled
+            if effort < DEEPER and position.play(move).chances:  # No later move has informed it.
+                played = self._deep_standing(position, move)
         judgement = self._against_others(analysis, played, bar)
         if judgement.mark and not (self._rule_known or self._holds_under_any_rule(judgement, bar)):
             return judgement._replace(mark=None)
@@ -195,19 +200,28 @@ class Reviewer:
 def worst_moves(end: Position, values: dict[int, tuple[float, float]]) -> Iterator[int]:
     """The plies that cost most, of a player whose game slipped away in small steps.
 
-    That is, it was still open after their last big mistake, and lost in the end. `values` has the
-    best move's value and the played move's, by ply.
+    That is, it was still open after their last big mistake, and lost in the end. With chance,
+    the end may be bad luck, so it is enough that their small losses add up to a mistake.
+    `values` has the best move's value and the played move's, by ply.
     """
     losses = {ply: best - played for ply, (best, played) in values.items()}
     for side in range(len(COLOURS)):
         own = sorted((ply for ply in values if end.mover(ply) == side), reverse=True)
-        since = list(itertools.takewhile(lambda ply: losses[ply] < MISTAKE_LOSS, own))
-        if not since:
-            continue
-        last, highest = values[since[0]][1], max(values[ply][0] for ply in since)
-        if last <= _LOSING < highest and highest - last >= MISTAKE_LOSS:
-            worst = sorted(since, key=losses.__getitem__, reverse=True)[:_WORST_MOVES]
+        if end.game.has_chance:
+            suspects = [ply for ply in own if SMALL_LOSS <= losses[ply] < MISTAKE_LOSS]
+            slipped = sum(losses[ply] for ply in suspects) >= MISTAKE_LOSS
+        else:
+            suspects = list(itertools.takewhile(lambda ply: losses[ply] < MISTAKE_LOSS, own))
+            slipped = bool(suspects) and _slipped_away([values[ply] for ply in suspects])
+        if slipped:
+            worst = sorted(suspects, key=losses.__getitem__, reverse=True)[:_WORST_MOVES]
             yield from (ply for ply in worst if losses[ply] >= SMALL_LOSS)
+
+
+def _slipped_away(values: list[tuple[float, float]]) -> bool:
+    """`values` are those of one player's moves, from the last one back."""
+    last, highest = values[0][1], max(best for best, _ in values)
+    return last <= _LOSING < highest and highest - last >= MISTAKE_LOSS
 
 
 def _under_other_rules(position: Position) -> Iterator[Position]:

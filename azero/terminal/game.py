@@ -3,28 +3,33 @@
 import contextlib
 import os
 import random
+import re
 import sys
 from pathlib import Path
 
 from azero.formats.record import Record
 from azero.formats.writing import Destination
-from azero.games.game import BLACK, COLOURS, Moves
+from azero.games.game import BLACK, COLOURS, Game, Moves
 from azero.games.position import Position
 from azero.players import swap2
 from azero.players.built_in import open_player
 from azero.players.player import Player
-from azero.players.spec import parse_player
+from azero.players.spec import PlayerSpec, parse_player
+from azero.study.steps import positions_along
 from azero.support.errors import InputError, RunError
 from azero.support.text import printable
 from azero.terminal.board import render_board, side_name, wants_colour
-from azero.terminal.tables import forbidden_note, foul_text, margin_note, verdict
+from azero.terminal.tables import board_notes, foul_text, in_columns, margin_note, verdict
 
-_COMMANDS = "undo, hint, save FILE, new, help, quit"
-_MOVES_LISTED = 20  # any more would only clutter the screen
+_COMMANDS = "undo, hint, moves, save FILE, new, help, quit"
+_MOVES_LISTED = 20  # on one line, under a board. Any more would only clutter the screen
+_MOVES_IN_COLUMNS = 60  # under a picture in text, which does not show how moves are named
+_SLOW_GAME_MS = "2000"
 _HELP = """\
   {example:10} {how}
-  undo       take back your last move, and the reply to it
+  undo       take back your last move, and all that followed it
   hint       show what your opponent would play in your place
+  moves      list the legal moves
   save FILE  write the game as {suffixes}
   new        start again
   quit       leave; Ctrl-C and Ctrl-D do too"""
@@ -38,6 +43,12 @@ _SWAP2_QUESTIONS = {
 
 class _Quit(Exception):
     """The human has said so, or the input has ended."""
+
+
+def in_good_time(spec: PlayerSpec, game: Game) -> PlayerSpec:
+    """For a player that azero has picked. Uncompiled, the usual playouts could take minutes."""
+    is_slow = spec.kind == "rollout" and not game.backend.is_compiled
+    return spec.with_options(ms=_SLOW_GAME_MS) if is_slow else spec
 
 
 def _ask(prompt: str) -> str:
@@ -71,8 +82,16 @@ def _ask_swap2(position: Position) -> Moves:
             print(mistake)
 
 
+def _natural_order(name: str) -> list[str | int]:
+    """It sorts a2 before a10."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))]
+
+
 class TerminalGame:
-    """The human plays the side `human`, and `opponent` the other. Under `swap2`, Black opens."""
+    """The human plays the side `human`, and `opponent` the other. Under `swap2`, Black opens.
+
+    azero makes every roll, so the human is only ever asked in a position where they choose.
+    """
 
     def __init__(
         self, opponent: Player, start: Position, human: int, seed: int | None, swap2: bool = False
@@ -112,6 +131,9 @@ class TerminalGame:
                 self._undo()
             case "hint":
                 self._hint()
+            case "moves":
+                self._check_unfinished()
+                print(in_columns(sorted(self._legal_names(), key=_natural_order)))
             case "save":
                 self._save(rest)
             case "new":
@@ -129,21 +151,34 @@ class TerminalGame:
         print(_HELP.format(example=self._example(), how=how, suffixes=suffixes))
 
     def _move(self, line: str) -> None:
+        self._check_unfinished()
+        self.position = self.position.play_fairly(self._read_move(line))
+        is_own_turn = not self.position.finished and self.position.to_move == self.human
+        if is_own_turn and not self.position.chances:
+            print("You move again.")
+        self._reply()
+
+    def _read_move(self, line: str) -> int:
         try:
-            moves = self.game.notation.parse(line)
+            moves = self.position.notation.parse(line)
         except InputError:
             if self._on_points and any(character.isdigit() for character in line):
                 raise
-            raise InputError(
-                f"{line[:20]!r} is neither {self._a_move()} nor one of: {_COMMANDS}"
-            ) from None
-        self._check_unfinished()
+            return self._move_with_words(line)
         if len(moves) != 1:
             raise InputError(f"one move at a time, such as {self._example()}")
-        self.position = self.position.play_fairly(moves[0])
-        if not self.position.finished and self.position.to_move == self.human:
-            print("You move again.")
-        self._reply()
+        return moves[0]
+
+    def _move_with_words(self, line: str) -> int:
+        """Of a name such as `610_-_24/20_13/7`, any words will do that no other move has."""
+        words, name = f"_{'_'.join(line.casefold().split())}_", self.position.move_name
+        fits = [m for m in self.position.legal_moves() if words in f"_{name(m).casefold()}_"]
+        if not fits:
+            raise InputError(f"{line[:20]!r} is neither {self._a_move()} nor one of: {_COMMANDS}")
+        if len(fits) > 1:
+            raise InputError(f"{line!r} fits several moves:\n{in_columns([*map(name, fits)])}")
+        print(f"You play {name(fits[0])}.")
+        return fits[0]
 
     def _check_unfinished(self) -> None:
         if self.position.finished:
@@ -173,16 +208,23 @@ class TerminalGame:
         return decision
 
     def _reply(self) -> None:
-        """Let the opponent move for as long as it is its turn, then show the board."""
-        while not self.position.finished and self.position.to_move != self.human:
-            move = self.opponent.choose(self.position)
-            print(f"{side_name(self.position.to_move)} plays {self.game.move_name(move)}.")
-            self.position = self.position.play(move)
+        """Roll, and let the opponent move, until the human has a choice. Then show the board."""
+        while not (position := self.position).finished:
+            is_human, side = position.to_move == self.human, side_name(position.to_move)
+            if position.chances:
+                move = position.roll(self.seeds.random())
+                print(f"{'You roll' if is_human else f'{side} rolls'}: {position.move_name(move)}")
+            elif is_human:
+                break
+            else:
+                move = self.opponent.choose(position)
+                print(f"{side} plays {position.move_name(move)}.")
+            self.position = position.play(move)
         self._show()
 
     def _show(self) -> None:
         board = render_board(self.position, wants_colour())
-        print("", board, *forbidden_note(self.position), "", sep="\n")
+        print("", board, *board_notes(self.position), "", sep="\n")
         if self.position.foul:
             print(f"{foul_text(self.position)}.")
         winner = self.position.winner
@@ -191,29 +233,41 @@ class TerminalGame:
         elif winner:
             who = "You win" if winner == COLOURS[self.human] else "You lose"
             print(f"{side_name(COLOURS.index(winner))} wins{margin_note(self.position)}. {who}.")
-        elif not self._on_points and len(legal := self.position.legal_moves()) <= _MOVES_LISTED:
-            print("You can play:", *map(self.game.move_name, legal))
+        elif not self._on_points:
+            self._offer_moves()
+
+    def _offer_moves(self) -> None:
+        names = self._legal_names()
+        if len(names) <= _MOVES_LISTED:
+            print("You can play:", *names)
+        elif isinstance(self.game.view.picture(self.position.moves), str):
+            if len(names) <= _MOVES_IN_COLUMNS:
+                print("You can play:", in_columns(sorted(names, key=_natural_order)), sep="\n")
+            else:
+                print(f"You have {len(names):,} moves, such as {self._example()}: type moves.")
+
+    def _legal_names(self) -> list[str]:
+        return list(map(self.position.notation.name, self.position.legal_moves()))
 
     def _undo(self) -> None:
-        moves = self.position.moves
         first = len(self.start.moves) if self.swap2 else 0
-        own_plies = [
-            ply for ply in range(first, len(moves)) if self.position.mover(ply) == self.human
-        ]
-        if not own_plies:
-            raise InputError("there is no move of yours to take back")
-        self.position = Position(self.game, moves[: own_plies[-1]])
-        self._show()
+        for earlier in reversed(positions_along(Position(self.game), self.position.moves)[first:]):
+            if earlier.to_move == self.human and not earlier.chances:
+                self.position = earlier
+                self._show()
+                return
+        raise InputError("there is no move of yours to take back")
 
     def _hint(self) -> None:
         self._check_unfinished()
         if self.opponent.spec.kind in ("random", "file"):  # They give no value for their move.
-            with open_player(parse_player("rollout:tactics=on"), self.game) as adviser:
+            spec = in_good_time(parse_player("rollout:tactics=on"), self.game)
+            with open_player(spec, self.game) as adviser:
                 analysis = adviser.analyse(self.position)
         else:
             analysis = self.opponent.analyse(self.position)
         judged = f" ({verdict(analysis)} for you)" if analysis.moves else ""
-        print(f"Hint: {self.game.move_name(analysis.move)}{judged}.")
+        print(f"Hint: {self.position.move_name(analysis.move)}{judged}.")
 
     def _save(self, name: str) -> None:
         if not name:
@@ -241,7 +295,10 @@ class TerminalGame:
 
     def _example(self) -> str:
         game = self.game
-        if not self._on_points:
-            legal = self.position.legal_moves() or game.legal_moves(())
-            return game.move_name(legal[len(legal) // 2])
-        return game.move_name(game.height // 2 * game.width + game.width // 2)
+        if self._on_points:
+            return game.move_name(game.height // 2 * game.width + game.width // 2)
+        position = Position(game) if self.position.finished else self.position
+        while position.chances and not (rolled := position.play(position.roll(0.5))).finished:
+            position = rolled
+        legal = position.legal_moves()
+        return position.move_name(legal[len(legal) // 2])

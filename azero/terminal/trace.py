@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,13 +15,14 @@ from azero.search import plain
 from azero.search.analysis import signed
 from azero.search.plain import Node, Score, Simulation
 from azero.search.uct import Ucb1
+from azero.study.steps import step_from, steps_of
 from azero.support.errors import InputError
 from azero.terminal.board import STONES, render_board
-from azero.terminal.tables import outcome
+from azero.terminal.tables import board_notes, outcome
 
 DEFAULT_TOP = 3
 _STEPS = ("Selection", "Expansion", "Simulation", "Backup")
-_MOVES_A_LINE = 14
+_PLAYOUT_WIDTH = 64
 
 _UCT_RULE = """\
 Rollout MCTS follows the highest Q + U, where U = {c:g} sqrt(ln N / n).
@@ -31,6 +33,9 @@ PUCT follows the highest Q + U, where U = {c:g} P sqrt(T + 0.01) / (1 + n).
 P is the net's prior for a move, n the move's visits, and T the sum of n at the node. Q is
 the move's mean value for the player who makes it, from -1 to +1. An untried move takes the
 node's value, less 0.2 sqrt(sum of P over the tried moves). Tactics are off."""
+_CHANCE_RULE = """
+Rolls are in brackets. Where chance moves, the search takes the outcome whose n lags furthest
+behind its share P of the visits, and goes on until a player is to choose."""
 
 
 def check_traceable(spec: PlayerSpec) -> None:
@@ -57,15 +62,27 @@ def trace(spec: PlayerSpec, position: Position, count: int, seed: int, top: int)
 
 
 class _Dice(random.Random):
-    """Remembers what it chose, which in a playout is the moves."""
+    """Remembers what it drew, which in a playout is each player's move and each roll's luck."""
+
+    getrandbits = random.Random.getrandbits  # Otherwise `choice` would call `random` too.
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        self.chosen: list[int] = []
+        self.drawn: list[Any] = []
 
     def choice(self, seq: Any) -> Any:
-        self.chosen.append(super().choice(seq))
-        return self.chosen[-1]
+        self.drawn.append(move := super().choice(seq))
+        return move
+
+    def random(self) -> float:
+        self.drawn.append(luck := super().random())
+        return luck
+
+    def playout_from(self, position: Position) -> Position:
+        """The end of the playout that it has just drawn."""
+        for each in self.drawn:
+            position = position.play(position.roll(each) if position.chances else each)
+        return position
 
 
 class _Narrator:
@@ -80,20 +97,22 @@ class _Narrator:
         dice: _Dice | None = None,
     ) -> None:
         self.root, self.game = Node(position), position.game
-        self._name = self.game.move_name
         self.scorer, self.judge, self.top, self.dice = scorer, judge, top, dice
 
     def tell(self, rule: str, count: int) -> Iterator[str]:
         start = self.root.position
-        yield f"{self.game}, position {start}, {outcome(start)}\n\n{render_board(start)}\n\n{rule}"
-        self._simulate()
-        yield "\nFirst the root is judged, which is its first visit."
-        yield from (f"  {line}" for line in self._simulation(self.root, self.root.value))
+        yield f"{self.game}, position {start}, {outcome(start)}\n\n{render_board(start)}"
+        yield from board_notes(start)
+        yield f"\n{rule}{_CHANCE_RULE * self.game.has_chance}"
+        if not start.chances:
+            self._simulate()
+            yield "\nFirst the root is judged, which is its first visit."
+            yield from (f"  {line}" for line in self._simulation(self.root, self.root.value))
         for number in range(1, count + 1):
             done = self._simulate()
             steps = (
                 self._selection(done),
-                self._expansion(done.path[-1]),
+                self._expansion(done.path),
                 self._simulation(done.path[-1], done.value),
                 self._backup(done),
             )
@@ -105,15 +124,19 @@ class _Narrator:
 
     def _simulate(self) -> Simulation:
         if self.dice:
-            self.dice.chosen.clear()
+            self.dice.drawn.clear()
         return plain.simulate(self.root, self.scorer, self.judge)
 
     def _selection(self, done: Simulation) -> Iterator[str]:
         for node, child, scores in zip(done.path[:-1], done.path[1:], done.scores, strict=True):
-            move = child.position.moves[-1]
+            step = step_from(node.position, move := child.position.moves[-1])
+            if step.chance is not None:
+                lag = f"P = {step.chance:.3f}, n = {scores[move].visits} of {node.visits - 1}"
+                yield f"{self._place(node)}: chance gives {_mover(node)} {step}, {lag}"
+                continue
             # The backup has already added this simulation's visit.
             count = f"N = {node.visits - 1}" if self.dice else f"T = {node.visits - 2}"
-            choice = f"{self._place(node)}, {count}: {_mover(node)} takes {self._name(move)}"
+            choice = f"{self._place(node)}, {count}: {_mover(node)} takes {step}"
             if untried := sum(math.isinf(score.u) for score in scores.values()):
                 which = (
                     f"one of {untried} untried moves" if untried > 1 else "the last untried move"
@@ -121,61 +144,85 @@ class _Narrator:
                 yield f"{choice}, {which}"
             else:
                 yield choice
-                yield from self._table(scores)
+                yield from self._table(node, scores)
 
-    def _table(self, scores: dict[int, Score]) -> Iterator[str]:
-        yield f"  move {'' if self.dice else '     P '}    n       Q       U   Q + U"
-        ranked = sorted(scores.items(), key=lambda item: -(item[1].q + item[1].u))
-        for move, (q, u, visits, prior) in ranked[: self.top]:
+    def _table(self, node: Node, scores: dict[int, Score]) -> Iterator[str]:
+        ranked = sorted(scores, key=lambda move: -(scores[move].q + scores[move].u))[: self.top]
+        heading, *names = _column("move", node, ranked)
+        yield f"  {heading}{'' if self.dice else '     P '}    n       Q       U   Q + U"
+        for name, move in zip(names, ranked, strict=True):
+            q, u, visits, prior = scores[move]
             columns = f"{visits:5} {signed(q, 3):>7} {u:7.3f} {signed(q + u, 3):>7}"
-            yield f"  {self._name(move):5}{'' if self.dice else f'{prior:6.3f} '}{columns}"
+            yield f"  {name}{'' if self.dice else f'{prior:6.3f} '}{columns}"
 
-    def _expansion(self, leaf: Node) -> Iterator[str]:
-        if leaf.visits == 1:
-            yield f"the tree gains {self._place(leaf)}"
+    def _expansion(self, path: list[Node]) -> Iterator[str]:
+        if gained := [node for node in path[1:] if node.visits == 1]:
+            yield from (f"the tree gains {self._place(node)}" for node in gained)
         else:
-            yield f"none: {self._place(leaf)} ends the game, and is in the tree already"
+            yield f"none: {self._place(path[-1])} ends the game, and is in the tree already"
 
     def _simulation(self, leaf: Node, value: float) -> Iterator[str]:
         worth = f"{signed(value, 3)} for {_mover(leaf)}, who is to move"
         if leaf.position.finished:
             yield f"the game is over, {outcome(leaf.position)}: {worth}"
         elif self.dice:
-            playout = [self._name(move) for move in self.dice.chosen]
-            for at in range(0, len(playout), _MOVES_A_LINE):
-                heading = "" if at else "random playout:"
-                yield f"{heading:16}{' '.join(playout[at : at + _MOVES_A_LINE])}"
-            end = Position(self.game, (*leaf.position.moves, *self.dice.chosen))
+            end, heading = self.dice.playout_from(leaf.position), "random playout: "
+            yield from textwrap.wrap(
+                " ".join(_names_between(leaf.position, end)),
+                _PLAYOUT_WIDTH,
+                initial_indent=heading,
+                subsequent_indent=" " * len(heading),
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
             yield f"{outcome(end)}: {worth}"
         else:
             likeliest = sorted(leaf.priors.items(), key=lambda item: -item[1])[: self.top]
             yield f"the net's value: {worth}"
-            yield "its priors: " + ", ".join(f"{self._name(m)} {p:.3f}" for m, p in likeliest)
+            name = leaf.position.move_name
+            yield "its priors: " + ", ".join(f"{name(move)} {p:.3f}" for move, p in likeliest)
 
     def _backup(self, done: Simulation) -> Iterator[str]:
         """From the leaf up, as seen by the player who made each move."""
-        for node, child in reversed(list(itertools.pairwise(done.path))):
+        pairs = list(itertools.pairwise(done.path))
+        steps = _names_between(self.root.position, done.path[-1].position)
+        width = max(3, *map(len, steps))
+        for (node, child), step in zip(reversed(pairs), reversed(steps), strict=True):
             move, visits = child.position.moves[-1], child.visits
             gain = plain.seen_from(node.position, done.path[-1].position, done.value)
             q = signed(node.q(move), 3)
             if visits > 1:
                 total = plain.seen_from(node.position, child.position, child.total)
                 q = f"{signed((total - gain) / (visits - 1), 3)} -> {q}"
-            name = f"{_mover(node)} {self._name(move)}"
-            yield f"{name:5} gets {signed(gain, 3)}: n {visits - 1} -> {visits}, Q {q}"
+            name = f"{_mover(node)} {step:{width}}"
+            yield f"{name} gets {signed(gain, 3)}: n {visits - 1} -> {visits}, Q {q}"
 
     def _conclusion(self) -> Iterator[str]:
-        children = self.root.children.items()
-        ranked = sorted(children, key=lambda item: (-item[1].visits, -self.root.q(item[0])))
-        best = self._name(ranked[0][0])
-        yield f"\nIf the search ended here, it would play {best}, the most visited."
-        yield "  move     n       Q"
-        for move, child in ranked[: self.top]:
-            yield f"  {self._name(move):5}{child.visits:5} {signed(self.root.q(move), 3):>7}"
+        root, children = self.root, self.root.children
+        ranked = sorted(children, key=lambda move: (-children[move].visits, -root.q(move)))
+        if root.position.chances:
+            verdict = f"the roll would be worth {signed(root.value, 3)} for {_mover(root)}"
+        else:
+            verdict = f"it would play {root.position.move_name(ranked[0])}, the most visited"
+        yield f"\nIf the search ended here, {verdict}."
+        shown = ranked[: self.top]
+        heading, *names = _column("roll" if root.position.chances else "move", root, shown)
+        yield f"  {heading}    n       Q"
+        for name, move in zip(names, shown, strict=True):
+            yield f"  {name}{children[move].visits:5} {signed(root.q(move), 3):>7}"
 
     def _place(self, node: Node) -> str:
-        moves = node.position.moves[len(self.root.position.moves) :]
-        return " > ".join(["root", *map(self._name, moves)])
+        return " > ".join(["root", *_names_between(self.root.position, node.position)])
+
+
+def _names_between(start: Position, end: Position) -> list[str]:
+    return list(map(str, steps_of(start, end.moves[len(start.moves) :])))
+
+
+def _column(heading: str, node: Node, moves: list[int]) -> list[str]:
+    """The heading and the moves' names, all of one width."""
+    texts = [heading, *map(node.position.move_name, moves)]
+    return [text.ljust(1 + max(map(len, texts))) for text in texts]
 
 
 def _mover(node: Node) -> str:

@@ -21,8 +21,8 @@ class Openings(NamedTuple):
 def choose_openings(
     settings: Openings, count: int, game: Game, rng: np.random.Generator
 ) -> list[Opening]:
-    moves = game.backend.random_moves(count, settings.spread, rng)
     most = min(settings.stones, game.max_plies - 1)
+    moves = game.backend.random_moves(count, most + 1, settings.spread, rng)
     lengths = rng.integers(min(1, most), most + 1, count)
     lengths = np.minimum(lengths, (moves != NO_MOVE).sum(1) - 1)
     lengths = np.where(rng.random(count) < EMPTY_SHARE, 0, lengths)

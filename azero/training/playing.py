@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.board import copy_board, key_after, outcome, play
+from azero.games.board import chances, copy_board, key_after, outcome, play, random_move, to_move
 from azero.games.proof import UNPROVEN
 from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import Rng, random_unit
@@ -20,7 +20,7 @@ PLY = np.dtype(
     [
         ("move", np.int16),
         ("player", np.int8),  # who made it
-        ("kept", np.bool_),  # for training, as every move after the opening is
+        ("kept", np.bool_),  # for training, as every player's move after the opening is
         ("proven", np.bool_),
         ("value", np.float32),  # what the search made of the position before the move
         ("draw", np.float32),
@@ -53,7 +53,9 @@ def start_game(forest: Forest, games: GameBatch, number: int, opening: NDArray[n
             break
         games.plies[number, board.ply].move = move
         play(board, move)
-    begin(forest, number, games.sims, False, 0)
+    games.over[number] = _roll_on(forest, games, number)
+    if not games.over[number]:
+        begin(forest, number, games.sims, False, 0)
 
 
 @compiled
@@ -64,7 +66,7 @@ def advance(forest: Forest, context: Context, games: GameBatch) -> None:
         while not games.over[number]:
             if is_done(tree, True) or is_full(tree):
                 _make_move(forest, games, number)
-                games.over[number] = outcome(forest.roots[number]) != UNPROVEN
+                games.over[number] = _roll_on(forest, games, number)
                 if not games.over[number]:
                     _begin_next(forest, games, number)
             elif simulate(forest, context, number) == QUEUED:
@@ -89,6 +91,20 @@ def _make_move(forest: Forest, games: GameBatch, number: int) -> None:
         ply.move = sample_move(policy, temperature, forest.rng, best_move(tree, settings))
     games.simulations[0] += tree.head.started
     play(board, ply.move)
+
+
+@compiled
+def _roll_on(forest: Forest, games: GameBatch, number: int) -> bool:
+    """Let chance move, until a player has to. Returns whether the game is over."""
+    board = forest.roots[number]
+    while outcome(board) == UNPROVEN:
+        if not chances(board, forest.outputs):
+            return False
+        ply = games.plies[number, board.ply]
+        ply.player = to_move(board)
+        ply.move = random_move(board, forest.rng, forest.moves, forest.outputs)
+        play(board, ply.move)
+    return True
 
 
 @compiled

@@ -71,8 +71,7 @@ def samples_of(played: Played) -> Samples:
         name: np.asarray(target.compute(played))[number, ply].astype(target.dtype)
         for name, target in targets_of(game, further=False).items()
     }
-    moves = played.plies["move"][number]
-    return Samples(snapshots_after(game, moves, ply), targets)
+    return Samples(snapshots_after(game, played.plies["move"], number, ply), targets)
 
 
 def origins_of(plies: Struct) -> NDArray[np.int32]:

@@ -204,6 +204,8 @@ def microseconds_since(began: float) -> int:
 def _microseconds_for(evaluations: int, evaluator: Evaluator, snapshots: Snapshots) -> int:
     """An estimate from a sample, for a net that spends its time inside the compiled search."""
     game, sample = evaluator.game, snapshots[:_TIMED_POSITIONS]
+    if not len(sample):  # Chance alone has ended every game.
+        return 0
     began = time.thread_time()
     encode(game, sample, game.planes(False))
     setting_up = microseconds_since(began)  # `judge` sets up each board too, and a search does not

@@ -60,7 +60,8 @@ def results(played: Played) -> NDArray[np.float32]:
     finals, plies, _, blend = played
     value, draw = plies["value"], plies["draw"]
     searched = np.stack([1 - draw + value, 2 * draw, 1 - draw - value], -1).clip(0) / 2
-    weight = np.where(plies["proven"] & (blend > 0), 1, blend)[..., None]
+    weight = np.where(plies["proven"] & (blend > 0), 1, blend)
+    weight = np.where(plies["kept"], weight, 0)[..., None]  # A roll has no search.
     targets = np.zeros_like(searched)
     lengths = np.array([len(final.moves) for final in finals])
     for_black = np.array([_FOR_BLACK[str(final.winner)] for final in finals])

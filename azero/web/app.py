@@ -32,9 +32,11 @@ from azero.web.requests import (
     Games,
     PositionRequest,
     ReviewRequest,
+    RollRequest,
     SearchRequest,
     WorstRequest,
     read_body,
+    read_line,
 )
 from azero.web.roster import MAX_SECONDS, MAX_SIMS, Roster, within_bounds
 from azero.web.server import guard
@@ -79,7 +81,7 @@ def create_app(
                 "game": start.game.name,
                 "rule": start.game.rule,
                 "position": str(start),
-                "moves": [start.game.move_name(move) for move in start.moves],
+                "moves": start.game.notation.line(start.moves),
             },
             "human": human,
             "seed": seed,
@@ -98,7 +100,7 @@ def create_app(
         game = position.game
         return {
             "game": game_json(game),
-            "moves": [game.move_name(move) for move in position.moves],
+            "moves": game.notation.line(position.moves),
             "winner": position.winner,
             "margin": abs(position.score(BLACK) or 0),
             "winning_line": [point_name(game.width, cell) for cell in position.winning_line],
@@ -119,19 +121,19 @@ def create_app(
         """One step back through a game: the move `played`, given how things stood `after` it."""
         body = read_body(ReviewRequest)
         position = games.position(body)
-        game, marks, after = position.game, {}, None
-        if body.after:
-            line = tuple(map(game.notation.read, body.after.line))
-            after = Standing(body.after.value, body.after.proof, line)
-        reviewer = _reviewer(roster, body, game)
-        if body.played is None:
+        reviewer, marks, after = _reviewer(roster, body, position.game), {}, None
+        if body.played is None or position.chances:  # A roll is nobody's move.
             best = standing_in(analysis := reviewer.analyse(position))
         else:
+            played = position.notation.read(body.played)
+            if body.after:
+                line = read_line(position.game, position.play(played).moves, body.after.line)
+                after = Standing(body.after.value, body.after.proof, line)
             bar = SMALL_LOSS if body.closer else MISTAKE_LOSS
-            judgement = reviewer.judge(position, game.notation.read(body.played), after, bar)
+            judgement = reviewer.judge(position, played, after, bar)
             analysis, best = judgement.analysis, judgement.best
             marks = judgement_json(judgement) | {"verdict": judgement.comment}
-        line_names = [game.move_name(move) for move in best.line]
+        line_names = position.notation.line(best.line)
         standing = {"value": best.value, "proof": best.proof, "line": line_names}
         return {"analysis": _analysis_json(analysis), "standing": standing, **marks}
 
@@ -146,8 +148,18 @@ def create_app(
     def move() -> Json:
         body = read_body(SearchRequest)
         position = games.position(body)
+        if position.chances:
+            raise InputError("chance decides here, and no player has a move")
         with roster.lend(body, position.game, playing=True) as (player, limits):
-            return {"move": position.game.move_name(player.choose(position, limits))}
+            return {"move": position.move_name(player.choose(position, limits))}
+
+    @app.post("/api/roll")
+    def roll() -> Json:
+        body = read_body(RollRequest)
+        position = games.position(body)
+        if not position.chances:
+            raise InputError("there is nothing to roll here")
+        return {"move": position.move_name(position.roll(random.Random(body.seed).random()))}
 
     @app.post("/api/swap2")
     def decide_swap2() -> Json:

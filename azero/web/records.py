@@ -16,10 +16,12 @@ from azero.formats.record import Record
 from azero.formats.variations import MAX_MOVES, Node, Review
 from azero.formats.writing import edit_file, format_records
 from azero.games.game import Game, Moves
+from azero.games.position import Position
+from azero.study.steps import step_from
 from azero.support.errors import InputError
 from azero.support.validation import Checked
 from azero.web.pictures import Json
-from azero.web.requests import Games, PositionRequest, read_json
+from azero.web.requests import Games, PositionRequest, read_json, read_line
 
 MAX_SAVED_BYTES = 8 * 2**20
 _MOST_SKIPPED = 100  # damaged games at the start of a file
@@ -95,17 +97,17 @@ def add_record_routes(app: Flask, games: Games) -> None:
 def _read_nodes(listed: list[_NodeJson], game: Game, comment: str) -> Node:
     if len(listed) > MAX_MOVES:
         raise InputError(f"a game can be saved with up to {MAX_MOVES:,} moves: delete some lines")
-    nodes = [Node(comment=comment)]
+    nodes: list[tuple[Moves, Node]] = [((), Node(comment=comment))]
     for each in listed:
         if not 0 <= each.parent < len(nodes):
             raise InputError("a move must come after its parent")
-        nodes.append(node := nodes[each.parent].reach([game.notation.read(each.move)]))
+        before, parent = nodes[each.parent]
+        played = read_line(game, before, [each.move])
+        nodes.append((before + played, node := parent.reach(played)))
         node.comment, node.bad = each.comment, each.bad
         if each.review:
-            node.review = Review(
-                each.review.verdict, tuple(map(game.notation.read, each.review.better))
-            )
-    return nodes[0]
+            node.review = Review(each.review.verdict, read_line(game, before, each.review.better))
+    return nodes[0][1]
 
 
 def _nodes_json(root: Node, game: Game) -> list[Json]:
@@ -114,11 +116,13 @@ def _nodes_json(root: Node, game: Game) -> list[Json]:
     for moves, node in root.walk():
         numbers[moves] = len(numbers)
         if moves:
-            place = {"parent": numbers[moves[:-1]], "move": game.move_name(moves[-1])}
+            before = Position(game, moves[:-1])
+            step = step_from(before, moves[-1])
+            place = {"parent": numbers[before.moves], "move": step.name, "chance": step.chance}
             review = node.review and {
                 "mark": node.review.mark,
                 "verdict": node.review.verdict,
-                "better": list(map(game.move_name, node.review.better)),
+                "better": before.notation.line(node.review.better),
             }
             listed.append(place | {"comment": node.comment, "bad": node.bad, "review": review})
     return listed
@@ -130,7 +134,7 @@ def _record_json(record: Record) -> Json:
     return {name: getattr(record, name) for name in facts} | {
         "game": game.name,
         "rule": game.rule,
-        "moves": list(map(game.move_name, record.moves)),
+        "moves": game.notation.line(record.moves),
         "comment": root.comment,
         "summary": "" if record.comment in root.comment else record.comment,  # such as SGF's GC
         "nodes": _nodes_json(root, game),

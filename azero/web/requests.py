@@ -9,12 +9,12 @@ from flask import request
 from werkzeug.exceptions import UnsupportedMediaType
 
 from azero.games.catalog import built_in_game
-from azero.games.game import Game
+from azero.games.game import Game, Moves
 from azero.games.position import Position
 from azero.support.errors import InputError
 from azero.support.validation import Checked
 
-MAX_JSON_BYTES = 96 * 2**10  # the moves and the values of a 900-move game take under 70 KB
+MAX_JSON_BYTES = 2**19  # the moves and the values of the longest game take less
 
 
 class PositionRequest(Checked):
@@ -26,6 +26,10 @@ class PositionRequest(Checked):
     from_bottom: bool = False  # how `position` counts its rows. An answer counts from the top
     rule_known: bool = True
     cut: bool = False  # if so, the position ends before a move that its rule does not allow
+
+
+class RollRequest(PositionRequest):
+    seed: int
 
 
 class SearchRequest(PositionRequest):
@@ -75,6 +79,14 @@ def read_json(kind: type[Request], data: bytes) -> Request:
     if not isinstance(body, dict):
         raise InputError("send one JSON object")
     return kind.read({key: value for key, value in body.items() if value is not None})
+
+
+def read_line(game: Game, moves: Moves, names: list[str]) -> Moves:
+    """The line that has those names, after `moves`."""
+    line: Moves = ()
+    for name in names:
+        line += (game.notation.after(moves + line).read(name),)
+    return line
 
 
 class Games:

@@ -27,6 +27,7 @@ _STRENGTHS = {
     "rollout": ([100, 1_000, 10_000, 100_000, MAX_SIMS], 10_000),
 }
 _USUAL_LEVEL = "expert"
+_UNCOMPILED_ROLLOUT = (100, "casual")  # where the menus start if playouts are slow
 _BUDGET_KEYS = {"sims", "ms", "level"}
 
 
@@ -58,6 +59,8 @@ class Roster:
             strengths, sims = _STRENGTHS.get(spec.kind, ([], None))
             levels: Sequence[str | None] = LEVEL_NAMES if strengths else ()
             level = _USUAL_LEVEL if strengths else None
+            if spec.kind == "rollout" and not game.backend.is_compiled:
+                sims, level = _UNCOMPILED_ROLLOUT
             if strengths and spec.written.keys() & _BUDGET_KEYS:
                 strengths, sims, levels, level = [None, *strengths], None, [None, *levels], None
             budgets = {"strengths": strengths, "sims": sims, "levels": levels, "level": level}

@@ -8,6 +8,7 @@ import _thread
 import contextlib
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -22,6 +23,7 @@ from typing import Any
 
 from azero.support.errors import InputError, RunError
 from azero.workers.tasks import Tasks
+from azero.workers.terminal import do_without_terminal
 
 # Called once in each worker, to give it the function that does a task. It must be picklable.
 Setup = Callable[[], contextlib.AbstractContextManager[Callable[[Any], Any]]]
@@ -100,22 +102,23 @@ class Pool:
         if pipe not in wait([pipe, process.sentinel]):
             raise EOFError
         pipe.recv()
-        pipe.send(self._setup)
+        pipe.send(pickle.dumps(self._setup))
         return pipe
 
 
 def _work(lifeline: Connection, pipe: Connection) -> None:
     try:
         pipe.send("started")
-        setup: Setup = pipe.recv()
+        setup = pipe.recv()
     except (EOFError, ConnectionError):
         return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
     threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
-    with setup() as do:
+    do_without_terminal()
+    with _set_up(setup) as do:
         try:
             while True:
-                task = pipe.recv()
+                task = pipe.recv_bytes()
                 try:
                     answer = do(task)
                 except (InputError, RunError) as error:
@@ -125,6 +128,18 @@ def _work(lifeline: Connection, pipe: Connection) -> None:
             pass  # the parent has finished with us
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+@contextlib.contextmanager
+def _set_up(setup: bytes) -> Iterator[Callable[[bytes], Any]]:
+    """Unpickling runs a user's game. If the worker cannot start, it answers each task with why."""
+    with contextlib.ExitStack() as stack:
+        failure = None
+        try:
+            do = stack.enter_context(pickle.loads(setup)())
+        except (InputError, RunError) as error:
+            failure = error
+        yield lambda task: failure or do(pickle.loads(task))
 
 
 def _exit_when_closed(lifeline: Connection) -> None:

@@ -86,7 +86,9 @@ def test_stdin_is_read_as_editors_save_it(encoding, line_end):
     assert (done.returncode, positions) == (0, ["a1", "b2c3", "-"])
 
 
-@pytest.mark.parametrize(("line", "cause"), [("d1", b"off the 3x3"), (" " * 10_001, b"10,000")])
+@pytest.mark.parametrize(
+    ("line", "cause"), [("d1", b"off the 3x3"), (" " * 200_001, b"200,000")], ids=["off", "long"]
+)
 def test_a_bad_line_of_stdin_is_named(line, cause):
     done = piped(f"a1\n{line}\n".encode(), "random", *TICTACTOE, "--json")
     assert (done.returncode, len(done.stdout.splitlines())) == (2, 1)
@@ -95,7 +97,7 @@ def test_a_bad_line_of_stdin_is_named(line, cause):
 
 @pytest.mark.parametrize("end", ["", "\n", "\r\n"])
 def test_a_line_at_the_limit_is_read(cli, monkeypatch, end):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("a1".ljust(10_000) + end, newline=None))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("a1".ljust(200_000) + end, newline=None))
     status, out, _ = cli("analyze", "random", *TICTACTOE, "--json")
     assert (status, json.loads(out)["position"]) == (0, "a1")
 

@@ -121,9 +121,8 @@ def test_stones_far_from_every_edge_get_the_same_answer_on_any_board():
 def test_the_shipped_net_has_torchs_top_move():
     checkpoint, rng = load_checkpoint(find_checkpoint("gomoku15")), np.random.default_rng(0)
     game = checkpoint.game
-    stones = snapshots_after(
-        game, game.backend.random_moves(600, 2.5, rng), rng.integers(5, 30, 600)
-    )
+    moves = game.backend.random_moves(600, game.cells, 2.5, rng)
+    stones = snapshots_after(game, moves, np.arange(600), rng.integers(5, 30, 600))
     exact, rough = in_torch(checkpoint, game, stones), open_evaluator(checkpoint).judge(stones)
     tops = [np.where(stones == 0, each[:, :-3], -np.inf).argmax(1) for each in (exact, rough)]
     assert (tops[0] == tops[1]).mean() >= 0.99

@@ -37,3 +37,16 @@ def test_kalahs_seeds_are_not_called_percentages(cli, tmp_path, monkeypatch):
         assert sum(map(int, re.findall(r"(\d+)%", caption))) == pytest.approx(100, abs=3)
     assert re.search(r"<td>\d won, \d even, \d lost</td>", text)
     assert "new match" not in out  # The run is too short for one.
+
+
+def test_a_game_with_chance_shows_its_rolls_and_its_options(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(ladder, "BUDGETS", (10,))
+    tiny.train(tmp_path / "run", "game=pig:GOAL=20", "iterations=1", without=tiny.GOMOKU_KEYS)
+    status, _, err = cli(
+        "report", tmp_path / "run", tmp_path / "r.html", "--games", 2, "--workers", 1
+    )
+    assert status == 0, err
+    text = (tmp_path / "r.html").read_text(encoding="utf-8")
+    policy = text.partition("<h2>The policy")[2].partition("<h2>")[0]
+    assert set(re.findall(r"(\w+)\s\(\d+%\)", policy)) <= {"roll", "hold"} and "of 20" in policy
+    assert re.search(r"<pre>X roll \[\d\]", text) and re.search("azero train .*GOAL=20", text)

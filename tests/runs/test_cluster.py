@@ -19,6 +19,7 @@ import pytest
 import tiny
 from own_games import SMALL_HEX, write_game
 from packaging.version import Version
+from plain_games import write_race
 
 import azero
 
@@ -204,3 +205,24 @@ def test_nodes_without_azero_end_the_run(head, tmp_path):
         _, err = learner.communicate(timeout=240)
     assert (learner.returncode, "Traceback" in err) == (1, False), err
     assert re.search("no worker can start.*azero", err.splitlines()[-1]), err
+
+
+def test_a_games_neighbours_travel_and_a_missing_library_is_named(head, tmp_path, monkeypatch):
+    """The node sees neither the game's folder nor the learner's library."""
+    (library := tmp_path / "library").mkdir()
+    (library / "only_on_the_head.py").touch()
+    (tmp_path / "beside.py").write_text("STEP = 1")
+    monkeypatch.setenv("PYTHONPATH", str(library), prepend=os.pathsep)
+
+    def train(run, imported):
+        race = write_race(tmp_path, at_the_top=f"import {imported}")
+        words = (f"game={race}:GOAL=7", "iterations=1", f"ray.address={ADDRESS}")
+        command = head.command(*tiny.command(run, *words, without=tiny.GOMOKU_KEYS))
+        return subprocess.run(command, capture_output=True, text=True, timeout=240)
+
+    with node(head, "10.77.0.7", tmp_path, "--num-cpus=1"):
+        trained = train(tmp_path / "trained", "beside")
+        refused = train(tmp_path / "refused", "only_on_the_head")
+    assert (trained.returncode, tiny.saved(tmp_path / "trained")) == (0, 1), trained.stderr
+    assert (refused.returncode, "Traceback" in refused.stderr) == (1, False), refused.stderr
+    assert re.search("no worker can start.*only_on_the_head", refused.stderr.splitlines()[-1])

@@ -87,9 +87,10 @@ def test_games_side_by_side_are_those_that_players_would_play(game, names):
     openings = random_openings(game := azero.make_game(game), 4, 0)
     nets = [open_evaluator(tiny.net(name), game=game) for name in names]
     players = [azero.load_player(f"{name}:sims=0,tactics=off", game) for name in names]
-    expected = [play_pair(*players, opening, 0) for opening in openings]
+    expected = [play_pair(*players, opening, seed) for seed, opening in enumerate(openings)]
     found = play_alone(*nets, openings, lambda: None).results
-    assert found == [replace(each, seconds=(0, 0)) for each in itertools.chain(*expected)]
+    untimed = {"seconds": (0, 0), "moves_made": (0, 0)}
+    assert found == [replace(each, **untimed) for each in itertools.chain(*expected)]
 
 
 @pytest.mark.parametrize("seconds_a_pair", [0.001, 0.01, 0.04])

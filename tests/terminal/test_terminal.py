@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from paths import ROOT
+from plain_games import write_race
 from records import read_records
 
 from azero.games.catalog import make_game
@@ -183,3 +185,42 @@ def test_ctrl_c_leaves_without_a_traceback(args, ready):
             assert "Traceback" not in game.stderr.read()
         finally:
             game.kill()
+
+
+def test_each_roll_is_shown_and_is_in_the_record(play):
+    args = "random --game pig:GOAL=20 --seed 3"
+    lines = [*["roll", "roll", "hold"] * 30, "save game.txt"]
+    out, record = play(args, *lines), saved(Path("game.txt"))
+    names = record.game.notation.line(record.moves)
+    assert re.findall(r"rolls?: (\d)", out) == [name for name in names if name.isdigit()]
+    assert "You roll: " in out and "White (O) rolls: " in out and "Just rolled: " in out
+    assert (record.game.name, record.result is None) == ("pig:GOAL=20", False)
+    Path("game.txt").unlink()
+    assert play(args, *lines) == out
+
+
+def test_a_player_cannot_choose_a_roll_and_undo_returns_to_a_choice(play):
+    start = ["random", "--game", "pig", "--position", "roll 6"]
+    out = play(start, "6", "roll", "undo", "save one.txt", "undo", "undo", "save two.txt")
+    assert "6 is not legal here" in out and "no move of yours to take back" in out
+    assert [str(saved(Path(name)).position()) for name in ("one.txt", "two.txt")] == ["roll 6", "-"]
+
+
+def test_a_game_that_begins_with_a_roll_has_labels_on_its_stones(play):
+    out = play(["random", "--game", ROOT / "docs/examples/einstein.py"], "undo", "hint", "help")
+    assert set(re.findall(r"[XO]\d", out)) == {stone + n for stone in "XO" for n in "123456"}
+    assert "You roll: " in out and "no move of yours" in out
+    assert re.search(r"Hint: (\S+)", out)[1] in re.search("You can play: (.*)", out)[1].split()
+
+
+def test_words_of_a_long_name_are_enough_if_they_fit_one_move(play):
+    args = "random --game openspiel:backgammon --seed 1"
+    name = play(args, "moves").partition("Your move> ")[2].split()[0]
+    out = play(args, "-", "24/99", name.replace("_", " "), "undo", name.partition("_")[0])
+    assert "'24/99' is neither a move" in out and out.count(f"You play {name}.") == 1
+    assert out.count("White (O) plays") == 2
+
+
+def test_azero_picks_a_timed_opponent_for_an_uncompiled_game(play, tmp_path):
+    assert "against rollout:ms=2000." in play(["--game", write_race(tmp_path)])
+    assert "against rollout." in play("--game othello:SIDE=4")

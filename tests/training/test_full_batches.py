@@ -71,7 +71,7 @@ def test_a_game_in_a_reused_place_has_nothing_of_the_one_before():
         for row, (number, ply, move) in enumerate(games.origins):
             moves = games.finals[number].moves
             assert moves[ply] == move
-            stones = snapshots_after(config.rules, np.array([moves], np.int16), np.array([ply]))
+            stones = snapshots_after(config.rules, np.array([moves], np.int16), [0], [ply])
             np.testing.assert_array_equal(games.samples.snapshots[row], stones[0])
             assert not games.samples.targets["policy"][row][list(moves[:ply])].any()
 

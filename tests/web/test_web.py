@@ -231,3 +231,16 @@ def test_another_game_is_saved_and_loaded_as_a_list_of_moves(client):
     saved = save(client, game="connect4", position="4 4 5", suffix=".txt", black="me").data
     record = client.post("/api/load?name=g.txt", data=saved).json
     assert (record["game"], record["moves"], record["black"]) == ("connect4", [*"445"], "me")
+
+
+def test_only_chance_rolls_and_only_players_move(client):
+    def answer(route, position, **more):
+        return post(client, route, game="pig:GOAL=10", position=position, **more)
+
+    rolls = [answer("roll", "roll", seed=seed).json["move"] for seed in range(120)]
+    assert all(10 <= rolls.count(face) <= 30 for face in "123456")
+    assert answer("roll", "roll 2", seed=0).status_code == 400
+    assert answer("move", "roll", player="rollout").status_code == 400
+    frames = answer("position", "roll 2").json["frames"]
+    assert [(each["is_roll"], len(each["points"])) for each in frames] == [(0, 1), (1, 0), (0, 2)]
+    assert (frames[0]["rolled"], frames[1]["rolled"]) == (None, pytest.approx(1 / 6))

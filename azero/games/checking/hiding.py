@@ -17,7 +17,7 @@ from azero.games.game import Moves
 _LOOKS = 30_000  # at positions, after which no further turn is examined
 _EARLIEST = 50  # positions that are examined first; the others follow in a random order
 _PLAYOUTS = 8  # for each two positions that look alike
-_what_the_rules_say = attrgetter("proof", "again", "legal")
+_what_the_rules_say = attrgetter("proof", "again", "legal", "odds")
 
 
 class Lookalikes(NamedTuple):
@@ -30,7 +30,7 @@ class Lookalikes(NamedTuple):
 class HidingTest:
     def __init__(self, looker: Looker) -> None:
         self._game, self._see = looker.game, looker.see
-        self._rng, self._looks_left = random.Random(0), _LOOKS
+        self._rng, self._looks_left = random.Random(0), _LOOKS * looker.thoroughness
 
     def find(self, positions: Sequence[Moves]) -> Lookalikes | None:
         later = list(positions[_EARLIEST:])

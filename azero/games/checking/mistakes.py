@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from azero.games.checking.examples import early_positions, random_games, shortest
+from azero.games.checking.examples import RANDOM_GAMES, early_positions, random_games, shortest
 from azero.games.checking.hiding import HidingTest
-from azero.games.checking.positions import PositionTests
+from azero.games.checking.positions import PositionTests, is_adapted
 from azero.games.checking.sight import Looker
 from azero.games.from_file.game import FileGame
-from azero.games.game import COLOURS, Game, Moves
+from azero.games.game import COLOURS, WHITE, Game, Moves
 from azero.games.proof import DRAW, UNPROVEN
 
 BROKEN_RULE, UNSTEADY = "broken rule", "unsteady answer"
@@ -18,7 +18,7 @@ _LATER_POSITIONS = 2500  # from the first random games; the other games give onl
 _ENOUGH_WINS = 30  # to say that a pattern in them is no accident
 _NAMES_SHOWN = 6
 _COUNTLESS = 1e30
-_VANISHED = "It showed here once, and then not again: leave chance out."
+_VANISHED = "It showed here once, and then not again: draw no random numbers in the rules."
 _NO_EXTRA_TURN = (
     "EXTRA_TURNS is set, but nobody moved twice in a row in any random game. "
     "play must return True when the same player moves again."
@@ -53,10 +53,14 @@ def check_game(game: Game) -> Findings:
     tests, games = PositionTests(looker), list(random_games(looker))
     ends = [moves for moves, _ in games]
     later = (moves[:ply] for moves in ends for ply in range(len(moves)))
+    later_count = round(_LATER_POSITIONS * looker.thoroughness)
     positions = dict.fromkeys(
-        [*early_positions(looker), *itertools.islice(later, _LATER_POSITIONS), *ends]
+        [*early_positions(looker), *itertools.islice(later, later_count), *ends]
     )
     estimates = _estimates(choices := [each for _, each in games])
+    for moves in sorted(positions, key=len):
+        looker.see(moves)
+    game.backend.forget()
     for moves in sorted(positions, key=len):
         if problem := tests.unsteady_answer(moves):  # Then no other answer can be trusted.
             unsteady = Mistake(UNSTEADY, problem, moves)
@@ -70,7 +74,7 @@ def check_game(game: Game) -> Findings:
         if examples[kind]:
             example = shortest(game, examples[kind], test)
             mistakes.append(Mistake(kind, test(example) or _VANISHED, example))
-    if isinstance(game, FileGame):
+    if isinstance(game, FileGame) and not is_adapted(game):
         mistakes += _hidden_information(game, looker, list(positions))
 
     def is_won(moves: Moves) -> bool:
@@ -78,21 +82,28 @@ def check_game(game: Game) -> Findings:
 
     wins = list(filter(is_won, ends))
     sample = shortest(game, wins, is_won) if wins else None
+    if is_adapted(game):
+        return Findings(mistakes, len(positions), len(games), sample, estimates)
     if len(wins) >= _ENOUGH_WINS and (problem := _wrong_sign(game, looker, wins)):
         mistakes.append(Mistake("wrong sign", problem, sample))
     if 2 * len(examples[BROKEN_RULE]) < len(games):  # otherwise most games were cut short
-        mistakes += _missing_moves(game, choices)
+        if len(games) == RANDOM_GAMES:
+            mistakes += _missing_moves(game, choices)
         if game.extra_turns and not any(_has_extra_turn(looker, moves) for moves in ends):
             mistakes.append(Mistake("missing extra turn", _NO_EXTRA_TURN, None))
-        sights = filter(None, map(looker.see, filter(None, positions)))
-        if game.extra_turns and all(sight.again or not sight.legal for sight in sights):
+        choosing = (
+            each for each in positions if (s := looker.see(each)) and s.legal and not s.odds
+        )
+        if not any(game.to_move(moves) == WHITE for moves in choosing) and (
+            game.extra_turns or game.has_chance
+        ):
             mistakes.append(Mistake(ONE_PLAYER, _NO_SECOND_PLAYER, None))
     return Findings(mistakes, len(positions), len(games), sample, estimates)
 
 
 def _hidden_information(game: Game, looker: Looker, positions: list[Moves]) -> Iterator[Mistake]:
     if pair := HidingTest(looker).find(positions):
-        one, other = (" ".join(map(game.move_name, moves)) for moves in pair)
+        one, other = (" ".join(game.notation.line(moves)) for moves in pair)
         yield Mistake(
             HIDDEN,
             f'{COLOURS[game.to_move(pair.one)].title()} sees the same after "{one}" as after '

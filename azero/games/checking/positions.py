@@ -8,15 +8,20 @@ import numpy as np
 
 from azero.games.checking.sight import NEVER, Looker, Sight
 from azero.games.from_file.board import GameFault
-from azero.games.from_file.definition import NO_CHANCE
+from azero.games.from_file.definition import USE_CHANCES
 from azero.games.from_file.game import FileGame
-from azero.games.game import Moves
+from azero.games.game import Game, Moves
 from azero.games.proof import UNPROVEN, proof_value
 from azero.support.errors import InputError
 from azero.support.text import counted
 from azero.support.user_code import running
 
 _SOLVED_POSITIONS = 60  # the most that are looked at, to learn one move's exact value
+
+
+def is_adapted(game: Game) -> bool:
+    """Whether it was written for another program."""
+    return isinstance(game, FileGame) and game.definition.is_adapted
 
 
 class PositionTests:
@@ -31,10 +36,12 @@ class PositionTests:
         self._left_to_solve = 0
         self.by_kind: dict[str, Callable[[Moves], str | None]] = {
             "broken rule": self._broken_rule,
-            "illegal move": self._idle_move,
-            "endless game": self._repetition,
-            "wrong symmetry": self._wrong_symmetry,
         }
+        if is_adapted(self._game):  # The rest are about the conventions of a game's file.
+            return
+        if not self._game.has_chance:  # A roll may change nothing, and a position may come back.
+            self.by_kind |= {"illegal move": self._idle_move, "endless game": self._repetition}
+        self.by_kind["wrong symmetry"] = self._wrong_symmetry
         if isinstance(self._game, FileGame):  # no other board lets the turn change hands
             self.by_kind["hidden turn"] = self._hidden_turn
             if self._game.definition.has("tactics"):
@@ -60,7 +67,7 @@ class PositionTests:
             again = None
         answers: Any = zip(sight, again or (), strict=False)
         if not (again and all(np.array_equal(first, second) for first, second in answers)):
-            return f"The same moves gave another answer the second time. {NO_CHANCE}."
+            return f"The same moves gave another answer the second time. {USE_CHANCES}."
         return None
 
     def _idle_move(self, moves: Moves) -> str | None:
@@ -107,6 +114,8 @@ class PositionTests:
             return "the other player to move"
         if set(mirror.legal) != {images[move] for move in sight.legal}:
             return "other legal moves"
+        if sorted(mirror.odds) != sorted(sight.odds):
+            return "other chances"
         if not np.array_equal(mirror.planes[cells], sight.planes):
             return "an observation that is not the turned observation"
         return None
@@ -114,7 +123,7 @@ class PositionTests:
     def _hidden_turn(self, moves: Moves) -> str | None:
         """If a position looks the same with the colours' roles swapped, it must go on the same."""
         before, after = self._see(moves[:-1]), self._see(moves)
-        if not (moves and before and after):
+        if not (moves and before and after) or before.odds:  # The net never sees a roll's position.
             return None
         for swap_at in (0, len(moves) - 1):
             swapped = self._see(moves[:-1], swap_at)
@@ -122,6 +131,8 @@ class PositionTests:
                 continue
             then = self._see(moves, swap_at)
             same_result = then and (then.proof, then.again) == (after.proof, after.again)
+            if then and self._game.backend.keeps_planes:  # An object may know whose turn it is.
+                same_result = abs(then.proof) == abs(after.proof)
             differs = then and not (same_result and self._look_alike(after, then))
             if differs or swapped.legal != before.legal:
                 return (
@@ -141,9 +152,11 @@ class PositionTests:
         return _error_of(game, game.definition.score, game.state(moves), game.to_move(moves))
 
     def _wrong_board(self, game: FileGame, moves: Moves) -> str | None:
-        if not (game.definition.has("board") and self._see(moves)):
-            return None
-        return _error_of(game, game.definition.board, game.state(moves))
+        for name in filter(game.definition.has, ("board", "stone_labels")):
+            function = getattr(game.definition, name)
+            if self._see(moves) and (error := _error_of(game, function, game.state(moves))):
+                return error
+        return None
 
     def _wrong_tactics(self, moves: Moves) -> str | None:
         if not (sight := self._see(moves)) or sight.worthwhile == sight.legal:
@@ -171,7 +184,7 @@ class PositionTests:
         for after, sight in sorted(
             sights.items(), key=lambda item: bool(item[1] and item[1].legal)
         ):
-            if not sight:
+            if not sight or sight.odds:
                 return None
             ended = sight.proof != UNPROVEN
             reply = proof_value(sight.proof) if ended else self._best_of(after, sight.legal)

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.board import (
+    NO_MOVE,
+    chances,
     copy_board,
     is_legal,
     legal_moves,
@@ -18,7 +20,6 @@ from azero.games.board import (
     observe,
     outcome,
     play,
-    restore,
     snapshot,
     to_move,
 )
@@ -31,6 +32,7 @@ from azero.jit.compiled import Struct, compiled
 
 NEVER = -1
 _ILLEGAL = UNPROVEN - 1
+_SHARE_IN_PYTHON = 0.1
 _PARTS = 200  # compiled code cannot be interrupted, so it gets the work in at least this many
 
 
@@ -40,14 +42,17 @@ class Sight(NamedTuple):
     legal: Moves  # in ascending order, and empty at the end of the game
     worthwhile: Moves  # those that its tactics list
     planes: NDArray[np.uint8]  # [cells, planes], with any threat planes
-    snapshot: bytes
+    snapshot: bytes  # or the moves, if the state is no array. In a file's game, the player ends it
     disturbed: bool  # whether the questions changed the position
+    odds: tuple[float, ...]  # of the legal moves, if chance is to move
 
 
 class Looker:
     def __init__(self, game: Game) -> None:
         self.game, self._backend = game, game.backend
         self._empty, self._work = self._backend.new_boards(1)[0], self._backend.new_workspace()
+        # Ordinary Python is too slow for every test to be made in full.
+        self.thoroughness = 1.0 if self._backend.is_compiled else _SHARE_IN_PYTHON
         self.look = functools.lru_cache(maxsize=4096)(self.look_afresh)
 
     def see(self, moves: Moves, swap_at: int = NEVER) -> Sight | None:
@@ -64,14 +69,17 @@ class Looker:
         planes = np.empty((game.cells, game.planes(True)), np.uint8)
         snapshots = np.empty((2, self._backend.snapshot_size), np.int8)
         played = np.array(moves, np.int16)
+        odds = np.zeros(game.actions, np.float32)
         proof, again, *counts = _look(
-            self._empty, self._work, played, swap_at, lists, planes, snapshots
+            self._empty, self._work, played, swap_at, lists, odds, planes, snapshots
         )
         if proof == _ILLEGAL:
             return None
         legal, listed = (tuple(sorted(lists[row, : counts[row]].tolist())) for row in (0, 1))
         before, after = map(bytes, snapshots)
-        return Sight(proof, again, legal, listed, planes, before, before != after)
+        name = played.tobytes() + before[-1:] if self._backend.keeps_planes else before
+        in_order = odds[lists[0, : counts[0]].argsort()].tolist() if odds[0] else ()
+        return Sight(proof, again, legal, listed, planes, name, before != after, tuple(in_order))
 
 
 @compiled
@@ -81,6 +89,7 @@ def _look(
     moves: NDArray[np.int16],
     swap_at: int,
     lists: NDArray[np.int16],
+    odds: NDArray[np.float32],
     planes: NDArray[np.uint8],
     snapshots: NDArray[np.int8],
 ) -> tuple[int, bool, int, int]:
@@ -88,10 +97,9 @@ def _look(
     board, again = work.boards[0], False
     copy_board(empty, board)
     for ply in range(len(moves) + 1):
-        if ply == swap_at:  # Only for a game from a file, whose snapshot ends with the player.
-            snapshot(board, snapshots[0])
-            snapshots[0, -1] = 1 - snapshots[0, -1]
-            restore(board, snapshots[0])
+        if ply == swap_at:  # Only for a game from a file.
+            play(board, NO_MOVE)
+            board.ply -= 1
         if ply < len(moves):
             if not is_legal(board, moves[ply], lists[0]):
                 return _ILLEGAL, False, 0, 0
@@ -103,6 +111,7 @@ def _look(
     observe(board, planes)
     if proof == UNPROVEN:
         legal, listed = legal_moves(board, lists[0]), survey(work, THREATS, lists[1])[1]
+        chances(board, odds)
     snapshot(board, snapshots[1])
     return proof, again, legal, listed
 

@@ -1,6 +1,8 @@
-"""The compiled board and tactics of any game from a file. They put questions to its `rules`."""
+"""The compiled board and tactics of any game from a file. They put questions to its rules.
 
-import threading
+Those are compiled by `bridge.py`, or else they stay in Python, where `python_rules.py` answers.
+"""
+
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,40 +10,39 @@ from numpy.typing import NDArray
 
 from azero.games import board as any_board
 from azero.games import tactics as any_tactics
-from azero.games.board import NO_MOVE, MoveList
+from azero.games.board import NO_MOVE, MoveList, Odds, random_move
 from azero.games.from_file.definition import MAX_STATE_BYTES
-from azero.games.proof import UNPROVEN, WIN, proof_value
-from azero.jit.compiled import Struct, call_address, compiled, implements
-from azero.jit.rng import Rng, random_below
+from azero.games.proof import DRAW, UNPROVEN, WIN, proof_value
+from azero.jit.compiled import Struct, call_address, call_python, compiled, implements
+from azero.jit.rng import Rng
 from azero.support.errors import InputError
 
 # The questions. A move to play, or a count of planes, goes with one as its `number`.
-PLAY, OUTCOME, LEGAL_MOVES, TACTICS, OBSERVE, TOO_LONG = range(6)
+PLAY, OUTCOME, LEGAL_MOVES, TACTICS, CHANCES, OBSERVE = range(6)
+TOO_LONG, PLAYOUT, SNAPSHOT = range(6, 9)  # Only Python is asked these.
 GOES_ON, FAULT = 2, -2  # two of the answers
 
 BOARD = np.dtype(
     [
-        ("state", np.int8, MAX_STATE_BYTES),  # the bytes of the file's array
+        ("state", np.int8, MAX_STATE_BYTES),  # the file's array, or else the moves so far
         ("before", np.int8, MAX_STATE_BYTES),  # and before the last move, in case that move fails
         ("ply", np.int32),
         ("player", np.int32),  # who is to move
-        # Fixed by the game:
         ("state_bytes", np.int32),
+        # Fixed by the game:
         ("max_plies", np.int32),
-        ("rules", np.int64),  # the address of the compiled file
-        ("explain", np.int64),  # and of Python code that takes the same arguments after a fault
+        ("rules", np.int64),  # the address of the compiled file, or 0
+        ("python", np.int64),  # the `id` of a function that answers instead, or explains a fault
+        ("holds_moves", np.bool_),
+        ("has_chance", np.bool_),
+        ("draws_at_limit", np.bool_),
     ],
     align=True,
 )
 
-explained = threading.local()  # `explain` leaves its `message` here
-
 
 class GameFault(InputError):
     """A game's file has failed, or broken the contract, in the course of a game."""
-
-    def __init__(self, message: str | None = None) -> None:
-        super().__init__(message or explained.message)
 
 
 class Workspace(NamedTuple):
@@ -55,22 +56,24 @@ class Prover(NamedTuple):
 @compiled
 def _ask(board: Struct, question: int, number: int, out: int) -> int:
     """`out` is the address of the array that is to take the answer, if any."""
-    answer = call_address(board.rules, question, board.state.ctypes.data, board.player, number, out)
-    if answer == FAULT:
-        _fail(board, question, number)
-    return answer
+    state = board.state.ctypes.data
+    if board.rules:
+        answer = call_address(board.rules, question, state, board.player, number, out)
+        if answer != FAULT:
+            return answer
+    return _ask_python(board, question, number, out)
 
 
 @compiled
-def _fail(board: Struct, question: int, number: int) -> None:
-    state = board.before if question == PLAY else board.state
-    call_address(board.explain, question, state.ctypes.data, board.player, number, 0)
-    raise GameFault
+def _ask_python(board: Struct, question: int, number: int, out: int) -> int:
+    state = board.before if question == PLAY and board.rules else board.state
+    numbers = (np.int64(board.player), question, number, np.int64(board.ply))
+    return call_python(board.python, state.ctypes.data, board.state_bytes, out, numbers)
 
 
 @implements(any_board.copy_board, BOARD)
 def _copy_board(source: Struct, target: Struct) -> None:
-    target.ply, target.player = source.ply, source.player
+    target.ply, target.player, target.state_bytes = source.ply, source.player, source.state_bytes
     for index in range(source.state_bytes):
         target.state[index] = source.state[index]
 
@@ -78,9 +81,11 @@ def _copy_board(source: Struct, target: Struct) -> None:
 @implements(any_board.play, BOARD)
 @compiled
 def _play(board: Struct, move: int) -> None:
-    for index in range(board.state_bytes):
+    """NO_MOVE only passes the turn, for `azero check`."""
+    for index in range(board.state_bytes if board.rules else 0):
         board.before[index] = board.state[index]
-    again = _ask(board, PLAY, move, 0) == 1
+    again = _ask(board, PLAY, move, board.state.ctypes.data) == 1
+    board.state_bytes += 2 * board.holds_moves
     board.ply += 1
     board.player = board.player if again else 1 - board.player
 
@@ -96,15 +101,21 @@ def _outcome(board: Struct) -> int:
     result = _ask(board, OUTCOME, 0, 0)
     if result != GOES_ON:
         return result * WIN
-    if board.ply >= board.max_plies:
-        _fail(board, TOO_LONG, 0)
-    return UNPROVEN
+    if board.ply < board.max_plies:
+        return UNPROVEN
+    return DRAW if board.draws_at_limit else _ask_python(board, TOO_LONG, 0, 0)
 
 
 @implements(any_board.legal_moves, BOARD)
 @compiled
 def _legal_moves(board: Struct, out: MoveList) -> int:
     return _ask(board, LEGAL_MOVES, 0, out.ctypes.data)
+
+
+@implements(any_board.chances, BOARD)
+@compiled
+def _chances(board: Struct, out: Odds) -> bool:
+    return board.has_chance and _ask(board, CHANCES, 0, out.ctypes.data) > 0
 
 
 @implements(any_board.observe, BOARD)
@@ -114,7 +125,10 @@ def _observe(board: Struct, out: NDArray[np.uint8]) -> None:
 
 @implements(any_board.snapshot, BOARD)
 def _snapshot(board: Struct, out: NDArray[np.int8]) -> None:
-    """The state's bytes, and then the player to move."""
+    """The array's bytes, or else what the net sees. The player to move comes last."""
+    if board.holds_moves:
+        _ask_python(board, SNAPSHOT, 0, out.ctypes.data)
+        return
     for index in range(board.state_bytes):
         out[index] = board.state[index]
     out[board.state_bytes] = board.player
@@ -149,10 +163,12 @@ def _identify(board: Struct, codes: np.ndarray, scratch: np.ndarray) -> tuple[in
 
 
 @implements(any_board.playout, BOARD)
-def _playout(board: Struct, rng: Rng, moves: MoveList) -> int:
+def _playout(board: Struct, rng: Rng, moves: MoveList, odds: Odds) -> int:
+    if not board.rules:  # Python plays it on one copy of the state.
+        return _ask_python(board, PLAYOUT, int(np.int64(rng[0])), rng.ctypes.data)
     player, proof = board.player, UNPROVEN
     while proof == UNPROVEN:
-        _play(board, moves[random_below(rng, _legal_moves(board, moves))])
+        _play(board, random_move(board, rng, moves, odds))
         proof = _outcome(board)
     return proof_value(proof) if board.player == player else -proof_value(proof)
 

@@ -15,11 +15,20 @@ import numba
 import numpy as np
 from numba.extending import overload
 
-from azero.games.from_file.board import FAULT, GOES_ON, LEGAL_MOVES, OBSERVE, OUTCOME, PLAY, TACTICS
-from azero.games.from_file.definition import Definition
+from azero.games.board import NO_MOVE
+from azero.games.from_file.board import (
+    CHANCES,
+    FAULT,
+    GOES_ON,
+    LEGAL_MOVES,
+    OBSERVE,
+    OUTCOME,
+    PLAY,
+    TACTICS,
+)
+from azero.games.from_file.definition import MAX_STATE_BYTES, ODDS_TOLERANCE, Definition
 from azero.games.from_file.digests import digest_of_compiled
 from azero.jit.compiled import callback
-from azero.support.errors import InputError
 from azero.support.user_code import UserCode, beside
 
 _SIGNATURE = "int64(int64, voidptr, int64, int64, voidptr)"
@@ -29,11 +38,21 @@ _ADVICE = {  # in place of Numba's own words, for the commonest slips
     ),
     r"list\(.* in globals": "It reads a global list: make that a tuple or an np.array",
 }
-_checked: Any = numba.njit(boundscheck=True)
+_CHECKS: Any = {"boundscheck": True}
+_checked: Any = numba.njit(**_CHECKS)
+
+
+class Uncompilable(Exception):
+    """Its message says why."""
 
 
 def compile_rules(code: UserCode, definition: Definition) -> Any:
     """Its `address` is of `rules(question, state, player, number, out)`: see `board.py`."""
+    if not definition.is_array:
+        kind = type(definition.start).__name__
+        raise Uncompilable(
+            f"Its state, of type {kind}, is no NumPy array of up to {MAX_STATE_BYTES:,} bytes"
+        )
     names = _compiled_copies(vars(definition.module))
     play, outcome, observe = names["play"], names["outcome"], names["observe"]
     legal_moves = names["legal_moves"]
@@ -42,14 +61,22 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
     named = np.array([name is not None for name in definition.notation.names])
     height, width, plain = definition.height, definition.width, definition.plain_planes
     extra_turns = definition.extra_turns
+    chances = names["chances"] if definition.has_chance else _never
 
     def answer(question: int, state: Any, player: int, number: int, out: Any) -> int:
         if question == PLAY:
-            again = _is_true(play(state, number, player))
+            again = number != NO_MOVE and _take(play(state, number, player), state)
             return FAULT if again and not extra_turns else int(again)
         if question == OUTCOME:
             return _result(outcome(state, player))
-        if question == LEGAL_MOVES:
+        if question == CHANCES:
+            odds = chances(state)
+            if odds is None:
+                return 0
+            return _copy_odds(
+                odds, legal_moves(state, player), numba.carray(out, actions, np.float32)
+            )
+        if question == LEGAL_MOVES or (question == TACTICS and chances(state) is not None):
             return _list(legal_moves(state, player), named, numba.carray(out, actions, np.int16))
         if question == TACTICS:
             return _list(tactics(state, player), named, numba.carray(out, actions, np.int16))
@@ -75,7 +102,7 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
         try:
             return callback(rules, _SIGNATURE, key, Path(code.path).name)
         except Exception as error:  # not all of Numba's errors share a base
-            raise InputError(_compile_failure(code, definition, error)) from None
+            raise Uncompilable(_compile_failure(code, definition, error)) from None
 
 
 def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
@@ -107,15 +134,17 @@ def _compile_failure(code: UserCode, definition: Definition, error: Exception) -
     place = re.search(rf'(?:^|[\s"/\\]){file}(?:", line | \()([0-9]+)', report)
     advice = next((text for words, text in _ADVICE.items() if re.search(words, cause)), cause[:300])
     if place:
-        return f"{code.path}, line {place[1]}: Numba cannot compile this. {advice}"
-    return f"{code.path}: Numba cannot compile {_culprit(definition)}. {advice}"
+        return f"Numba cannot compile line {place[1]}. {advice}"
+    return f"Numba cannot compile {_culprit(definition)}. {advice}"
 
 
 def _culprit(definition: Definition) -> str:
     """For an error that has no line, compile each function alone, with the use of its result."""
     names, state = _compiled_copies(vars(definition.module)), numba.typeof(definition.start)
-    for name in filter(definition.has, _RESULTS):
-        use, further_arguments, wanted = _RESULTS[name]
+    of_play = (_checked(lambda returned, state: _take(returned, state)), (state,), _OF_PLAY)
+    for name, (use, further_arguments, wanted) in ({"play": of_play} | _RESULTS).items():
+        if not definition.has(name):
+            continue
         numbers = (numba.int64,) * (2 if name == "play" else 1)
         try:
             returned = _result_type(names[name], (state, *numbers))
@@ -132,17 +161,53 @@ def _result_type(function: Any, arguments: tuple[Any, ...]) -> Any:
     return function.get_call_template(arguments, {})[0].cases[-1].return_type
 
 
-def _is_true(returned: Any) -> bool:
-    """Whether `play` has asked for an extra turn. It may also return nothing, or its state."""
+def _take(returned: Any, state: Any) -> bool:
+    """Whether `play` has asked for an extra turn. If it has returned a state, copy that."""
     raise NotImplementedError("only compiled code can call this")
 
 
-@overload(_is_true, strict=False)
-def _is_true_by_type(returned: Any) -> Any:
+@overload(_take, strict=False)
+def _take_by_type(returned: Any, state: Any) -> Any:
     kind = returned.type if isinstance(returned, numba.types.Optional) else returned
     if isinstance(kind, numba.types.Boolean | numba.types.Number):
-        return lambda returned: returned is not None and returned != 0
-    return lambda returned: False
+        return lambda returned, state: returned is not None and returned != 0
+    if isinstance(kind, numba.types.Array):
+        return lambda returned, state: returned is not None and _copy_state(returned, state)
+    if isinstance(kind, numba.types.BaseTuple) and len(kind) == 2:
+        return lambda returned, state: _copy_state(returned[0], state) or returned[1] != 0
+    return (lambda returned, state: False) if kind == numba.none else None
+
+
+@_checked
+def _copy_state(returned: Any, state: np.ndarray) -> bool:
+    new = returned.copy()  # It may be a view of `state`.
+    assert new.shape == state.shape
+    for index in np.ndindex(state.shape):
+        state[index] = new[index]
+    return False
+
+
+@_checked
+def _never(state: np.ndarray) -> None:
+    return None
+
+
+def _copy_odds(odds: Any, outcomes: Any, out: np.ndarray) -> int:
+    raise NotImplementedError("only compiled code can call this")
+
+
+@overload(_copy_odds, strict=False, jit_options=_CHECKS)
+def _copy_odds_by_type(odds: Any, outcomes: Any, out: Any) -> Any:
+    def copy(odds: Any, outcomes: Any, out: np.ndarray) -> int:
+        count, total = 0, 0.0
+        for chance in odds:
+            out[count] = chance
+            if not out[count] > 0:
+                return FAULT
+            count, total = count + 1, total + chance
+        return count if count == len(outcomes) and abs(total - 1) <= ODDS_TOLERANCE else FAULT
+
+    return (lambda odds, outcomes, out: 0) if odds == numba.none else copy
 
 
 @_checked
@@ -182,10 +247,10 @@ def _copy_planes(planes: np.ndarray, out: np.ndarray) -> None:
 
 
 # For each function: what takes its result, the types of that one's other arguments, and advice.
+_OF_PLAY = "True, False, a state or nothing"
 _OF_MOVES = (_list, (numba.bool_[::1], numba.int16[::1]), "a list or array of whole numbers")
 _OF_PLANES = (_copy_planes, (numba.uint8[:, :, :],), "an array of [height, width, planes]")
 _RESULTS: dict[str, tuple[Any, tuple[Any, ...], str]] = {
-    "play": (_checked(lambda returned: _is_true(returned)), (), "True, False or nothing"),
     "outcome": (_result, (), "1, 0, -1 or None"),
     "legal_moves": _OF_MOVES,
     "tactics": _OF_MOVES,

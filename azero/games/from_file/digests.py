@@ -5,17 +5,21 @@ values that its functions read are followed too.
 """
 
 import ast
+import contextlib
 import enum
 import hashlib
+import sys
 import types
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from azero.support.constants import constants_of, set_constants
 from azero.support.user_code import UserCode
 
 RULES = ("legal_moves", "play", "outcome", "observe", "threat_planes")
+_FOR_PEOPLE = ("draw", "board", "stone_labels", "winning_cells", "display", "__str__", "__repr__")
 _SETTINGS = ("MOVES", "EXTRA_TURNS")
 _PLAIN_VALUES = int | float | complex | str | bytes | range | slice | np.dtype | None
 _LIBRARIES = ("numpy", "numba", "math", "cmath", "operator", "builtins")
@@ -23,7 +27,9 @@ _LIBRARIES = ("numpy", "numba", "math", "cmath", "operator", "builtins")
 
 def digest_of_rules(code: UserCode, module: types.ModuleType) -> str:
     """Comments, docstrings, layout and the functions that the rules never call leave it alone."""
-    reached = _Reached(module, RULES)
+    reached = _Reached(module, _rules_of(module))
+    if reached.is_ordinary:
+        return digest_of_text(code)
     own = {each.__name__ for each in reached.functions if each.__globals__ is vars(module)}
     texts = []
     for function in ast.parse(code.source).body:
@@ -34,26 +40,57 @@ def digest_of_rules(code: UserCode, module: types.ModuleType) -> str:
     return _digest([*(text.encode() for text in sorted(texts)), *reached.values])
 
 
+def digest_of_text(code: UserCode) -> str:
+    """For ordinary Python, whose calls cannot be followed: of the whole file and its neighbours.
+
+    Comments, docstrings, layout and the functions that draw a position leave it alone.
+    """
+    trees = [set_constants(ast.parse(code.source), dict(code.options))]
+    arguments = [each for each in code.options if each[0] not in constants_of(trees[0])]
+    for neighbour in sorted(code.neighbours):
+        with contextlib.suppress(SyntaxError, ValueError):  # Then it is never imported.
+            trees.append(ast.parse(neighbour.source))
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = list(filter(_may_matter, node.body))
+    return _digest([*(ast.unparse(tree).encode() for tree in trees), repr(arguments).encode()])
+
+
+def _may_matter(line: ast.stmt) -> bool:
+    if isinstance(line, ast.FunctionDef):
+        return line.name not in _FOR_PEOPLE or _is_decorated(line)
+    is_docstring = isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+    return not (is_docstring or ast.unparse(line).startswith("COMPILE = "))
+
+
+def _is_decorated(function: ast.FunctionDef) -> bool:
+    """As a property called `board` is, which the rules may well read."""
+    return any(ast.unparse(each) != "staticmethod" for each in function.decorator_list)
+
+
+def _rules_of(module: types.ModuleType) -> tuple[str, ...]:
+    return (*RULES, "chances") if callable(getattr(module, "chances", None)) else RULES
+
+
 def digest_of_compiled(code: UserCode, module: types.ModuleType, *others: bytes) -> str:
     """Of all that Numba builds into the compiled file, with `others`."""
-    reached = _Reached(module, (*RULES, "tactics"))
+    reached = _Reached(module, (*_rules_of(module), "tactics"))
     bodies = [part for each in reached.functions for part in _bytecode(each.__code__)]
     return _digest([code.source, *reached.values, *bodies, *others])
 
 
 def functions_of_rules(module: types.ModuleType) -> list[types.FunctionType]:
     """The rules, and every function of the user's that they may call."""
-    return _Reached(module, RULES).functions
+    return _Reached(module, _rules_of(module)).functions
 
 
 def digests_by_name(module: types.ModuleType) -> dict[str, str]:
     """Of each part of a game. The constants come first, since the others follow from them."""
-    module_names, start = vars(module), np.asarray(module.start())
-    functions = _Reached(module, (*RULES, "tactics")).functions
+    module_names = vars(module)
+    functions = _Reached(module, (*_rules_of(module), "tactics")).functions
     read = {name for each in functions for name in _names(each.__code__)} & module_names.keys()
     names = [*sorted(read, key=lambda name: (callable(module_names[name]), name)), *_SETTINGS]
-    digests = {name: _digest(_Reached(module, [name]).values) for name in (*names, *RULES)}
-    return digests | {"start()": _digest([repr(start.shape).encode(), start.tobytes()])}
+    return {name: _digest(_Reached(module, [name]).values) for name in (*names, *RULES)}
 
 
 def _digest(parts: Sequence[bytes]) -> str:
@@ -69,21 +106,33 @@ class _Reached:
     def __init__(self, module: types.ModuleType, roots: Sequence[str]) -> None:
         self.functions: list[types.FunctionType] = []
         self.values: list[bytes] = []
+        self.is_ordinary = False  # whether they use what only Python can run, such as a class
+        self._names = vars(module)
         for name in roots:
             self._add(getattr(module, name, None), names=(), inside=())
 
     def _add(self, value: Any, names: Sequence[str], inside: tuple[Any, ...]) -> None:
         """`names` are those that the reading function mentions, as globals or as attributes."""
+        self.is_ordinary |= self._is_ordinary(value)
         value = getattr(value, "py_func", value)  # as when the user has compiled it already
         if any(value is each for each in inside):
             return
         for part in self._parts(value, names):
             self._add(part, names, (*inside, value))
 
+    def _is_ordinary(self, value: Any) -> bool:
+        if isinstance(value, types.FunctionType):
+            return value.__globals__ is not self._names and not _is_of_a_library(value.__module__)
+        if isinstance(value, tuple | enum.Enum | enum.EnumMeta) or hasattr(value, "_fields"):
+            return False
+        kind = value if isinstance(value, type) else type(value)
+        return isinstance(value, dict | set | frozenset) or not _is_of_a_library(kind.__module__)
+
     def _parts(self, value: Any, names: Sequence[str]) -> Sequence[Any]:
         """Note the value itself, and return the values that it holds."""
         if isinstance(value, types.FunctionType):
-            if value not in self.functions and not _is_of_a_library(value.__module__):
+            is_standard = (value.__module__ or "").partition(".")[0] in sys.stdlib_module_names
+            if not (value in self.functions or is_standard or _is_of_a_library(value.__module__)):
                 self._add_function(value)
         elif isinstance(value, types.ModuleType):
             if not _is_of_a_library(value.__name__):
@@ -94,7 +143,7 @@ class _Reached:
             return [value.value]
         elif isinstance(value, type):
             self.values.append(repr((value.__name__, getattr(value, "_fields", ()))).encode())
-        elif isinstance(value, np.ndarray | np.generic):
+        elif isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             self.values += [repr((value.dtype.descr, value.shape)).encode(), value.tobytes()]
         elif isinstance(value, tuple | list):
             self.values.append(repr((len(value), getattr(value, "_fields", ()))).encode())

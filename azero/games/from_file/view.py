@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from azero.games.from_file.definition import Definition
+from azero.games.from_file.definition import Definition, State, text_of
 from azero.games.game import BLACK, COLOURS, Game, Moves, View
 from azero.games.points import point_name
 from azero.support.errors import InputError, warn_once
@@ -42,11 +42,29 @@ class FileView(View):
                 warn_once(f"{self._game} has a wrong board, which is left out: see `azero check`")
         if self._definition.has("draw"):
             with running(self._code):
-                return str(self._definition.module.draw(state.copy()))
-        return self._definition.stones_in(state) or str(state)
+                return str(self._definition.module.draw(self._definition.lend(state)))
+        with running(self._code):
+            return self._stones_in(state) or text_of(state)
+
+    def _stones_in(self, state: State) -> list[int] | None:
+        rows = state.tolist() if isinstance(state, np.ndarray) else state
+        if not (isinstance(rows, list) and all(isinstance(row, list) for row in rows)):
+            return None
+        cells = [cell for row in rows for cell in row]
+        is_grid = len(set(map(len, rows))) == 1 and all(isinstance(c, int | float) for c in cells)
+        return self._definition.stones_in(np.array(rows)) if is_grid else None
+
+    def labels(self, moves: Moves) -> list[str] | None:
+        if not self._definition.has("stone_labels"):
+            return None
+        state = self._game.state(moves)
+        with running(self._code):
+            return self._definition.stone_labels(state)
 
     def cell_of(self, moves: Moves, move: int) -> int | None:
         """The last point that it is named after, or else the one cell that it fills or captures."""
+        if self._game.chances(moves):
+            return None
         if named := self._named_cells(move):
             return named[-1]
         changes = self._changes(moves, move)
@@ -78,8 +96,9 @@ class FileView(View):
     def winning_cells(self, moves: Moves) -> tuple[int, ...]:
         if not self._definition.has("winning_cells") or self._game.winner(moves) not in COLOURS:
             return ()
+        state = self._definition.lend(self._game.state(moves))
         with running(self._code):
-            cells = self._definition.module.winning_cells(self._game.state(moves).copy())
+            cells = self._definition.module.winning_cells(state)
             return tuple(np.intersect1d(cells, np.arange(self._game.cells)).astype(int).tolist())
 
 

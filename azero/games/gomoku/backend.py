@@ -48,14 +48,15 @@ class GomokuBackend(Backend):
         return hash_codes(self._game)
 
     def random_moves(
-        self, count: int, spread: float, rng: np.random.Generator
+        self, count: int, plies: int, spread: float, rng: np.random.Generator
     ) -> NDArray[np.int16]:
-        """[count, cells]: cells drawn without replacement, from a Gaussian about a random point."""
+        """Cells drawn without replacement, from a Gaussian about a random point."""
         game = self._game
         y, x = np.divmod(np.arange(game.cells), game.width)
         centre_y, centre_x = np.divmod(rng.integers(game.cells, size=(count, 1)), game.width)
         logits = -((x - centre_x) ** 2 + (y - centre_y) ** 2) / (2 * spread**2)
-        return np.argsort(-logits - rng.gumbel(size=logits.shape), axis=1).astype(np.int16)
+        order = np.argsort(-logits - rng.gumbel(size=logits.shape), axis=1)
+        return order[:, :plies].astype(np.int16)
 
     def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:
         board = (-1, self._game.height, self._game.width)
@@ -76,7 +77,8 @@ class GomokuBackend(Backend):
 def puzzles(game: Game) -> dict[str, list[tuple[Moves, int]]]:
     """Positions with just one move that wins, or just one that saves the game for now."""
     positions = []
-    orders = game.backend.random_moves(_PUZZLE_GAMES, _PUZZLE_SPREAD, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    orders = game.backend.random_moves(_PUZZLE_GAMES, game.cells, _PUZZLE_SPREAD, rng)
     for order in orders.tolist():
         length = next(n for n in range(1, game.cells + 1) if game.winner(tuple(order[:n])))
         positions += [tuple(order[: length - back]) for back in (1, 2)]

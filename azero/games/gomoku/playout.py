@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from azero.games import board as any_board
-from azero.games.board import MoveList
+from azero.games.board import MoveList, Odds
 from azero.games.game import BLACK
 from azero.games.gomoku.board import (
     BOARD,
@@ -97,8 +97,14 @@ def _legal_moves(board: Struct, out: MoveList) -> int:
     return board.empty_count
 
 
+@implements(any_board.chances, BOARD)
+@implements(any_board.chances, BITBOARD)
+def _no_chance(board: Struct, out: Odds) -> bool:
+    return False
+
+
 @implements(any_board.playout, BITBOARD)
-def _playout(board: Struct, rng: Rng, scratch: MoveList) -> int:
+def _playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds) -> int:
     player = board.to_move
     for left in range(board.empty_count, 0, -1):
         index = np.uint64(random_below(rng, left))
@@ -111,7 +117,7 @@ def _playout(board: Struct, rng: Rng, scratch: MoveList) -> int:
 
 
 @implements(any_board.playout, BOARD)
-def _playout_by_any_rule(board: Struct, rng: Rng, empties: MoveList) -> int:
+def _playout_by_any_rule(board: Struct, rng: Rng, empties: MoveList, odds: Odds) -> int:
     player, left = to_move(board), empty_cells(board, empties)
     while outcome(board) == UNPROVEN:
         for last in range(left - 1, -1, -1):  # draw without replacement, until one is no foul

@@ -27,6 +27,7 @@ from azero.support.errors import InputError
 NO_VALUE = -1
 _GAMES, _MOST_POSITIONS = 12, 1500
 _SQUARE_SYMMETRIES = 8
+_NO_STONES = "it has no board of stones, which `board(state)` could give"
 
 
 def has_columns(game: Outline) -> bool:
@@ -67,13 +68,15 @@ def stone_values(game: Game) -> NDArray[np.float32]:
 
     Raises an `InputError` that says why, if the line net cannot play the game.
     """
+    if isinstance(game.view.picture(()), str):
+        raise _unserved(game, _NO_STONES)
     positions = _random_positions(game)
     pictures = [game.view.picture(position.moves) for position in positions]
     if any(isinstance(picture, str) for picture in pictures):
-        raise _unserved(game, "it has no board of stones, which `board(state)` could give")
+        raise _unserved(game, _NO_STONES)
     check_sizes(game)
     for position in positions:
-        if position.moves:
+        if position.moves and not game.chances(position.moves[:-1]):
             _check_last_move(position)
 
     snapshots = snapshots_of(game, [position.moves for position in positions])
@@ -87,7 +90,7 @@ def _random_positions(game: Game) -> list[Position]:
     positions, rng = [], random.Random(0)
     for _ in range(_GAMES):
         position = Position(game)
-        while legal := position.legal_moves():  # Asked once: a game with chance gets this far.
+        while legal := position.legal_moves():  # Asked once, in case the rules are unsteady.
             positions.append(position)
             position = position.play(rng.choice(legal))
         positions.append(position)

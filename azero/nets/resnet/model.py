@@ -16,10 +16,10 @@ from azero.nets.shape import Shape
 
 
 class Block(nn.Module):
-    def __init__(self, channels: int) -> None:
+    def __init__(self, channels: int, kernel: int) -> None:
         super().__init__()
-        self.first = nn.Conv2d(channels, channels, 3, padding=1)
-        self.second = nn.Conv2d(channels, channels, 3, padding=1)
+        self.first = nn.Conv2d(channels, channels, kernel, padding=kernel // 2)
+        self.second = nn.Conv2d(channels, channels, kernel, padding=kernel // 2)
         nn.init.kaiming_normal_(self.first.weight, nonlinearity="relu")
 
     def forward(self, x: Tensor) -> Tensor:
@@ -35,7 +35,8 @@ class ResNet(Net):
         super().__init__()
         # The stem's bias gives empty cells a signal, so the zero padding marks the board's edge.
         self.stem = nn.Conv2d(game.planes(shape.threat_planes), shape.channels, 1)
-        self.blocks = nn.Sequential(*(Block(shape.channels) for _ in range(shape.blocks)))
+        blocks = (Block(shape.channels, shape.kernel) for _ in range(shape.blocks))
+        self.blocks = nn.Sequential(*blocks)
         a_cell, others = divmod(game.actions, game.cells)
         self.policy = nn.Linear(shape.channels, a_cell, bias=False) if a_cell else None
         self.other_moves = None
@@ -44,7 +45,8 @@ class ResNet(Net):
             self.other_moves = nn.Linear(SPARE_FEATURES * game.cells, others)
         self.hidden = nn.Linear(2 * shape.channels, VALUE_HIDDEN)
         self.result = nn.Linear(VALUE_HIDDEN, 3)
-        nn.init.normal_(self.stem.weight, std=0.5)
+        # With many planes, larger weights would push most sums out of ReLU6's range.
+        nn.init.normal_(self.stem.weight, std=min(0.5, 4 / self.stem.in_channels**0.5))
 
     def forward(self, planes: Tensor) -> Tensor:
         x = self.blocks(relu6(self.stem(planes.float().permute(0, 3, 1, 2))))

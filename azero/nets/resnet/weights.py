@@ -8,15 +8,15 @@ SPARE_FEATURES = 4  # of each cell, from which the ResNet rates the moves that b
 
 
 def weight_shapes(shape: Shape, game: Outline) -> Sizes:
-    channels = shape.channels
+    channels, kernel = shape.channels, shape.kernel
     layers: Sizes = {
         "stem": (channels, game.planes(shape.threat_planes), 1, 1),
         "hidden": (VALUE_HIDDEN, 2 * channels),
         "result": (3, VALUE_HIDDEN),
     }
     for index in range(shape.blocks):
-        layers[f"blocks.{index}.first"] = (channels, channels, 3, 3)
-        layers[f"blocks.{index}.second"] = (channels, channels, 3, 3)
+        layers[f"blocks.{index}.first"] = (channels, channels, kernel, kernel)
+        layers[f"blocks.{index}.second"] = (channels, channels, kernel, kernel)
     a_cell, others = divmod(game.actions, game.cells)
     policy: Sizes = {"policy.weight": (a_cell, channels)} if a_cell else {}
     if others:

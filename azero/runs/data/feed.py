@@ -51,7 +51,8 @@ def _read(config: Config) -> Dataset:
     if not path.exists():
         raise InputError(f"there is no {path}: data= takes a run, a file of records, or a folder")
     if is_run(path):
-        if not same_rules(read_run_file(path)["config"]["game"], game.facts()):
+        then, now = read_run_file(path)["config"]["game"], game.facts()
+        if not same_rules(then, now) or then.get("options") != now.get("options"):
             raise InputError(f"data={path} is not a run of {game}: set game= to that run's")
         return RunSamples(path, game, config.selfplay.further_targets)
     if runs := sweep_runs(path):

@@ -32,10 +32,18 @@ class _Game(NamedTuple):
     moves: bytes  # int16
     first: int  # The moves before this one set the board up, and are not learned.
     winner: str
+    chosen: bytes = b""  # int16. In a game with chance, the plies from `first` that are no rolls.
+
+    @property
+    def plies(self) -> Sequence[int]:
+        """Those of the moves to learn."""
+        if self.chosen:
+            return memoryview(self.chosen).cast("h")
+        return range(self.first, len(self.moves) // 2)
 
     @property
     def positions(self) -> int:
-        return len(self.moves) // 2 - self.first
+        return len(self.plies)
 
     def as_bytes(self) -> bytes:
         return f"{len(self.moves)} {self.first} {self.winner} ".encode() + self.moves
@@ -61,8 +69,7 @@ class RecordedGames:
         self._games = [each for each in games if each.moves not in held]
         self._ends = np.cumsum([each.positions for each in self._games])
         others = {each.moves: each for each in games if each.moves in held}.values()
-        plies = [(each, each.first + ply) for each in others for ply in range(each.positions)]
-        self.held_out = self._samples(plies)
+        self.held_out = self._samples([(each, ply) for each in others for ply in each.plies])
         self.summary = f"{counted(len(self._games), 'recorded game')} of {path}"
 
     def draw(self, count: int, rng: np.random.Generator) -> Samples:
@@ -70,23 +77,25 @@ class RecordedGames:
         numbers = np.searchsorted(self._ends, places, "right")
         games, from_the_end = [self._games[n] for n in numbers], self._ends[numbers] - places
         plies = zip(games, from_the_end.tolist(), strict=True)
-        return self._samples([(each, len(each.moves) // 2 - back) for each, back in plies])
+        return self._samples([(each, each.plies[-back]) for each, back in plies])
 
     def _samples(self, positions: Sequence[tuple[_Game, int]]) -> Samples:
         """Of each game, the position before the move of that ply."""
-        moves = np.zeros((len(positions), self._game.max_plies), np.int16)
+        row_of = {each: row for row, each in enumerate(dict(positions))}
+        moves = np.zeros((len(row_of), max(len(each.moves) for each in row_of) // 2), np.int16)
         targets = blank_samples(self._game, len(positions)).targets
         for row, (each, ply) in enumerate(positions):
             played = np.frombuffer(each.moves, np.int16)
-            moves[row, :ply] = played[:ply]
+            moves[row_of[each], : len(played)] = played
             has_won = each.winner == COLOURS[self._game.to_move(tuple(played[:ply].tolist()))]
             targets["wdl"][row, _DRAW if each.winner == "draw" else _WIN if has_won else _LOSS] = 1
             targets["policy"][row, played[ply]] = 1
         if self._further:
             places = [(each.end(self._game), ply) for each, ply in positions]
             targets |= further_targets(self._game, places)
+        rows = np.array([row_of[each] for each, _ in positions], np.int64)
         lengths = np.array([ply for _, ply in positions], np.int64)
-        return Samples(snapshots_after(self._game, moves, lengths), targets)
+        return Samples(snapshots_after(self._game, moves, rows, lengths), targets)
 
     def _read(self, path: Path) -> Iterator[_Game]:
         for file, records in _record_files(path, self._game, self.unused):
@@ -171,9 +180,12 @@ def _usable(record: Record, game: Game) -> _Game:
         raise InputError(f"it ends as a game of {record.game} does, and not as one of {game}")
     if not (winner := winner or record.result):
         raise InputError("it is unfinished, and states no result")
-    if count <= record.set_up:
+    plies, chosen = range(record.set_up, count), b""
+    if game.has_chance:
+        chosen = np.array([p for p in plies if not game.chances(end.moves[:p])], np.int16).tobytes()
+    if not (chosen if game.has_chance else plies):
         raise InputError("it has no moves")
-    return _Game(moves[:count].tobytes(), record.set_up, winner)
+    return _Game(moves[:count].tobytes(), record.set_up, winner, chosen)
 
 
 def _names_another_game(record: Record, game: Game) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from azero.runs.config import all_keys, flatten
+from azero.runs.hydra_app import options_apart
 from azero.store.migration import is_deleted
 from azero.store.run_file import key_of
 from azero.support.system import command_line
@@ -42,7 +43,11 @@ def budget_ends(record: dict[str, Any]) -> set[int]:
 
 
 def merged_overrides(old: list[str], new: list[str]) -> list[str]:
-    """The new words, after those of the old that they do not replace."""
+    """The new words, after those of the old that they do not replace.
+
+    A game's options become words of their own, so that naming the game again keeps them.
+    """
+    new = options_apart(new)
     replaced = set(map(key_of, new))
     replaced |= BUDGET_KEYS if BUDGET_KEYS & replaced else set()
     return [word for word in old if key_of(word) not in replaced] + new

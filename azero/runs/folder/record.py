@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import platform
+import re
 import time
 from collections.abc import Iterator
 from importlib import metadata
@@ -14,11 +15,13 @@ from typing import Any
 import filelock
 
 from azero import __version__
+from azero.games.facts import read_outline
 from azero.games.from_file.outline import OWN, same_rules
 from azero.games.game import Game
 from azero.games.gomoku.rules import GOMOKU
+from azero.games.options import split_options
 from azero.nets.loading import kind_name
-from azero.runs.config import Config, flatten
+from azero.runs.config import GAME_OPTIONS, Config, flatten
 from azero.runs.folder.history import merged_overrides
 from azero.store.layout import METRICS, SUBFOLDERS, is_run, sweep_runs
 from azero.store.run_file import RUN_FILE, read_run_file
@@ -33,6 +36,7 @@ _LIBRARIES = ("torch", "numpy", "numba", "onnxruntime")
 
 def new_folder(name: str) -> Path:
     """Creates a folder under `runs/` that no other run has, even one started this second."""
+    name = re.sub(r"[^\w.-]+", "-", Path(split_options(name)[0]).stem)  # It may be a game's.
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     for number in count(1):
         folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
@@ -63,6 +67,8 @@ def check_folder(folder: Path, config: Config) -> None:
     record = read_run_file(folder)
     gomoku: dict[str, Any] = {"game.kind": GOMOKU}  # whose facts name no kind
     before, now = (gomoku | flatten(each) for each in (record["config"], config.recorded()))
+    if before["game.kind"] == now["game.kind"]:
+        _check_same_options(folder, before, now)
     if before["game.kind"] == now["game.kind"] == OWN:
         check_same_game(folder, record["config"]["game"], config.rules)
         del now["game.file"], now["game.code"]
@@ -79,8 +85,22 @@ def check_folder(folder: Path, config: Config) -> None:
             )
 
 
+def _check_same_options(folder: Path, before: dict[str, Any], now: dict[str, Any]) -> None:
+    for key, value in now.items():
+        if key.startswith(GAME_OPTIONS) and value != before.get(key):
+            had = f"it has {key}={before[key]}" if key in before else "it began without that option"
+            raise InputError(
+                f"cannot continue {folder} with {key}={value}: {had}. "
+                "Leave that option out, or choose another run="
+            )
+
+
 def check_same_game(folder: Path, recorded: dict[str, Any], game: Game) -> None:
     """A user's file may move or be renamed, but its positions must mean what they did."""
+    if recorded.get("options") != game.facts().get("options"):
+        raise InputError(
+            f"{game} is not the game of {folder}, which plays {read_outline(recorded)}"
+        )
     if not same_rules(recorded, game.facts()):
         raise InputError(
             f"{game} is not the game of {folder}: the code of its rules has changed. "

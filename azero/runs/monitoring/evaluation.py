@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from azero.arena.games import Dice
 from azero.arena.ladder import EXACT_CELLS
 from azero.arena.openings import random_openings
 from azero.arena.results import MatchResult, Pair
@@ -36,7 +37,8 @@ class Evaluation:
         self._opponents = {sims: open_rollout(sims, game, check) for sims in opponents}
         self._questions = _questions(game)
         firsts = (questions.first for questions in self._questions.values())
-        self._shown = [Position(game), *self._openings[:2], *firsts]
+        starts = map(Dice(0).rolled, [Position(game), *self._openings[:2]])
+        self._shown = [*(start for start in starts if not start.finished), *firsts]
 
     def run(self, net: Checkpoint) -> tuple[dict[str, float], list[NDArray[np.uint8]]]:
         """The net alone, without search or tactics: its scores, and pictures of its policy."""

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from azero.arena.ladder import BUDGETS
 from azero.arena.openings import random_openings
+from azero.arena.pace import affordable
 from azero.arena.results import MatchResult
 from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint
@@ -13,7 +15,15 @@ from azero.players.built_in import ROLLOUT_SIMS
 from azero.players.net_player import NET_SIMS, NetPlayer
 from azero.players.spec import PlayerSpec
 from azero.runs.monitoring.evaluation import ROLLOUT_PAIRS
-from azero.runs.monitoring.matches import Check, Table, open_net, open_rollout, play_match
+from azero.runs.monitoring.matches import (
+    Check,
+    OutOfTime,
+    Table,
+    open_net,
+    open_rollout,
+    play_match,
+    until,
+)
 from azero.runs.monitoring.monitor import LAST_DOUBLING_PART, LAST_ROLLOUT_PART
 from azero.runs.verdict import OPTIONS, Verdict, judge, net_at_half
 from azero.store.layout import read_metrics
@@ -27,6 +37,7 @@ _VERDICT_SHARE, _VERDICT_SECONDS = 1 / 6, 10.0
 _MOST_PAIRS = 500
 _PAIRS_A_SECOND = 30  # at most. Openings that would never be played are not made.
 _MOST_THREADS = 8
+_FEWEST_GAMES = 10  # that a slow game's rollout budget must leave time for
 
 
 def last_matches(folder: Path, game: Game, net: Checkpoint, share: float, check: Check) -> Verdict:
@@ -34,18 +45,12 @@ def last_matches(folder: Path, game: Game, net: Checkpoint, share: float, check:
 
     `share` is the run's `monitor.share`.
     """
-
-    def timed_match(new_table: Callable[[], Table], pairs: int, seconds: float) -> MatchResult:
-        deadline = time.perf_counter() + seconds
-        tables = [new_table() for _ in range(min(allowed_cores(), _MOST_THREADS))]
-        return play_match(tables, random_openings(game, pairs, 0), check, deadline)
-
-    def against_rollout() -> Table:
-        return open_net(net, game, NET_SIMS), open_rollout(ROLLOUT_SIMS, game, check)
-
     monitoring = max(SHORTEST_MONITORING, share * net.progress.seconds)
-    match = timed_match(against_rollout, ROLLOUT_PAIRS, LAST_ROLLOUT_PART * monitoring)
-    print(f"{match.player} against {match.opponent}, {match.games} games:\n  {match}", flush=True)
+    if match := _against_rollout(game, net, LAST_ROLLOUT_PART * monitoring, check):
+        heading = f"{match.player} against {match.opponent}, {match.games} games"
+        print(f"{heading}:\n  {match}", flush=True)
+    else:
+        print("This game is too slow for a match against rollout MCTS here.", flush=True)
 
     rows = [row for row in read_metrics(folder) if row["cycle"] <= net.progress.cycle]
     doubling = None
@@ -54,7 +59,39 @@ def last_matches(folder: Path, game: Game, net: Checkpoint, share: float, check:
         least = min(_VERDICT_SHARE * net.progress.seconds, _VERDICT_SECONDS)
         seconds = max(least, LAST_DOUBLING_PART * monitoring)
         pairs = min(_MOST_PAIRS, 1 + int(_PAIRS_A_SECOND * seconds))
-        doubling = timed_match(
-            lambda: (NetPlayer(spec, game, net), NetPlayer(spec, game, earlier)), pairs, seconds
+        doubling = _timed_match(
+            game,
+            lambda: (NetPlayer(spec, game, net), NetPlayer(spec, game, earlier)),
+            pairs,
+            seconds,
+            check,
         )
     return judge(folder, game, read_run_file(folder), rows, doubling)
+
+
+def _against_rollout(
+    game: Game, net: Checkpoint, seconds: float, check: Check
+) -> MatchResult | None:
+    """In a game that is not compiled, the net plays alone, against what the time allows."""
+    own, theirs = NET_SIMS, ROLLOUT_SIMS
+    if not game.backend.is_compiled:
+        own, theirs = 0, max(affordable(game, BUDGETS, _FEWEST_GAMES, seconds), default=0)
+
+    def new_table() -> Table:
+        return open_net(net, game, own), open_rollout(theirs, game, check)
+
+    return _timed_match(game, new_table, ROLLOUT_PAIRS, seconds, check) if theirs else None
+
+
+def _timed_match(
+    game: Game, new_table: Callable[[], Table], pairs: int, seconds: float, check: Check
+) -> MatchResult | None:
+    """Rules that are not compiled hold the GIL, and one of their games may outlast `seconds`."""
+    deadline, threads = time.perf_counter() + seconds, min(allowed_cores(), _MOST_THREADS)
+    if not game.backend.is_compiled:
+        threads, check = 1, until(deadline, check)
+    tables = [new_table() for _ in range(threads)]
+    try:
+        return play_match(tables, random_openings(game, pairs, 0), check, deadline)
+    except OutOfTime:
+        return None

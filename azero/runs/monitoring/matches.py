@@ -4,6 +4,7 @@
 search, and is far quicker, since it puts all the games' positions to a net at once.
 """
 
+import contextlib
 import itertools
 import math
 import time
@@ -14,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.arena.games import play_pair
+from azero.arena.games import Dice, play_pair
 from azero.arena.results import GameResult, MatchResult, Pair
 from azero.games.board import NO_MOVE, Snapshots
 from azero.games.game import BLACK, WHITE, Game
@@ -33,27 +34,43 @@ Check = Callable[[], None]  # raises if the run has been asked to stop
 Table = tuple[Player, Player]  # the player and its opponent
 
 
+class OutOfTime(Exception):
+    """From a `Check`, it ends a match. Only the pairs that are finished count."""
+
+
+def until(deadline: float, check: Check) -> Check:
+    def check_both() -> None:
+        check()
+        if time.perf_counter() > deadline:
+            raise OutOfTime
+
+    return check_both
+
+
 def play_match(
     tables: Sequence[Table], openings: Sequence[Position], check: Check, deadline: float = math.inf
 ) -> MatchResult:
     """A pair of games from each opening, or from as many as are begun before the deadline.
 
     Each table after the first gets a thread, since the nets and the searches release the GIL.
+    It raises `OutOfTime` if `check` did so before any pair was finished.
     """
     waiting = iter(list(enumerate(openings)))
 
     def play(table: Table) -> list[Pair]:
         pairs = []
-        for seed, opening in waiting:
-            check()
-            pairs.append(play_pair(*table, opening, seed))
-            if time.perf_counter() > deadline:
-                break
+        with contextlib.suppress(OutOfTime):
+            for seed, opening in waiting:
+                pairs.append(play_pair(*table, opening, seed, check))
+                if time.perf_counter() > deadline:
+                    break
         return pairs
 
     with ThreadPoolExecutor(len(tables)) as threads:
         others = threads.map(play, tables[1:])
         pairs = list(itertools.chain(play(tables[0]), *others))
+    if not pairs:
+        raise OutOfTime
     return MatchResult(pairs, *(str(player.spec) for player in tables[0]))
 
 
@@ -87,9 +104,12 @@ def play_alone(
     """Each net always plays the move that its policy likes best."""
     game, starts = net.game, [opening for opening in openings for _ in (BLACK, WHITE)]
     games = [start.moves for start in starts]  # `net` has the colour `number % 2` in each
+    dice = [Dice(number // 2) for number in range(len(games))]
     unfinished = set(range(len(games)))
     while unfinished:
         check()
+        for number in unfinished if game.has_chance else ():
+            games[number] = dice[number].rolled(Position(game, games[number])).moves
         own = {number for number in unfinished if game.to_move(games[number]) == number % 2}
         for mover, numbers in ((net, sorted(own)), (opponent, sorted(unfinished - own))):
             if numbers:
@@ -105,5 +125,5 @@ def play_alone(
     for number, start in enumerate(starts):
         final = Position(game, games[number])
         assert final.winner, "a game has no legal move only when it is over"
-        results.append(GameResult(start, final, number % 2, final.winner))
+        results.append(GameResult(start, final, number % 2, final.winner, luck=dice[number].luck))
     return MatchResult(zip(results[::2], results[1::2], strict=True))

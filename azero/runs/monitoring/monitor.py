@@ -5,12 +5,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
+from functools import partial
 
+from azero.arena.pace import affordable
+from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint, Progress
 from azero.runs.config import Config, flatten
 from azero.runs.monitoring.charts import Charts
 from azero.runs.monitoring.descriptions import Yardstick
-from azero.runs.monitoring.evaluation import Evaluation
+from azero.runs.monitoring.evaluation import PAIRS, Evaluation
 from azero.runs.monitoring.strength import ELO, VS_SHIPPED, Anchor, Strength, shipped_net
 from azero.support.progress_bar import ProgressBar
 from azero.support.system import allowed_cores
@@ -19,6 +22,8 @@ from azero.training.selfplay import Games
 
 # How `monitor.share` is divided.
 RATING_PART, EVALUATION_PART, LAST_ROLLOUT_PART, LAST_DOUBLING_PART = 0.35, 0.15, 0.15, 0.35
+_FEWEST_EVALUATIONS = 2  # that a slow game's opponents must leave time for
+_SHORTEST_EVALUATION = 2.0  # seconds, which one may take in any run
 _CURVE_SECONDS, _CURVE_GROWTH = 20, 1.05  # set how soon the curve is drawn again
 
 
@@ -43,11 +48,12 @@ class Monitor:
         self._settings = flatten(config.model_dump(exclude={"run"})) | {"learner.window": window}
         self._judges: tuple[Strength, Evaluation] | None = None
         game, shipped = config.rules, shipped_net(config.rules)
-        charts.compare_by(_yardstick(config, bool(shipped)))
+        self._opponents = _opponents(config)
+        charts.compare_by(_yardstick(game, bool(shipped), self._opponents))
         if share := config.monitor.share:
             anchor = Anchor(shipped, game, check) if shipped else None
             strength = Strength(net, anchor, charts.earlier, RATING_PART * share, check)
-            evaluation = Evaluation(game, config.monitor.opponents, check)
+            evaluation = Evaluation(game, self._opponents, check)
             self._judges = strength, evaluation
             if not start.cycle:  # The curves start at the untrained net, off the run's clock.
                 scores, pictures = evaluation.run(net)
@@ -104,7 +110,7 @@ class Monitor:
         self._bar.update(done - self._bar.n)
 
     def _describe(self, cycle: int) -> None:
-        scores = [f"strength/vs_rollout_{sims}" for sims in self._config.monitor.opponents]
+        scores = [f"strength/vs_rollout_{sims}" for sims in self._opponents]
         metrics = [VS_SHIPPED, *scores, "held_out/policy", "held_out/value"]
         # A swept preset, such as `recipe`, is no key of the config.
         self._charts.describe(cycle, dict(self._swept) | self._settings, self._swept, metrics)
@@ -137,7 +143,7 @@ class Monitor:
         self._charts.show(now.cycle, pictures)
         self._evaluation_seconds += time.perf_counter() - began
         self._scalars |= scores
-        for sims in monitor.opponents[-1:]:
+        for sims in self._opponents[-1:]:
             score = scores[f"strength/vs_rollout_{sims}"]
             self._score = now.cycle, f"{score:.2f} vs rollout:sims={sims}"
 
@@ -165,10 +171,21 @@ class Monitor:
         return {part: spent / offered for part, spent in seconds.items()}
 
 
-def _yardstick(config: Config, has_shipped_net: bool) -> Yardstick:
+def _opponents(config: Config) -> list[int]:
+    """A slow game does without those of its preset that would overrun their share of the time."""
+    monitor = config.monitor
+    if "monitor.opponents" in config.typed or not (monitor.share and monitor.opponents):
+        return monitor.opponents
+    allowed = EVALUATION_PART * monitor.share * 60 * (config.minutes or 0)
+    seconds = max(_SHORTEST_EVALUATION, allowed / _FEWEST_EVALUATIONS)
+    within_time = partial(affordable, config.rules, games=2 * PAIRS, seconds=seconds)
+    return within_time(monitor.opponents) or within_time([1])
+
+
+def _yardstick(game: Game, has_shipped_net: bool, opponents: list[int]) -> Yardstick:
     """Where there is no shipped net, runs have only rollout MCTS in common."""
     if has_shipped_net:
-        return Yardstick(ELO, "Elo", f"on {config.rules}")
-    sims = max(config.monitor.opponents, default=0)
-    conditions = f"on {config.rules} against rollout:sims={sims}"
+        return Yardstick(ELO, "Elo", f"on {game}")
+    sims = max(opponents, default=0)
+    conditions = f"on {game} against rollout:sims={sims}"
     return Yardstick(f"strength/vs_rollout_{sims}", "Score", conditions)

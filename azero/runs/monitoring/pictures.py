@@ -74,6 +74,7 @@ def heat_map(position: Position, policy: NDArray[np.float32]) -> NDArray[np.uint
     draw = ImageDraw.Draw(image)
     mover = COLOURS[position.to_move].title()
     draw.text((_MARGIN, 3), f"{mover} to move, top {policy.max():.0%}", "black", font_size=16)
+    labels = game.view.labels(position.moves)
     for cell, stone in enumerate(stones):
         row, column = divmod(cell, game.width)
         x, y = _MARGIN + (column + shift * row) * size, _CAPTION + row * size
@@ -82,4 +83,7 @@ def heat_map(position: Position, policy: NDArray[np.float32]) -> NDArray[np.uint
         if stone:
             box = (x + 2, y + 2, x + size - 2, y + size - 2)
             draw.ellipse(box, "black" if stone == 1 else "white", "black")
+        if labels and labels[cell]:
+            middle, ink = (x + size / 2, y + size / 2), "white" if stone == 1 else "black"
+            draw.text(middle, labels[cell], ink, anchor="mm", font_size=max(1, size // 2))
     return np.asarray(image)

@@ -6,6 +6,7 @@ or hangs.
 
 import importlib.util
 import logging
+import pickle
 import signal
 import socket
 import threading
@@ -22,6 +23,7 @@ from azero.runs.workers.local import ATTEMPTS, KEEP_DYING, answer_to
 from azero.support.errors import InputError, RunError, warn
 from azero.training.selfplay import Games
 from azero.workers.tasks import Tasks
+from azero.workers.terminal import do_without_terminal
 
 CONNECT_SECONDS = 30
 PATIENCE = 15  # seconds without any worker before the user is told
@@ -45,15 +47,24 @@ def check_cluster(address: str) -> None:
 class Actor:
     """It does jobs as a local worker does."""
 
-    def start(self, crew: Crew, version: str) -> None:
+    def start(self, pickled_crew: bytes, version: str) -> str | None:
+        """Returns why this node cannot play the game, if so. Unpickling runs a user's file."""
         if version != __version__:
             raise RunError(f"it has azero {__version__}, and the learner has {version}")
+        compiled.silence()
+        do_without_terminal()
+        try:
+            self._prepare(pickle.loads(pickled_crew))
+        except InputError as error:
+            return f"on {socket.gethostname()}, {error}"
+        return None
+
+    def _prepare(self, crew: Crew) -> None:
         self._device = crew.device
         if crew.device == "cuda":
             from azero.nets.cuda import choose_device
 
             choose_device("cuda")
-        compiled.silence()
         warm_up(crew.self_play, crew.shape)
 
     def ping(self) -> None:
@@ -131,6 +142,9 @@ class RayWorkers:
             try:
                 self._start(seat)
                 self._feed(seat)
+            except InputError as error:  # Another try would end the same way.
+                seat.failed_starts += ATTEMPTS
+                self._report_failed_start(error)
             except errors.RayError as error:
                 raised = isinstance(error, errors.RayTaskError)
                 if not seat.ready and (raised or getattr(error, "actor_init_failed", False)):
@@ -147,7 +161,7 @@ class RayWorkers:
             if self._closed.is_set():
                 return
             seat.actor = self._actors.remote()
-            started = seat.actor.start.remote(self._crew, __version__).future()
+            started = seat.actor.start.remote(pickle.dumps(self._crew), __version__).future()
         while wait([started], 0.2).not_done:
             if self._closed.is_set():
                 return
@@ -158,7 +172,8 @@ class RayWorkers:
                     f"waiting for a worker: the cluster has no free {self._resource}, "
                     "or its nodes are still compiling the search"
                 )
-        started.result()
+        if refusal := started.result():
+            raise InputError(" ".join(refusal.splitlines()))
         seat.ready, seat.failed_starts = True, 0
 
     def _feed(self, seat: _Seat) -> None:

@@ -2,14 +2,15 @@
 
 import { Chart } from "./chart.js";
 import { $, $$, html, setChildren, sleep } from "./dom.js";
-import { count, percent, signed, verdict } from "./format.js";
+import { choiceLabel, count, percent, signed, verdict } from "./format.js";
 import { WATCH_MS, analysts, goTo, step, tryLine } from "./game.js";
 import { markedPlies } from "./review.js";
 import { active, deepProofAt, judgements, searchAtCursor } from "./searches.js";
 import { PlayerMenu, playerOptions } from "./settings.js";
-import { atEnd, finishedAt, mover, moverAt, offered, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
+import { atEnd, finishedAt, mover, moverAt, offered, rollsAt, shown, sideName, state, subscribe, update, winnerAt } from "./store.js";
 
 const ROWS = 4;
+const SHORT_NAME = 7; // characters, which fit a quarter of the table
 const ENDINGS = { black: [1, 0, 0], draw: [0, 1, 0], white: [0, 0, 1] };
 const PROVEN_VALUES = { win: 1, draw: 0, loss: -1 };
 
@@ -29,10 +30,11 @@ function chancesAt(ply, judgement) {
   return moverAt(ply) === 0 ? chances : chances.toReversed();
 }
 
-function row({ move, prior, visits, value, proof }) {
+function row({ move, chance, prior, visits, value, proof }) {
+  const share = chance ?? prior;
   const cells = [
-    html("th", { scope: "row" }, shown(move)),
-    html("td", {}, prior === null ? "–" : `${(100 * prior).toFixed(1)}%`),
+    html("th", { scope: "row", title: shown(move) }, shown(move)),
+    html("td", {}, share === null ? "–" : `${(100 * share).toFixed(1)}%`),
     html("td", {}, count(visits)),
     html("td", { class: proof ?? "" }, proof ?? (value === null ? "–" : signed(value))),
   ];
@@ -42,16 +44,20 @@ function row({ move, prior, visits, value, proof }) {
 function renderResult() {
   const { analysis, done, error } = searchAtCursor();
   const waiting = finishedAt(state.cursor) ? "The game is over." : (error ?? "Searching…");
-  const best = () => [html("b", {}, shown(analysis.move)), ` ${verdict(analysis, mover())}`];
+  const best = () => [html("b", {}, choiceLabel(analysis)), ` ${verdict(analysis, mover())}`];
   $("#verdict").replaceChildren(...(analysis ? best() : [waiting]));
   $("#depth").textContent = analysis ? `${count(analysis.simulations)} sims${done ? "" : "…"}` : "";
+  const [what, share] = $$("#candidates thead th");
+  [what.textContent, share.textContent] = rollsAt(state.cursor) ? ["Roll", "Chance"] : ["Move", "Prior"];
+  $("#candidates").classList.toggle("long-names", !!analysis?.moves.some(({ move }) => move.length > SHORT_NAME));
   // Empty rows keep the panel from jumping as results come and go.
   const blank = () => html("tr", {}, html("td", { colspan: 4 }));
   const rows = Array.from({ length: ROWS }, (_, rank) => analysis?.moves[rank]);
   $("#candidates tbody").replaceChildren(...rows.map((each) => (each ? row(each) : blank())));
   const moves = (analysis?.line ?? []).map(shown);
-  const links = moves.map((move, ply) => html("span", { "data-plies": ply + 1 }, move));
-  setChildren($("#line"), moves, links);
+  const kind = (ply) => (analysis.line_chances[ply] === null ? {} : { class: "die" });
+  const links = moves.map((move, ply) => html("span", { "data-plies": ply + 1, ...kind(ply) }, move));
+  setChildren($("#line"), [moves, analysis?.line_chances], links);
   $("#play-out").disabled = !analysis?.proof;
 }
 

@@ -39,6 +39,13 @@ export function stone(point, side, ...marks) {
   return at(point, `stone ${COLOURS[side]}`, shadow, svg("circle", { r: STONE_RADIUS }), ...marks);
 }
 
+/** A longer label has smaller letters, so that it stays on its stone. */
+function labelShape(label) {
+  const shape = svg("text", { class: "label" }, label);
+  shape.style.fontSize = `${Math.min(56, 100 / [...label].length)}px`;
+  return shape;
+}
+
 export class Board {
   #built = null; // what the points and their labels were made for
   #points = new Map();
@@ -120,8 +127,10 @@ export class Board {
     this.#offer(game, scene, next);
 
     const shapes = [...scene.stones].map(([point, side]) => {
-      const marks = point === scene.last ? [svg("circle", { class: "last", r: 12 })] : [];
-      return stone(point, side, ...marks);
+      const label = scene.labels.get(point);
+      const last = label ? { class: "last ring", r: STONE_RADIUS - 5 } : { class: "last", r: 12 };
+      const marks = point === scene.last ? [svg("circle", last)] : [];
+      return stone(point, side, ...marks, ...(label ? [labelShape(label)] : []));
     });
     shapes.push(...winningMarks(winningLine));
     // Where only some of the empty points are legal, dots show which.
@@ -165,7 +174,7 @@ export class Board {
    * Work out which move each point stands for. Any point of a column drops a stone into it. A piece
    * is moved by two clicks: on the piece, and then on where it goes.
    */
-  #offer(game, { stones, points, origins, forbidden, seeds }, next) {
+  #offer(game, { stones, labels, points, origins, forbidden, seeds }, next) {
     const pairs = [...points].filter(([, point]) => point);
     const from = (move) => origins.get(move) ?? null;
     const names = hasXAndO() ? ["X", "O"] : COLOURS;
@@ -180,7 +189,8 @@ export class Board {
       if (points.has(column)) this.#moves.set(point, column);
       node.classList.toggle("open", this.#moves.has(point) || this.#pieces.has(point));
       const vacant = forbidden.includes(point) ? "forbidden for Black" : "empty";
-      const label = `${shown(point)}, ${names[stones.get(point)] ?? vacant}${point === this.#lifted ? ", chosen" : ""}`;
+      const holds = [names[stones.get(point)] ?? vacant, labels.get(point)].filter(Boolean).join(" ");
+      const label = `${shown(point)}, ${holds}${point === this.#lifted ? ", chosen" : ""}`;
       node.setAttribute("aria-label", seeds ? pitLabel(seeds, ...coordinates(point)) : label);
     }
     // Of several moves that the same clicks would make, all but the last get a button.

@@ -3,7 +3,7 @@
 import { svg } from "./dom.js";
 
 const [WIDTH, HEIGHT, AXIS, MARGIN] = [292, 72, 16, 7];
-const TICKS = [1, 2, 5, 10, 20, 50, 100];
+const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500];
 const MOST_TICKS = 8;
 
 export class Chart {

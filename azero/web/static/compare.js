@@ -3,9 +3,10 @@
 import { Job, ask } from "./api.js";
 import { Board } from "./board.js";
 import { $, html, setOptions } from "./dom.js";
-import { count, percent, verdict } from "./format.js";
+import { chanceLabel, choiceLabel, count, percent, verdict } from "./format.js";
 import { place } from "./game.js";
 import { overlay } from "./overlay.js";
+import { showRollsAbove } from "./rolls.js";
 import { playerOptions } from "./settings.js";
 import { finishedAt, mover, offered, positionAt, shown, state, subscribe, update } from "./store.js";
 import { drawPosition } from "./table.js";
@@ -21,13 +22,15 @@ function chosenNet() {
 }
 
 /** One move and the replies under it. */
-function branch({ move, player, prior, visits, value, proof, replies }, depth) {
+function branch({ move, player, chance, prior, visits, value, proof, replies }, depth) {
   const wins = Math.round(visits * (1 + (value ?? 0))) / 2; // to the nearest half
-  const note = proof ?? (prior === null || depth > 1 ? "" : `P ${percent(prior)}`);
+  const share = chance ?? prior;
+  const note = proof ?? (share === null || depth > 1 ? "" : `${chance === null ? "P " : ""}${percent(share)}`);
+  const name = html("span", chance === null ? { title: shown(move) } : { class: "die", title: `${move}. ${chanceLabel(chance)}` }, shown(move));
   const label = html(
     "span",
     { class: "node" },
-    html("b", {}, html("i", { class: `chip ${player}` }), shown(move)),
+    html("b", {}, html("i", { class: `chip ${player}` }), name),
     `${count(wins)}/${count(visits)}`,
     html("small", { class: proof ?? "" }, note),
   );
@@ -47,6 +50,7 @@ class Panel {
   constructor(kind, player) {
     Object.assign(this, { kind, player, root: $(`#compare-${kind}`) });
     this.board = new Board($(".board", this.root), place);
+    showRollsAbove(this.board.root);
     this.budget = $("input", this.root);
     this.budget.addEventListener("change", () => {
       if (this.budget.reportValidity()) setCompare({ [kind]: this.budget.valueAsNumber });
@@ -83,10 +87,10 @@ class Panel {
     if (!this.player()) return [`No net here plays ${connect ? `${connect} in a row` : name}.`];
     if (finishedAt(state.cursor)) return ["The game is over: step back to search a position."];
     if (!analysis) return [error?.message ?? "Searching…"];
-    const { move, simulations, seconds } = analysis;
+    const { simulations, seconds } = analysis;
     const cost = `${count(simulations)} in ${count(Math.ceil(1000 * seconds))} ms`;
     const said = ` ${verdict(analysis, mover())}`;
-    return [html("span", {}, html("b", {}, shown(move)), said), html("small", {}, cost)];
+    return [html("span", {}, html("b", {}, choiceLabel(analysis)), said), html("small", {}, cost)];
   }
 }
 

@@ -32,7 +32,8 @@ export function stints(side, node = state.study.end) {
   const add = (name, from) => name === found.at(-1)?.name || found.push({ name, from });
   let begun = false;
   path.forEach((at, number) => {
-    const { by } = study.nodes[at];
+    const { by, chance } = study.nodes[at];
+    if (chance) return;
     begun ||= by !== undefined;
     if (begun && sideOf(study, at, number) === side) add(by ?? HUMAN, number);
   });

@@ -1,6 +1,6 @@
 // Numbers and names as the page writes them.
 
-import { sideName } from "./store.js";
+import { shown, sideName } from "./store.js";
 
 export const COLOURS = ["black", "white"];
 
@@ -10,12 +10,15 @@ const GAME_LABELS = new Map([
   ["kalah", "Kalah"],
   ["othello", "Othello"],
   ["othello6", "Othello, 6×6"],
+  ["pig", "Pig"],
 ]);
 const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
 export const count = (number) => number.toLocaleString("en");
 export const shortCount = (number) => SHORT.format(number).replace("K", "k");
 export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const chanceLabel = (share) => `A roll, with a chance of ${Number((100 * share).toPrecision(3))}%`;
 
 export function signed(value) {
   const size = Math.abs(value).toFixed(2);
@@ -45,6 +48,9 @@ export function levelLabel(level) {
   if (level === null) return "Own budget";
   return level === "full" ? "Full strength" : level[0].toUpperCase() + level.slice(1);
 }
+
+/** What a search has chosen. Where chance decides, there is no choice. */
+export const choiceLabel = ({ move }) => (move === null ? "Before the roll" : shown(move));
 
 /** What a search's move is worth to `side`, who would make it. It follows the move's name. */
 export function verdict({ proof, move_value }, side) {

@@ -19,6 +19,7 @@ import {
   positionAt,
   positionOf,
   render,
+  rollsAt,
   shown,
   shownNodes,
   state,
@@ -47,6 +48,7 @@ import {
 // A reply that appears in the same instant as one's own stone is easy to miss.
 const REPLY_MS = 150;
 export const WATCH_MS = 500;
+const ROLL_MS = 300;
 
 let queue = Promise.resolve();
 
@@ -83,7 +85,7 @@ function missingPlayer(wanted, seats, players) {
 /** Note on the nodes up to `tip` what the server said of their moves, for when another line is shown. */
 function noteFacts(study, tip, { frames, winner }) {
   pathTo(study, tip).slice(1).forEach((node, ply) => {
-    const facts = { side: frames?.[ply].mover, took: frames?.[ply + 1].capture?.seeds };
+    const facts = { side: frames?.[ply].mover, chance: frames?.[ply].rolled, took: frames?.[ply + 1].capture?.seeds };
     Object.assign(study.nodes[node], facts, { winner: node === tip && winner ? winner : undefined });
   });
 }
@@ -142,15 +144,18 @@ export const movesSoFar = () => state.moves.slice(0, state.cursor);
 /** Whether the user is looking at lines, and not playing. */
 const studying = () => state.view !== "play" || (state.paused && (state.analysing || isFixed(state.study)));
 
+/** It also makes both sides' rolls. */
 export function computerToMove() {
   const live = state.view === "play" && atEnd() && !state.paused && !state.winner && !state.swap2;
-  return live && !isHuman(mover());
+  return live && (rollsAt(state.cursor) || !isHuman(mover()));
 }
 
 export function canPlace() {
   if (state.swap2) return atEnd() && swap2Task() === "place";
-  return !computerToMove() && !finishedAt(state.cursor);
+  return !computerToMove() && !finishedAt(state.cursor) && !rollsAt(state.cursor);
 }
+
+export const canRoll = () => rollsAt(state.cursor) && !computerToMove();
 
 /** Note how swap2 stands before the human acts in it, so that Undo can return there. */
 export function noteSwap2Step() {
@@ -168,12 +173,27 @@ function canContinueRecord() {
 export const place = inTurn((move) => {
   const { points, forbidden } = sceneAt(state.cursor);
   if (!canPlace() || !points.has(move)) return;
-  const [{ study }, side] = [state, mover()];
   const nothingElse = forbidden.length === points.size;
-  if (side === 0 && forbidden.includes(move) && !nothingElse) {
+  if (mover() === 0 && forbidden.includes(move) && !nothingElse) {
     throw new Error(`${shown(move)} is forbidden for Black.`);
   }
   noteSwap2Step();
+  return advance(move);
+});
+
+const askRoll = (signal) => ask("roll", { ...positionAt(state.cursor), seed: state.seed }, signal);
+
+/** Roll at the cursor, where the game is not being played on. */
+export const roll = inTurn(async () => {
+  if (!canRoll()) return;
+  const { move } = await askRoll();
+  state.seed += 1;
+  return advance(move);
+});
+
+/** Go on from the cursor with a move or a roll that the user has asked for. */
+function advance(move) {
+  const [{ study }, side] = [state, mover()];
   const isOwnNextMove = state.view === "play" && currentNode() === study.end && (isHuman(side) || !study.players);
   if (isOwnNextMove && study.players && canContinueRecord()) continueRecord(study);
   const paused = state.paused && (studying() || !isHuman(side));
@@ -183,14 +203,15 @@ export const place = inTurn((move) => {
   const retraces = known !== undefined && !computerReplies && (!played || inGame(study, known));
   const moves = [...movesSoFar(), move];
   const setsUp = state.swap2 !== null || (paused && !study.players);
-  return retraces ? showOnLine(moves, { paused }) : show(moves, { paused, played, by: setsUp ? null : HUMAN });
-});
+  const by = setsUp || rollsAt(state.cursor) ? null : HUMAN;
+  return retraces ? showOnLine(moves, { paused }) : show(moves, { paused, played, by });
+}
 
-/** The last ply at which the human was to move; in a study, just the last ply. -1 if there is none. */
+/** The last ply at which the human had a choice; in a study, just the last ply. -1 if there is none. */
 function undoPly() {
   let last = state.cursor - 1;
   const isReply = (ply) => !isHuman(moverAt(ply)) && isHuman(1 - moverAt(ply));
-  while (last >= 0 && isReply(last) && !studying()) last -= 1;
+  while (last >= 0 && (isReply(last) || rollsAt(last)) && !studying()) last -= 1;
   return last;
 }
 
@@ -320,9 +341,11 @@ subscribe(() => {
   const { player, level } = seat;
   const request = { ...positionAt(state.cursor), player, level, seed: state.seed };
   const think = async (signal) => {
-    const delay = isHuman(0) || isHuman(1) ? REPLY_MS : WATCH_MS;
-    const [{ move }] = await Promise.all([ask("move", request, signal), sleep(delay)]);
-    const made = { played: true, by: nameOf(seat), unasked: true };
+    const rolls = rollsAt(state.cursor);
+    const followsRoll = state.cursor > 0 && rollsAt(state.cursor - 1); // which must be seen first
+    const delay = followsRoll || !(isHuman(0) || isHuman(1)) ? WATCH_MS : rolls ? ROLL_MS : REPLY_MS;
+    const [{ move }] = await Promise.all([rolls ? askRoll(signal) : ask("move", request, signal), sleep(delay)]);
+    const made = { played: true, by: rolls ? null : nameOf(seat), unasked: true };
     inTurn(() => signal.aborted || show([...movesSoFar(), move], { seed: state.seed + 1, ...made }))();
   };
   reply.follow(computerToMove() ? request : null, think, playerFailed);

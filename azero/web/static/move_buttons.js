@@ -2,6 +2,9 @@
 
 import { html, setChildren } from "./dom.js";
 
+const MANY = 12; // More are sorted, and put in columns.
+const BY_NAME = new Intl.Collator("en", { numeric: true });
+
 export class MoveButtons {
   root = html("div", { class: "row other-moves" });
 
@@ -13,7 +16,10 @@ export class MoveButtons {
   }
 
   /** The buttons stay while the computer thinks, so that the focus and the page below stay too. */
-  draw(moves, enabled) {
+  draw(offered, enabled) {
+    const moves = offered.length > MANY ? offered.toSorted(BY_NAME.compare) : offered;
+    this.root.classList.toggle("many", moves.length > MANY);
+    this.root.style.setProperty("--longest", Math.max(0, ...moves.map((move) => move.length)));
     const focused = document.activeElement;
     const place = [...this.root.children].indexOf(focused);
     const byKeyboard = focused?.matches(":focus-visible");

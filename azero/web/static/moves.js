@@ -1,7 +1,7 @@
 // The list of moves with its variations, and what is said of the move on the board.
 
 import { $, html } from "./dom.js";
-import { COLOURS } from "./format.js";
+import { COLOURS, chanceLabel } from "./format.js";
 import { inTurn, showOnLine, visit } from "./game.js";
 import { currentNode, rowsFromBottom, shown, state, subscribe, update } from "./store.js";
 import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from "./tree.js";
@@ -9,7 +9,7 @@ import { ROOT, edit, inGame, movesTo, newId, nextInLine, remove, setGame } from 
 const DEEPEST_INDENT = 4;
 
 function item(node, ply) {
-  const { move, comment, bad, review, side, took } = state.study.nodes[node];
+  const { move, comment, bad, review, side, took, chance } = state.study.nodes[node];
   const marks = [
     took && html("i", { class: "took" }, ` takes ${took}`),
     (bad || review) && html("b", { class: "mark" }, bad === 2 || review?.mark === "missed win" ? "??" : "?"),
@@ -17,7 +17,8 @@ function item(node, ply) {
   ];
   // With extra turns, a move's number does not say who made it.
   const chip = state.game.extra_turns && side !== undefined && html("i", { class: `chip ${COLOURS[side]}` });
-  const parts = [html("small", {}, ply), chip, shown(move), ...marks].filter(Boolean);
+  const name = chance ? html("b", { class: "die", title: chanceLabel(chance) }, move) : shown(move);
+  const parts = [html("small", {}, ply), chip, name, ...marks].filter(Boolean);
   return html("span", { "data-node": node }, ...parts);
 }
 
@@ -40,7 +41,8 @@ function lineAfter(node, ply, depth) {
 function renderList() {
   const [list, { study }] = [$("#moves"), state];
   // Who made each move is known only once its line has been shown, so a new tip redraws the list.
-  const signature = `${study.id} ${study.revision} ${state.game.extra_turns && state.tip} ${rowsFromBottom()}`;
+  const needsFacts = state.game.extra_turns || state.game.has_chance;
+  const signature = `${study.id} ${study.revision} ${needsFacts && state.tip} ${rowsFromBottom()}`;
   if (list.dataset.shown !== signature) {
     list.dataset.shown = signature;
     list.replaceChildren(...lineAfter(ROOT, 0, 0));

@@ -72,7 +72,7 @@ async function savedFile(suffix) {
   const notes = { comment: study.nodes[ROOT].comment, nodes: listNodes(study) };
   const game = { ...positionOf(gameMoves(study)), cut: true, suffix, pick, ...credits, ...notes };
   const keepsName = source && record.name.toLowerCase().replace(/\.gz$/, "").endsWith(suffix);
-  const name = keepsName ? record.name : state.game.name.replace(/\.py$/, "") + suffix;
+  const name = keepsName ? record.name : state.game.name.replace(/\.py(?=:|$)/, "").replace(/[:,]/g, "-") + suffix;
   return new File([await writeRecord(game, source)], name);
 }
 

@@ -22,9 +22,11 @@ const reviewedLine = () => pathTo(state.study, state.study.reviewed ?? state.stu
 function markTheLine(found) {
   const [{ study }, nodes] = [state, shownNodes()];
   for (let ply = study.record?.setUp ?? 0; ply < state.moves.length; ply++) {
-    const { mark, verdict, better } = found[ply] ?? {};
+    const { mark, verdict, better, better_chances } = found[ply] ?? {};
     edit(study, nodes[ply + 1], { review: mark ? { mark, verdict, better } : null });
-    if (mark) reach(study, nodes[ply], better);
+    if (!mark) continue;
+    const line = pathTo(study, reach(study, nodes[ply], better)).slice(ply + 1);
+    line.forEach((node, step) => edit(study, node, { chance: better_chances[step] }));
   }
   study.reviewed = state.tip;
   update({ reviewing: false, cursor: markedPlies()[0] ?? state.cursor });

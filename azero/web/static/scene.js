@@ -1,17 +1,18 @@
 // What the board shows at one ply, whatever the game.
 
 import { pointName } from "./board.js";
-import { state } from "./store.js";
+import { lastChoice, state } from "./store.js";
 
 /**
  * `stones` maps points to sides, and `points` maps each legal move to where it would be played, or
  * to null. `origins` maps a move to the point of the piece that it moves, if it moves one.
- * `forbidden` lists the points that renju denies Black. Kalah has `seeds` and the last move's
- * `capture`, a game with a score has Black's `lead`, and one that has no board to draw has `text`.
+ * `labels` maps points to the text on their stones. `forbidden` lists the points that renju denies
+ * Black. Kalah has `seeds` and the last move's `capture`, a game with a score has Black's `lead`, and
+ * one that has no board to draw has `text`.
  */
 export function sceneAt(ply) {
   const scene = state.frames ? fromFrames(ply) : gomoku(state.moves.slice(0, ply));
-  return { origins: new Map(), ...scene, forbidden: state.forbidden_by_ply?.[ply] ?? [] };
+  return { origins: new Map(), labels: new Map(), ...scene, forbidden: state.forbidden_by_ply?.[ply] ?? [] };
 }
 
 function allPoints() {
@@ -28,12 +29,16 @@ function gomoku(moves) {
 }
 
 function fromFrames(ply) {
-  const { picture, points, seeds, capture, lead } = state.frames[ply];
+  const { picture, labels, points, seeds, capture, lead, is_roll } = state.frames[ply];
+  const chosenAt = lastChoice(ply);
   const scene = { stones: new Map(), points: new Map(points), seeds, capture, lead };
   if (typeof picture === "string") {
-    return { ...scene, points: new Map(points.map(([move]) => [move, null])), text: picture };
+    // During a roll, the buttons of the choice before it stay, and so do the focus and the page below.
+    const buttons = is_roll ? (state.frames[chosenAt]?.points ?? []) : points;
+    return { ...scene, points: new Map(buttons), text: picture };
   }
   allPoints().forEach((point, cell) => picture[cell] && scene.stones.set(point, picture[cell] - 1));
+  scene.labels = new Map(allPoints().map((point, cell) => [point, labels?.[cell]]));
   scene.origins = new Map(points.map(([move, , origin]) => [move, origin]));
-  return { ...scene, last: new Map(state.frames[ply - 1]?.points).get(state.moves[ply - 1]) };
+  return { ...scene, last: new Map(state.frames[chosenAt]?.points).get(state.moves[chosenAt]) };
 }

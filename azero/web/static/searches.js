@@ -2,7 +2,7 @@
 // searches the position on the board, ever more deeply.
 
 import { Job, ask } from "./api.js";
-import { finishedAt, moverAt, positionAt, render, state, subscribe } from "./store.js";
+import { finishedAt, moverAt, positionAt, render, rollsAt, state, subscribe } from "./store.js";
 
 const MOST_KEPT = 2000;
 const DEEPER = 4; // times the simulations of the search before
@@ -30,7 +30,8 @@ function requestAt(ply) {
  */
 export function judgements() {
   const found = [];
-  const about = (ply) => ({ ...requestAt(ply), played: state.moves[ply], after: found[ply + 1]?.standing });
+  // A roll is not judged, and what came of it says nothing of the position before it.
+  const about = (ply) => (rollsAt(ply) ? requestAt(ply) : { ...requestAt(ply), played: state.moves[ply], after: found[ply + 1]?.standing });
   const known = (request) => judged.get(JSON.stringify(request));
   for (let ply = state.moves.length; ply >= 0; ply--) {
     if (finishedAt(ply)) continue;
@@ -75,7 +76,7 @@ export function deepProofAt(ply) {
   const proofAt = (at) => deepest.get(JSON.stringify(requestAt(at)))?.analysis.proof;
   const keepsTurn = (at) => moverAt(at) === moverAt(at + 1);
   if (ply > 0 && proofAt(ply - 1) === "loss") return keepsTurn(ply - 1) ? "loss" : "win";
-  if (ply < state.moves.length && proofAt(ply + 1) === (keepsTurn(ply) ? "win" : "loss")) return "win";
+  if (ply < state.moves.length && !rollsAt(ply) && proofAt(ply + 1) === (keepsTurn(ply) ? "win" : "loss")) return "win";
   return proofAt(ply);
 }
 

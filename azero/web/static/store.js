@@ -15,7 +15,7 @@ export const state = {
   // The server's answer to /api/position, for that line:
   game: null, // {name, width, height, rule, ...}; the rule is null unless it is gomoku
   moves: [], // such as "h8"
-  frames: null, // for each ply {picture, mover, points, lead}, unless it is gomoku
+  frames: null, // for each ply {picture, labels, mover, points, lead, is_roll, rolled}, unless it is gomoku
   winner: null,
   margin: 0, // the winner's, in a game that has a score
   winning_line: [],
@@ -75,6 +75,12 @@ export const atEnd = () => state.cursor === state.moves.length;
 /** The side that is to move after `ply` moves. Only gomoku has no frames, and it alternates. */
 export const moverAt = (ply) => state.frames?.[ply].mover ?? ply % 2;
 export const mover = () => moverAt(state.cursor);
+
+/** Whether chance decides after `ply` moves. The mover is then the side whose roll it is. */
+export const rollsAt = (ply) => state.frames?.[ply].is_roll ?? false;
+
+/** The last ply before `ply` at which a player chose the move; -1 if there is none. */
+export const lastChoice = (ply) => state.moves.slice(0, ply).findLastIndex((_, at) => !rollsAt(at));
 
 /** Who has won after `ply` moves, or "draw"; else null. A game may have gone on after a foul. */
 export function winnerAt(ply) {

@@ -8,6 +8,7 @@ import { COLOURS, standInNotice, verdict } from "./format.js";
 import * as game from "./game.js";
 import { hintRing, overlay, reviewMarks } from "./overlay.js";
 import { markedPlies, reviews } from "./review.js";
+import { showRollsAbove } from "./rolls.js";
 import { sceneAt } from "./scene.js";
 import { searchAtCursor } from "./searches.js";
 import { isHuman, playingNames, playingSeats, seatNamed } from "./seats.js";
@@ -17,6 +18,7 @@ import {
   mover,
   moverAt,
   offered,
+  rollsAt,
   shown,
   sideName,
   state,
@@ -38,6 +40,7 @@ export function drawPosition(board, shapes) {
 }
 
 const board = new Board($("#board"), game.place);
+showRollsAbove(board.root);
 
 function renderBoard() {
   const { analysis } = searchAtCursor();
@@ -113,10 +116,10 @@ function result() {
   return state.foul ? `${said}: ${shown(state.moves.at(-1))} is ${state.foul}` : said;
 }
 
-/** The moves that the other side has just made in a row. */
+/** The moves that the other side has just chosen in a row. */
 function lastTurn() {
-  const own = state.moves.findLastIndex((_, ply) => moverAt(ply) === mover());
-  return state.moves.slice(own + 1);
+  const own = state.moves.findLastIndex((_, ply) => moverAt(ply) === mover() && !rollsAt(ply));
+  return state.moves.filter((_, ply) => ply > own && !rollsAt(ply));
 }
 
 function status() {
@@ -126,12 +129,14 @@ function status() {
   if (state.winner) return result();
   if (!state.online) return "Waiting for the server…";
   if (state.swap2) return swap2Status();
+  if (rollsAt(state.cursor)) return `${sideName(side)} ${game.computerToMove() ? "is rolling…" : "to roll"}`;
   if (game.computerToMove()) return `${sideName(side)} is thinking…`;
-  const last = state.moves.at(-1);
-  const again = last && moverAt(state.cursor - 1) === side ? " again" : "";
+  const last = state.cursor - 1;
+  const again = last >= 0 && moverAt(last) === side && !rollsAt(last) ? " again" : "";
   const { points, capture } = sceneAt(state.cursor);
   const took = capture ? ` and took ${capture.seeds}` : "";
-  const played = last && !again ? `${sideName(1 - side)} played ${lastTurn().map(shown).join(", ")}${took}. ` : "";
+  const turn = lastTurn().map(shown).join(", ");
+  const played = turn && `${sideName(1 - side)} played ${turn}${took}. `;
   if (points.size === 1 && points.has("pass")) {
     return `${played}${yourSide() === side ? "You have" : `${sideName(side)} has`} no move, and must pass`;
   }

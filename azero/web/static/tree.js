@@ -8,7 +8,8 @@ export const ROOT = 0;
 export const HUMAN = "human"; // the user's name in a record
 
 // A move that was played in the game also has `by`, its player's name. Once its line has been shown,
-// a node has its `side`, the seeds that it `took`, and any `winner` that it left.
+// a node has its `side`, the seeds that it `took`, and any `winner` that it left. A roll is nobody's
+// move, and has its `chance`.
 const newNode = (move, parent) => ({ move, parent, children: [], comment: "", bad: 0, review: null });
 export const newId = () => Math.random().toString(36).slice(2);
 

@@ -1,9 +1,10 @@
-"""Refuses a game with chance: in its rules, in its start, or in what its file makes as it loads.
+"""Refuses a game that draws its own random numbers: in its rules, its start, or as its file loads.
 
 A position is only a list of moves, so the same moves must lead to the same state in every process.
 """
 
 import ast
+import contextlib
 import dis
 import functools
 import itertools
@@ -19,16 +20,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from azero.games.from_file.definition import NO_CHANCE
+from azero.games.from_file.definition import USE_CHANCES, Definition
 from azero.games.from_file.digests import digests_by_name, functions_of_rules
-from azero.games.from_file.loops import limit_loops
+from azero.games.from_file.loading import define, module_of
+from azero.games.game import BLACK
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, run_code, running
+from azero.support.user_code import UserCode, running
 
 # Two processes can agree by luck, as on a coin or on the order of a small set. So a file that
 # mentions such things is loaded in more of them.
 _FEW_PROCESSES, _MANY_PROCESSES = 2, 12
 _SIGNS_OF_LUCK = re.compile(r"\b(random|secrets|hash|set|frozenset|Set|SetComp)\b")
+_TRIAL_PLIES, _REPLAYS = 60, 4
 _CLOCK_SHIFT = 100_003  # seconds between the clocks of two of those processes
 
 
@@ -43,7 +46,7 @@ def check_rules_draw_nothing(module: types.ModuleType) -> None:
     for function in functions:
         for line in _lines_that_draw(function.__code__, function.__globals__):
             place = f"{function.__code__.co_filename}, line {line}, in {function.__name__}"
-            raise InputError(f"{place}: this draws a random number. {NO_CHANCE}")
+            raise InputError(f"{place}: this draws a random number. {USE_CHANCES}")
 
 
 def _lines_that_draw(code: types.CodeType, names: dict[str, object]) -> Iterator[int | None]:
@@ -64,6 +67,34 @@ def _is_generator(value: object) -> bool:
     return is_module or isinstance(getattr(value, "__self__", value), kinds)
 
 
+def check_replays_alike(code: UserCode, definition: Definition) -> None:
+    """For an object, whose methods `check_rules_draw_nothing` cannot find."""
+    if definition.is_array:
+        return
+    first = _trial(code, definition)
+    if any(_trial(code, definition) != first for _ in range(_REPLAYS)):
+        raise InputError(
+            f"{code.path}: the same moves from start() gave two different games. Keep everything "
+            f"that changes in the state, and draw no random numbers. {USE_CHANCES}"
+        )
+
+
+def _trial(code: UserCode, definition: Definition) -> list[bytes]:
+    """What the rules say in the course of some moves, which are always chosen alike."""
+    rng, said, player = random.Random(0), [], BLACK
+    with contextlib.suppress(InputError), running(code):  # `azero check` reports a broken rule.
+        state = definition.copy(definition.module.start())
+        for _ in range(min(_TRIAL_PLIES, definition.max_plies)):
+            said.append(definition.observe(state, player, definition.all_planes).tobytes())
+            if definition.outcome(state, player) is not None:
+                state, player = definition.copy(definition.module.start()), BLACK
+            moves = sorted(definition.moves("legal_moves", state, player))
+            said.append(repr(moves).encode())
+            state, again = definition.play(state, rng.choice(moves), player)
+            player = player if again else 1 - player
+    return said
+
+
 @functools.cache
 def check_same_in_every_process(code: UserCode) -> None:
     """Each worker loads the file for itself, and so does each later command."""
@@ -74,12 +105,12 @@ def check_same_in_every_process(code: UserCode) -> None:
         for name in one:
             if one[name] != other.get(name):
                 raise InputError(
-                    f"{code.path}: {name} differs from one process to the next. {NO_CHANCE}: "
-                    "give random numbers a fixed seed, and sort what comes from a set"
+                    f"{code.path}: {name} differs from one process to the next. Give random "
+                    f"numbers a fixed seed, and sort what comes from a set. {USE_CHANCES}"
                 )
 
 
-def _load_elsewhere(code: UserCode, number: int) -> dict[str, str] | None:
+def _load_elsewhere(code: UserCode, number: int) -> dict[str, object] | None:
     """None if the file needs something that only this process has, as it may in a notebook."""
     settings = {"PYTHONHASHSEED": str(number), "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     done = subprocess.run(
@@ -96,9 +127,13 @@ def _answer_the_parent() -> None:
     code, number = pickle.load(sys.stdin.buffer)
     real_time = time.time
     time.time = lambda: real_time() + number * _CLOCK_SHIFT  # for a seed that is the time of day
-    module = run_code(code, limit_loops)
-    with running(code):
-        digests = digests_by_name(module)
+    module = module_of(code)
+    digests: dict[str, object] = {**digests_by_name(module)}
+    definition = define(code, module)
+    if definition.is_array:
+        digests["start()"] = definition.start.shape, definition.start.tobytes()
+    else:
+        digests["the game"] = _trial(code, definition)
     sys.stdout.buffer.write(pickle.dumps(digests))
 
 

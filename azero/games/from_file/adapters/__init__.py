@@ -1,0 +1,1 @@
+"""Games that were written for other programs, given the names of a game's file."""
