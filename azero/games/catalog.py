@@ -37,7 +37,6 @@ FILE_GAMES = {
     "othello6": _BuiltIn("othello.py", Extras(_OTHELLO, implied=(("SIDE", 6),))),
     "pig": _BuiltIn("pig.py", Extras(), {"GOAL": range(2, 201)}),
 }
-_NO_OPTIONS: Options = {}
 NAMED_GAMES = (*NAMED_SIZES, *NAMED_RULES, *FILE_GAMES)
 
 
@@ -71,8 +70,10 @@ def _with_options(code: UserCode, options: Options) -> UserCode:
     return code._replace(options=tuple(sorted(options.items())))
 
 
-def built_in_game(name: str, rule: str | None = None, options: Options = _NO_OPTIONS) -> Game:
+def built_in_game(name: str, rule: str | None = None, options: Options | None = None) -> Game:
     """It never runs a user's file, so `name` and `options` may come from anyone."""
+    if options is None:
+        name, options = split_options(name)
     check_options(options)
     if name.startswith(OPENSPIEL):
         return _under(rule, file_game(_with_options(UserCode(name, b""), options), name, Extras()))

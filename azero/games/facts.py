@@ -28,4 +28,4 @@ def read_outline(facts: dict[str, Any]) -> Outline:
         return _OwnFacts.read({"game": facts}).game
     if not (isinstance(kind, str) and (kind in FILE_GAMES or kind.startswith(OPENSPIEL))):
         raise InputError(f"game.kind: this azero has no game {str(kind)[:40]!r}")
-    return built_in_game(kind, options=facts.get("options", {}))
+    return built_in_game(kind, options=facts.get("options") or {})

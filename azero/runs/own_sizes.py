@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from azero.games.board import NO_MOVE
+from azero.games.from_file.board import GameFault
 from azero.games.game import Game
 from azero.training.samples import blank_samples
 
@@ -23,12 +24,18 @@ def own_sizes(game: Game, games: int, window: int) -> dict[str, Any]:
     if game.has_chance:  # A result is mostly luck, which a search averages out.
         sizes["recipe.value_blend"] = _BLEND_WITH_CHANCE
     # A net is only renewed between jobs, so long games are played fewer at a time.
-    moves = game.backend.random_moves(_TRIAL_GAMES, game.max_plies, 1, np.random.default_rng(0))
-    plies = (moves != NO_MOVE).sum() / _TRIAL_GAMES
-    if games * plies > _PLIES_A_JOB:
+    if games * (plies := _usual_plies(game)) > _PLIES_A_JOB:
         sizes["selfplay.games"] = max(_FEWEST_GAMES, int(_PLIES_A_JOB / plies))
     stones, targets = blank_samples(game, 1)
     position_bytes = stones.nbytes + sum(target.nbytes for target in targets.values())
     if window * position_bytes > _WINDOW_BYTES:
         sizes["learner.window"] = round(_WINDOW_BYTES // position_bytes, -3)
     return sizes
+
+
+def _usual_plies(game: Game) -> float:
+    try:
+        moves = game.backend.random_moves(_TRIAL_GAMES, game.max_plies, 1, np.random.default_rng(0))
+    except GameFault:  # The check before training gives a shorter example.
+        return 0
+    return (moves != NO_MOVE).sum() / _TRIAL_GAMES

@@ -107,14 +107,14 @@ class Pool:
 
 
 def _work(lifeline: Connection, pipe: Connection) -> None:
+    do_without_terminal()
     try:
         pipe.send("started")
-        setup = pipe.recv()
+        setup = _unpickled(pipe.recv())
     except (EOFError, ConnectionError):
         return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, so that `setup` tidies up
     threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
-    do_without_terminal()
     with _set_up(setup) as do:
         try:
             while True:
@@ -130,16 +130,22 @@ def _work(lifeline: Connection, pipe: Connection) -> None:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
+def _unpickled(setup: bytes) -> Setup | InputError:
+    """That runs a user's game, which may fail here though it did not in the parent."""
+    try:
+        return pickle.loads(setup)
+    except InputError as error:
+        return error
+
+
 @contextlib.contextmanager
-def _set_up(setup: bytes) -> Iterator[Callable[[bytes], Any]]:
-    """Unpickling runs a user's game. If the worker cannot start, it answers each task with why."""
-    with contextlib.ExitStack() as stack:
-        failure = None
-        try:
-            do = stack.enter_context(pickle.loads(setup)())
-        except (InputError, RunError) as error:
-            failure = error
-        yield lambda task: failure or do(pickle.loads(task))
+def _set_up(setup: Setup | InputError) -> Iterator[Callable[[bytes], Any]]:
+    """A worker that cannot start answers each task with the reason."""
+    if isinstance(setup, InputError):
+        yield lambda task: setup
+        return
+    with setup() as do:
+        yield lambda task: do(pickle.loads(task))
 
 
 def _exit_when_closed(lifeline: Connection) -> None:

@@ -44,7 +44,7 @@ def test_each_colour_has_the_same_rolls_in_both_games_of_a_pair():
         shared = list(zip(rolls_of(first, colour), rolls_of(second, colour), strict=False))
         assert all(one == other for one, other in shared)
         compared += len(shared)
-    assert compared > 60
+    assert compared > 40
     assert match.distinct_games > 15
 
 

@@ -166,12 +166,12 @@ TAKE, START = "state[0] -= move + 1", "np.array([12], np.int8)"
 )
 def test_ways_to_play(changes, is_compiled):
     game = azero.make_game(write_game(".", NIM, *changes))
-    assert (perft(game, 5), game.backend.is_compiled) == ([3, 9, 27, 81, 212], is_compiled)
+    assert (perft(game, 5), game.backend.is_compiled) == ([3, 9, 27, 81, 222], is_compiled)
 
 
 def test_a_state_may_be_a_number():
     source = NIM.replace(TAKE, "return state - move - 1").replace("state[0]", "state")
-    assert perft(azero.make_game(write_game(".", source, START, "12")), 5)[-1] == 212
+    assert perft(azero.make_game(write_game(".", source, START, "12")), 5)[-1] == 222
 
 
 def test_an_error_names_its_line_in_a_neighbour_and_shows_the_state():

@@ -48,7 +48,7 @@ def trained(tmp_path_factory):
 
 
 def test_the_examples_run_and_the_net_learns_the_game(cli):
-    (_, game), (_, commands), (_, script) = BLOCKS
+    (_, game), (_, commands), *_, (_, script) = BLOCKS
     Path("nim.py").write_text(game)
     for command in commands.splitlines():
         status, _, err = cli(*shlex.split(command)[1:])
@@ -66,6 +66,9 @@ def test_the_examples_run_and_the_net_learns_the_game(cli):
     [
         ("np.arange(min(3, state[0]))", "np.stack([state * 0, state < 0])[0]", "Give it a tuple"),
         ("min(3, state[0])", "min(len(MOVES), state[0])", "global list"),
+        ("state[0] -= move + 1", "state[0] -= np.pad(np.array([move + 1]), 0)[0]", "numpy.pad"),
+        ("np.array([12], np.int8)", "[12]", "of type list"),
+        ("np.array([12], np.int8)", "np.full(5000, 12, np.int8)", "4,096 bytes"),
     ],
 )
 def test_the_commonest_slips_get_advice(cli, tmp_path, old, new, advice):
@@ -173,16 +176,13 @@ def test_the_game_travels_without_its_file(tmp_path):
     [
         ("def start():", "def start(:", "", True),
         ("np.array([12], np.int8)", "np.arrray([12])", "AttributeError", True),
-        ("state[0] -= move + 1", "state[0] -= {0: 1, 1: 2, 2: 3, 'x': []}[move]", "Numba", True),
-        ("state[0] -= move + 1", "state[0] -= np.pad(np.array([move + 1]), 0)[0]", "Numba", True),
         ("def observe(", "def look(", "a function observe(state, player)", False),
         ("def play(state, move, player)", "def play(state, move)", "play(state, move, pl", False),
-        ("state[0] -= move + 1", "return state - move - 1", "in place", False),
+        ("state[0] -= move + 1", "return [state - move - 1]", "in place", False),
         ("MOVES =", "NAMES =", "it needs MOVES", False),
         ('"2"', '"1"', "its own name", False),
         ('"2"', '"take 2"', "without spaces", False),
-        ("np.array([12], np.int8)", "[12]", "NumPy array", False),
-        ("np.array([12], np.int8)", "np.ones(5000, np.int8)", "4,096 bytes", False),
+        ("np.array([12], np.int8)", "None", "the first state", False),
         ("np.arange(min(3, state[0]))", "np.arange(3) < state[0]", "flatnonzero", False),
         ("np.arange(min(3, state[0]))", "np.arange(1, 4)", "lists 3", False),
         ("return None", "return 0", "over before it starts", False),

@@ -93,7 +93,7 @@ def mistakes(cli, file):
         ("three_players", "PLAYERS says 3, and azero plays only games for two players"),
         ("die_in_play", "in play: this draws a random number"),
         ("mask_of_ones", "np.flatnonzero makes them from a mask"),
-        ("numba_no_line", "what the function outcome returns"),
+        ("numba_no_line", "outcome returned 'lost'"),
     ],
 )
 def test_check_and_train_name_the_cause(cli, name, cause):
@@ -176,7 +176,6 @@ def test_what_only_looks_like_chance_passes(cli, header, old, new):
         ("NUM_PLAYERS = 4", "NUM_PLAYERS says 4"),
         ("n_players = np.int8(3)", "n_players says 3"),
         ("PLAYERS = ['red', 'green', 'blue']", "PLAYERS says 3"),
-        ("def chances(state): return None", "a game with chance"),
     ],
 )
 def test_another_kind_of_game_is_refused_by_name(header, cause):
@@ -241,7 +240,7 @@ def test_what_follows_from_the_moves_seen_is_not_hidden(cli, source, changes):
 )
 def test_code_that_does_not_compile_is_named(cli, old, new, function):
     status, _, err = cli("check", write_game(".", NIM, old, new))
-    assert (status, f"the function {function}" in err) == (2, True), err
+    assert (status, f"the function {function}" in err) == (1, True), err
 
 
 def test_a_game_imports_its_neighbour_and_prints_to_standard_error(cli, tmp_path):

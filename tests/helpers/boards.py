@@ -26,12 +26,13 @@ def playout_board(position):
 
 def playouts(position, count, rng):
     scratch = np.zeros(position.game.actions + 1, np.int16)
-    return [_playout(playout_board(position), rng, scratch) for _ in range(count)]
+    odds = np.zeros(position.game.actions, np.float32)
+    return [_playout(playout_board(position), rng, scratch, odds) for _ in range(count)]
 
 
 @numba.njit
-def _playout(board, rng, scratch):
-    return any_board.playout(board, rng, scratch)
+def _playout(board, rng, scratch, odds):
+    return any_board.playout(board, rng, scratch, odds)
 
 
 @numba.njit

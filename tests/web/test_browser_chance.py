@@ -45,7 +45,7 @@ def test_two_players_can_be_watched_and_their_game_saved(page):
     page.select_option("#player-0", "random")
     press(page, "Play on")
     expect(page.locator("#status")).to_contain_text("wins")
-    record = saved(page, "Save TXT")
+    record = saved(page, "Save")
     assert (record.game.name, record.black) == ("pig:GOAL=20", "random")
     assert (str(record.position()), record.result) == (page.input_value("#position"), record.winner)
 
@@ -90,11 +90,11 @@ def test_an_uncompiled_game_is_played_by_clicks(browser):
 
 
 def test_buttons_have_the_names_of_the_position(browser):
-    with serving("random", "--game", "openspiel:tic_tac_toe", "--white") as url:
-        with fresh_tab(browser, url) as page:
-            buttons = page.locator(".other-moves:visible button")
-            expect(buttons).to_have_text([re.compile(r"^o\(")] * 8)
-            buttons.first.click()
-            expect(buttons).to_have_text([re.compile(r"^o\(")] * 6)
-            assert page.locator(".picture:visible").text_content().count("x") == 2
-            assert str(saved(page, "Save TXT").position()) == page.input_value("#position")
+    options = ("--game", "openspiel:tic_tac_toe", "--white")
+    with serving("random", *options) as url, fresh_tab(browser, url) as page:
+        buttons = page.locator(".other-moves:visible button")
+        expect(buttons).to_have_text([re.compile(r"^o\(")] * 8)
+        buttons.first.click()
+        expect(buttons).to_have_text([re.compile(r"^o\(")] * 6)
+        assert page.locator(".picture:visible").text_content().count("x") == 2
+        assert str(saved(page, "Save").position()) == page.input_value("#position")

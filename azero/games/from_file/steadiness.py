@@ -125,8 +125,8 @@ def _load_elsewhere(code: UserCode, number: int) -> dict[str, object] | None:
 
 def _answer_the_parent() -> None:
     code, number = pickle.load(sys.stdin.buffer)
-    real_time = time.time
-    time.time = lambda: real_time() + number * _CLOCK_SHIFT  # for a seed that is the time of day
+    real_time = time.time  # A seed may be the time of day.
+    time.time = functools.wraps(real_time)(lambda: real_time() + number * _CLOCK_SHIFT)
     module = module_of(code)
     digests: dict[str, object] = {**digests_by_name(module)}
     definition = define(code, module)
