@@ -19,6 +19,7 @@ class _Net(Checked):
     blocks: int
     channels: int
     radius: int
+    flat: bool
 
 
 class _Recipe(Checked):

@@ -59,6 +59,9 @@ class Standing(NamedTuple):
         return Standing(-self.value, _OPPOSITE[self.proof], (move, *self.line), self.is_known)
 
 
+_UNKNOWN = Standing(0.0, None, is_known=False)
+
+
 class Judgement(NamedTuple):
     analysis: Analysis  # of the position before the move
     played: Standing  # Its line starts with the move.
@@ -115,16 +118,18 @@ class Reviewer:
 
         A move is a mistake if another is worth `bar` more.
         """
-        played = (after or self.standing(position.play(move))).before(position, move)
-        for effort in (1, DEEPER):
-            analysis = self.analyse(position, effort)
-            if not has_values(analysis):
-                played = played._replace(is_known=position.play(move).finished)
-                return Judgement(analysis, played, standing_in(analysis))
-            if settled := self._without_suspicion(analysis, played, bar):
-                return settled
-            if effort < DEEPER and position.play(move).chances:  # No later move has informed it.
-                played = self._deep_standing(position, move)
+        analysis, following = self.analyse(position), position.play(move)
+        if not has_values(analysis):
+            after = self.standing(following) if following.finished else _UNKNOWN
+            return Judgement(analysis, after.before(position, move), standing_in(analysis))
+        played = (after or self.standing(following)).before(position, move)
+        if settled := self._without_suspicion(analysis, played, bar):
+            return settled
+        if following.chances:  # No later move has informed it.
+            played = self._deep_standing(position, move)
+        analysis = self.analyse(position, DEEPER)
+        if settled := self._without_suspicion(analysis, played, bar):
+            return settled
         judgement = self._against_others(analysis, played, bar)
         if judgement.mark and not (self._rule_known or self._holds_under_any_rule(judgement, bar)):
             return judgement._replace(mark=None)

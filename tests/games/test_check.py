@@ -33,7 +33,8 @@ OTHER_SIZES = ("gomoku6", "gomoku9", "gomoku20", "othello6")  # of games that ar
 @pytest.fixture(autouse=True)
 def _a_smaller_sample(monkeypatch):
     monkeypatch.setattr("azero.games.checking.examples.EARLY_POSITIONS", 400)
-    monkeypatch.setattr("azero.games.checking.examples.RANDOM_GAMES", 100)
+    for module in ("mistakes", "examples"):
+        monkeypatch.setattr(f"azero.games.checking.{module}.RANDOM_GAMES", 100)
     monkeypatch.setattr("azero.games.checking.mistakes._LATER_POSITIONS", 600)
     monkeypatch.setattr("azero.games.checking.hiding._LOOKS", 8000)
 

@@ -48,9 +48,10 @@ def trained(tmp_path_factory):
 
 
 def test_the_examples_run_and_the_net_learns_the_game(cli):
-    (_, game), (_, commands), *_, (_, script) = BLOCKS
+    (_, game), (_, commands), (_, dice), (_, dice_commands), (_, script) = BLOCKS
     Path("nim.py").write_text(game)
-    for command in commands.splitlines():
+    Path("dice.py").write_text(dice)
+    for command in commands.splitlines() + dice_commands.splitlines():
         status, _, err = cli(*shlex.split(command)[1:])
         assert (status, "warning" in err) == (0, False), err
     exec(script, {})

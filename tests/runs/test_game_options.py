@@ -137,3 +137,10 @@ def test_a_sweep_over_an_option_is_rated_one_value_at_a_time(game, cli):
     assert (status, f"--game {game}:GOAL=7" in err) == (2, True), err
     status, _, err = cli("eval", runs[7], "--vs", runs[10], "--game", game)
     assert (status, "trained with different options" in err) == (2, True), err
+
+
+def test_a_flat_net_resumes_with_every_setting_that_it_had():
+    train("run", "game=pig:GOAL=10", "net.flat=true", "iterations=1")
+    written = tiny.record(Path("run"))["config"]["net"]
+    assert written["flat"] and read_run_file(Path("run"))["config"]["net"] == written
+    assert "Resuming" in train("run", "game=pig:GOAL=10", "iterations=2")

@@ -41,7 +41,7 @@ LINES = {
     ("connect4", "4453"): "457663 7e0c7d3c",
     ("othello6", "c2b2"): "e4e5a2f4d5c6 9e4c628c",
 }
-LINES_SELF_PLAY = {"gomoku9": "295 3253 f43f2987", "connect4": "183 1717 c912bea2"}
+LINES_SELF_PLAY = {"gomoku9": "295 3253 f43f2987", "connect4": "149 1342 9977e733"}
 TUNED = {  # FOR_A_CHEAP_NET, and what a player adds to it
     "c": 0.9,
     "threat_nodes": 30,
