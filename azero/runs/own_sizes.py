@@ -10,7 +10,6 @@ from azero.games.game import Game
 from azero.training.samples import blank_samples
 
 _FLAT_CHANNELS = 128
-_BLEND_WITH_CHANCE = 0.7
 _TRIAL_GAMES = 4
 _PLIES_A_JOB, _FEWEST_GAMES = 4000, 8
 _WINDOW_BYTES = 1 << 30
@@ -21,8 +20,6 @@ def own_sizes(game: Game, games: int, window: int) -> dict[str, Any]:
     sizes: dict[str, Any] = {}
     if game.cells == 1:  # A layer then has no board to spread over, and costs little.
         sizes |= {"net.flat": True, "net.channels": _FLAT_CHANNELS}
-    if game.has_chance:  # A result is mostly luck, which a search averages out.
-        sizes["recipe.value_blend"] = _BLEND_WITH_CHANCE
     # A net is only renewed between jobs, so long games are played fewer at a time.
     if games * (plies := _usual_plies(game)) > _PLIES_A_JOB:
         sizes["selfplay.games"] = max(_FEWEST_GAMES, int(_PLIES_A_JOB / plies))
