@@ -97,6 +97,22 @@ def test_only_true_symmetries_are_kept():
     assert symmetries.cells.tolist() == symmetries.moves[:, :9].tolist() == expected
 
 
+def test_a_random_start_is_drawn_once_and_leaves_the_callers_random_numbers_alone():
+    start = "np.zeros((self.n, self.n), int)"
+    file = rows(start, f"{start} - (np.arange(9).reshape(3, 3) == np.random.randint(9))")
+    np.random.seed(1)
+    game = azero.make_game(file + ":n=3")
+    assert np.random.random() == np.random.RandomState(1).random()
+    taken = np.random.RandomState(0).randint(9)
+    assert azero.Position(game).legal_moves() == [cell for cell in range(9) if cell != taken]
+
+
+def test_openspiels_states_are_copied_without_loading_the_game_again(capfd):
+    game = azero.make_game("openspiel:quoridor")  # OpenSpiel warns each time that it loads this.
+    capfd.readouterr()
+    assert next(random_games(game, 1)).finished and not capfd.readouterr().err
+
+
 def test_a_missing_argument_is_named():
     with pytest.raises(azero.InputError, match=r"RowsGame\(n\): missing .*FILE.py:n=VALUE"):
         azero.make_game(rows())

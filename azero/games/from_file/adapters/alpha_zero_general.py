@@ -63,6 +63,7 @@ class GeneralGame:
         self.__doc__ = module.__doc__
         self._display = getattr(game, "display", None) or getattr(module, "display", None)
         self._actions = int(game.getActionSize())
+        self._start = self._state(_first_board(game), 1)
         height, width, planes = self._grid(self.start().canonical).shape
         check_sizes(height, width, planes, planes, self._actions)
 
@@ -78,7 +79,7 @@ class GeneralGame:
             self.board = self._stones
 
     def start(self) -> _State:
-        return self._state(self._game.getInitBoard(), 1)
+        return self._start
 
     def legal_moves(self, state: _State, player: int) -> NDArray[np.intp]:
         return np.flatnonzero(self._game.getValidMoves(state.canonical, 1))
@@ -187,6 +188,18 @@ class GeneralGame:
             and np.array_equal(valid[moves], game.getValidMoves(turned, 1))
             and game.getGameEnded(board, 1) == game.getGameEnded(turned, 1)
         )
+
+
+def _first_board(game: Any) -> Any:
+    """A game has one start. Its Santorini tosses a coin for two that mirror each other."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        return game.getInitBoard()
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 def _made(kind: type, arguments: Options) -> Any:

@@ -119,6 +119,8 @@ def _load(name: str, options: Options) -> Any:
         import pyspiel
     except ImportError:
         raise InputError("OpenSpiel is not installed: pip install 'azero[openspiel]'") from None
+    # Otherwise a state is copied by way of text, which takes up to 300 times as long.
+    pyspiel.State.__deepcopy__ = lambda state, _: state.clone()
     kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
     if name not in kinds:
         near = difflib.get_close_matches(name, kinds, cutoff=0.5)
