@@ -113,6 +113,12 @@ def test_openspiels_states_are_copied_without_loading_the_game_again(capfd):
     assert next(random_games(game, 1)).finished and not capfd.readouterr().err
 
 
+def test_the_net_sees_a_die_that_openspiels_observation_leaves_out():
+    before = azero.Position("openspiel:einstein_wurfelt_nicht", (0, 0))
+    seen = {azero.encode(before.play(face)).tobytes() for face in before.chances}
+    assert len(seen) == len(before.chances) == 6
+
+
 def test_a_missing_argument_is_named():
     with pytest.raises(azero.InputError, match=r"RowsGame\(n\): missing .*FILE.py:n=VALUE"):
         azero.make_game(rows())

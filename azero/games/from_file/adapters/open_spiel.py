@@ -45,7 +45,7 @@ class OpenSpielGame:
         self._observation = make_observation(game)
         self._levels = Levels(list(self._samples()))
         self._sizes = self._observed(self.start(), 0).shape[:2]
-        if self._sizes == (1, 1) and actions <= _MOST_SHOWN_MOVES:
+        if self._sizes == (1, 1) and game.num_distinct_actions() <= _MOST_SHOWN_MOVES:
             self.threat_planes = self._legal_planes
 
     def start(self) -> Any:
@@ -76,8 +76,8 @@ class OpenSpielGame:
 
     def _legal_planes(self, state: Any, player: int) -> NDArray[np.bool_]:
         """Without a board, the moves are hard to see. Some observations even leave out the die."""
-        planes = np.zeros((1, 1, len(self.MOVES)), np.bool_)
-        planes[0, 0, state.legal_actions()] = True
+        planes = np.zeros((1, 1, self._game.num_distinct_actions()), np.bool_)
+        planes[0, 0, state.legal_actions(player ^ self._black)] = True
         return planes
 
     def names_in(self, state: Any) -> dict[int, str]:
