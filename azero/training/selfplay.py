@@ -70,7 +70,8 @@ class Table:
         self.forest = _forest_for(settings, seed)
         cache_bytes = min(_CACHED_SEARCHES * seats * sims * 4 * game.cells, _MAX_CACHE_BYTES)
         self.context = evaluator.new_context(seats, cache_bytes if settings.cache else 0)
-        self.games, self._is_taken = new_game_batch(settings), np.zeros(seats, np.bool_)
+        self.games = new_game_batch(settings, seats, game.max_plies)
+        self._is_taken = np.zeros(seats, np.bool_)
         self.games.over[:] = True  # so that `advance` passes over the empty seats
         self._lengths = self.forest.roots["ply"]  # a view, which follows the boards
         self._empty_board = game.backend.new_boards(1)[0]
@@ -151,7 +152,7 @@ def play_until(
 
 def _as_games(settings: SelfPlay, finished: list[Finished], tally: Counter[str]) -> Games:
     lengths = np.concatenate([ended.lengths for ended in finished])
-    games, first = new_game_batch(settings._replace(games=len(lengths))), 0
+    games, first = new_game_batch(settings, len(lengths), lengths.max()), 0
     for _, plies, policies in finished:
         played = np.s_[first : first + len(plies), : plies.shape[1]]
         games.plies[played], games.policies[played] = plies, policies
@@ -166,15 +167,15 @@ def _as_games(settings: SelfPlay, finished: list[Finished], tally: Counter[str])
     return Games(samples, finals, tally, origins_of(games.plies))
 
 
-def new_game_batch(settings: SelfPlay) -> GameBatch:
-    game, count = settings.game, settings.games
+def new_game_batch(settings: SelfPlay, count: int, plies: int) -> GameBatch:
+    game = settings.game
     return GameBatch(
         settings.sims,
         float(settings.temperature),
         float(settings.final_temperature),
         game.cells**0.5,  # as in KataGo: the board's width
-        np.zeros((count, game.max_plies), PLY),
-        np.zeros((count, game.max_plies, game.actions), np.float32),
+        np.zeros((count, plies), PLY),
+        np.zeros((count, plies, game.actions), np.float32),
         np.zeros(count, np.bool_),
         np.zeros(1, np.int64),
     )

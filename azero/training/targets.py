@@ -22,8 +22,8 @@ class Played(NamedTuple):
     """Finished games, with what the search found at each move."""
 
     finals: Sequence[Position]
-    plies: Struct  # [games, max_plies] of `PLY`, in `playing.py`
-    policies: NDArray[np.float32]  # [games, max_plies, actions]
+    plies: Struct  # [games, plies] of `PLY`, in `playing.py`
+    policies: NDArray[np.float32]  # [games, plies, actions]
     value_blend: float
 
 
@@ -34,7 +34,7 @@ Size = Literal["moves", "cells"] | int
 class Target(NamedTuple):
     """A target with a `loss` is a distribution, which the head of its name learns by cross-entropy.
 
-    Its `compute` takes `Played`, and gives [games, max_plies, size]. One without is a *further*
+    Its `compute` takes `Played`, and gives [games, plies, size]. One without is a *further*
     target, for a user's own loss. Its `compute` takes a finished game and a ply, and gives one row.
     """
 

@@ -28,7 +28,8 @@ BLACK_WINS, WHITE_WINS = "a1a3b1b3c1c3d1d3e1", "a1a3b1b3c1c3d1d3h8e3"
 def labelled(finals, blend=0.0, **searched):
     """The samples of these games. Each policy is the move that was played."""
     sizes = (f"game.width={finals[0].game.width}", f"game.height={finals[0].game.height}")
-    games = new_game_batch(configure(*sizes, f"selfplay.games={len(finals)}").self_play())
+    settings = configure(*sizes).self_play()
+    games = new_game_batch(settings, len(finals), settings.game.max_plies)
     for index, final in enumerate(finals):
         plies = games.plies[index, : len(final.moves)]
         plies["move"], plies["kept"] = final.moves, True
