@@ -19,6 +19,8 @@ OPENSPIEL = "openspiel:"
 _CHANCE = -1  # in place of a player
 _LARGEST_PARAMETER = 10_000  # A game might fill the memory before its sizes could be checked.
 _MOST_SHOWN_MOVES = 512
+# Its observation is a board, but comes as one row, column by column. It leaves out the die.
+_EINSTEIN = "einstein_wurfelt_nicht"
 
 
 class OpenSpielGame:
@@ -28,7 +30,9 @@ class OpenSpielGame:
         self._game = game = _load(name, options)
         self.__doc__ = f"OpenSpiel's {game.get_type().long_name}."
         actions = max(game.num_distinct_actions(), game.max_chance_outcomes())
-        self._shape = game.observation_tensor_shape()
+        self._shape, self._axes = game.observation_tensor_shape(), (1, 2, 0)
+        if name == _EINSTEIN:
+            self._shape, self._axes = [12, 5, 5], (2, 1, 0)
         if actions > MAX_ACTIONS or math.prod(self._shape) > MAX_OBSERVED:
             raise InputError(
                 f"it has {actions:,} moves and an observation of {self._shape}: "
@@ -45,7 +49,8 @@ class OpenSpielGame:
         self._observation = make_observation(game)
         self._levels = Levels(list(self._samples()))
         self._sizes = self._observed(self.start(), 0).shape[:2]
-        if self._sizes == (1, 1) and game.num_distinct_actions() <= _MOST_SHOWN_MOVES:
+        is_hard_to_see = self._sizes == (1, 1) or name == _EINSTEIN
+        if is_hard_to_see and game.num_distinct_actions() <= _MOST_SHOWN_MOVES:
             self.threat_planes = self._legal_planes
 
     def start(self) -> Any:
@@ -75,10 +80,10 @@ class OpenSpielGame:
         return planes
 
     def _legal_planes(self, state: Any, player: int) -> NDArray[np.bool_]:
-        """Without a board, the moves are hard to see. Some observations even leave out the die."""
+        """For a game whose moves are hard to tell from its observation."""
         planes = np.zeros((1, 1, self._game.num_distinct_actions()), np.bool_)
         planes[0, 0, state.legal_actions(player ^ self._black)] = True
-        return planes
+        return planes.reshape(*self._sizes, -1)
 
     def names_in(self, state: Any) -> dict[int, str]:
         return {move: state.action_to_string(move) for move in self.legal_moves(state, 0)}
@@ -86,7 +91,7 @@ class OpenSpielGame:
     def _observed(self, state: Any, player: int) -> NDArray[np.float32]:
         self._observation.set_from(state, player)
         tensor = self._observation.tensor.reshape(self._shape)
-        return as_grid(tensor.transpose(1, 2, 0) if tensor.ndim == 3 else tensor)
+        return as_grid(tensor.transpose(self._axes) if tensor.ndim == 3 else tensor)
 
     def _samples(self) -> Iterator[NDArray[np.float32]]:
         rng, plies = random.Random(0), 0
