@@ -21,7 +21,7 @@ STONE_KEYS = ("B", "W", "AB", "AW", "AE")
 _LARGEST_WITH_TT_PASS = 19  # on a larger board, tt is a point
 _POINTS = re.compile(r"[a-z]{2}(:[a-z]{2})?")
 
-_OTHELLO_NAMES = {"8": "othello", "6": "othello6"}  # by the board's side
+_OTHELLO_NAMES = {"8": "othello", "6": "othello6", "4": "othello:SIDE=4"}  # by the board's side
 _GGF_STONES = "-*O"  # none, Black and White
 # A synchronous pair of games, a bid for the colours, a chosen colour, and a random start, which
 # `BO` then shows. Anti-Othello, `a`, is another game.
@@ -142,7 +142,7 @@ def othello_game(size: str) -> Game:
     """`size` is SGF's SZ, or GGF's TY, which also has a letter for each special arrangement."""
     side = _SAME_RULES.sub("", size.lower()) or "8"
     if side not in _OTHELLO_NAMES:
-        raise InputError(f"azero plays ordinary Othello on 8x8 or 6x6, and not the kind {size!r}")
+        raise InputError(f"azero plays ordinary Othello on 8x8, 6x6 or 4x4, and not the kind {size!r}")
     return built_in_game(_OTHELLO_NAMES[side])
 
 
