@@ -15,6 +15,7 @@ from azero.formats.record import Record
 from azero.formats.variations import Node, Review
 from azero.formats.writing import edit_file, format_records
 
+VERDICT = "Missed win: Black could have won by force."
 GAMES = [
     "pig:GOAL=20",
     "kalah:SEEDS=2",
@@ -39,7 +40,7 @@ def test_a_game_comes_back_with_its_variations_and_marks(name):
     game, rng, root = azero.make_game(name), random.Random(0), Node()
     end = random_line(azero.Position(game), 40, rng)
     other = random_line(azero.Position(game, end.moves[:3]), 5, rng)
-    root.reach(end.moves[:4]).review = Review("Mistake: it loses.", other.moves[3:])
+    root.reach(end.moves[:4]).review = Review(VERDICT, other.moves[3:])
     root.reach(other.moves).comment = "Better"
     record = Record.of(end, black="a", white="b", variations=root, set_up=2)
     for suffix in game.notation.records.suffixes:
