@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from azero.api.balancing import balance
     from azero.api.data import encode, load_metrics, load_samples, train
     from azero.api.modules import load_module, save_module
     from azero.api.playing import analyse, analyze, ladder, load_player, play_match, ratings
@@ -24,6 +25,7 @@ __all__ = [
     "RunError",
     "analyse",
     "analyze",
+    "balance",
     "encode",
     "ladder",
     "load_metrics",
@@ -37,6 +39,7 @@ __all__ = [
     "train",
 ]
 _HOMES = {
+    "api.balancing": ("balance",),
     "api.data": ("encode", "load_metrics", "load_samples", "train"),
     "api.modules": ("load_module", "save_module"),
     "api.playing": ("analyse", "analyze", "ladder", "load_player", "play_match", "ratings"),

@@ -17,7 +17,7 @@ from azero.api.arguments import (
 )
 from azero.games.catalog import make_game
 from azero.nets.checkpoint import Checkpoint, Progress, read_checkpoint
-from azero.nets.loading import kind_named, torch_net
+from azero.nets.loading import kind_named, plays_tuned, torch_net
 from azero.nets.shape import Shape
 from azero.players.built_in import load_net
 from azero.store.layout import SUBFOLDERS, is_run
@@ -80,7 +80,9 @@ def save_module(
     file, shape = _checked_path(path, overwrite), Shape(int(blocks), int(channels), True)
     try:
         net = _checkpoint_of(module, shape, game)
-        data = replace(net, progress=Progress(), command=_COMMAND).to_bytes()
+        origins = filter(None, (getattr(part, _ORIGIN, None) for part in module.modules()))
+        is_tuned = any(map(plays_tuned, origins))  # A line net keeps its search inside a wrapper.
+        data = replace(net, progress=Progress(), command=_COMMAND, tuned_search=is_tuned).to_bytes()
     except (InputError, MemoryError):
         raise
     except Exception as error:  # The module is the user's, and may raise anything.

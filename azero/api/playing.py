@@ -1,9 +1,13 @@
 """The API's players, analysis and matches."""
 
 import contextlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
 
 from azero.api.arguments import (
     GameLike,
+    PathLike,
     PlayerLike,
     PositionLike,
     check_counts,
@@ -11,11 +15,14 @@ from azero.api.arguments import (
     name_of,
     position_of,
     spec_of,
+    wrong,
 )
 from azero.arena import match, report
 from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.results import MatchResult
 from azero.arena.shelf import Shelf
+from azero.formats.openings import read_openings
+from azero.games.game import Game
 from azero.games.position import Position
 from azero.nets.finding import folder_kind
 from azero.players.built_in import open_player
@@ -29,7 +36,7 @@ from azero.support.errors import InputError
 def load_player(who: PlayerLike, game: GameLike | None = None) -> Player:
     """A player, written as on the command line. A net knows its own game."""
     spec = spec_of(who)
-    return open_player(spec, game_of([who], [spec], game))
+    return open_player(spec, game_of([who], [spec], game), keeps_trees=True)
 
 
 def analyse(
@@ -52,21 +59,36 @@ def play_match(
     opponent: PlayerLike | Chooser,
     game: GameLike | None = None,
     *,
-    games: int = 100,
+    games: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    openings: PathLike | Iterable[PositionLike] | None = None,
 ) -> MatchResult:
     """A match as `azero eval PLAYER --vs OPPONENT` plays it.
 
     Either side may also be a loaded player, or a function from a position to a move.
+    `openings` are positions, or a file of them. By default each is played once with each colour.
     """
-    check_counts(games=games, seed=seed, workers=workers)
+    check_counts(games=0 if games is None else games, seed=seed, workers=workers)
     first, second = (
         guest_spec(who) if isinstance(who, Player) or callable(who) else spec_of(who)
         for who in (player, opponent)
     )
     board = game_of([], [first, second], game)
-    return match.play_match(first, second, board, games, int(seed), workers=workers)
+    starts = [] if openings is None else _openings_of(board, openings)
+    if games is None:
+        games = 2 * len(starts) or match.USUAL_GAMES
+    return match.play_match(
+        first, second, board, games, int(seed), openings=starts, workers=workers
+    )
+
+
+def _openings_of(game: Game, openings: PathLike | Iterable[PositionLike]) -> list[Position]:
+    if isinstance(openings, str | os.PathLike):
+        return read_openings(Path(openings).expanduser(), game)
+    if not isinstance(openings, Iterable) or not (listed := list(openings)):
+        raise wrong(openings, "a list of openings: give one or more positions, or a file of them")
+    return [position_of(game, each) for each in listed]
 
 
 def ladder(

@@ -39,7 +39,7 @@ class Climb:
     """One player's matches against rollout MCTS."""
 
     player: PlayerSpec
-    sims: int | None  # its own, if it is a net with a budget in simulations
+    sims: int | None  # its own, if it is a net or has its own rules, and no limit of time
     rungs: dict[int, MatchResult] = field(default_factory=dict)  # by the rollout budget
     equal_time: MatchResult | None = None  # no rung, since it depends on the machine
     optimal_moves: tuple[int, int] | None = None  # in so many positions, of so many
@@ -48,6 +48,8 @@ class Climb:
     def label(self) -> str:
         if self.sims is None:
             return str(self.player)
+        if self.player.kind == "rollout":
+            return f"{counted(self.sims, 'simulation')} of {self.player.option('search')}"
         return counted(self.sims, "neural simulation") if self.sims else "net alone"
 
     @property
@@ -106,7 +108,8 @@ def climb_ladder(
     limits = arena.admit(player).limits
     if not arena.game.backend.is_compiled:
         seconds = min(seconds, SLOW_CLIMB)
-    sims = limits.sims if player.kind == "net" and limits.seconds is None else None
+    is_another_search = player.kind == "net" or player.rules
+    sims = limits.sims if is_another_search and limits.seconds is None else None
     if player.kind == "net" and sims != 0:
         yield _climb(arena, Climb(player.with_options(sims=0), 0), games, seed, seconds)
     yield _climb(arena, Climb(player, sims), games, seed, seconds)

@@ -27,6 +27,7 @@ from azero.support.system import allowed_cores
 from azero.support.text import printable
 from azero.workers.pool import Pool
 
+USUAL_GAMES = 100
 MAX_GAMES = 100_000  # in one match; every game is kept in memory
 MAX_WORKERS = 256
 LOG_SECONDS = 10.0  # between two lines of progress in a log
@@ -39,7 +40,7 @@ def play_match(
     player: PlayerSpec,
     opponent: PlayerSpec,
     game: Game,
-    games: int = 100,
+    games: int = USUAL_GAMES,
     seed: int = 0,
     *,
     openings: Sequence[Position] = (),
@@ -55,6 +56,7 @@ class Pairing(NamedTuple):
     player: PlayerSpec
     opponent: PlayerSpec
     seed: int
+    openings: Sequence[Position] = ()  # in place of the arena's
 
 
 class Entrant(NamedTuple):
@@ -63,6 +65,7 @@ class Entrant(NamedTuple):
     spec: PlayerSpec  # with nothing left to default or to look up
     tactics: bool | None
     limits: Limits
+    traits: dict[str, str]
 
 
 class Arena:
@@ -115,14 +118,14 @@ class Arena:
         in the cache.
         """
         if spec.kind == "guest":  # it is open already, and two lambdas have the same name
-            return Entrant(spec, None, Limits())
+            return Entrant(spec, None, Limits(), {})
         name = str(spec)
         if name not in self.entrants:
             spec = self._shelf.keep(spec)
             if spec.kind == "net" and not spec.written.keys() & {"tactics", "level"}:
                 spec = spec.with_options(tactics="off")
             with open_player(spec, self.game) as player:
-                self.entrants[name] = Entrant(spec, player.tactics, player.limits)
+                self.entrants[name] = Entrant(spec, player.tactics, player.limits, player.traits())
         return self.entrants[name]
 
     def play(self, pairing: Pairing, games: int) -> MatchResult:
@@ -166,9 +169,10 @@ class Arena:
         if not 1 <= games <= MAX_GAMES:
             raise InputError(f"cannot play {games} games: choose from 2 to {MAX_GAMES:,}")
         tasks = []
-        for player, opponent, seed in pairings:
+        for player, opponent, seed, given in pairings:
             specs = self.admit(player).spec, self.admit(opponent).spec
-            for number, opening in enumerate(self._choose_openings((games + 1) // 2, seed)):
+            openings = self._choose_openings(given or self._openings, (games + 1) // 2, seed)
+            for number, opening in enumerate(openings):
                 tasks.append(_Task(specs, opening, derive_seed(seed, number)))
         title = f"{len(pairings)} matches" if pairings[1:] else f"vs {pairings[0].opponent}"
         with contextlib.ExitStack() as stack:
@@ -213,11 +217,13 @@ class Arena:
         if pool:
             pool.close(_GRACE_SECONDS)
 
-    def _choose_openings(self, count: int, seed: int) -> Sequence[Position | None]:
+    def _choose_openings(
+        self, given: Sequence[Position], count: int, seed: int
+    ) -> Sequence[Position | None]:
         if self.swap2:
             return [None] * count
-        if self._openings:
-            return draw_openings(self._openings, count, seed)
+        if given:
+            return draw_openings(given, count, seed)
         return random_openings(self.game, count, seed)
 
 

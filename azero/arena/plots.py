@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
 
+from azero.arena.balance import Balance
 from azero.arena.curves import Stage
 from azero.arena.ladder import Climb
 from azero.arena.ratings import Ratings
@@ -81,6 +82,42 @@ def results_plot(matches: Sequence[MatchResult], title: str) -> Figure:
     axes.set(xlabel="games", xlim=(0, max(left)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     figure.legend(loc="outside lower center", ncols=len(_RESULT_COLOURS), frameon=False)
+    return figure
+
+
+def balance_plot(balances: Sequence[Balance]) -> Figure:
+    """The first player's score against strength. One game alone also shows its first moves."""
+    is_one = len(balances) == 1
+    first_moves = balances[0].first_moves if is_one else []
+    title = f"The balance of {balances[0].game}" if is_one else "Balance"
+    figure, panels = canvas(title, panels=2 if first_moves else 1)
+    labels = list(dict.fromkeys(each.label for one in balances for each in one.strengths[::-1]))
+    for balance in balances:
+        matches = {labels.index(label): match for label, match in balance.strengths[::-1]}
+        points = [(x, m.score, m.score_low, m.score_high) for x, m in matches.items()]
+        _curve(panels[0], points, "the first player's score" if is_one else balance.label)
+        if is_one:
+            draws = [match.draws / match.games for match in matches.values()]
+            panels[0].plot(
+                list(matches), draws, ":s", color="grey", markersize=4, label="the share of draws"
+            )
+    panels[0].set_xticks(range(len(labels)), [literal(label, _SHORT_LABEL) for label in labels])
+    panels[0].set(
+        xlabel="strength of both players", ylabel="the first player's score", ylim=(-0.02, 1.02)
+    )
+    if first_moves:
+        scores = [each.match.score for each in first_moves]
+        below = [each.match.score - each.match.score_low for each in first_moves]
+        above = [each.match.score_high - each.match.score for each in first_moves]
+        panels[1].errorbar(range(len(scores)), scores, [below, above], fmt="o", markersize=4)
+        names = [literal(each.names[0], _SHORT_LABEL) for each in first_moves]
+        is_crowded = sum(2 + len(name) for name in names) > _LEGEND_LINE * 1.5
+        style: dict[str, Any] = {"rotation": 90, "fontsize": 8} if is_crowded else {}
+        panels[1].set_xticks(range(len(names)), names, **style)
+        panels[1].set(xlabel="first move, with its mirror images")
+    for axes in panels:
+        axes.axhline(0.5, color="grey", linestyle="--", linewidth=1)
+    add_legend(figure)
     return figure
 
 

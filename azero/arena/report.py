@@ -1,11 +1,12 @@
 """Results as rows of facts, which `azero eval` prints as JSON or lays out as a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tabulate import tabulate
 
+from azero.arena.balance import Balance, distinct_games
 from azero.arena.ladder import Climb, equivalent_budget
 from azero.arena.match import Arena
 from azero.arena.results import MatchResult
@@ -19,12 +20,14 @@ if TYPE_CHECKING:  # SciPy takes a second to load, so only its users import it
     from azero.arena.ratings import Rating, Ratings
 
 Row = dict[str, Any]
+Traits = dict[str, dict[str, str]]  # by player: see `Player.traits`
 RATING_GAMES = 20
 FIELD = "field"  # the opponent of a row that sums a player's matches
 
 _SWITCH = {True: "on", False: "off", None: "-"}
 _BOUNDS = {"lower": " or more", "upper": " or less", "both": " or beyond", None: ""}
 _BY_COLOUR = "{wins} won, {draws} drawn, {losses} lost"
+_LISTED_MIRRORS = 7
 _CELLS: dict[str, Callable[[Row], str]] = {
     "player": lambda row: row["player"],
     "opponent": lambda row: row["opponent"],
@@ -54,9 +57,17 @@ _CELLS: dict[str, Callable[[Row], str]] = {
         if row["elo_low"] < row["elo_high"]
         else "anchor"
     ),
+    "strength": lambda row: row["strength"],
+    "first move": lambda row: " = ".join([row["first_move"], *row["mirrors"][:_LISTED_MIRRORS]]),
+    "chosen": lambda row: f"{row['chosen']:.0%}",
+    "first wins": lambda row: str(row["first_wins"]),
+    "second wins": lambda row: str(row["second_wins"]),
+    "first's score": lambda row: f"{row['first_score']:.3f}",
+    "its 95% interval": lambda row: "{first_score_low:.2f} to {first_score_high:.2f}".format(**row),
+    "length": lambda row: f"{row['mean_length']:.1f}",
     "": lambda row: f"equal {row['equal']}" if row.get("equal") else "",
 }
-_LEFT_ALIGNED = ("player", "opponent", "95% of Elo", "")
+_LEFT_ALIGNED = ("player", "opponent", "strength", "first move", "95% of Elo", "")
 _COUNTS = ("games", "distinct", "wins", "draws", "losses")
 _GAMES = (*_COUNTS, "score")
 SPRT_COLUMNS = ("opponent", "tactics", "ms a move", *_COUNTS)
@@ -64,6 +75,16 @@ MATCH_COLUMNS = (*SPRT_COLUMNS, "score", "95% interval", "margin", "")
 COLOUR_COLUMNS = ("opponent", "as Black", "as White", "pairs")
 RATING_COLUMNS = ("player", "tactics", *_GAMES, "Elo", "95% of Elo")
 STAGE_COLUMNS = ("cycles", "trained", "evaluations", "tactics", *_GAMES, "Elo", "95% of Elo")
+_BALANCE = (
+    "games",
+    "distinct",
+    "first wins",
+    "draws",
+    "second wins",
+    "first's score",
+    "its 95% interval",
+    "length",
+)
 
 
 def usual_anchor(game: Game) -> PlayerSpec:
@@ -91,9 +112,85 @@ def match_row(arena: Arena, match: MatchResult) -> Row:
         "opponent_forfeits": match.opponent_forfeits,
         "player_tactics": arena.entrants[match.player].tactics,
         "opponent_tactics": opponent.tactics if opponent else None,
+        "differences": differences(traits_of(arena, [match.player, match.opponent]))
+        if opponent
+        else {},
         "player_ms": round(match.ms_per_move, 3),
         "opponent_ms": round(match.swapped().ms_per_move, 3),
     } | ({} if (margin := match.margin) is None else {"margin": round(margin, 3)})
+
+
+def traits_of(arena: Arena, names: Iterable[str]) -> Traits:
+    return {name: arena.entrants[name].traits for name in names}
+
+
+def ladder_traits(arena: Arena, climb: Climb) -> Traits:
+    """Without the budgets, which the rungs' names give."""
+    match = next(iter(climb.rungs.values()))
+    sides = {match.player: match.player, "rollout MCTS": match.opponent}
+    return {
+        label: {
+            key: text
+            for key, text in arena.entrants[name].traits.items()
+            if key not in ("sims", "ms")
+        }
+        for label, name in sides.items()
+    }
+
+
+def differences(traits: Traits) -> dict[str, list[str | None]]:
+    """Each setting in which the players differ, with their values. None if one has no such."""
+    keys = dict.fromkeys(key for each in traits.values() for key in each)
+    values = {key: [each.get(key) for each in traits.values()] for key in keys}
+    return {key: texts for key, texts in values.items() if len(set(texts)) > 1}
+
+
+def differences_cells(traits: Traits) -> list[list[str]]:
+    """The heading comes first. A player without settings is left out, and a name gives its net."""
+    traits = {name: each for name, each in traits.items() if each}
+    found = {key: texts for key, texts in differences(traits).items() if key != "net"}
+    rows = [["what differed", *found], *zip(traits, *found.values(), strict=True)]
+    return [[printable(text or "-") for text in row] for row in rows] if found else []
+
+
+def differences_table(traits: Traits) -> str:
+    return tabulate(differences_cells(traits), tablefmt="plain", disable_numparse=True)
+
+
+def balance_rows(balance: Balance) -> list[Row]:
+    """One for each strength, the player's own first, and then one for each first move."""
+    label = balance.strengths[0].label
+    rows = [_first_players_row(balance, each.match, each.label) for each in balance.strengths]
+    rows[0] |= {"too_weak": balance.is_too_weak, "too_uniform": balance.is_too_uniform}
+    for (name, *mirrors), chosen, match in balance.first_moves:
+        facts = {"first_move": name, "mirrors": mirrors, "chosen": round(chosen, 6)}
+        rows.append(_first_players_row(balance, match, label) | facts)
+    return rows
+
+
+def balance_tables(balance: Balance) -> list[tuple[list[Row], tuple[str, ...]]]:
+    """The rows and the columns of each."""
+    rows, count = balance_rows(balance), len(balance.strengths)
+    first_moves = [(rows[count:], ("first move", "chosen", *_BALANCE))] if rows[count:] else []
+    return [(rows[:count], ("strength", *_BALANCE)), *first_moves]
+
+
+def _first_players_row(balance: Balance, match: MatchResult, strength: str) -> Row:
+    lengths = [len(each.opening.moves) + sum(each.moves_made) for each in match.results]
+    return {
+        "player": match.player,
+        "game": balance.game.name,
+        "rule": balance.game.rule,
+        "strength": strength,
+        "first_move": None,
+        "games": match.games,
+        "distinct_games": distinct_games(match),
+        "first_wins": match.wins,
+        "draws": match.draws,
+        "second_wins": match.losses,
+        **{f"first_{key}": score for key, score in _scores(match).items()},
+        "mean_length": round(sum(lengths) / len(lengths), 3),
+    }
 
 
 def opener_facts(match: MatchResult) -> Row:

@@ -152,8 +152,9 @@ class MatchResult:
         return MatchResult(pairs, self.opponent, self.player)
 
     def for_the_opener(self) -> "MatchResult":
-        """A swap2 match, as whoever opened each game sees it."""
-        return MatchResult((first, second.swapped()) for first, second in self.pairs)
+        """As Black sees each game. Under swap2, as whoever opened it does."""
+        pairs = ((first, second.swapped()) for first, second in self.pairs)
+        return MatchResult(pairs, self.player, self.opponent)
 
     @cached_property
     def counts(self) -> list[float]:

@@ -2,6 +2,7 @@
 
   azero analyze gomoku8 d4e5e4
   azero analyze rollout:sims=1000 a1b2 --game tictactoe --trace 3
+  azero analyze connect4 44 --tree tree.dot --tree-visits 20
   azero analyze gomoku15 game.sgf       a finished record is reviewed move by move
   azero analyze renju15 games.rif --pick 120 --rows bottom --review --save marked.sgf
 
@@ -14,6 +15,8 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.cli import options
@@ -27,6 +30,7 @@ from azero.search.analysis import Analysis
 from azero.study import as_json
 from azero.study.review import Judgement, Reviewer, Search, annotate, multiplied
 from azero.support.errors import InputError, RunError, errors_at, notify
+from azero.support.outputs import check_output, write_output
 from azero.terminal import tables
 from azero.terminal.board import wants_colour
 
@@ -69,6 +73,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--trace", type=int, metavar="N", help="print the four steps of the first N simulations"
     )
+    mode.add_argument(
+        "--tree", type=Path, metavar="OUT", help="write the search's tree to a .json or a .dot"
+    )
+    parser.add_argument(
+        "--tree-visits", type=int, metavar="N", help="leave out of it the moves with fewer visits"
+    )
     options.add_save(parser, "review, and write the marked games to this file")
     options.add_seed(parser)
     options.add_json(parser)
@@ -79,15 +89,19 @@ def run(args: argparse.Namespace) -> None:
 
     if args.top is not None and args.top < 1:
         raise InputError(f"--top {args.top} shows nothing: use 1 or more")
+    if args.tree_visits is not None and not args.tree:
+        raise InputError("--tree-visits cuts a tree that is written: add --tree OUT.dot")
     spec = parse_player(args.player)
     if args.trace is not None:
         _trace(spec, args)
         return
     tasks: Iterable[Task] = _tasks(spec, args)
+    if args.tree:
+        _check_tree(spec, args, tasks := list(tasks))
     to_save = None
     if args.save and (tasks := list(tasks)):
         to_save = ReviewedGames(args, [task.reading for task in tasks])
-    with _searching(spec, args.seed) as search:
+    with _searching(spec, args.seed, bool(args.tree)) as search:
         for number, (reading, review) in enumerate(tasks):
             if number and not args.json:
                 print()
@@ -112,6 +126,27 @@ def _analyse(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -
     else:
         top = args.top or tables.DEFAULT_TOP
         print(tables.render_analysis(analysis, top, wants_colour()), flush=True)
+    if args.tree:
+        _write_tree(analysis, args)
+
+
+def _check_tree(spec: PlayerSpec, args: argparse.Namespace, tasks: list[Task]) -> None:
+    if not spec.searches:
+        raise InputError(f"{spec} grows no tree: use rollout or a net")
+    if args.tree.suffix.lower() not in (".json", ".dot"):
+        raise InputError(f"cannot write a tree to {args.tree}: end the name with .json or .dot")
+    if len(tasks) != 1 or tasks[0].review:
+        raise InputError("--tree takes one unfinished position. The empty board is written -")
+    check_output(args.tree, args.overwrite)
+
+
+def _write_tree(analysis: Analysis, args: argparse.Namespace) -> None:
+    is_json = args.tree.suffix.lower() == ".json"
+    if is_json:
+        analysis = replace(analysis, position=as_json.from_top(analysis.position))
+    tree = analysis.cut_tree(args.tree_visits or 0)
+    text = f"{tree.to_json()}\n" if is_json else tree.to_dot()
+    write_output(args.tree, text.encode(), args.overwrite)
 
 
 def _review(reviewer: Reviewer, reading: "Reading", args: argparse.Namespace) -> list[Judgement]:
@@ -133,7 +168,7 @@ def _as_json(analysis: Analysis, reading: "Reading") -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _searching(spec: PlayerSpec, seed: int) -> Iterator[Search]:
+def _searching(spec: PlayerSpec, seed: int, keeps_trees: bool) -> Iterator[Search]:
     """Records may differ in size and rule, so it opens the player once for each game."""
     from azero.players.built_in import open_player
 
@@ -141,7 +176,9 @@ def _searching(spec: PlayerSpec, seed: int) -> Iterator[Search]:
 
     def search(position: Position, effort: int) -> Analysis:
         if position.game not in players:
-            players[position.game] = opened.enter_context(open_player(spec, position.game))
+            players[position.game] = opened.enter_context(
+                open_player(spec, position.game, keeps_trees)
+            )
         player = players[position.game]
         player.new_game(seed)  # so that no answer depends on the positions before it
         try:

@@ -6,8 +6,9 @@
   azero eval A --vs B --vs C --ratings     Elo for several players
   azero eval RUN --ratings                 Elo for every net of a run
   azero eval SWEEP                         Elo for each setting of a sweep, seeds pooled
+  azero eval NET --balance                 is the game fair? It plays itself from the real start
 
-A net's tactics are off here, like rollout MCTS's, unless you write NET:tactics=on.
+A net's tactics are off here, like rollout MCTS's, unless you write NET:tactics=on or --balance.
 """
 
 import argparse
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_rows(parser)
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--ratings", action="store_true", help="fit Elo ratings")
+    mode.add_argument("--balance", action="store_true", help="measure the first player's score")
     mode.add_argument(
         "--sprt",
         type=_margin,

@@ -2,17 +2,16 @@
 
 import argparse
 import contextlib
-import json
-import sys
-from collections.abc import Callable, Sequence
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, TextIO
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from azero.arena import report
 from azero.arena.ladder import LADDER_GAMES, climb_ladder
-from azero.arena.match import Arena, Pairing
-from azero.arena.report import Row
+from azero.arena.match import USUAL_GAMES, Arena, Pairing
+from azero.arena.results import MatchResult
 from azero.arena.shelf import Shelf
+from azero.cli.eval_balance import show_balance
+from azero.cli.eval_output import Output
 from azero.cli.saving import destination
 from azero.formats.openings import read_openings
 from azero.games.position import Position
@@ -25,7 +24,7 @@ from azero.support.text import printable
 if TYPE_CHECKING:  # SciPy and Matplotlib take a second to load, so only their users import them
     from azero.arena.curves import Stage
 
-DEFAULT_GAMES = {"match": 100, "sprt": 2000, "ladder": LADDER_GAMES}
+DEFAULT_GAMES = {"match": USUAL_GAMES, "sprt": 2000, "ladder": LADDER_GAMES}
 VERDICTS = {
     "stronger": "{player} is stronger than {opponent}",
     "weaker": "{player} is weaker than {opponent}",
@@ -43,18 +42,25 @@ OPENER = (
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    with contextlib.closing(Shelf()) as shelf:
-        _evaluate(args, shelf)
-
-
-def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
-    player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
-    mode = _choose_mode(args, player)
-    anchors = [shelf.keep(parse_player(args.anchor))] if args.anchor else []
     if args.plot:
         from azero.arena.plots import check_plot_path
 
         check_plot_path(args.plot, args.overwrite)
+    output = Output(args)
+    with contextlib.closing(Shelf()) as shelf:
+        matches = (show_balance if args.balance else _compare)(args, shelf, output)
+    for match in matches:
+        for note in report.forfeit_notes(match):
+            notify(printable(note))
+    if output.error:
+        raise output.error
+
+
+def _compare(args: argparse.Namespace, shelf: Shelf, output: Output) -> list[MatchResult]:
+    """Returns all the matches that it has played."""
+    player, opponents = parse_player(args.player), [parse_player(text) for text in args.vs]
+    mode = _choose_mode(args, player)
+    anchors = [shelf.keep(parse_player(args.anchor))] if args.anchor else []
     stages: list[Stage] = []
     if mode in ("run", "sweep"):
         from azero.arena import curves
@@ -82,7 +88,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
             arena.admit(spec)
         if games > 0 and games % 2:
             notify(f"playing {games + 1} games a match, so that each opening has both colours")
-        session = _Session(args, arena, games)
+        session = _Session(args, arena, games, output)
         if mode == "ladder":
             session.ladder(player)
         elif mode == "ratings":
@@ -93,11 +99,7 @@ def _evaluate(args: argparse.Namespace, shelf: Shelf) -> None:
             session.matches(player, opponents)
     if saved:
         saved.write_records([game for match in arena.matches for game in report.records(match)])
-    for match in arena.matches:
-        for note in report.forfeit_notes(match):
-            notify(printable(note))
-    if session.output_error:
-        raise session.output_error
+    return arena.matches
 
 
 def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
@@ -119,9 +121,9 @@ def _choose_mode(args: argparse.Namespace, player: PlayerSpec) -> str:
 
 
 class _Session:
-    def __init__(self, args: argparse.Namespace, arena: Arena, games: int) -> None:
+    def __init__(self, args: argparse.Namespace, arena: Arena, games: int, output: Output) -> None:
         self.args, self.arena, self.games, self.seed = args, arena, games, args.seed
-        self.output_error: OSError | None = None
+        self.output = output
 
     def matches(self, player: PlayerSpec, opponents: Sequence[PlayerSpec]) -> None:
         pairings = [Pairing(player, opponent, self.seed) for opponent in opponents]
@@ -144,7 +146,8 @@ class _Session:
         elif self.arena.swap2:
             notes += [OPENER.format(**row) for row in rows]
         columns = report.SPRT_COLUMNS if margin else report.MATCH_COLUMNS
-        self._show(f"{player} on {self.arena.game}", rows, columns)
+        traits = report.traits_of(self.arena, map(str, [player, *opponents]))
+        self.output.show_matches(f"{player} on {self.arena.game}", rows, columns, traits)
         for row in rows:
             if 2 * row["distinct_games"] < row["games"] and not self.arena.game.has_chance:
                 notify(
@@ -152,8 +155,8 @@ class _Session:
                     f"{printable(row['opponent'])} differ, and a repeat counts for nothing: "
                     "use more openings"
                 )
-        self._say(*notes)
-        self._draw(lambda plots: plots.results_plot(self.arena.matches, str(player)))
+        self.output.say(*notes)
+        self.output.draw(lambda plots: plots.results_plot(self.arena.matches, str(player)))
 
     def ladder(self, player: PlayerSpec) -> None:
         climbs = []
@@ -162,22 +165,28 @@ class _Session:
             title = f"{player} on {self.arena.game}"
             if climb.sims is not None:
                 title += f": {climb.label}"
-            self._show(title, report.climb_rows(self.arena, climb), report.MATCH_COLUMNS)
+            rows, traits = (
+                report.climb_rows(self.arena, climb),
+                report.ladder_traits(self.arena, climb),
+            )
+            self.output.show_matches(title, rows, report.MATCH_COLUMNS, traits)
             if climb.optimal_moves:
                 optimal, positions = climb.optimal_moves
-                self._say(f"Optimal moves: {optimal:,} of all {positions:,} positions.")
-            self._say("")
-        self._say(*(climb.sentence() for climb in climbs))
+                self.output.say(f"Optimal moves: {optimal:,} of all {positions:,} positions.")
+            self.output.say("")
+        self.output.say(*(climb.sentence() for climb in climbs))
         title = f"{player} against rollout MCTS, {self.arena.game}"
-        self._draw(lambda plots: plots.ladder_plot(climbs, title))
+        self.output.draw(lambda plots: plots.ladder_plot(climbs, title))
 
     def ratings(self, players: Sequence[PlayerSpec], anchor: PlayerSpec) -> None:
         from azero.arena.ratings import rate
 
         ratings = rate(self.arena, players, anchor, self.games, self.seed)
         rows = report.rating_rows(self.arena, ratings)
-        self._show(f"Elo on {self.arena.game}, with {anchor} at 0", rows, report.RATING_COLUMNS)
-        self._draw(lambda plots: plots.ratings_plot(ratings, str(self.arena.game)))
+        differences = report.differences_table(report.traits_of(self.arena, ratings.names))
+        title, table = f"Elo on {self.arena.game}", report.table(rows, report.RATING_COLUMNS)
+        self.output.show(f"{title}, with {anchor} at 0", rows, table, differences)
+        self.output.draw(lambda plots: plots.ratings_plot(ratings, str(self.arena.game)))
 
     def training(
         self, stages: list["Stage"], nets: Sequence[PlayerSpec], anchor: PlayerSpec, pooled: bool
@@ -188,33 +197,8 @@ class _Session:
         rows = report.stage_rows(self.arena, stages, ratings, pooled)
         title = f"{self.args.player} on {self.arena.game}"
         columns = ("player", "seeds", *report.STAGE_COLUMNS) if pooled else report.STAGE_COLUMNS
-        self._show(f"Elo of {title}, with {anchor} at 0", rows, columns)
-        self._draw(lambda plots: plots.training_plot(stages, ratings, title))
-
-    def _draw(self, figure_from: Callable[[ModuleType], Any]) -> None:
-        if self.args.plot:
-            from azero.arena import plots
-
-            plots.save_plot(figure_from(plots), self.args.plot, self.args.overwrite)
-
-    def _show(self, title: str, rows: Sequence[Row], columns: Sequence[str]) -> None:
-        if self.args.json:
-            self._print("\n".join(map(json.dumps, rows)), sys.stdout)
-        else:
-            self._print(f"{printable(title)}\n\n{report.table(rows, columns)}", sys.stdout)
-            if columns in (report.MATCH_COLUMNS, report.SPRT_COLUMNS):
-                self._print(f"\n{report.table(rows, report.COLOUR_COLUMNS)}", sys.stdout)
-
-    def _say(self, *lines: str) -> None:
-        """Sentences for people, kept out of the way of JSON."""
-        for line in lines:
-            self._print(printable(line), sys.stderr if self.args.json else sys.stdout)
-
-    def _print(self, text: str, stream: TextIO) -> None:
-        """A full disk or a closed pipe must not cost the files that were asked for."""
-        try:
-            print(text, file=stream, flush=True)
-        except OSError as error:
-            if not (self.args.save or self.args.plot):
-                raise
-            self.output_error = error
+        net, zero = (self.arena.admit(each).traits for each in (nets[0], anchor))
+        differences = report.differences_table({self.args.player: net, str(anchor): zero})
+        table = report.table(rows, columns)
+        self.output.show(f"Elo of {title}, with {anchor} at 0", rows, table, differences)
+        self.output.draw(lambda plots: plots.training_plot(stages, ratings, title))

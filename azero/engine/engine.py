@@ -18,10 +18,10 @@ from azero.games.gomoku.game import Gomoku, alternate, either_has_line, in_playa
 from azero.games.gomoku.rules import FIVE, MAX_SIDE
 from azero.games.position import Position
 from azero.players.player import Forfeit, Player
-from azero.search.analysis import Limits, Variation, signed
+from azero.search.analysis import Limits, Variation
 from azero.search.report import played_out
 from azero.support.errors import InputError, RunError
-from azero.support.text import counted, excerpt, printable
+from azero.support.text import counted, excerpt, printable, signed
 
 Opener = Callable[[Gomoku, int], Player]  # from a game and a number of threads
 Handler = Callable[[str], str | None]  # from a command's argument to its reply

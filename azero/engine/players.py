@@ -44,6 +44,8 @@ def open_brain_player(spec: PlayerSpec | None, game: Game, threads: int) -> Play
     spec = spec or PlayerSpec("net", best_shipped(game))
     if spec.kind == "net":  # looking for a GPU would import torch, which alone breaks the limits
         defaults = {"device": "cpu", "threads": min(threads, allowed_cores())}
+        if spec.rules:  # They run on one thread.
+            del defaults["threads"]
         spec = spec.with_options(**(defaults | spec.written))
     _warm_up()
     return open_player(spec, game)

@@ -142,7 +142,9 @@ def othello_game(size: str) -> Game:
     """`size` is SGF's SZ, or GGF's TY, which also has a letter for each special arrangement."""
     side = _SAME_RULES.sub("", size.lower()) or "8"
     if side not in _OTHELLO_NAMES:
-        raise InputError(f"azero plays ordinary Othello on 8x8, 6x6 or 4x4, and not the kind {size!r}")
+        raise InputError(
+            f"azero plays ordinary Othello on 8x8, 6x6 or 4x4, and not the kind {size!r}"
+        )
     return built_in_game(_OTHELLO_NAMES[side])
 
 

@@ -7,13 +7,13 @@ that caller gets. Searches copy a board and never take a move back.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from azero.games.proof import UNPROVEN
-from azero.jit.compiled import Struct, compiled, interface
+from azero.jit.compiled import Struct, compiled, implements, interface
 from azero.jit.rng import Rng, random_below, random_index
 
 NO_MOVE = -1
@@ -22,6 +22,30 @@ HASHED_SYMMETRIES = 8
 MoveList = NDArray[np.int16]  # [actions + 1]: room for a position's moves
 Odds = NDArray[np.float32]  # [at least actions]: room for the probability of each of them
 Snapshots = NDArray[np.int8]  # [positions, snapshot_size]: positions as the replay stores them
+
+
+class Trail(NamedTuple):
+    """The moves of a playout."""
+
+    moves: NDArray[np.int16]  # [max_plies]
+    movers: NDArray[np.int8]  # [max_plies]
+    length: NDArray[np.int64]  # [1]
+
+
+@interface
+def note_move(trail: Trail | None, mover: int, move: int) -> None:
+    """Add a move to the trail, if there is one."""
+
+
+@implements(note_move, Trail)
+def _note_move(trail: Trail, mover: int, move: int) -> None:
+    trail.moves[trail.length[0]], trail.movers[trail.length[0]] = move, mover
+    trail.length[0] += 1
+
+
+@implements(note_move, None)
+def _note_nothing(trail: None, mover: int, move: int) -> None:
+    pass
 
 
 @interface
@@ -63,6 +87,11 @@ def observe(board: Struct, out: NDArray[np.uint8]) -> None:
 
 
 @interface
+def state_data(board: Struct) -> Any:
+    """The address and the size of the bytes from which `Backend.state_from` makes its state."""
+
+
+@interface
 def snapshot(board: Struct, out: NDArray[np.int8]) -> None:
     """Write the position in a few bytes."""
 
@@ -83,7 +112,7 @@ def identify(board: Struct, codes: NDArray[np.int64], scratch: NDArray[np.int64]
 
 
 @interface
-def playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds) -> Any:
+def playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds, trail: Trail | None) -> Any:
     """Play a `random_move` until the game ends. Returns 1, 0 or -1 for the player to move now."""
 
 
@@ -129,6 +158,10 @@ class Backend(ABC):
     @abstractmethod
     def new_prover(self) -> Any:
         """For `tactics.prove`."""
+
+    @abstractmethod
+    def state_from(self, data: bytes, player: int) -> Any:
+        """As `Game.state` gives it, from a board's `state_data`."""
 
     def forget(self) -> None:  # noqa: B027
         """Drop any answers of the rules that are remembered, so that they are asked again."""

@@ -26,7 +26,7 @@ def split_options(name: str) -> tuple[str, dict[str, Value]]:
                 f"cannot read the options of {name}: write each once, as NAME=VALUE, "
                 "with commas between"
             )
-        options[key] = _value(text)
+        options[key] = value_of(text)
     return found[1], options
 
 
@@ -49,7 +49,8 @@ def check_options(options: object) -> None:
             )
 
 
-def _value(text: str) -> Value:
+def value_of(text: str) -> Value:
+    """A truth value, a number or else text, as it looks."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     for kind in (int, float):

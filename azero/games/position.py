@@ -78,6 +78,12 @@ class Position:
     def to_move(self) -> int:
         return self.game.to_move(self.moves)
 
+    def moves_since(self, earlier: "Position | None") -> Moves:
+        """Those that lead here from `earlier`. There are none if this does not follow from it."""
+        if earlier is None or Position(self.game, self.moves[: len(earlier.moves)]) != earlier:
+            return ()
+        return self.moves[len(earlier.moves) :]
+
     def mover(self, ply: int) -> int:
         """The player who made the move of that number, counted from 0."""
         return self.game.to_move(self.moves[:ply])

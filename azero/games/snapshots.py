@@ -59,6 +59,14 @@ def encode(
     return seen.reshape(-1, game.height, game.width, planes), legal
 
 
+def own_symmetries(game: Game, moves: Moves) -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
+    """The rows of `Symmetries.moves` that leave this position as it is, and its legal moves."""
+    (planes,), (legal,) = encode(game, snapshots_of(game, [moves]), game.planes(False))
+    seen, turns = planes.reshape(game.cells, -1), game.symmetries()
+    is_own = (seen[turns.cells] == seen).all((1, 2)) & (legal[turns.moves] == legal).all(1)
+    return turns.moves[is_own], legal
+
+
 @compiled
 def _snapshots_after(
     boards: Struct, moves: NDArray[np.int16], places: NDArray[np.int64], out: Snapshots

@@ -214,6 +214,10 @@ def silence() -> None:
     os.environ[_QUIET] = "1"
 
 
+def is_silenced() -> bool:
+    return _QUIET in os.environ
+
+
 def _give_cache(made: Any, function: Callable[..., Any], key: str, what: str) -> None:
     config: Any = numba.config
     if folder := _cache_folder():
@@ -241,7 +245,7 @@ class _ForgivingCache(FunctionCache):
             with contextlib.suppress(OSError):
                 self.flush()
             found = None
-        if found is None and _QUIET not in os.environ:
+        if found is None and not is_silenced():
             _announce(self._what)
         return found
 

@@ -50,5 +50,12 @@ def random_index(rng: Rng, weights: NDArray[np.float32]) -> int:
 
 
 @compiled
+def shuffle(rng: Rng, moves: NDArray[np.int16]) -> None:
+    for last in range(len(moves) - 1, 0, -1):
+        other = random_below(rng, last + 1)
+        moves[last], moves[other] = moves[other], moves[last]
+
+
+@compiled
 def random_gumbel(rng: Rng) -> float:
     return -math.log(-math.log(random_unit(rng)))

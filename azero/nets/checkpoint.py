@@ -46,6 +46,7 @@ class Checkpoint:
     command: str = ""  # the one that trained it
     code: UserCode | None = field(default=None, repr=False)  # of a user's net; never in the file
     is_export: bool = False  # If so, it was read from an ONNX file, and can only play.
+    tuned_search: bool = False  # If so, its graph was made from a line net, and keeps that search.
 
     @property
     def planes(self) -> int:
@@ -61,6 +62,7 @@ class Checkpoint:
             "net": asdict(self.shape),
             "progress": asdict(self.progress),
             "command": self.command,
+            "tuned_search": self.tuned_search,
         }
         return pack(_KIND, {**self.weights, _GRAPH: np.frombuffer(self.graph, np.uint8)}, facts)
 
@@ -70,6 +72,7 @@ class _Facts(Checked):
     net: Shape
     progress: Progress
     command: str
+    tuned_search: bool
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
@@ -82,4 +85,12 @@ def read_checkpoint(path: Path) -> Checkpoint:
     except InputError as error:
         problem = printable(str(error))[:200]
         raise DamagedFile(f"{path} does not describe its net ({problem}): use another") from None
-    return Checkpoint(game, facts.net, weights, graph, facts.progress, facts.command)
+    return Checkpoint(
+        game,
+        facts.net,
+        weights,
+        graph,
+        facts.progress,
+        facts.command,
+        tuned_search=facts.tuned_search,
+    )

@@ -56,6 +56,11 @@ def load_checkpoint(path: Path) -> Checkpoint:
     return checkpoint
 
 
+def plays_tuned(checkpoint: Checkpoint) -> bool:
+    """Whether it gets the line net's search by default."""
+    return checkpoint.tuned_search or kind_named(checkpoint.shape.kind).runs_in_search
+
+
 def input_planes(shape: Shape, game: Outline) -> int:
     """How many planes the learner has to give the net."""
     return game.planes(shape.threat_planes and kind_named(shape.kind).reads_threat_planes(game))

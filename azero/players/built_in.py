@@ -14,20 +14,23 @@ from azero.nets.checkpoint import Checkpoint
 from azero.nets.finding import find_checkpoint
 from azero.nets.loading import load_checkpoint
 from azero.players.guest import FilePlayer, GuestPlayer
-from azero.players.levels import LevelPlayer, searcher_for
+from azero.players.levels import VARYING_KEYS, LevelPlayer, searcher_for
 from azero.players.player import Player
+from azero.players.rollout_player import RolloutPlayer
 from azero.players.spec import PlayerSpec
-from azero.search.analysis import Analysis, Candidate, Limits, Variation
-from azero.search.rollout import RolloutSearch
-from azero.search.uct import Ucb1
+from azero.search.analysis import Analysis, Candidate, Limits
 from azero.support.errors import InputError, warn_once
 
-ROLLOUT_SIMS = 10_000
 
-
-def open_player(spec: PlayerSpec, game: Game) -> Player:
+def open_player(spec: PlayerSpec, game: Game, keeps_trees: bool = False) -> Player:
     """A player that is ready to move: whatever it must load or compile is done here."""
-    if spec.kind != "engine" and "level" in spec.written:
+    player = _open(spec, game)
+    player.keeps_trees = keeps_trees
+    return player
+
+
+def _open(spec: PlayerSpec, game: Game) -> Player:
+    if spec.searches and spec.written.keys() & VARYING_KEYS:
         return LevelPlayer(spec, open_player(searcher_for(spec), game))
     if spec.kind == "net":  # the imports are slow, so only their users pay for them
         from azero.players.net_player import NetPlayer
@@ -144,27 +147,3 @@ class PerfectPlayer(RandomPlayer):
             after = map(position.play, self._solver.optimal_moves(position))
             position = max(after, key=lambda then: then.finished)
         return position.moves
-
-
-class RolloutPlayer(Player):
-    searches = True
-
-    def __init__(self, spec: PlayerSpec, game: Game) -> None:
-        super().__init__(spec, game)
-        self.tactics, self.limits = spec.option("tactics", False), spec.limits(ROLLOUT_SIMS)
-        selection = Ucb1(float(spec.option("c", Ucb1().c)))
-        self._search = RolloutSearch(game, selection, bool(self.tactics))
-        self._analyse(Position(game), Limits(sims=2))
-        self.new_game(0)
-
-    def new_game(self, seed: int) -> None:
-        self._search.seed(seed)
-
-    def lines(self, count: int) -> list[Variation]:
-        return self._search.lines(count)
-
-    def _choose(self, position: Position, limits: Limits) -> int:
-        return self._search.search(position, limits)
-
-    def _analyse(self, position: Position, limits: Limits) -> Analysis:
-        return self._search.report(position, self._choose(position, limits))

@@ -1,7 +1,9 @@
 """Players that a user brings: a loaded one, a function of the position, or a Python file."""
 
+import inspect
 import reprlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from azero.games.game import Game
@@ -52,8 +54,22 @@ def _legal_answer(spec: PlayerSpec, position: Position, answer: Any) -> int:
     return move
 
 
+def _check_options(spec: PlayerSpec, move: Callable[..., Any], options: dict[str, Any]) -> None:
+    try:
+        signature = inspect.signature(move)
+    except ValueError:  # Some built-in functions have none.
+        return
+    try:
+        signature.bind("position", **options)
+    except TypeError as problem:
+        raise InputError(
+            printable(f"cannot call move{signature} in {spec.who}: {problem}. ")
+            + f" Its options follow a colon, as in {spec.who}:depth=3"
+        ) from None
+
+
 class FilePlayer(Player):
-    """A file with `move(position)`. It prints to standard error, so as not to spoil any JSON."""
+    """A file with `move(position, **options)`. What it prints goes to standard error."""
 
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         super().__init__(spec, game)
@@ -65,7 +81,9 @@ class FilePlayer(Player):
                 f"{spec.who} is no player: add `def move(position)`. "
                 "A game's file goes after --game"
             )
-        self._move = move
+        options = {key: spec.option(key) for key in spec.written}
+        _check_options(spec, move, options)
+        self._move = partial(move, **options)
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         try:

@@ -27,18 +27,20 @@ LEVELS = {
     "master": Level(1_500, 30_000, True, 0.0, 0.05),
     "full": Level(20_000, 300_000, True, 0.0, 0.03),
 }
+VARYING_KEYS = {"level", "vary"}  # the options that make a player vary its moves
 _WELL_SEARCHED = 0.1  # of the best move's visits
 _SLOW_GAME_SECONDS = 5.0  # for a move, at most, if the game is not compiled
 _CARELESS_REACH = 2  # In gomoku, a careless move is at most so far from the last stone.
 
 
 def searcher_for(spec: PlayerSpec) -> PlayerSpec:
-    """The search behind a player with `level=`. Options that are written beside it win."""
-    level = LEVELS[spec.option("level")]
-    options = {"tactics": "on" if level.tactics else "off"}
-    if "ms" not in spec.written:
+    """The search behind a player with `level=` or `vary=`. Options beside a level win over it."""
+    options = {}
+    if level := LEVELS.get(spec.option("level")):
+        options["tactics"] = "on" if level.tactics else "off"
+    if level and "ms" not in spec.written:
         options["sims"] = str(level.net_sims if spec.kind == "net" else level.rollout_sims)
-    written = {key: text for key, text in spec.written.items() if key != "level"}
+    written = {key: text for key, text in spec.written.items() if key not in VARYING_KEYS}
     return replace(spec, written=options | written)
 
 
@@ -47,9 +49,11 @@ class LevelPlayer(Player):
 
     def __init__(self, spec: PlayerSpec, searcher: Player) -> None:
         super().__init__(spec, searcher.game)
-        self._searcher, self._level = searcher, LEVELS[spec.option("level")]
+        self._searcher, level = searcher, LEVELS.get(spec.option("level"))
+        self._careless = level.careless if level else 0.0
+        self._margin = spec.option("vary", level and level.margin)
         self.tactics, self.limits = searcher.tactics, searcher.limits
-        if not (self.game.backend.is_compiled or spec.written.keys() & {"sims", "ms"}):
+        if level and not (self.game.backend.is_compiled or spec.written.keys() & {"sims", "ms"}):
             self.limits = replace(self.limits, seconds=_SLOW_GAME_SECONDS)
         self._rng = random.Random()
 
@@ -57,15 +61,20 @@ class LevelPlayer(Player):
         self._searcher.new_game(seed)
         self._rng.seed(seed)
 
+    def traits(self) -> dict[str, str]:
+        own = {key: text for key, text in self.spec.written.items() if key in VARYING_KEYS}
+        return self._searcher.traits() | own
+
     def lines(self, count: int) -> list[Variation]:
         return self._searcher.lines(count)
 
     def _analyse(self, position: Position, limits: Limits) -> Analysis:
         """What it thinks, which is not always what it plays."""
+        self._searcher.keeps_trees = self.keeps_trees
         return self._searcher.analyse(position, limits)
 
     def _choose(self, position: Position, limits: Limits) -> int:
-        if self._rng.random() < self._level.careless:
+        if self._rng.random() < self._careless:
             return self._rng.choice(_near_the_last(position))
         analysis = self._analyse(position, limits)
         # Once the game is decided, only the search's own move is sure to make progress.
@@ -80,7 +89,7 @@ class LevelPlayer(Player):
             return 0
         if not best.visits:
             return candidate.prior or 0
-        close = (candidate.value or 0) >= analysis.move_value - self._level.margin
+        close = (candidate.value or 0) >= analysis.move_value - self._margin
         return candidate.visits if close and candidate.visits >= _WELL_SEARCHED * best.visits else 0
 
 

@@ -25,6 +25,7 @@ class Player(ABC):
     tactics: bool | None = None  # None for a player that has no such switch
     limits = Limits()  # the player's own budget
     searches = False  # If so, it can also value a position in which chance is to move.
+    keeps_trees = False  # If so, each analysis has a copy of the search's tree.
 
     def __init__(self, spec: PlayerSpec, game: Game) -> None:
         self.spec, self.game = spec, game
@@ -49,6 +50,10 @@ class Player(ABC):
     def swap2(self, position: Position, rng: random.Random, limits: Limits | None = None) -> Moves:
         """Its decision in the swap2 opening: see `swap2.py`."""
         return swap2.decide(self.analyse, position, limits or self.limits, rng)
+
+    def traits(self) -> dict[str, str]:
+        """Every setting that decides how it plays, so that a table can say what differed."""
+        return dict(self.spec.written)
 
     def lines(self, count: int) -> list[Variation]:
         """The best few of its last search, or of the one that is polling `Limits.stop`."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from azero.arena import curves, report
+from azero.arena.balance import measure_balance
 from azero.arena.curves import Stage
 from azero.arena.ladder import LADDER_GAMES, climb_ladder
 from azero.arena.match import Arena, Pairing
@@ -29,7 +30,8 @@ CLIMB_SECONDS = 45  # for each of the ladder's two climbs
 _RATED_GAMES = 1200  # about, against the anchor in all; a large sweep gets shorter matches
 _DOUBLING_FACTOR = 5  # The verdict's match has this many times the games of any other.
 _NEW_MATCH = "This report played a new match, so its verdict may differ from training's."
-_STEPS = 3
+_BALANCE_SIMS, _FIRST_MOVES_SECONDS = 100, 30
+_STEPS = 4
 _SHOWN_SHARES = (0.05, 0.15, 0.3, 0.6)  # of the sample game: the positions whose policy is drawn
 
 
@@ -64,7 +66,9 @@ class Findings:
                 self._rate(arena, nets)
                 _announce(2, "the ladder against rollout MCTS, and the verdict")
                 self._test_the_best(arena)
-            _announce(3, "the figures")
+                _announce(3, "the game's balance")
+                self._balance(arena)
+            _announce(4, "the figures")
             # The first game against the highest rung is shown, however it ended.
             self.hardest = self.climbs[-1].rungs[max(self.climbs[-1].rungs)]
             player = NetPlayer(self.best, self.game, load_net(self.best))
@@ -86,7 +90,15 @@ class Findings:
         self.best = replace(last, who=as_argument(Path(last.who).parent.parent), written={})
         self.climbs = list(climb_ladder(arena, self.best, self.games, seed, CLIMB_SECONDS))
         self.ladder_rows = [report.climb_rows(arena, climb) for climb in self.climbs]
+        self.ladder_traits = report.ladder_traits(arena, self.climbs[-1])
         self.verdict = _verdict(arena, self.best, _DOUBLING_FACTOR * self.games, seed)
+
+    def _balance(self, arena: Arena) -> None:
+        self.balanced_by = self.best.with_options(sims=_BALANCE_SIMS)
+        name, seed = str(self.game), self.choices.seed
+        self.balance = measure_balance(
+            arena, self.balanced_by, self.games, seed, name, _FIRST_MOVES_SECONDS
+        )
 
 
 def _read_runs(folder: Path) -> list[Run]:

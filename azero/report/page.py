@@ -4,6 +4,7 @@ import base64
 import json
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,6 +73,8 @@ def write_page(found: Findings, path: Path, overwrite: bool) -> None:
         ),
         ladders=[_table(rows, _LADDER_COLUMNS) for rows in found.ladder_rows],
         colours=[_table(rows, report.COLOUR_COLUMNS) for rows in found.ladder_rows],
+        differences=_differences_table(found.ladder_traits),
+        balances=[_table(*each) for each in report.balance_tables(found.balance)],
         policies=[_policy(*each) for each in found.policies],
         sample=_board(
             "sample-game",
@@ -89,6 +92,11 @@ def write_page(found: Findings, path: Path, overwrite: bool) -> None:
 
 def _table(rows: Sequence[report.Row], columns: Sequence[str]) -> Table:
     return Table(columns, report.cells(rows, columns))
+
+
+def _differences_table(traits: report.Traits) -> Table:
+    columns, *rows = report.differences_cells(traits)
+    return Table(columns, rows)
 
 
 def _runs_table(runs: Sequence[Run]) -> Table:
@@ -144,6 +152,7 @@ def _plots(found: Findings) -> dict[str, Picture]:
         "value-loss": plots.loss_plot(metrics, "value", timed),
         "ladder": plots.ladder_plot(found.climbs, f"Against rollout MCTS on {found.game}"),
         "colours": plots.results_plot([*searching.rungs.values()], searching.label),
+        "balance": plots.balance_plot([replace(found.balance, first_moves=[])]),
     }
     if found.ratings:
         figures["strength"] = plots.strength_plot(found.stages, found.ratings)

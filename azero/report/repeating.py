@@ -52,6 +52,7 @@ def repeating_commands(found: Findings) -> list[Commands]:
         rated = [f"{folder}:sims=0", "--ratings", "--anchor", anchor]
         matches["Strength against training"] = ["eval", *rated, *flags, found.rating_games]
     matches["The ladder, and the results by colour"] = ["eval", found.best, *flags, found.games]
+    matches["The balance"] = ["eval", found.balanced_by, "--balance", *flags, found.games]
     matches["This page"] = ["report", folder, as_argument(choices.out), *flags, found.games]
     return trainings + [
         Commands(purpose, [printable(command_line("azero", *words))])

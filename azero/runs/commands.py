@@ -42,6 +42,8 @@ def training_on(folder: Path, game: Game, config: dict[str, Any], budget: str) -
     words = [f"game={path}" for path in game_flags(game)[1:]]
     if is_python_file(config["net"]["kind"]):
         words.append(f"net={config['net']['kind']}")
+    if is_python_file(search := str(config["recipe"].get("search"))):
+        words.append(f"recipe.search={search}")
     if address := config.get("ray", {}).get("address"):
         words.append(f"ray.address={address}")
     return training([*words, budget], folder)

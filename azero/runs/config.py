@@ -19,8 +19,9 @@ from azero.nets.loading import USUAL_KIND, built_in_kinds, input_planes, kind_na
 from azero.nets.shape import Shape
 from azero.runs.workers.jobs import Crew
 from azero.search.forest import FOR_A_CHEAP_NET, Settings
+from azero.search.own.definition import Definition
 from azero.support.errors import InputError
-from azero.support.user_code import is_python_file
+from azero.support.user_code import UserCode, is_python_file, read_code, with_neighbours
 from azero.training.budget import Budget
 from azero.training.openings import Openings
 from azero.training.samples import blank_samples
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 GAME_OPTIONS = "game.options"  # The keys below it are not among `all_keys`.
 MAX_JOB_BYTES = 16 << 30
 _EDGE_BYTES, _TARGET_BYTES = 7, 4  # for one move: in a tree, and in a policy target
+_OWN_EDGE_BYTES = 23  # with a user's `score`
 
 
 def _within(low: float, high: float) -> AfterValidator:
@@ -46,6 +48,12 @@ def _within(low: float, high: float) -> AfterValidator:
 def _check_option(value: object) -> object:
     if not isinstance(value, int | float | str):
         raise ValueError("use a number, true, false or text")
+    return value
+
+
+def _check_search(value: str) -> str:
+    if not (value in ("gumbel", "puct") or is_python_file(value)):
+        raise ValueError("use gumbel, puct or a FILE.py")
     return value
 
 
@@ -95,7 +103,7 @@ class LearnerConfig(Group):
 
 
 class RecipeConfig(Group):
-    search: Literal["gumbel", "puct"]
+    search: Annotated[str, AfterValidator(_check_search)]
     c: Annotated[float, _within(0, 1000)]
     gumbel_scale: Annotated[float, _within(0, 1000)]
     noise: Annotated[float, _within(0, 1)]
@@ -156,6 +164,7 @@ class Config(Group):
         if (self.minutes is None) == (self.iterations is None):
             raise InputError("give the run one budget: either minutes= or iterations=")
         _ = self.shape  # which checks its own sizes, and that its kind can play the game
+        _ = self.own_search
         if self.ray.gpus and not self.ray.address:
             raise InputError("ray.gpus=true needs a cluster: add ray.address=HOST:PORT")
         if self.data and self.ray.address:
@@ -171,6 +180,15 @@ class Config(Group):
     def rules(self) -> Game:
         """A user's file is read once, as the config is made, and its text goes to the workers."""
         return configured_game(**self.game.model_dump())
+
+    @cached_property
+    def own_search(self) -> UserCode | None:
+        """The file of `recipe.search`, which is also read only once."""
+        if not is_python_file(path := self.recipe.search):
+            return None
+        if not Definition(code := with_neighbours(read_code(path))).score:
+            raise InputError(f"{path} has no score, and self-play plays no playouts: add one")
+        return code
 
     @property
     def planes(self) -> int:
@@ -225,6 +243,7 @@ class Config(Group):
             temperature=selfplay.temperature,
             final_temperature=selfplay.final_temperature,
             value_blend=recipe.value_blend,
+            rules=self.own_search,
         )
 
     def crew(self) -> Crew:
@@ -235,8 +254,10 @@ class Config(Group):
         recipe = self.recipe
         is_tuned = self.kind.runs_in_search and recipe.tuned_search
         tuned = FOR_A_CHEAP_NET if is_tuned else Settings()
+        is_open = "recipe.c" not in self.typed
+        own_c = Definition(self.own_search).c if self.own_search and is_open else None
         return tuned._replace(
-            selection=tuned.selection._replace(c=recipe.c),
+            selection=tuned.selection._replace(c=recipe.c if own_c is None else own_c),
             tactics=recipe.tactics,
             gumbel=recipe.search == "gumbel",
             gumbel_scale=recipe.gumbel_scale,
@@ -265,7 +286,8 @@ class Config(Group):
     @property
     def job_bytes(self) -> int:
         game = self.rules
-        a_move = _EDGE_BYTES * self.selfplay.sims + _TARGET_BYTES * game.max_plies
+        edge_bytes = _OWN_EDGE_BYTES if is_python_file(self.recipe.search) else _EDGE_BYTES
+        a_move = edge_bytes * self.selfplay.sims + _TARGET_BYTES * game.max_plies
         return self.games_per_job * game.actions * a_move
 
     @property

@@ -163,6 +163,8 @@ def _quoted_choices(value: str) -> str:
 
 def _quote_path(word: str) -> str:
     key, _, path = word.partition("=")
+    if key == "recipe.search" and is_python_file(path):
+        return f"{key}={_quoted_choices(path)}"
     if key_of(word) not in ("run", "init", "data") or path == "null" or key.startswith("~"):
         return word
     if not path:

@@ -69,6 +69,14 @@ class EarlierRun:
             )
         if is_python_file(self._settings["net.kind"]) and "net.kind" not in typed:
             raise InputError("that net was defined in a Python file: name it, with net=FILE.py")
+        if (
+            is_python_file(search := str(self._settings.get("recipe.search")))
+            and "recipe.search" not in typed
+        ):
+            raise InputError(
+                f"{self._folder} searches by the rules in {search!r}: name that file, with "
+                "recipe.search=FILE.py"
+            )
 
     def _chose(self, key: str) -> bool:
         """A value that the run only took from its machine is taken from this one again."""

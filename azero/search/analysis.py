@@ -1,12 +1,17 @@
 """What a search is allowed to spend, and what it reports."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import numbers
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
 
 from azero.games.drawing import position_html
 from azero.games.game import COLOURS
 from azero.games.position import Position
+from azero.search.branches import Branch, grow_branches
+from azero.support.errors import InputError
+from azero.support.text import signed
 
 _PROVEN_VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 _HTML_ROWS = 6
@@ -34,6 +39,10 @@ class Candidate:
     replies: tuple["Candidate", ...] = ()  # the few most visited, for the best few moves
 
 
+# From a node of a tree to its moves, each with the node it leads to, or None if it was never tried.
+Children = Callable[[int], Iterable[tuple[Candidate, int | None]]]
+
+
 @dataclass(frozen=True)
 class Variation:
     """One of the root's moves with the play that a tree expects after it, for the root's mover."""
@@ -58,6 +67,19 @@ class Analysis:
     seconds: float = 0.0
     moves: tuple[Candidate, ...] = ()  # best first
     line: tuple[int, ...] = ()  # the expected play, from `move` on
+    searched: Children | None = field(default=None, compare=False, repr=False)  # the whole tree
+
+    @cached_property
+    def tree(self) -> Branch:
+        return self.cut_tree(0)
+
+    def cut_tree(self, visits: int) -> Branch:
+        """The tree, without the moves that have fewer visits than that."""
+        if not self.searched:
+            raise InputError("this player grows no tree: use rollout or a net")
+        if isinstance(visits, bool) or not isinstance(visits, numbers.Real):
+            raise InputError("cut_tree takes a number of visits")
+        return grow_branches(self, self.searched, visits)
 
     @property
     def move_value(self) -> float:
@@ -72,17 +94,18 @@ class Analysis:
         return _html(self)
 
 
-def signed(value: float, digits: int = 2) -> str:
-    return f"{round(value, digits) + 0.0:+.{digits}f}"
-
-
 def without_proofs(analysis: Analysis) -> Analysis:
     """For a position whose rule is only a guess."""
 
     def unproven(moves: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
         return tuple(replace(move, proof=None, replies=unproven(move.replies)) for move in moves)
 
-    return replace(analysis, proof=None, moves=unproven(analysis.moves))
+    def children(node: int) -> Iterable[tuple[Candidate, int | None]]:
+        assert analysis.searched
+        return ((replace(move, proof=None), child) for move, child in analysis.searched(node))
+
+    searched = children if analysis.searched else None
+    return replace(analysis, proof=None, moves=unproven(analysis.moves), searched=searched)
 
 
 def _html(analysis: Analysis) -> str:

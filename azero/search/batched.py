@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from azero.games.board import HASHED_SYMMETRIES, Snapshots, identify, observe
 from azero.games.game import Game
 from azero.games.snapshots import encode
-from azero.jit.compiled import Struct, compiled, implements
+from azero.jit.compiled import Struct, call_python, compiled, implements
 from azero.search.evaluator import RESULTS, Evaluator, Outputs, enqueue, evaluate
 
 # From planes [batch, height, width, planes] to outputs [batch, actions + 3].
@@ -71,12 +71,19 @@ class Queue(NamedTuple):
     planes: NDArray[np.uint8]  # [batch, cells, planes]
     identities: NDArray[np.int64]  # [batch + 1, 2]: each position's key and symmetry in the cache
     cache: Cache
+    ask_at_once: int  # the `id` of a function that answers for one position, or 0 to queue them
 
 
 class BatchedEvaluator(Evaluator):
     def __init__(self, game: Game, net: BatchNet, planes: int, batch: int) -> None:
+        """With a `batch` of 0 it calls the net for each leaf at once, as the tuned search needs."""
         super().__init__(game)
         self.net, self.planes, self.batch = net, planes, batch
+        self._ask = self._answer_one  # Contexts hold its `id`, so it must stay alive.
+
+    def _answer_one(self, planes: bytes, count: int) -> tuple[int, bytes]:
+        sizes = (count, self.game.height, self.game.width, self.planes)
+        return 0, self.net(np.frombuffer(planes, np.uint8).reshape(sizes).copy()).tobytes()
 
     def judge(self, snapshots: Snapshots) -> Outputs:
         return self.net(encode(self.game, snapshots, self.planes)[0])
@@ -85,9 +92,10 @@ class BatchedEvaluator(Evaluator):
         return Queue(
             np.zeros(1, np.int64),
             np.zeros(1, np.int64),
-            np.zeros((batch, self.game.cells, self.planes), np.uint8),
+            np.zeros((max(1, batch), self.game.cells, self.planes), np.uint8),
             np.zeros((batch + 1, 2), np.int64),
             new_cache(self.game, cache_bytes),
+            0 if self.batch else id(self._ask),
         )
 
     def answer(self, context: Queue) -> Outputs:
@@ -113,6 +121,12 @@ class BatchedEvaluator(Evaluator):
 
 @implements(evaluate, Queue)
 def _from_the_cache(context: Queue, board: Struct, outputs: Outputs) -> bool:
+    if context.ask_at_once:
+        planes = context.planes[0]
+        observe(board, planes)
+        call_python(context.ask_at_once, planes.ctypes.data, planes.size, outputs.ctypes.data, (1,))
+        context.evaluations[0] += 1
+        return True
     key, symmetry = identify(board, context.cache.codes, context.cache.hashes)
     context.identities[context.size[0], 0], context.identities[context.size[0], 1] = key, symmetry
     return recall(context.cache, key, symmetry, outputs)

@@ -9,6 +9,7 @@ from azero.games.proof import UNPROVEN
 from azero.jit.atomics import lock, unlock
 from azero.jit.compiled import Struct, compiled
 from azero.search.evaluator import RESULTS, Outputs
+from azero.search.forest import Settings
 from azero.search.tree import (
     EVALUATED,
     FORCED,
@@ -42,14 +43,17 @@ def expand_without_net(tree: Tree, node: Struct, proof: int, moves: Moves, skip:
 
 
 @compiled
-def take_outputs(tree: Tree, node: Struct, outputs: Outputs, policy_temperature: float) -> None:
+def take_outputs(tree: Tree, node: Struct, outputs: Outputs, settings: Settings) -> None:
     """Give a node that has its edges their priors, and give it the net's value."""
-    set_priors(edges_of(tree, node), outputs, policy_temperature)
-    line_up_best(tree, node)
+    if not settings.uniform_policy:
+        set_priors(edges_of(tree, node), outputs, settings.policy_temperature)
+        line_up_best(tree, node)
     results = outputs[len(outputs) - RESULTS :]
     highest = max(results[0], results[1], results[2])
     win, draw = math.exp(results[0] - highest), math.exp(results[1] - highest)
     loss = math.exp(results[2] - highest)
+    if settings.value_by_playout:  # `net_value` holds the playout's result.
+        win, draw, loss = max(node.net_value, 0), 1 - abs(node.net_value), max(-node.net_value, 0)
     lock(node)
     if node.proof == UNPROVEN:
         if node.visits == 0:  # otherwise its subtree was pruned, and left a better value

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.games.game import Game
+from azero.games.board import Odds
+from azero.games.game import Game, Moves
 from azero.games.tactics import Prover, Workspace
 from azero.jit.compiled import Struct, inlined
 from azero.jit.rng import Rng, new_rng
 from azero.jit.vectors import aligned
 from azero.search.evaluator import RESULTS
+from azero.search.playouts import Playouts
 from azero.search.puct import Puct
 from azero.search.selection import Rule
-from azero.search.tree import EDGE, HEAD, NODE, Tree
+from azero.search.tree import HEAD, NODE, ROOT, Tree
 
 _MAX_SLOTS = 1 << 20  # for transpositions; each fresh tree has to clear them
 
@@ -36,6 +38,10 @@ class Settings(NamedTuple):
     # These two are for a net that answers at once:
     transpositions: bool = False  # Two orders of the same moves share one node.
     logit_gap: float = 0.0  # If above 0, a new node omits moves this far below its best logit.
+    # Ablations:
+    uniform_policy: bool = False  # Every move gets the same prior, whatever the net says.
+    value_by_playout: bool = False  # A leaf's value is that of one playout, and not the net's.
+    playouts: Playouts = None
 
 
 FOR_A_CHEAP_NET = Settings(
@@ -73,6 +79,7 @@ class Forest(NamedTuple):
     prover: Prover
     moves: NDArray[np.int16]  # [actions + 1]: scratch
     outputs: NDArray[np.float32]  # [actions + 3]: the net's; also scratch for the root's noise
+    odds: Odds  # scratch for playouts
 
 
 def new_forest(
@@ -98,7 +105,7 @@ def new_forest(
         game.backend.new_boards(trees),
         heads,
         np.empty((trees, nodes + reserve), NODE),
-        np.empty((trees, edges + reserve), EDGE),
+        np.empty((trees, edges + reserve), settings.selection.edge_type()),
         np.empty((trees, slots), np.int32),
         **_private(game, batch, seed),
     )
@@ -123,7 +130,20 @@ def _private(game: Game, batch: int, seed: int | Sequence[int]) -> dict[str, Any
         "prover": game.backend.new_prover(),
         "moves": np.zeros(game.actions + 1, np.int16),
         "outputs": aligned(np.zeros(game.actions + RESULTS, np.float32)),
+        "odds": np.zeros(game.actions, np.float32),
     }
+
+
+def interrupted_at(forest: Forest, played_out: int) -> tuple[int, Moves]:
+    """After an error in a simulation: the number of its tree, and its moves from the root.
+
+    Its playout had made `played_out` moves. Any simulations in later trees have yet to start.
+    """
+    is_planted = forest.heads["nodes_used"] > 0
+    number = int(np.flatnonzero(is_planted & (forest.nodes["pending"][:, ROOT] > 0))[-1])
+    depth = forest.work.boards[0]["ply"] - forest.roots[number]["ply"] - played_out
+    path = forest.waiting.paths[forest.waiting.size[0], 1 : depth + 1]
+    return number, tuple(forest.nodes["move"][number, path].tolist())
 
 
 @inlined

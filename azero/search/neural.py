@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +12,25 @@ from azero.games.board import load
 from azero.games.game import Game
 from azero.games.position import Position
 from azero.games.proof import UNPROVEN, proof_name, step_back
-from azero.jit.compiled import compiled
+from azero.jit.compiled import Struct, compiled
 from azero.jit.rng import new_rng
 from azero.search import pruning
-from azero.search.analysis import Analysis, Candidate, Limits, Variation
+from azero.search.analysis import Analysis, Candidate, Children, Limits, Variation
 from azero.search.clock import Clock
 from azero.search.evaluator import Context, Evaluator
-from azero.search.forest import Forest, Settings, for_another_thread, new_forest, tree_of
+from azero.search.forest import (
+    Forest,
+    Settings,
+    for_another_thread,
+    interrupted_at,
+    new_forest,
+    tree_of,
+)
+from azero.search.own.hooks import Hooks
 from azero.search.report import summarise, variations
 from azero.search.root import begin, best_move, is_done
 from azero.search.simulation import COLLIDED, absorb, simulate
-from azero.search.tree import EDGE, NO_NODE, NODE, ROOT, SETTLED, Tree, find_child, is_full
+from azero.search.tree import NO_NODE, NODE, ROOT, SETTLED, Tree, find_child, is_full
 
 _VISITS_PER_LEAF = 32  # a batch grows with the tree: in a small one, virtual losses mislead
 # The clock is read between steps, so a step is bounded even if no leaf joins a batch: in its
@@ -45,22 +54,30 @@ class Room(NamedTuple):
     nodes: int
     edges: int
     cache_bytes: int
-
-    def size(self) -> int:
-        return self.nodes * _NODE_BYTES + self.edges * EDGE.itemsize + self.cache_bytes
+    size: int  # of all that, in bytes
 
 
 class NeuralSearch:
-    def __init__(self, evaluator: Evaluator, settings: Settings, threads: int = 1) -> None:
-        """`threads` share the tree, which takes an evaluator that answers at once."""
-        self._game, self._evaluator, self._settings = evaluator.game, evaluator, settings
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        settings: Settings,
+        threads: int = 1,
+        reuse: bool = True,
+        hooks: Hooks | None = None,
+    ) -> None:
+        """`threads` share the tree, which takes an evaluator that answers at once.
+
+        With `reuse`, it keeps the subtree whenever a position continues the one before.
+        """
+        self._game, self._evaluator = evaluator.game, evaluator
+        self._hooks = hooks or Hooks(self._game)
+        self._settings = self._hooks.for_a_net(settings)
         self._threads = 1 if evaluator.batch else threads
-        self._sims_per_step = _SIMS_PER_STEP
-        if not (self._game.backend.is_compiled or evaluator.batch):
-            self._sims_per_step = 1  # The rules may take milliseconds.
+        self._reuse = reuse and not settings.gumbel  # Gumbel's rounds assume a fresh root.
         self._rng = new_rng(0)
         self._sims_per_second = 2000.0  # Gumbel must plan its rounds, even against a clock
-        self._allocate(Room(0, 0, 0))
+        self._allocate(Room(0, 0, 0, 0))
         self.seed(0)
 
     def seed(self, seed: int) -> None:
@@ -81,16 +98,21 @@ class NeuralSearch:
     def search(self, position: Position, limits: Limits, hurry: bool = False) -> int:
         """Grow the tree, and return its best move. With `hurry`, a forced move is just played."""
         try:
-            return self._search(position, limits, hurry)
+            with self._hooks.in_use(self._rng, len(position.moves), partial(self._leaf, position)):
+                return self._search(position, limits, hurry)
         except BaseException:  # such as Ctrl-C, which leaves simulations half done
             self.seed(self._seed)
             raise
 
+    def _leaf(self, root: Position) -> Position:
+        _, line = interrupted_at(self._forest, len(self._hooks.played_out()))
+        return Position(root.game, (*root.moves, *line))
+
     def _search(self, position: Position, limits: Limits, hurry: bool) -> int:
-        clock = Clock(limits)
+        clock = Clock(limits, self._hooks.is_slow)
         room = room_for(self._game, self._settings, self._evaluator.batch, limits, self._threads)
         # Allocating forgets the tree, so within a game the room is kept if it will do.
-        suits = room.nodes <= self._room.nodes and self._room.size() <= clock.memory()
+        suits = room.nodes <= self._room.nodes and self._room.size <= clock.memory()
         if room != self._room and not (suits and self._searched is not None):
             self._allocate(room)
         budget = _UNLIMITED if limits.sims is None else limits.sims
@@ -111,12 +133,14 @@ class NeuralSearch:
     def _grow(self, clock: Clock, hurry: bool) -> None:
         """Simulate until the search is done, the time is up or the tree is full."""
         head = self._tree.head
-        if self._threads > 1 and not self._take_step(0, hurry, 0):
+        if self._threads > 1 and not self._take_step(0, clock, hurry, 0):
             head["paused"] = False
             with ThreadPoolExecutor(self._threads - 1) as pool:
-                helpers = [pool.submit(self._help, n, hurry) for n in range(1, self._threads)]
+                helpers = [
+                    pool.submit(self._help, n, clock, hurry) for n in range(1, self._threads)
+                ]
                 try:
-                    while not (clock.expired() or self._take_step(0, hurry, self._threads)):
+                    while not (clock.expired() or self._take_step(0, clock, hurry, self._threads)):
                         pass
                 finally:
                     head["paused"] = True
@@ -126,17 +150,20 @@ class NeuralSearch:
             if clock.expired():
                 return
         # One thread runs the last few simulations, so that their number comes out exact.
-        while not (self._take_step(0, hurry, 0) or clock.expired()):
+        while not (self._take_step(0, clock, hurry, 0) or clock.expired()):
             pass
 
-    def _help(self, thread: int, hurry: bool) -> None:
-        while not self._take_step(thread, hurry, self._threads):
+    def _help(self, thread: int, clock: Clock, hurry: bool) -> None:
+        while not self._take_step(thread, clock, hurry, self._threads):
             pass
 
-    def _take_step(self, thread: int, hurry: bool, spare: int) -> bool:
+    def _take_step(self, thread: int, clock: Clock, hurry: bool, spare: int) -> bool:
         """Returns whether to stop. It leaves the last `spare` simulations of the budget alone."""
         forest, context = self._forests[thread], self._contexts[thread]
-        stop = _step(forest, context, hurry, spare, self._sims_per_step)
+        sims = _SIMS_PER_STEP  # A step decides what a batch holds, so that must not vary with time.
+        if not self._evaluator.batch:
+            sims = clock.step_size(int(self._tree.head["started"]), sims)
+        stop = _step(forest, context, hurry, spare, sims)
         if forest.waiting.size[0] == 0:
             return stop
         absorb(forest, self._evaluator.answer(context))
@@ -155,7 +182,7 @@ class NeuralSearch:
         """The last search in full."""
         root = self._tree.nodes[ROOT]
         value, draw = float(np.clip(root["value"], -1, 1)), float(root["draw"])
-        moves, line = summarise(self._children, position, move, proof_name(root["proof"]))
+        moves, line = summarise(self.children(), position, move, proof_name(root["proof"]))
         return Analysis(
             position,
             move,
@@ -170,7 +197,16 @@ class NeuralSearch:
         )
 
     def lines(self, count: int) -> list[Variation]:
-        return variations(self._children, best_move(self._tree, self._settings), count)
+        return variations(self.children(), best_move(self._tree, self._settings), count)
+
+    def children(self, copy: bool = False) -> Children:
+        """Reads the tree. With `copy`, the next search does not change what it reads."""
+        tree, root = self._tree, self._tree.nodes[ROOT]
+        nodes = tree.nodes[: tree.head["nodes_used"]].copy() if copy else tree.nodes
+        untried = tree.edges[root["first_edge"] :][root["tried"] : root["edges"]]
+        return partial(
+            _children, nodes, untried[["move", "prior"]].tolist(), self._settings.tactics
+        )
 
     def _allocate(self, room: Room) -> None:
         game, batch, self._room = self._game, self._evaluator.batch, room
@@ -196,14 +232,11 @@ class NeuralSearch:
 
     def _move_root_to(self, position: Position, clock: Clock) -> bool:
         """Keep the subtree of `position`, if it follows from the last one and the tree has it."""
-        searched, self._searched = self._searched, None
-        if searched is None or self._settings.gumbel:  # Gumbel's rounds assume a fresh root
-            return False
-        plies = len(searched.moves)
-        if position == searched or Position(position.game, position.moves[:plies]) != searched:
+        moves, self._searched = position.moves_since(self._searched), None
+        if not (moves and self._reuse):
             return False
         index = ROOT
-        for move in position.moves[plies:]:
+        for move in moves:
             index = find_child(self._tree, index, move)
             if index == NO_NODE:
                 return False
@@ -213,27 +246,26 @@ class NeuralSearch:
         pruning.keep_subtree(self._tree, index)
         return True
 
-    def _children(self, index: int) -> Iterator[tuple[Candidate, int | None]]:
-        nodes = self._tree.nodes
-        node, child = nodes[index], int(nodes[index]["first_child"])
-        while child != NO_NODE:
-            found = nodes[child]
-            player, mover = int(found["player"]), int(node["player"])
-            proof = int(found["proof"]) if self._settings.tactics else UNPROVEN
-            proof = step_back(proof, player, mover)
-            mean = found["value"] if player == mover else -found["value"]
-            value = float(np.clip(mean, -1, 1)) if found["visits"] else None
-            move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
-            yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["position"])
-            child = int(found["sibling"])
-        if index == ROOT:
-            untried = self._tree.edges[node["first_edge"] :][node["tried"] : node["edges"]]
-            for move, prior in untried.tolist():
-                if node["state"] == SETTLED:  # the net was never asked, so there is no prior
-                    value = float(node["value"])
-                    yield Candidate(move, None, 0, value, proof_name(node["proof"])), None
-                else:
-                    yield Candidate(move, prior, 0, None), None
+
+def _children(
+    nodes: Struct, untried: list[tuple[int, float]], shows_proofs: bool, index: int
+) -> Iterator[tuple[Candidate, int | None]]:
+    """`untried` has the root's other moves, with their priors."""
+    node, child = nodes[index], int(nodes[index]["first_child"])
+    while child != NO_NODE:
+        found = nodes[child]
+        player, mover = int(found["player"]), int(node["player"])
+        proof = step_back(int(found["proof"]) if shows_proofs else UNPROVEN, player, mover)
+        mean = float(found["value"] if player == mover else -found["value"])
+        value = min(max(mean, -1.0), 1.0) if found["visits"] else None
+        move, prior, visits = int(found["move"]), float(found["prior"]), int(found["visits"])
+        yield Candidate(move, prior, visits, value, proof_name(proof)), int(found["position"])
+        child = int(found["sibling"])
+    for move, prior in untried if index == ROOT else ():
+        if node["state"] == SETTLED:  # the net was never asked, so there is no prior
+            yield Candidate(move, None, 0, float(node["value"]), proof_name(node["proof"])), None
+        else:
+            yield Candidate(move, prior, 0, None), None
 
 
 @compiled
@@ -263,10 +295,11 @@ def room_for(game: Game, settings: Settings, batch: int, limits: Limits, threads
     edges_a_node = min(_NARROW_EDGES, game.actions)
     if not settings.logit_gap:
         edges_a_node = max(edges_a_node, game.actions // 4)
-    nodes = (memory - cache_bytes) / (_NODE_BYTES + edges_a_node * EDGE.itemsize)
+    node_bytes = _NODE_BYTES + edges_a_node * settings.selection.edge_type().itemsize
+    nodes = (memory - cache_bytes) / node_bytes
     nodes = min(nodes, _MAX_EDGES / edges_a_node, _NODES_A_SIM * _sims(limits, threads))
     whole = max(int(nodes), _FEWEST_NODES_A_MOVE * max(game.actions, game.max_plies))
-    return Room(whole, whole * edges_a_node, cache_bytes)
+    return Room(whole, whole * edges_a_node, cache_bytes, whole * node_bytes + cache_bytes)
 
 
 def _sims(limits: Limits, threads: int) -> float:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from azero.games.game import COLOURS
 from azero.games.position import Position
 
-FPU_REDUCTION = 0.2  # first-play urgency, as in KataGo: see `puct`
+FPU_REDUCTION = 0.2  # first-play urgency, as in KataGo: see `untried_value`
 
 # From a position to a prior for each legal move, and a value.
 Judge = Callable[[Position], tuple[dict[int, float], float]]
@@ -84,12 +84,11 @@ def uct(c: float) -> Scorer:
 
 
 def puct(c: float) -> Scorer:
-    """Q + c P sqrt(N) / (1 + n). An untried move is assumed a little worse than its parent."""
+    """Q + c P sqrt(N) / (1 + n)."""
 
     def score(node: Node) -> dict[int, Score]:
         weight = c * math.sqrt(node.visits - 1 + 0.01)  # above 0, so the prior decides at first
-        explored = sum(node.priors[move] for move in node.children)
-        untried = node.value - FPU_REDUCTION * math.sqrt(explored)
+        untried = untried_value(node)
         scores = {move: Score(untried, weight * p, 0, p) for move, p in node.priors.items()}
         for move, child in node.children.items():
             prior = node.priors[move]
@@ -98,6 +97,12 @@ def puct(c: float) -> Scorer:
         return scores
 
     return score
+
+
+def untried_value(node: Node) -> float:
+    """With a net, an untried move is assumed a little worse than its parent."""
+    explored = sum(node.priors[move] for move in node.children)
+    return node.value - FPU_REDUCTION * math.sqrt(explored)
 
 
 def luck(node: Node) -> dict[int, Score]:
@@ -113,13 +118,25 @@ def random_playout(rng: random.Random) -> Judge:
     """Rollout MCTS has no net: all moves look alike, and one random game gives the value."""
 
     def judge(position: Position) -> tuple[dict[int, float], float]:
-        moves, end = position.legal_moves(), position
-        while not end.finished:
-            end = end.play(end.roll(rng.random()) if end.chances else rng.choice(end.legal_moves()))
-        rng.shuffle(moves)  # untried moves tie, and are taken in this order
-        return dict.fromkeys(moves, 1 / len(moves)), seen_from(position, end, result(end))
+        end = playout(position, rng, lambda now: rng.choice(now.legal_moves()))
+        return equal_priors(position, rng), seen_from(position, end, result(end))
 
     return judge
+
+
+def playout(position: Position, rng: random.Random, choose: Callable[[Position], int]) -> Position:
+    """The end of a game in which both players `choose` their moves."""
+    while not position.finished:
+        position = position.play(
+            position.roll(rng.random()) if position.chances else choose(position)
+        )
+    return position
+
+
+def equal_priors(position: Position, rng: random.Random) -> dict[int, float]:
+    moves = position.legal_moves()
+    rng.shuffle(moves)  # untried moves tie, and are taken in this order
+    return dict.fromkeys(moves, 1 / len(moves))
 
 
 def result(finished: Position) -> float:

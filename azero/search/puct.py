@@ -1,15 +1,16 @@
 """PUCT: which move a simulation takes, and what the root's visits say."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from azero.jit.compiled import compiled, implements
 from azero.jit.rng import Rng, random_bits
-from azero.search.selection import select
+from azero.search.selection import learn, select
 from azero.search.tree import (
+    EDGE,
     NO_NODE,
     ROOT,
     Tree,
@@ -29,6 +30,9 @@ class Puct(NamedTuple):
     c_growth: float = 0.0  # If set, c rises with the logarithm of the visits, as in AlphaZero.
     # First-play urgency: an untried move is taken to be up to this much worse than its parent.
     fpu_reduction: float = 0.2
+
+    def edge_type(self) -> np.dtype[Any]:
+        return EDGE
 
 
 @implements(select, Puct)
@@ -61,6 +65,11 @@ def _select_puct(rule: Puct, tree: Tree, parent: int) -> int:
         if mean + weight * tree.edges[node.first_edge + node.tried].prior > best_score:
             return add_child(tree, parent)
     return best
+
+
+@implements(learn, Puct)
+def _nothing_more(rule: Puct, tree: Tree, path: NDArray[np.int32], value: float) -> None:
+    """PUCT needs only the visits and the values."""
 
 
 @compiled

@@ -1,20 +1,16 @@
 """Turns the top of either search's tree into an `Analysis`."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from azero.games.position import Position
-from azero.search.analysis import Candidate, Variation
+from azero.search.analysis import Candidate, Children, Variation
 
 _ROOT = 0  # in both trees
 _BREADTH = (5, 3, 0)  # by depth: how many of the moves listed there show their replies
 _REPLIES = 4
 _LONGEST_LINE = 20
 _PROOF_RANK = {"win": 1, "draw": 0, None: 0, "loss": -1}
-
-# From a node to its moves, each with the node it leads to, or None for a move never tried.
-Children = Callable[[int], Iterable[tuple[Candidate, int | None]]]
 
 
 def summarise(

@@ -12,14 +12,16 @@ from azero.games.board import chances, copy_board, key_after, play, to_move
 from azero.games.proof import UNPROVEN
 from azero.jit.atomics import add_to, lock, unlock
 from azero.jit.compiled import Struct, compiled, inlined
+from azero.jit.rng import shuffle
 from azero.search.chance import expand_chance, select_outcome
 from azero.search.evaluator import Context, Outputs, enqueue, evaluate
 from azero.search.expansion import expand_without_net, take_outputs
-from azero.search.forest import Forest, tree_of
+from azero.search.forest import Forest, Settings, tree_of
 from azero.search.gumbel import sample_moves, select_gumbel
+from azero.search.playouts import play_out
 from azero.search.proving import is_due, prove_child, prove_leaf
 from azero.search.puct import add_dirichlet_noise
-from azero.search.selection import select
+from azero.search.selection import learn, select
 from azero.search.transpositions import link_transposition, register
 from azero.search.tree import (
     CHANCE,
@@ -126,16 +128,22 @@ def _evaluate(forest: Forest, context: Context, tree: Tree, leaf: int, count: in
     """Give the leaf its priors and its value from the net, or queue it for the net's next batch."""
     node, board, settings = tree.nodes[leaf], forest.work.boards[0], forest.settings
     moves, step = forest.moves[:count], COMPLETE
-    if evaluate(context, board, forest.outputs):
+    if settings.uniform_policy:  # Moves with equal priors are tried in this order.
+        shuffle(forest.rng, moves)
+    is_answered = evaluate(context, board, forest.outputs)
+    if is_answered:
         if settings.logit_gap and leaf != ROOT:
             moves = moves[: likely_moves(moves, forest.outputs, settings.logit_gap)]
         add_edges(tree, node, moves)
         node.omitted = count - len(moves)
-        take_outputs(tree, node, forest.outputs, settings.policy_temperature)
     elif leaf == ROOT or not prove_leaf(forest, node):  # A batch costs more than a try at a proof.
         add_edges(tree, node, moves)
         enqueue(context, board)
         step = QUEUED
+    if settings.value_by_playout and node.proof == UNPROVEN:
+        node.net_value = play_out(settings.playouts, board, forest.rng, forest.moves, forest.odds)
+    if is_answered:
+        take_outputs(tree, node, forest.outputs, settings)
     if step == COMPLETE and leaf != ROOT:
         register(tree, leaf)
     return step
@@ -146,7 +154,7 @@ def _back_up(forest: Forest, tree: Tree, number: int, path: Path, ending: int) -
     """Update the nodes on the path. Or else leave it waiting for its batch, or take it back."""
     waiting = forest.waiting
     if ending == COMPLETE:
-        back_up(tree, path, forest.settings.tactics, forest.settings.best_child_weight)
+        _complete(tree, path, forest.settings)
     elif ending == QUEUED:
         waiting.trees[waiting.size[0]], waiting.depths[waiting.size[0]] = number, len(path) - 1
         waiting.size[0] += 1
@@ -164,9 +172,15 @@ def absorb(forest: Forest, outputs: Outputs) -> None:
     for row in range(waiting.size[0]):
         tree = tree_of(forest, waiting.trees[row])
         path = waiting.paths[row, : waiting.depths[row] + 1]
-        take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings.policy_temperature)
-        back_up(tree, path, settings.tactics, settings.best_child_weight)
+        take_outputs(tree, tree.nodes[path[-1]], outputs[row], settings)
+        _complete(tree, path, settings)
     waiting.size[0] = 0
+
+
+@inlined
+def _complete(tree: Tree, path: Path, settings: Settings) -> None:
+    back_up(tree, path, settings.tactics, settings.best_child_weight)
+    learn(settings.selection, tree, path, tree.nodes[path[-1]].value)
 
 
 @compiled

@@ -27,7 +27,7 @@ from azero.games.proof import (
     step_back,
 )
 from azero.jit.atomics import acquire_fence, add_to, lock, release_fence, unlock
-from azero.jit.compiled import Struct, compiled, inlined
+from azero.jit.compiled import Struct, compiled, implements, inlined, interface
 
 ROOT, NO_NODE = 0, -1
 
@@ -175,8 +175,13 @@ def line_up_best(tree: Tree, node: Struct) -> None:
         swap_edges(untried[0], untried[best])
 
 
-@compiled
+@interface
 def swap_edges(one: Struct, other: Struct) -> None:
+    """A selection rule may have edges of its own, with further statistics."""
+
+
+@implements(swap_edges, EDGE)
+def _swap_edges(one: Struct, other: Struct) -> None:
     one.move, other.move = other.move, one.move
     one.prior, other.prior = other.prior, one.prior
 

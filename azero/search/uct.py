@@ -19,49 +19,41 @@ from azero.games.board import (
     legal_moves,
     outcome,
     play,
-    playout,
     random_move,
     to_move,
 )
 from azero.games.proof import DRAW, UNPROVEN, WIN, conclude, conclude_chance, proof_value, step_back
 from azero.games.tactics import AT_LEAF, THREATS, Workspace, survey
 from azero.jit.compiled import Struct, compiled, implements
-from azero.jit.rng import Rng, random_below
-from azero.search.selection import Rule, select
-
-ROOT, NO_NODE = 0, -1
-_NEVER = -1e9  # the mean of a move that is proven to lose: no parent will choose it
-
-UCT_NODE = np.dtype(
-    [
-        ("visits", np.int32),
-        ("total", np.int32),  # the sum of results, for the player who made the move
-        ("first_child", np.int32),  # siblings lie side by side, so selection is one vector loop
-        ("children", np.int16),
-        ("options", np.int16),  # moves to choose from, tried or not
-        ("move", np.int16),
-        ("proof", np.int16),  # for `player`
-        ("player", np.int8),  # who is to move after the move
-        ("is_chance", np.bool_),  # whether that is a roll, and no choice
-    ]
+from azero.jit.rng import Rng, random_below, shuffle
+from azero.search.playouts import Playouts, play_out
+from azero.search.selection import Rule, first_highest, learn, select
+from azero.search.uct_tree import (
+    MEAN,
+    NO_NODE,
+    ROOT,
+    Layout,
+    UctTree,
+    add_child,
+    find_child,
+    list_moves,
 )
+
+_SPREAD = 1  # Ucb1's own row of the tree's `stats`: 1 / sqrt(visits)
+_NEVER = -1e9
 
 
 class Ucb1(NamedTuple):
     c: float = 1.4  # about sqrt(2), on values from -1 to 1
 
-
-class UctTree(NamedTuple):
-    nodes: Struct  # [nodes]
-    mean: NDArray[np.float32]  # [nodes]: total / visits
-    spread: NDArray[np.float32]  # [nodes]: 1 / sqrt(visits)
-    used: NDArray[np.int64]  # [1]: nodes handed out
-    scores: NDArray[np.float32]  # [actions]: room for `select` to work in
+    def layout(self) -> Layout:
+        return Layout(rows=2, dtype=np.float32, refuted=_NEVER, lists_every_move=False)
 
 
 class UctScratch(NamedTuple):
     boards: Struct  # [2]: the root, and the one that a simulation plays on
     path: NDArray[np.int32]  # [max_plies + 1]: the nodes that this simulation passed
+    depth: NDArray[np.int64]  # [1]: how far down it has come, in case a user's rule fails
     moves: MoveList
     odds: Odds
     tried: NDArray[np.bool_]  # [actions]
@@ -75,7 +67,12 @@ class UctTactics(NamedTuple):
 
 @compiled
 def run_simulations(
-    tree: UctTree, scratch: UctScratch, tactics: UctTactics | None, rule: Rule, count: int
+    tree: UctTree,
+    scratch: UctScratch,
+    tactics: UctTactics | None,
+    rule: Rule,
+    playouts: Playouts,
+    count: int,
 ) -> None:
     nodes, path, board = tree.nodes, scratch.path, scratch.boards[1]
     for _ in range(count):
@@ -87,14 +84,15 @@ def run_simulations(
 
         # Selection
         node, depth, new_move = nodes[ROOT], 0, NO_MOVE
-        while (node.children == node.options or node.is_chance) and node.proof == UNPROVEN:
+        while node.proof == UNPROVEN:
+            scratch.depth[0] = depth
             if node.is_chance:
                 new_move = random_move(board, scratch.rng, scratch.moves, scratch.odds)
-                child = _find_child(tree, node, new_move)
-                if child == NO_NODE:
-                    break
+                child = find_child(tree, node, new_move)
             else:
                 child = select(rule, tree, path[depth])
+            if child == NO_NODE:
+                break
             depth += 1
             path[depth], node = child, nodes[child]
             play(board, node.move)
@@ -109,8 +107,8 @@ def run_simulations(
                 else:
                     legal_moves(board, scratch.moves)
                 new_move = _untried_move(tree, node, scratch)
-            depth += 1
-            path[depth] = _add_child(tree, node, new_move)
+            scratch.depth[0] = depth = depth + 1
+            path[depth] = add_child(tree, node, new_move)
             node = nodes[path[depth]]
             play(board, node.move)
             node.player = to_move(board)
@@ -124,47 +122,46 @@ def run_simulations(
 
         # Simulation
         if node.proof == UNPROVEN:
-            value = playout(board, scratch.rng, scratch.moves, scratch.odds)
+            value = play_out(playouts, board, scratch.rng, scratch.moves, scratch.odds)
         else:
             value = proof_value(node.proof)
 
         # Backup
-        nodes[ROOT].visits += 1
-        for level in range(depth):
-            mover = nodes[path[level]].player
-            _add_result(tree, path[level + 1], value if mover == node.player else -value)
+        _back_up(tree, path[: depth + 1], value)
+        learn(rule, tree, path[: depth + 1], value)
         if tactics is not None:
             _spread_proof(tree, path, depth)
 
 
 @implements(select, Ucb1)
 def _select_ucb1(rule: Ucb1, tree: UctTree, parent: int) -> int:
-    """The child with the highest Q + c sqrt(ln N / n)."""
+    """The child with the highest Q + c sqrt(ln N / n). NO_NODE asks for an untried move."""
     node, scores = tree.nodes[parent], tree.scores
     first, count = node.first_child, node.children
-    mean, spread = tree.mean[first : first + count], tree.spread[first : first + count]
-    weight, best = np.float32(rule.c * math.sqrt(math.log(node.visits))), np.float32(2 * _NEVER)
+    if count < node.options:
+        return NO_NODE
+    mean = tree.stats[MEAN][first : first + count]
+    spread = tree.stats[_SPREAD][first : first + count]
+    weight = np.float32(rule.c * math.sqrt(math.log(node.visits)))
     for index in range(count):
-        score = weight * spread[index] + mean[index]
-        scores[index] = score
-        best = score if score > best else best
-    chosen = count
-    for index in range(count):  # no early exit, so that this loop is vectorised too
-        chosen = min(chosen, index if scores[index] == best else count)
-    return first + chosen
+        scores[index] = weight * spread[index] + mean[index]
+    return first + first_highest(scores, count)
 
 
-@compiled
-def _find_child(tree: UctTree, node: Struct, move: int) -> int:
-    for index in range(node.first_child, node.first_child + node.children):
-        if tree.nodes[index].move == move:
-            return index
-    return NO_NODE
+@implements(learn, Ucb1)
+def _learn_spreads(rule: Ucb1, tree: UctTree, path: NDArray[np.int32], value: float) -> None:
+    for index in path[1:]:
+        tree.stats[_SPREAD, index] = 1 / math.sqrt(tree.nodes[index].visits)
 
 
 @compiled
 def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
-    """A random one of `scratch.moves` that is not yet a child."""
+    """A random one of `scratch.moves` that is not yet a child, unless the rule has chosen."""
+    if tree.lists_every_move:
+        if node.children == 0:
+            shuffle(scratch.rng, scratch.moves[: node.options])
+            list_moves(tree, node, scratch.moves)
+        return tree.nodes[node.first_child + node.children].move
     children, tried = tree.nodes[node.first_child :][: node.children], scratch.tried
     for move in range(len(tried)):
         tried[move] = False
@@ -177,31 +174,17 @@ def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
 
 
 @compiled
-def _add_child(tree: UctTree, node: Struct, move: int) -> int:
-    """Siblings move to a block twice the size when theirs is full, as a list's items do."""
-    count = node.children
-    if count & (count - 1) == 0:
-        old, new = node.first_child, tree.used[0]
-        for index in range(count):
-            tree.nodes[new + index] = tree.nodes[old + index]
-            tree.mean[new + index] = tree.mean[old + index]
-            tree.spread[new + index] = tree.spread[old + index]
-        node.first_child = new
-        tree.used[0] += min(max(1, 2 * count), node.options)
-    node.children += 1
-    child = tree.nodes[node.first_child + count]
-    child.visits = child.total = child.first_child = child.children = 0
-    child.move = move
-    return node.first_child + count
-
-
-@compiled
-def _add_result(tree: UctTree, index: int, value: int) -> None:
-    node = tree.nodes[index]
-    node.visits += 1
-    node.total += value
-    tree.mean[index] = node.total / node.visits
-    tree.spread[index] = 1 / math.sqrt(node.visits)
+def _back_up(tree: UctTree, path: NDArray[np.int32], value: int) -> None:
+    """`value` is for the player to move at the path's last node."""
+    player = mover = tree.nodes[path[-1]].player
+    for index in path:
+        node = tree.nodes[index]
+        node.visits += 1
+        node.total += value if node.player == player else -value
+        tree.stats[MEAN, index] = (
+            node.total if node.player == mover else -node.total
+        ) / node.visits
+        mover = node.player
 
 
 @compiled
@@ -210,7 +193,7 @@ def _spread_proof(tree: UctTree, path: NDArray[np.int32], depth: int) -> None:
     while depth > 0 and tree.nodes[path[depth]].proof != UNPROVEN:
         node, child = tree.nodes[path[depth - 1]], tree.nodes[path[depth]]
         proof = step_back(child.proof, child.player, node.player)
-        tree.mean[path[depth]] = _NEVER if proof < DRAW else proof_value(proof)
+        tree.stats[MEAN, path[depth]] = tree.refuted if proof < DRAW else proof_value(proof)
         depth -= 1
         best, worst, unproven = UNPROVEN, WIN, node.options
         for index in range(node.first_child, node.first_child + node.children):

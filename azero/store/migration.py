@@ -44,7 +44,7 @@ def migrate_chunk(tensors: _Tensors) -> _Tensors:
 
 def migrate_facts(facts: Any) -> Any:
     """Those of a checkpoint or an export."""
-    return _filled(facts, _FACTS)
+    return _filled(facts, _FACTS | {"tuned_search": False})
 
 
 def migrate_record(record: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from azero.study.steps import step_from, steps_of
 
 def analysis_json(analysis: Analysis) -> dict[str, Any]:
     """Its rows count from the top, however the game's do."""
-    position = _from_top(analysis.position)
+    position = from_top(analysis.position)
     name, chances = position.notation.name, position.chances
     return {
         "position": str(position),
@@ -32,7 +32,7 @@ def analysis_json(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _from_top(position: Position) -> Position:
+def from_top(position: Position) -> Position:
     return Position(position.game.with_rows(False), position.moves)
 
 
@@ -60,7 +60,7 @@ def _rounded(number: float | None) -> float | None:
 
 
 def judgement_json(judgement: Judgement) -> dict[str, Any]:
-    position, move = _from_top(judgement.analysis.position), judgement.played.line[0]
+    position, move = from_top(judgement.analysis.position), judgement.played.line[0]
     better = judgement.best.line if judgement.mark else ()
     return {
         "played": position.move_name(move),

@@ -18,9 +18,10 @@ from azero.formats.variations import MISSED_WIN, MISTAKE, Node, Review
 from azero.games.game import COLOURS, Moves
 from azero.games.position import Position
 from azero.players.spec import MAX_SIMS
-from azero.search.analysis import Analysis, Candidate, Limits, signed, without_proofs
+from azero.search.analysis import Analysis, Candidate, Limits, without_proofs
 from azero.search.plain import result
 from azero.support.errors import InputError
+from azero.support.text import signed
 
 MISTAKE_LOSS = 0.3  # of value, which is 15% of a win
 SMALL_LOSS = 0.05  # is enough for the worst moves of a game that slipped away: see `worst_moves`

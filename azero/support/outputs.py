@@ -1,7 +1,7 @@
 """Writes the files that a user names. A user's own file is never replaced unasked.
 
-A page, plot or export carries a seal, which is a digest of the rest of the file. So azero knows its
-own earlier output, unless somebody has edited that since.
+A page, plot, tree or export carries a seal, which is a digest of the rest of the file. So azero
+knows its own earlier output, unless somebody has edited that since.
 """
 
 import errno
@@ -17,7 +17,11 @@ from azero.support.text import printable
 
 _LARGEST_OUTPUT = 2 << 30
 _FAULTS_OF_THE_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
-_AFTER_THE_SEAL = {".png": b"\0\0\0\0IEND", ".pdf": b"startxref"}  # Other formats end with it.
+_AFTER_THE_SEAL = {
+    ".png": b"\0\0\0\0IEND",
+    ".pdf": b"startxref",
+    ".json": b"}",
+}  # Other formats end with it.
 
 
 def is_sealed(path: Path) -> bool:
@@ -47,7 +51,7 @@ def check_output(
 
 
 def write_output(path: Path, data: bytes, overwrite: bool) -> None:
-    """For a page, a plot or an export."""
+    """For a page, a plot, a tree or an export."""
     check_output(path, overwrite)  # again, since a file may have appeared during the work
     write_file(path, _sealed(data, path.suffix.lower()))
 
@@ -100,6 +104,10 @@ def _seal(data: bytes, suffix: str) -> bytes:
             return b"%" + text + b"\n"
         case ".onnx":  # one more of the model's `metadata_props`, with its key and its value
             return _protobuf_field(14, _protobuf_field(1, b"seal") + _protobuf_field(2, text))
+        case ".json":  # one more key of the outermost object
+            return b', "seal": "' + text + b'"'
+        case ".dot":
+            return b"// " + text + b"\n"
         case _:  # HTML or SVG
             return b"<!-- " + text + b" -->\n"
 

@@ -26,6 +26,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def signed(value: float, digits: int = 2) -> str:
+    return f"{round(value, digits) + 0.0:+.{digits}f}"
+
+
 def printable_lines(text: str) -> str:
     """As `printable`, but it keeps the line ends."""
     return "\n".join(map(printable, split_lines(text))).strip()

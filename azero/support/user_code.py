@@ -1,4 +1,4 @@
-"""A Python file with a user's game, net or player. Only a file that the user has named is run."""
+"""A Python file with a user's game, net, player or search. Only a file that they name is run."""
 
 import ast
 import contextlib
@@ -7,11 +7,12 @@ import functools
 import hashlib
 import os
 import sys
+import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from azero.support.constants import Value, set_constants
 from azero.support.errors import InputError
@@ -20,6 +21,7 @@ from azero.support.process_wide import redirected, shared
 from azero.support.text import printable
 
 MAX_BYTES = 1 << 20
+_Result = TypeVar("_Result")
 
 
 class UserCode(NamedTuple):
@@ -80,6 +82,25 @@ def running(code: UserCode) -> Iterator[None]:
             yield
         except (Exception, SystemExit) as error:
             raise InputError(blame(code, error)) from None
+
+
+class QuickCalls:
+    """As `running`, but quick enough for every simulation. `fault` makes the error to raise."""
+
+    def __init__(self, code: UserCode, fault: Callable[[str], Exception]) -> None:
+        self._code, self._fault, self._neighbours = code, fault, beside(code)
+        self._lock = threading.RLock()  # The user's code need not be safe for threads.
+
+    def run(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
+        with self._lock, self._neighbours:
+            stdout, sys.stdout = sys.stdout, sys.stderr
+            try:
+                return function(*arguments)
+            except (Exception, SystemExit) as error:
+                raise self._fault(blame(self._code, error)) from None
+            finally:
+                if stdout is not sys.stderr:  # Otherwise another thread has it to put back.
+                    sys.stdout = stdout
 
 
 def beside(code: UserCode) -> Neighbourhood:

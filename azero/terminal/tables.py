@@ -9,10 +9,10 @@ from dataclasses import replace
 from azero.formats.variations import MISSED_WIN, MISTAKE
 from azero.games.game import BLACK, COLOURS, Moves
 from azero.games.position import Position
-from azero.search.analysis import Analysis, Candidate, signed
+from azero.search.analysis import Analysis, Candidate
 from azero.study.review import Judgement, has_values, worth
 from azero.study.steps import before_rolls, steps_of
-from azero.support.text import counted
+from azero.support.text import counted, signed
 from azero.terminal.board import FORBIDDEN, STONES, render_board, side_name
 
 DEFAULT_TOP = 8

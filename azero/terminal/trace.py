@@ -5,18 +5,22 @@ import math
 import random
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+
+from tabulate import tabulate
 
 from azero.games.position import Position
 from azero.players.built_in import open_player
+from azero.players.levels import searcher_for
 from azero.players.net_player import NetPlayer
+from azero.players.searching import SearchingPlayer
 from azero.players.spec import PlayerSpec
 from azero.search import plain
-from azero.search.analysis import signed
+from azero.search.own.hooks import seeded
+from azero.search.own.with_plain import PlainScore, plain_move
 from azero.search.plain import Node, Score, Simulation
-from azero.search.uct import Ucb1
 from azero.study.steps import step_from, steps_of
 from azero.support.errors import InputError
+from azero.support.text import printable, signed
 from azero.terminal.board import STONES, render_board
 from azero.terminal.tables import board_notes, outcome
 
@@ -33,77 +37,72 @@ PUCT follows the highest Q + U, where U = {c:g} P sqrt(T + 0.01) / (1 + n).
 P is the net's prior for a move, n the move's visits, and T the sum of n at the node. Q is
 the move's mean value for the player who makes it, from -1 to +1. An untried move takes the
 node's value, less 0.2 sqrt(sum of P over the tried moves). Tactics are off."""
+_OWN_RULE = """\
+The search follows the highest score({names}), as {file} defines it.
+Values are for the player who makes the move, from -1 to +1. An untried move has n = 0."""
 _CHANCE_RULE = """
 Rolls are in brackets. Where chance moves, the search takes the outcome whose n lags furthest
 behind its share P of the visits, and goes on until a player is to choose."""
 
 
 def check_traceable(spec: PlayerSpec) -> None:
-    if spec.kind not in ("rollout", "net"):
+    if not spec.searches:
         raise InputError(f"{spec} has no simulations to trace: use rollout or a net")
-    if spec.option("tactics") or spec.option("search") == "gumbel":
+    if spec.option("tactics") or spec.option("tuned") or spec.option("search") == "gumbel":
         raise InputError(
-            "--trace shows the textbook search: leave out tactics=on and search=gumbel"
+            "--trace shows the textbook search: leave out tactics=on, tuned=on and search=gumbel"
         )
 
 
 def trace(spec: PlayerSpec, position: Position, count: int, seed: int, top: int) -> Iterator[str]:
     """The lines that tell of `count` simulations, with the `top` moves behind each choice."""
-    if spec.kind == "rollout":
-        c, dice = spec.option("c", Ucb1().c), _Dice(seed)
-        narrator = _Narrator(position, plain.uct(c), plain.random_playout(dice), top, dice)
-        yield from narrator.tell(_UCT_RULE.format(c=c), count)
-        return
-    with open_player(spec, position.game) as player:
-        assert isinstance(player, NetPlayer)
-        c = player.settings.selection.c
-        narrator = _Narrator(position, plain.puct(c), player.judge, top)
-        yield from narrator.tell(_PUCT_RULE.format(c=c), count)
+    with open_player(searcher_for(spec), position.game) as player, seeded(seed):
+        assert isinstance(player, SearchingPlayer)
+        yield from _Narrator(position, player, seed, top).tell(count)
 
 
-class _Dice(random.Random):
-    """Remembers what it drew, which in a playout is each player's move and each roll's luck."""
+class _Judge:
+    """Values a leaf as the player would, and remembers where its last playout ended."""
 
-    getrandbits = random.Random.getrandbits  # Otherwise `choice` would call `random` too.
+    def __init__(self, player: SearchingPlayer, seed: int) -> None:
+        self.net, self._rng = player if isinstance(player, NetPlayer) else None, random.Random(seed)
+        self.plays_out = not self.net or self.net.settings.value_by_playout
+        self.own = player.hooks.definition if player.hooks.has_rollout_move else None
+        self.end: Position | None = None
 
-    def __init__(self, seed: int) -> None:
-        super().__init__(seed)
-        self.drawn: list[Any] = []
+    def __call__(self, position: Position) -> tuple[dict[int, float], float]:
+        priors, value = self.net.judge(position) if self.net else ({}, 0.0)
+        if self.plays_out:
+            self.end = plain.playout(position, self._rng, self._choose)
+            value = plain.seen_from(position, self.end, plain.result(self.end))
+        if not self.net or self.net.settings.uniform_policy:
+            priors = plain.equal_priors(position, self._rng)
+        return priors, value
 
-    def choice(self, seq: Any) -> Any:
-        self.drawn.append(move := super().choice(seq))
-        return move
-
-    def random(self) -> float:
-        self.drawn.append(luck := super().random())
-        return luck
-
-    def playout_from(self, position: Position) -> Position:
-        """The end of the playout that it has just drawn."""
-        for each in self.drawn:
-            position = position.play(position.roll(each) if position.chances else each)
-        return position
+    def _choose(self, position: Position) -> int:
+        if self.own:
+            return plain_move(self.own, position)
+        return self._rng.choice(position.legal_moves())
 
 
 class _Narrator:
-    """Grows a tree and describes each step. It has `dice` if the judge is a random playout."""
+    """Grows a tree and describes each step."""
 
-    def __init__(
-        self,
-        position: Position,
-        scorer: plain.Scorer,
-        judge: plain.Judge,
-        top: int,
-        dice: _Dice | None = None,
-    ) -> None:
-        self.root, self.game = Node(position), position.game
-        self.scorer, self.judge, self.top, self.dice = scorer, judge, top, dice
+    def __init__(self, position: Position, player: SearchingPlayer, seed: int, top: int) -> None:
+        self.root, self.game, self.top = Node(position), position.game, top
+        self.judge, c, own = _Judge(player, seed), player.c, player.hooks.definition
+        self.has_a_net = bool(self.judge.net)
+        self.scorer = plain.puct(c) if self.has_a_net else plain.uct(c)
+        self.rule = (_PUCT_RULE if self.has_a_net else _UCT_RULE).format(c=c)
+        if own and own.score:
+            self.scorer = PlainScore(own, c, self.has_a_net)
+            self.rule = _OWN_RULE.format(file=printable(own.code.path), names=", ".join(own.wanted))
 
-    def tell(self, rule: str, count: int) -> Iterator[str]:
+    def tell(self, count: int) -> Iterator[str]:
         start = self.root.position
         yield f"{self.game}, position {start}, {outcome(start)}\n\n{render_board(start)}"
         yield from board_notes(start)
-        yield f"\n{rule}{_CHANCE_RULE * self.game.has_chance}"
+        yield f"\n{self.rule}{_CHANCE_RULE * self.game.has_chance}"
         if not start.chances:
             self._simulate()
             yield "\nFirst the root is judged, which is its first visit."
@@ -123,9 +122,11 @@ class _Narrator:
         yield from self._conclusion()
 
     def _simulate(self) -> Simulation:
-        if self.dice:
-            self.dice.drawn.clear()
-        return plain.simulate(self.root, self.scorer, self.judge)
+        self.judge.end = None
+        done = plain.simulate(self.root, self.scorer, self.judge)
+        if isinstance(self.scorer, PlainScore):
+            self.scorer.learn(done, self.judge.end or done.path[-1].position)
+        return done
 
     def _selection(self, done: Simulation) -> Iterator[str]:
         for node, child, scores in zip(done.path[:-1], done.path[1:], done.scores, strict=True):
@@ -135,7 +136,11 @@ class _Narrator:
                 yield f"{self._place(node)}: chance gives {_mover(node)} {step}, {lag}"
                 continue
             # The backup has already added this simulation's visit.
-            count = f"N = {node.visits - 1}" if self.dice else f"T = {node.visits - 2}"
+            if isinstance(self.scorer, PlainScore):
+                yield f"{self._place(node)}: {_mover(node)} takes {step}"
+                yield from self._own_table(node, scores, self.scorer)
+                continue
+            count = f"T = {node.visits - 2}" if self.has_a_net else f"N = {node.visits - 1}"
             choice = f"{self._place(node)}, {count}: {_mover(node)} takes {step}"
             if untried := sum(math.isinf(score.u) for score in scores.values()):
                 which = (
@@ -149,11 +154,22 @@ class _Narrator:
     def _table(self, node: Node, scores: dict[int, Score]) -> Iterator[str]:
         ranked = sorted(scores, key=lambda move: -(scores[move].q + scores[move].u))[: self.top]
         heading, *names = _column("move", node, ranked)
-        yield f"  {heading}{'' if self.dice else '     P '}    n       Q       U   Q + U"
+        yield f"  {heading}{'     P ' * self.has_a_net}    n       Q       U   Q + U"
         for name, move in zip(names, ranked, strict=True):
             q, u, visits, prior = scores[move]
             columns = f"{visits:5} {signed(q, 3):>7} {u:7.3f} {signed(q + u, 3):>7}"
-            yield f"  {name}{'' if self.dice else f'{prior:6.3f} '}{columns}"
+            yield f"  {name}{f'{prior:6.3f} ' * self.has_a_net}{columns}"
+
+    def _own_table(self, node: Node, scores: dict[int, Score], own: PlainScore) -> Iterator[str]:
+        """What the user's `score` was given for each move, and what it returned."""
+        rows = [
+            [node.position.move_name(move), *map(_figure, own.given(node, move)), _figure(score.q)]
+            for move, score in sorted(scores.items(), key=lambda item: -item[1].q)[: self.top]
+        ]
+        columns = ["move", *own.wanted, "score"]
+        sides = ["left"] + ["right"] * (len(columns) - 1)
+        table = tabulate([columns, *rows], tablefmt="plain", colalign=sides, disable_numparse=True)
+        return (f"  {line}" for line in table.splitlines())
 
     def _expansion(self, path: list[Node]) -> Iterator[str]:
         if gained := [node for node in path[1:] if node.visits == 1]:
@@ -165,8 +181,9 @@ class _Narrator:
         worth = f"{signed(value, 3)} for {_mover(leaf)}, who is to move"
         if leaf.position.finished:
             yield f"the game is over, {outcome(leaf.position)}: {worth}"
-        elif self.dice:
-            end, heading = self.dice.playout_from(leaf.position), "random playout: "
+            return
+        if end := self.judge.end:
+            heading = "rollout_move's playout: " if self.judge.own else "random playout: "
             yield from textwrap.wrap(
                 " ".join(_names_between(leaf.position, end)),
                 _PLAYOUT_WIDTH,
@@ -177,8 +194,9 @@ class _Narrator:
             )
             yield f"{outcome(end)}: {worth}"
         else:
-            likeliest = sorted(leaf.priors.items(), key=lambda item: -item[1])[: self.top]
             yield f"the net's value: {worth}"
+        if self.has_a_net:
+            likeliest = sorted(leaf.priors.items(), key=lambda item: -item[1])[: self.top]
             name = leaf.position.move_name
             yield "its priors: " + ", ".join(f"{name(move)} {p:.3f}" for move, p in likeliest)
 
@@ -213,6 +231,10 @@ class _Narrator:
 
     def _place(self, node: Node) -> str:
         return " > ".join(["root", *_names_between(self.root.position, node.position)])
+
+
+def _figure(number: float) -> str:
+    return str(number) if isinstance(number, int) else f"{number + 0.0:.3f}"
 
 
 def _names_between(start: Position, end: Position) -> list[str]:

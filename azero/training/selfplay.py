@@ -14,8 +14,10 @@ from azero.games.position import Position
 from azero.games.snapshots import encode
 from azero.jit.compiled import Struct
 from azero.search.evaluator import Evaluator, Outputs
-from azero.search.forest import Forest, Settings, new_forest
+from azero.search.forest import Forest, Settings, interrupted_at, new_forest
+from azero.search.own.hooks import Hooks
 from azero.search.simulation import absorb
+from azero.support.user_code import UserCode
 from azero.training.openings import Opening, Openings, choose_openings
 from azero.training.playing import PLY, GameBatch, advance, start_game
 from azero.training.samples import Samples, origins_of, samples_of
@@ -39,6 +41,7 @@ class SelfPlay(NamedTuple):
     temperature: float  # see `GameBatch` for these two
     final_temperature: float
     value_blend: float  # see `targets.results`
+    rules: UserCode | None = None  # a file whose `score` takes the place of the selection rule
 
 
 class Games(NamedTuple):
@@ -67,7 +70,8 @@ class Table:
 
     def __init__(self, settings: SelfPlay, evaluator: Evaluator, seed: tuple[int, ...]) -> None:
         game, seats, sims = settings.game, settings.games, settings.sims
-        self.forest = _forest_for(settings, seed)
+        self._game, self._hooks = game, Hooks(game, settings.rules)
+        self.forest = _forest_for(settings, self._hooks.for_a_net(settings.search), seed)
         cache_bytes = min(_CACHED_SEARCHES * seats * sims * 4 * game.cells, _MAX_CACHE_BYTES)
         self.context = evaluator.new_context(seats, cache_bytes if settings.cache else 0)
         self.games = new_game_batch(settings, seats, game.max_plies)
@@ -89,7 +93,13 @@ class Table:
         """Take the net's outputs for the waiting leaves, and play until each game waits again."""
         if len(outputs):
             absorb(self.forest, outputs)
-        advance(self.forest, self.context, self.games)
+        with self._hooks.in_use(self.forest.rng, int(self.games.simulations[0]), self._leaf):
+            advance(self.forest, self.context, self.games)
+
+    def _leaf(self) -> Position:
+        seat, line = interrupted_at(self.forest, 0)
+        moves = self.games.plies["move"][seat, : self._lengths[seat]].tolist()
+        return Position(self._game, (*moves, *line))
 
     def replace_finished(self, openings: Iterator[Opening] | None) -> Finished | None:
         """Without `openings` nobody needs a seat, so the games stay until all have ended."""
@@ -181,15 +191,15 @@ def new_game_batch(settings: SelfPlay, count: int, plies: int) -> GameBatch:
     )
 
 
-def _forest_for(settings: SelfPlay, seed: tuple[int, ...]) -> Forest:
+def _forest_for(settings: SelfPlay, search: Settings, seed: tuple[int, ...]) -> Forest:
     """A tree for each game."""
-    game, is_reused = settings.game, settings.search.transpositions
+    game, is_reused = settings.game, search.transpositions
     # A search goes on past its budget while every move tried loses.
     evaluations = (settings.sims + 32) * (_KEPT_SEARCHES if is_reused else 1)
     nodes_a_leaf = 4 if is_reused else 16  # with the forced moves that lead to it
     return new_forest(
         game,
-        settings.search,
+        search,
         trees=settings.games,
         nodes=nodes_a_leaf * evaluations + game.max_plies,
         edges=(evaluations + 2) * max(game.actions, nodes_a_leaf),

@@ -1,6 +1,6 @@
 # The best recipe measured. docs/techniques.md explains each switch, with its evidence.
 # `average` and `tuned_search` are switches because the textbook recipe turns them off.
-search: gumbel # at the root; or puct
+search: gumbel # at the root; or puct, or a FILE.py with your own score
 c: 1.25 # PUCT's exploration constant
 gumbel_scale: 0.3 # how far a Gumbel root lets values outweigh the prior
 noise: 0.25 # Dirichlet noise's share of a PUCT root's prior

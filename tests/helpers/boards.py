@@ -32,7 +32,7 @@ def playouts(position, count, rng):
 
 @numba.njit
 def _playout(board, rng, scratch, odds):
-    return any_board.playout(board, rng, scratch, odds)
+    return any_board.playout(board, rng, scratch, odds, None)
 
 
 @numba.njit

@@ -212,3 +212,18 @@ def test_a_net_imports_its_neighbours_as_a_player_does(tmp_path, source):
     (net := tmp_path / "net.py").write_text(source)
     tiny.train(tmp_path / "run", f"net={net}", "iterations=1")
     assert type(azero.load_module(tmp_path / "run", net=net).net).__module__ == "layers"
+
+
+def test_its_options_are_arguments_of_move(tmp_path, cli):
+    (path := tmp_path / "nth.py").write_text(
+        "def move(position, nth=0, back=False, book=''):\n"
+        "    assert (type(nth), type(back), book) in [(int, bool, ''), (int, bool, 'a/b.txt')]\n"
+        "    return position.legal_moves()[::-1 if back else 1][nth]"
+    )
+    for options, wanted in (("", 0), (":nth=3", 3), (":back=true,nth=1,book=a/b.txt", 7)):
+        assert azero.analyse(f"{path}{options}", game="tictactoe").move == wanted
+    with pytest.raises(azero.InputError, match="unexpected keyword argument 'level'"):
+        azero.load_player(f"{path}:level=3", "tictactoe")
+    words = ["--game", "tictactoe", "--games", 2, "--json"]
+    row = json.loads(cli("eval", f"{path}:nth=0", "--vs", f"{path}:nth=-1", *words)[1])
+    assert row["differences"] == {"nth": ["0", "-1"]}

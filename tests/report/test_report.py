@@ -37,7 +37,7 @@ def run(tmp_path_factory):
 def test_a_report_stands_alone_keeps_names_as_text_and_its_commands_work(run, cli, tmp_path):
     status, out, err = cli("report", run, tmp_path / "r.html", "--games", 2, "--workers", 1)
     page = (tmp_path / "r.html").read_text()
-    assert (status, "Step 3 of 3" in err) == (0, True)
+    assert (status, "Step 4 of 4" in err) == (0, True)
     assert html.escape(MARKUP) in page and MARKUP not in page
     assert html.escape(out.splitlines()[0]) in page  # the conclusion
     for text in (out, page):
@@ -101,7 +101,8 @@ def test_the_notebook_runs(tmp_path, monkeypatch, workers_here):
             exec(compile(ast.Module(steps if shown else [*steps, last], []), "cell", "exec"), names)
             value = eval(ast.unparse(last), names) if shown else None
             drawn += [value._repr_html_()] if hasattr(value, "_repr_html_") else []
-    assert [picture.count("<svg") for picture in drawn] == [1, 1, 1]
+    assert [picture.count("<svg") for picture in drawn] == [1, 1, 1, 0, 0]
+    assert "<details" in drawn[3] and "<img" in drawn[4]
     assert names["matches"][0].score > 0.5
 
 

@@ -186,6 +186,6 @@ def test_a_cache_that_is_too_small_forgets_and_never_confuses(slots):
 def test_memory_follows_the_budget():
     game = make_game("gomoku15")
     limits = (Limits(sims=400), Limits(seconds=0.1), Limits(sims=10**8), Limits(memory=50 << 20))
-    sizes = [room_for(game, Settings(), 8, each, 1).size() >> 20 for each in limits]
+    sizes = [room_for(game, Settings(), 8, each, 1).size >> 20 for each in limits]
     assert sizes[0] < 80 < sizes[1] < 200 < sizes[2] <= 1024
     assert 40 < sizes[3] <= 50

@@ -101,7 +101,10 @@ class FileBackend(Backend):
 
     def state(self, moves: Moves) -> State:
         reached = self.after(moves)
-        return self.python.state(reached.data, reached.to_move)
+        return self.state_from(reached.data, reached.to_move)
+
+    def state_from(self, data: bytes, player: int) -> State:
+        return self.python.state(data, player)
 
     def public_arrays(self, snapshots: Snapshots, policy: NDArray[Any]) -> dict[str, NDArray[Any]]:
         """The `stones` are the file's own states. If those are no arrays, they are its planes."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from azero.games import board as any_board
 from azero.games import tactics as any_tactics
-from azero.games.board import NO_MOVE, MoveList, Odds, random_move
+from azero.games.board import NO_MOVE, MoveList, Odds, Trail, note_move, random_move
 from azero.games.from_file.definition import MAX_STATE_BYTES
 from azero.games.proof import DRAW, UNPROVEN, WIN, proof_value
 from azero.jit.compiled import Struct, call_address, call_python, compiled, implements
@@ -123,6 +123,11 @@ def _observe(board: Struct, out: NDArray[np.uint8]) -> None:
     _ask(board, OBSERVE, out.shape[1], out.ctypes.data)
 
 
+@implements(any_board.state_data, BOARD)
+def _state_data(board: Struct) -> tuple[int, int]:
+    return board.state.ctypes.data, board.state_bytes
+
+
 @implements(any_board.snapshot, BOARD)
 def _snapshot(board: Struct, out: NDArray[np.int8]) -> None:
     """The array's bytes, or else what the net sees. The player to move comes last."""
@@ -163,12 +168,14 @@ def _identify(board: Struct, codes: np.ndarray, scratch: np.ndarray) -> tuple[in
 
 
 @implements(any_board.playout, BOARD)
-def _playout(board: Struct, rng: Rng, moves: MoveList, odds: Odds) -> int:
-    if not board.rules:  # Python plays it on one copy of the state.
+def _playout(board: Struct, rng: Rng, moves: MoveList, odds: Odds, trail: Trail | None) -> int:
+    if trail is None and not board.rules:  # Python plays it on one copy of the state.
         return _ask_python(board, PLAYOUT, int(np.int64(rng[0])), rng.ctypes.data)
     player, proof = board.player, UNPROVEN
     while proof == UNPROVEN:
-        _play(board, random_move(board, rng, moves, odds))
+        move = random_move(board, rng, moves, odds)
+        note_move(trail, board.player, move)
+        _play(board, move)
         proof = _outcome(board)
     return proof_value(proof) if board.player == player else -proof_value(proof)
 

@@ -5,9 +5,6 @@ code may allocate, and its indices are checked. What it returns is checked too, 
 would trust it with its memory.
 """
 
-import re
-import types
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -28,22 +25,10 @@ from azero.games.from_file.board import (
 )
 from azero.games.from_file.definition import MAX_STATE_BYTES, ODDS_TOLERANCE, Definition
 from azero.games.from_file.digests import digest_of_compiled
-from azero.jit.compiled import callback
-from azero.support.user_code import UserCode, beside
+from azero.jit.user_functions import CHECKS, Uncompilable, checked, compiled_copies, users_callback
+from azero.support.user_code import UserCode
 
 _SIGNATURE = "int64(int64, voidptr, int64, int64, voidptr)"
-_ADVICE = {  # in place of Numba's own words, for the commonest slips
-    r"function [hvd]?(stack|concatenate) .*(LiteralList|list\()": (
-        "Give it a tuple of arrays, and not a list, as in np.stack((a, b), axis=-1)"
-    ),
-    r"list\(.* in globals": "It reads a global list: make that a tuple or an np.array",
-}
-_CHECKS: Any = {"boundscheck": True}
-_checked: Any = numba.njit(**_CHECKS)
-
-
-class Uncompilable(Exception):
-    """Its message says why."""
 
 
 def compile_rules(code: UserCode, definition: Definition) -> Any:
@@ -53,7 +38,7 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
         raise Uncompilable(
             f"Its state, of type {kind}, is no NumPy array of up to {MAX_STATE_BYTES:,} bytes"
         )
-    names = _compiled_copies(vars(definition.module))
+    names = compiled_copies(vars(definition.module))
     play, outcome, observe = names["play"], names["outcome"], names["observe"]
     legal_moves = names["legal_moves"]
     tactics, threat_planes = names.get("tactics", legal_moves), names.get("threat_planes", observe)
@@ -89,7 +74,7 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
 
     key = _digest(code, definition)
     answer.__qualname__ += key  # or two games would give the linker one name
-    compiled_answer = _checked(answer)
+    compiled_answer = checked(answer)
 
     def rules(question: int, state: Any, player: int, number: int, out: Any) -> int:
         try:
@@ -97,22 +82,7 @@ def compile_rules(code: UserCode, definition: Definition) -> Any:
         except Exception:
             return FAULT
 
-    # Numba's warnings are about its own future.
-    with beside(code), warnings.catch_warnings(action="ignore"):
-        try:
-            return callback(rules, _SIGNATURE, key, Path(code.path).name)
-        except Exception as error:  # not all of Numba's errors share a base
-            raise Uncompilable(_compile_failure(code, definition, error)) from None
-
-
-def _compiled_copies(names: dict[str, Any]) -> dict[str, Any]:
-    """The file's names, with functions that compile when first called, and call one another."""
-    copies = {"bool": np.bool_} | names  # Numba knows `int` as a dtype, but not `bool`
-    for name, value in names.items():
-        if isinstance(value, types.FunctionType) and value.__globals__ is names:
-            parts = (value.__name__, value.__defaults__, value.__closure__)
-            copies[name] = _checked(types.FunctionType(value.__code__, copies, *parts))
-    return copies
+    return users_callback(code, rules, _SIGNATURE, key, lambda: _culprit(definition))
 
 
 def _digest(code: UserCode, definition: Definition) -> str:
@@ -122,26 +92,10 @@ def _digest(code: UserCode, definition: Definition) -> str:
     return digest_of_compiled(code, definition.module, Path(__file__).read_bytes(), layout.encode())
 
 
-def _compile_failure(code: UserCode, definition: Definition, error: Exception) -> str:
-    """Numba's report is long. It has the cause first, and then the innermost line."""
-    report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    lines = [line.strip() for line in report.splitlines()]
-    causes = (line for line in lines if line and not line.startswith("Failed in"))
-    cause = next(causes, type(error).__name__)
-    if cause.endswith(":"):
-        cause += f" {next(causes, '').removeprefix('>>> ')}"
-    file = re.escape(Path(code.path).name)
-    place = re.search(rf'(?:^|[\s"/\\]){file}(?:", line | \()([0-9]+)', report)
-    advice = next((text for words, text in _ADVICE.items() if re.search(words, cause)), cause[:300])
-    if place:
-        return f"Numba cannot compile line {place[1]}. {advice}"
-    return f"Numba cannot compile {_culprit(definition)}. {advice}"
-
-
 def _culprit(definition: Definition) -> str:
     """For an error that has no line, compile each function alone, with the use of its result."""
-    names, state = _compiled_copies(vars(definition.module)), numba.typeof(definition.start)
-    of_play = (_checked(lambda returned, state: _take(returned, state)), (state,), _OF_PLAY)
+    names, state = compiled_copies(vars(definition.module)), numba.typeof(definition.start)
+    of_play = (checked(lambda returned, state: _take(returned, state)), (state,), _OF_PLAY)
     for name, (use, further_arguments, wanted) in ({"play": of_play} | _RESULTS).items():
         if not definition.has(name):
             continue
@@ -178,7 +132,7 @@ def _take_by_type(returned: Any, state: Any) -> Any:
     return (lambda returned, state: False) if kind == numba.none else None
 
 
-@_checked
+@checked
 def _copy_state(returned: Any, state: np.ndarray) -> bool:
     new = returned.copy()  # It may be a view of `state`.
     assert new.shape == state.shape
@@ -187,7 +141,7 @@ def _copy_state(returned: Any, state: np.ndarray) -> bool:
     return False
 
 
-@_checked
+@checked
 def _never(state: np.ndarray) -> None:
     return None
 
@@ -196,7 +150,7 @@ def _copy_odds(odds: Any, outcomes: Any, out: np.ndarray) -> int:
     raise NotImplementedError("only compiled code can call this")
 
 
-@overload(_copy_odds, strict=False, jit_options=_CHECKS)
+@overload(_copy_odds, strict=False, jit_options=CHECKS)
 def _copy_odds_by_type(odds: Any, outcomes: Any, out: Any) -> Any:
     def copy(odds: Any, outcomes: Any, out: np.ndarray) -> int:
         count, total = 0, 0.0
@@ -210,14 +164,14 @@ def _copy_odds_by_type(odds: Any, outcomes: Any, out: Any) -> Any:
     return (lambda odds, outcomes, out: 0) if odds == numba.none else copy
 
 
-@_checked
+@checked
 def _result(result: Any) -> int:
     if result is None:
         return GOES_ON
     return int(result) if result == 1 or result == 0 or result == -1 else FAULT
 
 
-@_checked
+@checked
 def _list(moves: Any, named: np.ndarray, out: np.ndarray) -> int:
     count, highest = 0, -1
     for listed in moves:
@@ -233,7 +187,7 @@ def _list(moves: Any, named: np.ndarray, out: np.ndarray) -> int:
     return count if count else FAULT
 
 
-@_checked
+@checked
 def _copy_planes(planes: np.ndarray, out: np.ndarray) -> None:
     assert planes.shape == out.shape
     for y in range(out.shape[0]):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from azero.games.from_file.definition import State
 from azero.games.from_file.digests import digest_of_rules, digest_of_text
-from azero.games.from_file.loading import define, module_of
+from azero.games.from_file.loading import define
 from azero.games.from_file.names import NamesByPosition
 from azero.games.from_file.outline import OWN, OwnOutline
 from azero.games.from_file.steadiness import check_replays_alike, check_rules_draw_nothing
@@ -16,8 +16,9 @@ from azero.games.from_file.view import FileView
 from azero.games.game import COLOURS, Game, Moves, Outline, Suitability, Symmetries, unrelated
 from azero.games.notation import Notation, Records
 from azero.games.options import join_options
+from azero.jit.loops import module_of
 from azero.support.constants import Value
-from azero.support.errors import InputError, notify, warn_once
+from azero.support.errors import InputError, warn_once
 from azero.support.user_code import UserCode, running
 
 if TYPE_CHECKING:
@@ -122,16 +123,14 @@ class FileGame(Game):
         return self._backend
 
     def _compiled(self) -> Any:
-        from azero.games.from_file.bridge import Uncompilable, compile_rules
+        from azero.games.from_file.bridge import compile_rules
+        from azero.jit.user_functions import Uncompilable
 
         try:
             return compile_rules(self.code, self.definition) if self.may_compile else None
         except Uncompilable as why:
             self.may_compile = False
-            notify(
-                f"{self.code.path} runs as ordinary Python, so searches may be 10 to 100 times "
-                f"slower. {str(why).rstrip('.')}. COMPILE = False accepts this."
-            )
+            why.announce(self.code.path)
             return None
 
     @functools.cached_property

@@ -6,14 +6,9 @@ from types import ModuleType
 from azero.games.from_file.adapters import alpha_zero_general
 from azero.games.from_file.adapters.open_spiel import OPENSPIEL, OpenSpielGame
 from azero.games.from_file.definition import Definition
-from azero.games.from_file.loops import limit_loops
 from azero.support.constants import constants_of, plain_constants_of
 from azero.support.errors import InputError
-from azero.support.user_code import UserCode, run_code, running
-
-
-def module_of(code: UserCode) -> ModuleType:
-    return run_code(code, limit_loops)
+from azero.support.user_code import UserCode, running
 
 
 def define(code: UserCode, module: ModuleType) -> Definition:

@@ -6,26 +6,22 @@ array, or for any other state the moves that lead to it.
 """
 
 import sys
-import threading
 from array import array
-from collections.abc import Callable
-from typing import Any, TypeVar
 
 import numpy as np
 
 from azero.games.board import NO_MOVE
 from azero.games.from_file import board as questions
-from azero.games.from_file import loops
 from azero.games.from_file.board import GOES_ON, GameFault
 from azero.games.from_file.definition import Definition, State, text_of
 from azero.games.game import BLACK, COLOURS, WHITE
+from azero.jit import loops
 from azero.jit.rng import random_below, random_index
 from azero.support.text import printable_block
-from azero.support.user_code import UserCode, beside, blame
+from azero.support.user_code import QuickCalls, UserCode, blame
 
 _REMEMBERED = 8192  # positions at least, and twice as many at most
 _LONGEST_STATE = 2000  # characters in a message
-_Result = TypeVar("_Result")
 
 Answer = tuple[int, bytes]  # a number, and the contents of the board's array for the answer
 
@@ -46,10 +42,10 @@ class _Known:
 
 class PythonRules:
     def __init__(self, code: UserCode, definition: Definition) -> None:
-        self._code, self._definition, self._neighbours = code, definition, beside(code)
+        self._code, self._definition = code, definition
+        self._run = QuickCalls(code, self._fault).run
         self._recent: dict[tuple[bytes, int], _Known] = {}
         self._older: dict[tuple[bytes, int], _Known] = {}
-        self._lock = threading.RLock()  # The user's code need not be safe for threads.
         self._in_hand = definition.start, BLACK  # the position that a fault would be about
         self._rng = np.zeros(1, np.uint64)
         self._endless_loops: dict[int, str] = {}  # by question. Python takes seconds to find one.
@@ -88,18 +84,6 @@ class PythonRules:
 
     def forget(self) -> None:
         self._recent, self._older = {}, {}
-
-    def _run(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
-        """As `user_code.running`, but quick enough for every simulation."""
-        with self._lock, self._neighbours:
-            stdout, sys.stdout = sys.stdout, sys.stderr
-            try:
-                return function(*arguments)
-            except (Exception, SystemExit) as error:
-                raise self._fault(blame(self._code, error)) from None
-            finally:
-                if stdout is not sys.stderr:  # Otherwise another thread has it to put back.
-                    sys.stdout = stdout
 
     def _fault(self, problem: str) -> GameFault:
         state, player = self._in_hand

@@ -5,7 +5,6 @@ A position is only a list of moves, so the same moves must lead to the same stat
 
 import ast
 import contextlib
-import dis
 import functools
 import itertools
 import os
@@ -16,14 +15,13 @@ import subprocess
 import sys
 import time
 import types
-from collections.abc import Iterator
-
-import numpy as np
 
 from azero.games.from_file.definition import USE_CHANCES, Definition
 from azero.games.from_file.digests import digests_by_name, functions_of_rules
-from azero.games.from_file.loading import define, module_of
+from azero.games.from_file.loading import define
 from azero.games.game import BLACK
+from azero.jit.loops import module_of
+from azero.jit.reached import lines_that_draw
 from azero.support.errors import InputError
 from azero.support.user_code import UserCode, running
 
@@ -44,27 +42,9 @@ def check_rules_draw_nothing(module: types.ModuleType) -> None:
     if any("seed" in function.__code__.co_names for function in functions):
         return
     for function in functions:
-        for line in _lines_that_draw(function.__code__, function.__globals__):
+        for line in lines_that_draw(function.__code__, function.__globals__):
             place = f"{function.__code__.co_filename}, line {line}, in {function.__name__}"
             raise InputError(f"{place}: this draws a random number. {USE_CHANCES}")
-
-
-def _lines_that_draw(code: types.CodeType, names: dict[str, object]) -> Iterator[int | None]:
-    steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
-    for step, following in itertools.pairwise(steps):
-        if isinstance(step.argval, types.CodeType):
-            yield from _lines_that_draw(step.argval, names)
-        elif step.opname == "LOAD_GLOBAL":
-            value = names.get(step.argval)
-            if _is_generator(value) or (value is np and following.argval == "random"):
-                yield step.positions and step.positions.lineno
-
-
-def _is_generator(value: object) -> bool:
-    """Of random numbers: a module, an object, or a method such as `randint`."""
-    kinds = (random.Random, np.random.RandomState, np.random.Generator)
-    is_module = value is random or value is np.random
-    return is_module or isinstance(getattr(value, "__self__", value), kinds)
 
 
 def check_replays_alike(code: UserCode, definition: Definition) -> None:

@@ -44,6 +44,9 @@ class GomokuBackend(Backend):
     def new_prover(self) -> Prover:
         return new_prover(self._game)
 
+    def state_from(self, data: bytes, player: int) -> NDArray[np.int8]:
+        return np.frombuffer(data, np.int8).reshape(self._game.height, self._game.width)
+
     def hash_codes(self) -> NDArray[np.int64]:
         return hash_codes(self._game)
 

@@ -220,6 +220,11 @@ def play(board: Struct, cell: int) -> None:
         put(board, cell, to_move(board))
 
 
+@implements(any_board.state_data, BOARD)
+def _state_data(board: Struct) -> tuple[int, int]:
+    return board.stones.ctypes.data, board.cells
+
+
 @implements(any_board.snapshot, BOARD)
 def _snapshot(board: Struct, out: np.ndarray) -> None:
     for cell in range(board.cells):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from azero.games import board as any_board
-from azero.games.board import MoveList, Odds
+from azero.games.board import MoveList, Odds, Trail, note_move
 from azero.games.game import BLACK
 from azero.games.gomoku.board import (
     BOARD,
@@ -104,12 +104,13 @@ def _no_chance(board: Struct, out: Odds) -> bool:
 
 
 @implements(any_board.playout, BITBOARD)
-def _playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds) -> int:
+def _playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds, trail: Trail | None) -> int:
     player = board.to_move
     for left in range(board.empty_count, 0, -1):
         index = np.uint64(random_below(rng, left))
         cell = board.empties[index]
         board.empties[index] = board.empties[np.uint64(left - 1)]
+        note_move(trail, player, cell)
         if _add_stone(board, player, cell):
             return 1 if player == board.to_move else -1
         player ^= 1
@@ -117,7 +118,9 @@ def _playout(board: Struct, rng: Rng, scratch: MoveList, odds: Odds) -> int:
 
 
 @implements(any_board.playout, BOARD)
-def _playout_by_any_rule(board: Struct, rng: Rng, empties: MoveList, odds: Odds) -> int:
+def _playout_by_any_rule(
+    board: Struct, rng: Rng, empties: MoveList, odds: Odds, trail: Trail | None
+) -> int:
     player, left = to_move(board), empty_cells(board, empties)
     while outcome(board) == UNPROVEN:
         for last in range(left - 1, -1, -1):  # draw without replacement, until one is no foul
@@ -125,6 +128,7 @@ def _playout_by_any_rule(board: Struct, rng: Rng, empties: MoveList, odds: Odds)
             empties[index], empties[last] = empties[last], empties[index]
             if not is_forbidden(board, to_move(board), empties[last]):
                 break
+        note_move(trail, to_move(board), empties[last])
         play(board, empties[last])
         left -= 1
         empties[last] = empties[left]

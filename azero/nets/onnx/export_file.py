@@ -24,12 +24,13 @@ class _Facts(Checked):
     game: dict[str, Any]
 
 
-def to_onnx_file(model: onnx.ModelProto, net: Checkpoint, description: str) -> bytes:
-    """`model` is the export of `net`."""
+def to_onnx_file(
+    model: onnx.ModelProto, net: Checkpoint, description: str, is_tuned: bool = False
+) -> bytes:
+    """`model` is the export of `net`. If that `is_tuned`, the file plays with the same search."""
     model.producer_name, model.doc_string = "azero", description
-    helper.set_model_props(
-        model, {"game": json.dumps(net.game.facts()), "command": printable(net.command)}
-    )
+    facts = {"game": json.dumps(net.game.facts()), "command": printable(net.command)}
+    helper.set_model_props(model, facts | ({"search": "tuned"} if is_tuned else {}))
     return bytes(model.SerializeToString())
 
 
@@ -71,7 +72,13 @@ def _as_checkpoint(model: onnx.ModelProto) -> Checkpoint:
             constants.append(constant_node(tensor))
     graph = bare_model([*constants, *model.graph.node], planes, board_of(model))
     shape = Shape(1, 1, planes != game.planes(False), USERS_KIND)  # its own sizes are unknown
-    command = properties.get("command", "")
+    command, is_tuned = properties.get("command", ""), properties.get("search") == "tuned"
     return Checkpoint(
-        game, shape, weights, graph.SerializeToString(), command=command, is_export=True
+        game,
+        shape,
+        weights,
+        graph.SerializeToString(),
+        command=command,
+        is_export=True,
+        tuned_search=is_tuned,
     )

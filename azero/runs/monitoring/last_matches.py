@@ -11,8 +11,8 @@ from azero.arena.results import MatchResult
 from azero.games.game import Game
 from azero.nets.checkpoint import Checkpoint
 from azero.nets.loading import load_checkpoint
-from azero.players.built_in import ROLLOUT_SIMS
 from azero.players.net_player import NET_SIMS, NetPlayer
+from azero.players.rollout_player import ROLLOUT_SIMS
 from azero.players.spec import PlayerSpec
 from azero.runs.monitoring.evaluation import ROLLOUT_PAIRS
 from azero.runs.monitoring.matches import (

@@ -1,15 +1,23 @@
-"""Makes an endless loop in a game's file an error that names its line.
+"""Makes an endless loop in a user's file an error that names its line.
 
 Nothing can interrupt compiled code, not even Ctrl-C. So each loop counts its own rounds.
 """
 
 import ast
+from types import ModuleType
+
+from azero.support.user_code import UserCode, run_code
 
 MOST_ROUNDS = 1_000_000  # A search would be hopelessly slow long before this.
 MESSAGE = f"this loop has not ended after {MOST_ROUNDS:,} rounds"
 
 
-def limit_loops(module: ast.Module) -> ast.Module:
+def module_of(code: UserCode) -> ModuleType:
+    """The module of a file that may be compiled."""
+    return run_code(code, _limit_loops)
+
+
+def _limit_loops(module: ast.Module) -> ast.Module:
     """Only those inside functions. What the file does as it loads is plain Python."""
     if "COMPILE = False" in map(ast.unparse, module.body):
         return module
