@@ -83,7 +83,7 @@ class Balance:
 
     def _finding(self) -> str:
         if self.match.score_low <= 0.5 <= self.match.score_high:
-            return "At this strength, neither side is clearly ahead."
+            return "At this strength, neither side is clearly ahead. Better play may change that."
         side = "first" if self.match.score > 0.5 else "second"
         return f"At this strength, the game favours the {side} player."
 
@@ -113,15 +113,15 @@ def measure_balance(
     start, began = Position(arena.game), time.monotonic()
     if player.searches and not player.written.keys() & VARYING_KEYS:
         player = player.with_options(vary=VARY)
-    if player.kind == "net" and not player.written.keys() & {"tactics", "level"}:
-        player = player.with_options(tactics="on")  # Both sides have them, and play better.
     (own,) = _self_play(arena, [(player, start)], games, seed)
     is_affordable = _FIRST_MOVE_MATCHES * (time.monotonic() - began) <= seconds
 
-    name, *weaker = (players := _strengths(arena, player))
+    players = _strengths(arena, player)
+    name, *weaker = players
     matches = _self_play(arena, [(players[each], start) for each in weaker], games, seed)
     strengths = [Strength(name, own), *map(Strength, weaker, matches)]
-    first_moves, left_out = [], "The first moves would have taken too long, and are left out."
+    first_moves: list[FirstMove] = []
+    left_out = "The first moves would have taken too long, and are left out."
     if start.chances:
         left_out = "There is no table of first moves, since the game begins with chance."
     elif is_affordable:
@@ -184,4 +184,14 @@ def _first_moves(
         images = sorted(set(mirrors[:, move].tolist()))
         share = sum(chosen[image] for image in images) / free.games
         table.append(FirstMove(list(map(start.move_name, images)), share, match))
-    return sorted(table, key=lambda row: (-row.match.score, -row.chosen)), note
+    return _ranked(table), note
+
+
+def _ranked(table: list[FirstMove]) -> list[FirstMove]:
+    """By score. Among those that may be as good as the best, the player's own choice decides."""
+    best = max((row.match.score for row in table), default=0)
+
+    def rank(row: FirstMove) -> tuple[float, float]:
+        return row.chosen if row.match.score_high >= best else -1, row.match.score
+
+    return sorted(table, key=rank, reverse=True)

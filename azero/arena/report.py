@@ -27,7 +27,6 @@ FIELD = "field"  # the opponent of a row that sums a player's matches
 _SWITCH = {True: "on", False: "off", None: "-"}
 _BOUNDS = {"lower": " or more", "upper": " or less", "both": " or beyond", None: ""}
 _BY_COLOUR = "{wins} won, {draws} drawn, {losses} lost"
-_LISTED_MIRRORS = 7
 _CELLS: dict[str, Callable[[Row], str]] = {
     "player": lambda row: row["player"],
     "opponent": lambda row: row["opponent"],
@@ -58,7 +57,10 @@ _CELLS: dict[str, Callable[[Row], str]] = {
         else "anchor"
     ),
     "strength": lambda row: row["strength"],
-    "first move": lambda row: " = ".join([row["first_move"], *row["mirrors"][:_LISTED_MIRRORS]]),
+    "first move": lambda row: row["first_move"],
+    "mirror images": lambda row: (
+        " ".join(row["mirrors"]) if len(row["mirrors"]) < 4 else f"{len(row['mirrors'])} more"
+    ),
     "chosen": lambda row: f"{row['chosen']:.0%}",
     "first wins": lambda row: str(row["first_wins"]),
     "second wins": lambda row: str(row["second_wins"]),
@@ -67,7 +69,7 @@ _CELLS: dict[str, Callable[[Row], str]] = {
     "length": lambda row: f"{row['mean_length']:.1f}",
     "": lambda row: f"equal {row['equal']}" if row.get("equal") else "",
 }
-_LEFT_ALIGNED = ("player", "opponent", "strength", "first move", "95% of Elo", "")
+_LEFT_ALIGNED = ("player", "opponent", "strength", "first move", "mirror images", "95% of Elo", "")
 _COUNTS = ("games", "distinct", "wins", "draws", "losses")
 _GAMES = (*_COUNTS, "score")
 SPRT_COLUMNS = ("opponent", "tactics", "ms a move", *_COUNTS)
@@ -171,7 +173,11 @@ def balance_rows(balance: Balance) -> list[Row]:
 def balance_tables(balance: Balance) -> list[tuple[list[Row], tuple[str, ...]]]:
     """The rows and the columns of each."""
     rows, count = balance_rows(balance), len(balance.strengths)
-    first_moves = [(rows[count:], ("first move", "chosen", *_BALANCE))] if rows[count:] else []
+    first_moves = (
+        [(rows[count:], ("first move", "mirror images", "chosen", *_BALANCE))]
+        if rows[count:]
+        else []
+    )
     return [(rows[:count], ("strength", *_BALANCE)), *first_moves]
 
 

@@ -8,7 +8,7 @@
   azero eval SWEEP                         Elo for each setting of a sweep, seeds pooled
   azero eval NET --balance                 is the game fair? It plays itself from the real start
 
-A net's tactics are off here, like rollout MCTS's, unless you write NET:tactics=on or --balance.
+A net's tactics are off here, like rollout MCTS's, unless you write NET:tactics=on.
 """
 
 import argparse

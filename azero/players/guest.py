@@ -63,8 +63,10 @@ def _check_options(spec: PlayerSpec, move: Callable[..., Any], options: dict[str
         signature.bind("position", **options)
     except TypeError as problem:
         raise InputError(
-            printable(f"cannot call move{signature} in {spec.who}: {problem}. ")
-            + f" Its options follow a colon, as in {spec.who}:depth=3"
+            printable(
+                f"cannot call move{signature} in {spec.who}: {problem}. "
+                "It gets the position, and then any options, as in FILE.py:depth=3"
+            )
         ) from None
 
 

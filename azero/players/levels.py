@@ -77,6 +77,8 @@ class LevelPlayer(Player):
         if self._rng.random() < self._careless:
             return self._rng.choice(_near_the_last(position))
         analysis = self._analyse(position, limits)
+        if analysis.proof == "loss" and "vary" in self.spec.written:  # All moves are as good.
+            return self._rng.choice(position.legal_moves())
         # Once the game is decided, only the search's own move is sure to make progress.
         if analysis.proof in ("win", "loss"):
             return analysis.move

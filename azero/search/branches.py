@@ -176,7 +176,7 @@ class _Grower:
             COLOURS[position.to_move],
             visits,
             proven.value if proven else total / visits,
-            proven and proven.proof,
+            proven.proof if proven else None,
             statistics.fmean(priors) * (1 + len(alike)) if priors else None,
             sum(odds[each] for each in (move, *alike)) if odds else None,
             tuple(map(position.move_name, alike)),

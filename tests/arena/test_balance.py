@@ -63,8 +63,9 @@ def test_a_list_of_options_finds_who_wins_each_variant(cli, tmp_path):
     assert "STONES=14" in plot.read_text() and "STONES=16" in plot.read_text()
 
 
-def test_skill_widens_the_gap_in_a_won_game(cli):
-    out = cli("eval", "gomoku6", *QUICK)[1]
+@pytest.mark.parametrize("tactics", ["off", "on"])
+def test_skill_widens_the_gap_in_a_won_game(cli, tactics):
+    out = cli("eval", f"gomoku6:sims=30,tactics={tactics}", *QUICK, "--games", 60)[1]
     assert "favours the first player" in out and "Skill widens the gap" in out
 
 

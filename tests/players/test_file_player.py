@@ -177,7 +177,7 @@ def test_an_edit_does_not_change_a_loaded_player(file):
         ("def move(p):\n    raise SystemExit(3)", r"line 2, in move: SystemExit.*position a1"),
         ("def move(p):\n    return 'a1'", "returned 'a1' for the position a1: "),
         ("def move(p):\n    pass", "returned None for the position a1: "),
-        ("def move():\n    pass", "TypeError.*position a1"),
+        ("def move():\n    pass", r"cannot call move\(\).*It gets the position"),
         ("def move(p)", "line 1: expected ':'"),
         ("move = 3", "is no player: add `def move"),
     ],
@@ -198,7 +198,7 @@ def test_a_mistake_in_a_worker_reaches_the_caller(file):
 def test_a_missing_file_and_an_option_are_refused(file):
     with pytest.raises(azero.InputError, match="there is no file"):
         azero.load_player(file.with_name("absent.py"), "tictactoe")
-    with pytest.raises(azero.InputError, match="it takes none"):
+    with pytest.raises(azero.InputError, match="unexpected keyword argument 'sims'"):
         azero.load_player(f"{file}:sims=5", "tictactoe")
 
 
