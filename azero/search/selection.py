@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.jit.compiled import compiled, interface
+from azero.jit.compiled import inlined, interface
 
 Rule: TypeAlias = Any
 
@@ -28,7 +28,7 @@ def learn(rule: Rule, tree: Any, path: NDArray[np.int32], value: float) -> None:
     """
 
 
-@compiled
+@inlined
 def first_highest(scores: NDArray[Any], count: int) -> int:
     """The index of the highest of the first `count` scores, which are all finite."""
     best = scores[0]

@@ -24,7 +24,7 @@ from azero.games.board import (
 )
 from azero.games.proof import DRAW, UNPROVEN, WIN, conclude, conclude_chance, proof_value, step_back
 from azero.games.tactics import AT_LEAF, THREATS, Workspace, survey
-from azero.jit.compiled import Struct, compiled, implements
+from azero.jit.compiled import Struct, compiled, implements, inlined
 from azero.jit.rng import Rng, random_below, shuffle
 from azero.search.playouts import Playouts, play_out
 from azero.search.selection import Rule, first_highest, learn, select
@@ -154,7 +154,7 @@ def _learn_spreads(rule: Ucb1, tree: UctTree, path: NDArray[np.int32], value: fl
         tree.stats[_SPREAD, index] = 1 / math.sqrt(tree.nodes[index].visits)
 
 
-@compiled
+@inlined
 def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
     """A random one of `scratch.moves` that is not yet a child, unless the rule has chosen."""
     if tree.lists_every_move:
@@ -173,7 +173,7 @@ def _untried_move(tree: UctTree, node: Struct, scratch: UctScratch) -> int:
             return move
 
 
-@compiled
+@inlined
 def _back_up(tree: UctTree, path: NDArray[np.int32], value: int) -> None:
     """`value` is for the player to move at the path's last node."""
     player = mover = tree.nodes[path[-1]].player

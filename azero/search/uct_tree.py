@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from azero.games.board import MoveList
-from azero.jit.compiled import Struct, compiled
+from azero.jit.compiled import Struct, compiled, inlined
 
 ROOT, NO_NODE = 0, -1
 MEAN = 0  # the first row of a tree's `stats`: a move's mean result, for the player who makes it
@@ -107,12 +107,12 @@ def copy_subtree(source: UctTree, root: int, target: UctTree) -> None:
         index += 1
 
 
-@compiled
+@inlined
 def _is_listed(tree: UctTree, node: Struct) -> bool:
     return tree.lists_every_move and not node.is_chance
 
 
-@compiled
+@inlined
 def _move_block(source: UctTree, target: UctTree, node: Struct, count: int, size: int) -> None:
     """Give `node` a new block of that `size` in `target`, with the first `count` of its old one."""
     old, node.first_child = node.first_child, target.used[0]
@@ -121,14 +121,14 @@ def _move_block(source: UctTree, target: UctTree, node: Struct, count: int, size
         _copy_node(source, old + index, target, node.first_child + index)
 
 
-@compiled
+@inlined
 def _copy_node(source: UctTree, old: int, target: UctTree, new: int) -> None:
     target.nodes[new] = source.nodes[old]
     for row in range(len(source.stats)):
         target.stats[row, new] = source.stats[row, old]
 
 
-@compiled
+@inlined
 def _blank(tree: UctTree, index: int, move: int) -> None:
     node = tree.nodes[index]
     node.visits = node.total = node.first_child = node.children = 0

@@ -25,7 +25,7 @@ def walk(position, branch):
     st.integers(0, 99),
 )
 def test_it_has_every_simulation(game, seed):
-    """Each one that passes a branch goes on into a child, unless it added a node or ended a game."""
+    """One that passes a branch goes on into a child, unless it added a node or ended a game."""
     found = searched("rollout:sims=300", game=game, seed=seed)
     assert found.tree.visits == sum(child.visits for child in found.tree.children) == 300
     added = 0

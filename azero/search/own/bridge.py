@@ -15,6 +15,7 @@ from azero.jit.user_functions import Uncompilable, checked, compiled_copies, use
 from azero.search.own.calls import FAULT, HUGE
 from azero.search.own.definition import OF_A_MOVE, OF_THE_PARENT, Definition
 
+_COUNT_MASK = 2**31 - 1
 _SCORE_SIGNATURE = "int64(voidptr, int64, int64, voidptr, voidptr)"
 _MOVE_SIGNATURE = "int64(voidptr, int64, voidptr, int64, int64)"
 
@@ -37,16 +38,17 @@ def compile_score(definition: Definition) -> Any:
     def score_each(table: Any, count: int, parent: Any, out: Any) -> int:
         parent_q, parent_n, c, faults = parent[0], int(parent[1]), parent[2], 0
         for at in range(count):
-            # By way of 32 bits, since most processors cannot vectorise the direct conversion.
+            # Most processors can vectorise a conversion only to 32 bits. The mask shows that
+            # 1 + n is never 0, so that dividing by it needs no check.
             visits, amaf_visits = np.int32(table[n, at]), np.int32(table[amaf_n, at])
             score = np.float64(
                 score_one(
                     table[q, at],
-                    np.int64(visits),
+                    np.int64(visits) & _COUNT_MASK,
                     table[prior, at],
                     table[variance, at],
                     table[amaf_q, at],
-                    np.int64(amaf_visits),
+                    np.int64(amaf_visits) & _COUNT_MASK,
                     parent_q,
                     parent_n,
                     c,

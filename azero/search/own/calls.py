@@ -22,7 +22,7 @@ from azero.games.board import (
     to_move,
 )
 from azero.games.proof import UNPROVEN, proof_value
-from azero.jit.compiled import Struct, call_address, call_python, compiled, implements
+from azero.jit.compiled import Struct, call_address, call_python, compiled, implements, inlined
 from azero.jit.rng import Rng, random_index
 from azero.search.own.definition import PARENT_N, PARENT_Q
 from azero.search.playouts import play_out
@@ -49,7 +49,7 @@ class OwnPlayouts(NamedTuple):
     keeps_trail: bool  # for the selection rule, which then empties it
 
 
-@compiled
+@inlined
 def best_column(
     scorer: Scorer, table: Table, first: int, count: int, parent_q: float, parent_n: int
 ) -> tuple[int, float]:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from azero.jit.compiled import Struct, compiled, implements
+from azero.jit.compiled import Struct, compiled, implements, inlined
 from azero.search.own.calls import Scorer, Table, best_column
 from azero.search.own.definition import AMAF_N, AMAF_Q, OF_A_MOVE, PRIOR, VARIANCE, N, Q
 from azero.search.own.with_rollouts import new_variance
 from azero.search.selection import learn, select
 from azero.search.tree import (
     CHANCE,
+    EDGE,
     ROOT,
     Tree,
     add_child,
@@ -21,6 +22,8 @@ from azero.search.tree import (
     move_value,
     swap_edges,
 )
+
+Played = NDArray[np.bool_]
 
 OWN_EDGE = np.dtype(
     [
@@ -39,20 +42,21 @@ OWN_EDGE = np.dtype(
 class NetScore(NamedTuple):
     scorer: Scorer
     fpu_reduction: float  # see `Puct`
-    keeps_more: bool  # whether `score` wants the variance or AMAF
     table: Table  # [rows, actions]: a column for each edge
     children: NDArray[np.int32]  # [actions]: the node of each edge that has been tried
-    played: NDArray[np.bool_]  # [2, actions]: scratch, for each player's moves in a simulation
+    # [2, actions]: scratch, for each player's moves in a simulation. None if `score` wants neither
+    # the variance nor AMAF, so that the usual edges will do. They take a quarter of the memory.
+    played: Played | None
 
     def edge_type(self) -> np.dtype[Any]:
-        return OWN_EDGE
+        return EDGE if self.played is None else OWN_EDGE
 
 
 def net_score(scorer: Scorer, fpu_reduction: float) -> NetScore:
-    actions, keeps_more = len(scorer.scores), bool(scorer.wants[VARIANCE:].any())
+    actions = len(scorer.scores)
     table, children = np.zeros((len(OF_A_MOVE), actions)), np.zeros(actions, np.int32)
-    played = np.zeros((2, actions), np.bool_)
-    return NetScore(scorer, fpu_reduction, keeps_more, table, children, played)
+    played = np.zeros((2, actions), np.bool_) if scorer.wants[VARIANCE:].any() else None
+    return NetScore(scorer, fpu_reduction, table, children, played)
 
 
 @implements(swap_edges, OWN_EDGE)
@@ -75,10 +79,10 @@ def _select(rule: NetScore, tree: Tree, parent: int) -> int:
     untried_q, untried_n = table[Q][tried : len(edges)], table[N][tried : len(edges)]
     for at in range(len(untried_q)):
         untried_q[at], untried_n[at] = untried_value, 0
+    priors = table[PRIOR]
     for at in range(len(edges)):
-        table[PRIOR, at] = edges[at].prior
-    if rule.keeps_more:
-        _fill_in_the_rest(table, edges, tried)
+        priors[at] = edges[at].prior
+    _fill_in_the_rest(rule.played, table, edges, tried)
     best, _ = best_column(rule.scorer, table, 0, len(edges), node.value, 1 + visits)
     if best < tried:
         return rule.children[best]
@@ -86,7 +90,7 @@ def _select(rule: NetScore, tree: Tree, parent: int) -> int:
     return add_child(tree, parent)
 
 
-@compiled
+@inlined
 def _fill_in_children(rule: NetScore, tree: Tree, node: Struct) -> tuple[int, float]:
     """Returns the sums of their visits and priors. A simulation under way counts as a loss."""
     index, total, explored = node.first_child, 0, 0.0
@@ -104,7 +108,9 @@ def _fill_in_children(rule: NetScore, tree: Tree, node: Struct) -> tuple[int, fl
 
 
 @compiled
-def _fill_in_the_rest(table: Table, edges: Struct, tried: int) -> None:
+def _fill_in_the_rest(played: Played | None, table: Table, edges: Struct, tried: int) -> None:
+    if played is None:
+        return
     for at in range(len(edges)):
         edge = edges[at]
         if tried == 0:  # This is the node's first selection, so its edges hold no figures yet.
@@ -115,9 +121,16 @@ def _fill_in_the_rest(table: Table, edges: Struct, tried: int) -> None:
 
 @implements(learn, NetScore)
 def _learn(rule: NetScore, tree: Tree, path: NDArray[np.int32], value: float) -> None:
-    if not rule.keeps_more:
+    _learn_the_rest(rule.played, tree, path, value)
+
+
+@compiled
+def _learn_the_rest(
+    played: Played | None, tree: Tree, path: NDArray[np.int32], value: float
+) -> None:
+    if played is None:
         return
-    played, player = rule.played, tree.nodes[path[-1]].player
+    player = tree.nodes[path[-1]].player
     played[:] = False
     for depth in range(len(path) - 2, -1, -1):
         node, child = tree.nodes[tree.nodes[path[depth]].position], tree.nodes[path[depth + 1]]
