@@ -15,7 +15,7 @@ def test_its_commands_run(cli, tmp_path, monkeypatch, workers_here):
     (tmp_path / "steady.py").write_text(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1])
     shutil.copy(ROOT / "docs/examples/puct.py", tmp_path)
     commands = re.findall("^azero (.*)", PAGE, re.MULTILINE)
-    assert len(commands) == 10
+    assert len(commands) == 9
     for command in commands:
         command = command.replace("--games 400", "--games 2 --workers 1")
         status, out, err = cli(*shlex.split(command.replace("minutes=1", SHORT_RUN)))

@@ -49,19 +49,22 @@ class Tasks:
         self._under_way: list[Attempt] = []
         self._paces: deque[float] = deque(maxlen=_TIMED_TASKS)  # seconds for a size of 1
         self._numbers = itertools.count()
-        self._changed, self.closed = threading.Condition(), threading.Event()
+        # The lock is taken directly. A condition takes it in Python code, where Ctrl-C could strike
+        # before the `with` has begun, and leave it locked for ever.
+        self._lock, self.closed = threading.RLock(), threading.Event()
+        self._changed = threading.Condition(self._lock)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def submit(self, content: Any, size: float | None = None) -> Future[Any]:
         """Tasks start in the order given. Time grows with `size`; without one, none is late."""
         task = Task(next(self._numbers), content, size)
-        with self._changed:
+        with self._lock:
             self._offer(task)
         return task.future
 
     def take(self, end_worker: Callable[[], None]) -> Attempt | None:
         """Wait for a task, or until the queue closes. Follow it with `answer` or `give_up`."""
-        with self._changed:
+        with self._lock:
             while not self.closed.is_set():
                 if not self._waiting:
                     self._changed.wait()
@@ -72,7 +75,7 @@ class Tasks:
 
     def answer(self, attempt: Attempt, answer: Any) -> None:
         """An exception is raised in whoever waits for the task."""
-        with self._changed:
+        with self._lock:
             self._under_way.remove(attempt)
             if attempt.task.size and not attempt.task.future.done():
                 self._paces.append((attempt.seconds + _TICK) / attempt.task.size)
@@ -80,7 +83,7 @@ class Tasks:
 
     def give_up(self, attempt: Attempt, to_blame: bool = True) -> None:
         """Its worker has died. The task is not `to_blame` if that was before it began."""
-        with self._changed:
+        with self._lock:
             self._under_way.remove(attempt)
             attempt.task.deaths += to_blame
             if attempt.task.deaths >= self._lives:
@@ -89,12 +92,12 @@ class Tasks:
                 self._offer(attempt.task)
 
     def fail_waiting(self, error: Exception) -> None:
-        with self._changed:
+        with self._lock:
             while self._waiting:
                 _settle(self._waiting.pop(), error)
 
     def close(self) -> None:
-        with self._changed:
+        with self._lock:
             self.closed.set()
             self._changed.notify_all()
 
@@ -104,7 +107,7 @@ class Tasks:
 
     def _watch(self) -> None:
         while not self.closed.wait(_TICK):
-            with self._changed:
+            with self._lock:
                 hung = [attempt for attempt in self._under_way if self._hangs_after_tick(attempt)]
             for attempt in hung:
                 attempt.end_worker()

@@ -76,7 +76,8 @@ def test_a_module_around_a_loaded_one_needs_its_game(name, path):
     with pytest.raises(azero.InputError, match="name its game"):
         azero.save_module(module, path)
     azero.save_module(module, path, name)
-    assert judgement(path) == pytest.approx(judgement_in_torch(module, name), abs=1e-4)
+    found = judgement(path, ",tuned=off")  # The line net's search softens the priors.
+    assert found == pytest.approx(judgement_in_torch(module, name), abs=1e-4)
 
 
 @pytest.mark.parametrize("planes", [2, 16])

@@ -44,5 +44,6 @@ def test_the_net_alone_beats_rollout_mcts(name):
 
 @pytest.mark.parametrize("name", FILE_GAMES)
 def test_the_other_games_nets_beat_rollout_mcts_with_fewer_simulations(name):
-    match = azero.play_match(f"{name}:sims=100", "rollout:sims=300", games=30, workers=1)
+    games = 200 if azero.make_game(name).has_chance else 30  # Luck hides skill.
+    match = azero.play_match(f"{name}:sims=100", "rollout:sims=300", games=games, workers=1)
     assert match.score_low > 0.5

@@ -53,7 +53,9 @@ def test_a_report_stands_alone_keeps_names_as_text_and_its_commands_work(run, cl
         shlex.split(html.unescape(c))
         for c in re.findall("<pre>azero (.*)</pre>", page.replace("</pre>", "</pre>\n"))
     ]
-    assert [words[0] for words in commands] == ["train", "eval", "eval", "report"]
+    assert [words[0] for words in commands] == ["train", "eval", "eval", "eval", "report"]
+    balance = json.loads(cli(*commands[3], "--json", "--workers", 1)[1].splitlines()[0])
+    assert f"The first player scores {balance['first_score']:.2f}" in page
     for words in commands[1:3]:
         status, out, _ = cli(*words, "--json", "--workers", 1)
         first = json.loads(out.splitlines()[-2])
@@ -131,7 +133,8 @@ def test_anything_else_is_an_input_error(run, junk):
         lambda junk: azero.Position(game, junk),
         lambda junk: azero.analyse("random", junk, game),
         lambda junk: azero.play_match("random", junk, game),
-        lambda junk: azero.play_match("random", "random", game, games=junk),
+        lambda junk: azero.play_match("random", "random", game, games=junk or "few"),
+        lambda junk: azero.balance("random", game, games=junk),
         lambda junk: azero.load_player("random", junk),
     ]
     for call in calls:

@@ -56,7 +56,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("net.kind=3", "net.kind=3"),
         ("game.width=wide", "game.width=wide"),
         ("game=gomoku8 game.width=wide", "game.width=wide"),
-        ("recipe.search=best", "'gumbel' or 'puct'"),
+        ("recipe.search=best", "gumbel, puct or a FILE.py"),
         ("+typed=[seed]", "unknown key 'typed'"),
         ("iterations=0", "iterations=0"),
         ("iterations=2.5", "iterations"),
