@@ -17,7 +17,7 @@ def test_its_commands_run(cli, tmp_path, monkeypatch, workers_here):
     commands = re.findall("^azero (.*)", PAGE, re.MULTILINE)
     assert len(commands) == 9
     for command in commands:
-        command = command.replace("--games 400", "--games 2 --workers 1")
+        command = re.sub(r"--games \d+", "--games 2 --workers 1", command)
         status, out, err = cli(*shlex.split(command.replace("minutes=1", SHORT_RUN)))
         assert status == 0 and "ordinary Python" not in err, err
         assert "what differed" in out or not command.startswith("eval")
