@@ -21,7 +21,7 @@ BALANCE_GAMES = 100
 VARY = 0.1  # A search plays any well-searched move whose value is this close to the best.
 WEAKER = (10, 100)  # the budget is also divided by these
 MOST_FIRST_MOVES = 40
-_FIRST_MOVE_MATCHES, _FEWEST_GAMES = 4, 10  # The first moves share that many matches' games.
+_FIRST_MOVE_MATCHES, _FEWEST_GAMES = 4, 10  # see `_first_moves`
 _FEWEST_DISTINCT, _DISTINCT_SHARE = 10, 0.1  # Play is too uniform below either.
 _YARDSTICKS, _YARDSTICK_GAMES, _YARDSTICK_SECONDS = (1, 10, 100, 1_000), 40, 30.0
 
@@ -56,9 +56,8 @@ class Balance:
 
     @property
     def is_too_uniform(self) -> bool:
-        return distinct_games(self.match) < max(
-            _FEWEST_DISTINCT, _DISTINCT_SHARE * self.match.games
-        )
+        enough = max(_FEWEST_DISTINCT, _DISTINCT_SHARE * self.match.games)
+        return distinct_games(self.match) < enough
 
     def sentences(self) -> list[str]:
         match, yardstick = self.match, self.yardstick
@@ -91,13 +90,9 @@ class Balance:
         strong, weak = self.match, self.strengths[-1].match
         change = abs(strong.score - 0.5) - abs(weak.score - 0.5)
         error = math.hypot(*((each.score_high - each.score_low) / 2 for each in (strong, weak)))
-        effect = (
-            "widens"
-            if change > error
-            else "narrows"
-            if change < -error
-            else "does not clearly change"
-        )
+        effect = "widens" if change > 0 else "narrows"
+        if abs(change) <= error:
+            effect = "does not clearly change"
         return f"Skill {effect} the gap: in random play the first player scores {weak.score:.2f}."
 
 
@@ -175,6 +170,7 @@ def _first_moves(
             liked = [int(mirrors[:, each.move].min()) for each in opened.analyse(start).moves]
         moves = [move for move in dict.fromkeys([*liked, *moves]) if move in moves]
         moves = moves[:MOST_FIRST_MOVES]
+    # Together they get as many games as a few whole matches.
     shared = _FIRST_MOVE_MATCHES * free.games // max(1, len(moves))
     games = min(free.games, max(shared, _FEWEST_GAMES))
     matches = _self_play(arena, [(player, start.play(move)) for move in moves], games, seed)

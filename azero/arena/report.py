@@ -148,7 +148,7 @@ def differences(traits: Traits) -> dict[str, list[str | None]]:
 
 
 def differences_cells(traits: Traits) -> list[list[str]]:
-    """The heading comes first. A player without settings is left out, and a name gives its net."""
+    """A heading, and a row for each player that has settings. Its name already shows its net."""
     traits = {name: each for name, each in traits.items() if each}
     found = {key: texts for key, texts in differences(traits).items() if key != "net"}
     rows = [["what differed", *found], *zip(traits, *found.values(), strict=True)]
@@ -173,12 +173,10 @@ def balance_rows(balance: Balance) -> list[Row]:
 def balance_tables(balance: Balance) -> list[tuple[list[Row], tuple[str, ...]]]:
     """The rows and the columns of each."""
     rows, count = balance_rows(balance), len(balance.strengths)
-    first_moves = (
-        [(rows[count:], ("first move", "mirror images", "chosen", *_BALANCE))]
-        if rows[count:]
-        else []
-    )
-    return [(rows[:count], ("strength", *_BALANCE)), *first_moves]
+    tables: list[tuple[list[Row], tuple[str, ...]]] = [(rows[:count], ("strength", *_BALANCE))]
+    if balance.first_moves:
+        tables.append((rows[count:], ("first move", "mirror images", "chosen", *_BALANCE)))
+    return tables
 
 
 def _first_players_row(balance: Balance, match: MatchResult, strength: str) -> Row:
